@@ -1,0 +1,1 @@
+"""String diagrams for compositional semantics."""

@@ -1,0 +1,69 @@
+"""Reading users' files, and writing files atomically."""
+
+import lzma
+import os
+import sys
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from cupcap.errors import FileError
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def reading(path: StrPath, *, binary: bool = False) -> Iterator[IO[Any]]:
+    """Open a plain or compressed file as UTF-8 text, or as bytes. The path `-` is standard input."""
+    from xopen import xopen
+
+    source = sys.stdin.buffer if path == "-" else Path(path)
+    name = "Standard input" if path == "-" else path
+    try:
+        with xopen(source, "rb", threads=0) if binary else xopen(source, threads=0, encoding="utf-8-sig") as file:
+            yield file
+    except UnicodeDecodeError as error:
+        raise FileError(f"{name} is not UTF-8 text. Save it with the encoding UTF-8.") from error
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise FileError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
+    """Stream a file's lines with their numbers, without trailing space and with accents composed."""
+    with reading(path) as file:
+        for number, line in enumerate(file, 1):
+            yield number, unicodedata.normalize("NFC", line.rstrip())
+
+
+@contextmanager
+def writing(path: StrPath) -> Iterator[IO[bytes]]:
+    """Open a binary file that takes the place of `path` only once it is whole."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".cupcap-{os.urandom(6).hex()}.part")
+    try:
+        if target.exists() and not target.is_file():
+            # Renaming over a device or a pipe would destroy it.
+            with Path(path).open("wb") as file:
+                yield file
+            return
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                yield file
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise FileError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def write_file(path: StrPath, content: str | bytes) -> None:
+    """Write text, as UTF-8, or bytes atomically."""
+    with writing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
