@@ -1,0 +1,1 @@
+"""From normal forms to plans, arrays, formulas and other libraries."""

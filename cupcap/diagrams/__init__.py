@@ -1,0 +1,1 @@
+"""Types, generators, composition, the graph and its stored form."""

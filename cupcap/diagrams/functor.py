@@ -1,0 +1,114 @@
+"""Functors: replacing wires by types and boxes by diagrams."""
+
+from collections.abc import Callable, Mapping
+from itertools import accumulate
+from typing import Any, overload
+
+from cupcap.diagrams.assembly import Part
+from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
+from cupcap.diagrams.generators import Box, Sum, Word
+from cupcap.diagrams.net import Origin
+from cupcap.diagrams.structure import Cap, Cup, Spider, Swap, spiders
+from cupcap.diagrams.types import Ty, require_types
+from cupcap.errors import DiagramError
+
+
+class Functor:
+    """A map of basic types to types and of boxes to diagrams, which keeps cups, caps, swaps, spiders and sums.
+
+    `ob` and `ar` are functions, or mappings whose keys may also be names. A type that `ob` leaves out stays. So does
+    a box that `ar` leaves out or sends to `None`, with its new types. The nodes that replace a word record that word.
+
+    >>> n, s = Ty("n"), Ty("s")
+    >>> print(Functor({s: n @ n})(Word("sleep", n.r @ s)).cod)
+    n.r @ n @ n
+    """
+
+    def __init__(
+        self,
+        ob: Mapping[Any, Ty] | Callable[[Ty], Ty] | None = None,
+        ar: Mapping[Any, Diagram] | Callable[[Box], Diagram | None] | None = None,
+    ) -> None:
+        self._ob, self._ar = _lookup(ob), _lookup(ar)
+        self._types: dict[Ty, Ty] = {}
+
+    @overload
+    def __call__(self, source: Ty) -> Ty: ...
+
+    @overload
+    def __call__(self, source: Diagram) -> Diagram: ...
+
+    def __call__(self, source: Ty | Diagram) -> Ty | Diagram:
+        if isinstance(source, Ty):
+            return self._type(source)
+        require_diagrams("A functor", source)
+        return self._diagram(source, {})
+
+    def _type(self, ty: Ty) -> Ty:
+        if ty not in self._types:
+            if len(ty) != 1:
+                self._types[ty] = Ty.join(map(self._type, ty))
+            elif (image := self._ob(ty.base)) is None:
+                self._types[ty] = ty
+            else:
+                require_types(f"The functor's image of {ty.base}", image)
+                self._types[ty] = image.adjoint(ty.z)
+        return self._types[ty]
+
+    def _diagram(self, diagram: Diagram, done: dict[int, Diagram]) -> Diagram:
+        """Map a diagram. `done` holds the images so far by the `id` of their nodes, which keeps shared sums shared."""
+        net = diagram.net
+        offsets = list(accumulate((len(self._type(ty)) for ty in net.types()), initial=0))
+
+        def strands(wires: Any) -> list[int]:
+            return [strand for wire in wires for strand in range(offsets[wire], offsets[wire + 1])]
+
+        parts: list[Part] = []
+        places: dict[Origin | int, int] = {}
+        for index, (node, ins, outs) in enumerate(net.legs()):
+            if id(node) not in done:
+                done[id(node)] = self._node(node, done)
+            image, origin = done[id(node)], net.origin(index)
+            if origin:
+                origin = Origin(origin.word, places.setdefault(origin, len(places)))
+            elif isinstance(node, Word):
+                place = places.setdefault(index, len(places))
+                origin = None if isinstance(image, Box) else Origin(node.name, place)
+            parts.append((image, strands(ins), strands(outs), origin))
+        return Diagram.wired(self._type(net.dom), strands(range(len(net.dom))), parts, strands(net.outputs))
+
+    def _node(self, node: Generator, done: dict[int, Diagram]) -> Diagram:
+        match node:
+            case Box():
+                return self._box(node.dagger()).dagger() if node.is_dagger else self._box(node)
+            case Sum():
+                terms = [self._diagram(term, done) for term in node.terms]
+                return Sum(terms, self._type(node.dom), self._type(node.cod))
+            case Spider():
+                return spiders(self._type(node.type), [leg.z for leg in node.dom], [leg.z for leg in node.cod])
+            case Cup() | Swap():
+                return type(node)(*map(self._type, node.dom))
+            case Cap():
+                return Cap(*map(self._type, node.cod))
+        return node
+
+    def _box(self, box: Box) -> Diagram:
+        dom, cod = self._type(box.dom), self._type(box.cod)
+        image: Diagram | None = self._ar(box)
+        if image is None:
+            if isinstance(box, Word):
+                return Word(box.name, cod, box.role, box.lemma, box.pos, box.span)
+            return Box(box.name, dom, cod, box.role)
+        require_diagrams(f'The functor\'s image of "{box.name}"', image)
+        if (image.dom, image.cod) != (dom, cod):
+            raise DiagramError(
+                f'"{box.name}" must go to a diagram of type {dom} → {cod}, but it goes to {image.dom} → {image.cod}.'
+            )
+        return image
+
+
+def _lookup(table: Mapping[Any, Any] | Callable[[Any], Any] | None) -> Callable[[Any], Any]:
+    if callable(table):
+        return table
+    images = {} if table is None else table
+    return lambda key: images.get(key, images.get(key.name))

@@ -1,0 +1,42 @@
+"""Sentence diagrams: a row of words with cups below."""
+
+from collections.abc import Iterable, Sequence
+
+from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.generators import Word
+from cupcap.diagrams.net import Net
+from cupcap.diagrams.structure import Cup, Swap
+from cupcap.diagrams.types import UNIT, Ty
+
+
+def join_words(words: Sequence[Word], links: Iterable[tuple[int, int]]) -> Diagram:
+    """Put a cup on each pair of legs, numbered from the left across all the words. The other legs are the outputs.
+
+    A swap is added exactly where a link crosses another link or an output.
+
+    >>> n, s = Ty("n"), Ty("s")
+    >>> print(join_words([Word("owls", n), Word("hoot", n.r @ s)], [(0, 1)]))
+    owls @ hoot >> Cup(n, n.r) @ s
+    """
+    types = [wire for word in words for wire in word.cod.wires]
+    opener = {right: left for left, right in map(sorted, links)}
+    nodes: list[Generator] = list(words)
+    sources: list[int] = []
+    # The wire that now carries each leg: a swap starts two new ones.
+    wires = list(range(fresh := len(types)))
+    waiting: list[int] = []
+    for leg, ty in enumerate(types):
+        if (left := opener.get(leg)) is None:
+            waiting.append(leg)
+            continue
+        depth = -1
+        while (crossed := waiting[depth]) != left:
+            nodes.append(Swap(types[crossed], ty))
+            sources += wires[crossed], wires[leg]
+            wires[leg], wires[crossed] = range(fresh, fresh := fresh + 2)
+            depth -= 1
+        del waiting[depth]
+        nodes.append(Cup(types[left], ty))
+        sources += wires[left], wires[leg]
+    cod = Ty.join([types[leg] for leg in waiting])
+    return Diagram.from_net(Net(UNIT, cod, nodes, sources, [wires[leg] for leg in waiting]))

@@ -1,0 +1,1 @@
+"""Pictures: a layout, and painters over it."""

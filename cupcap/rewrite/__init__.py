@@ -1,0 +1,1 @@
+"""Yanking, spider fusion and the rest of the symbolic calculus."""

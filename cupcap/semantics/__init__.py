@@ -1,0 +1,1 @@
+"""Compositions, spaces, tensors, models and experiments."""
