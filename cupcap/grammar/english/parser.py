@@ -1,0 +1,109 @@
+"""Sentences to trees, in batches of like length."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from cupcap.grammar.english.decoding import best_trees
+from cupcap.grammar.english.labels import RELATIONS, TAGS, UNIVERSAL_TAGS
+from cupcap.grammar.english.lemmas import lemma
+from cupcap.grammar.english.network import IMPOSSIBLE, Floats, Integers, network
+from cupcap.grammar.english.tokens import Span
+from cupcap.grammar.trees import Tree
+
+BATCH_TOKENS = 4096
+"""The size of a batch, with its padding."""
+
+_FINE = np.array(TAGS, object)
+_UNIVERSAL = np.array([tag.partition(":")[0] for tag in TAGS], object)
+_RELATIONS = np.array(RELATIONS, object)
+HINTS = np.array([UNIVERSAL_TAGS.index(tag) + 1 for tag in _UNIVERSAL])
+
+
+class Choice(NamedTuple):
+    """One token's tag (by its index in UNIVERSAL_TAGS), head or relation, fixed ahead of the parse."""
+
+    field: str
+    token: int
+    value: int
+
+
+class Sentence(NamedTuple):
+    """Tokens that wait to be parsed."""
+
+    forms: list[str]
+    spans: list[Span]
+    choices: frozenset[Choice] = frozenset()
+
+
+class Parsed(NamedTuple):
+    """A batch's trees, with the scores that they were chosen by."""
+
+    trees: list[Tree]
+    tags: Floats
+    arcs: Floats
+    relations: Floats
+
+
+def parse_sentences(sentences: Sequence[Sentence]) -> list[Tree]:
+    """Return a tree for each sentence."""
+    order = sorted(range(len(sentences)), key=lambda index: -len(sentences[index].forms))
+    trees: dict[int, Tree] = {}
+    while len(trees) < len(order):
+        start = len(trees)
+        batch = order[start : start + BATCH_TOKENS // len(sentences[order[start]].forms)]
+        trees.update(zip(batch, parse_batch([sentences[index] for index in batch]).trees, strict=True))
+    return [trees[index] for index in range(len(order))]
+
+
+def parse_batch(batch: Sequence[Sentence]) -> Parsed:
+    """Parse sentences, which come longest first."""
+    lengths = np.array([len(sentence.forms) for sentence in batch])
+    starts = lengths.cumsum() - lengths
+    fixed = {field: _fixed(batch, field) for field in ("tag", "head", "relation")}
+    hints = None
+    if fixed["tag"]:
+        hints = np.zeros(lengths.sum(), np.intp)
+        for row, token, value in fixed["tag"]:
+            hints[starts[row] + token] = value + 1
+    scores = network().score([_as_read(sentence) for sentence in batch], hints)
+    for row, token, value in fixed["tag"]:
+        scores.tags[starts[row] + token, value + 1 != HINTS] = IMPOSSIBLE
+    for row, token, value in fixed["head"]:
+        scores.arcs[row, token, value] -= IMPOSSIBLE / 10
+
+    rows, places = (np.arange(lengths[0]) < lengths[:, None]).nonzero()
+    heads = best_trees(scores.arcs, lengths)[rows, places]
+    relations = network().relate(scores, starts[rows] + heads)
+    for row, token, value in fixed["relation"]:
+        relations[starts[row] + token, value] -= IMPOSSIBLE / 10
+    roots = heads == places
+    relations[:, 0] = np.where(roots, -IMPOSSIBLE, IMPOSSIBLE)
+    heads[roots] = -1
+    trees = _trees(batch, scores.tags.argmax(axis=1), heads, relations.argmax(axis=1))
+    return Parsed(trees, scores.tags, scores.arcs, relations)
+
+
+def _fixed(batch: Sequence[Sentence], field: str) -> list[tuple[int, int, int]]:
+    return [(row, c.token, c.value) for row, sentence in enumerate(batch) for c in sentence.choices if c.field == field]
+
+
+def _as_read(sentence: Sentence) -> list[str]:
+    """Write a hyphen with spaces round it as the dash that it is."""
+    forms, spans, _ = sentence
+    if "-" not in forms:
+        return forms
+    joins = {*(end for _, end in spans)} & {start for start, _ in spans}
+    return ["--" if form == "-" and joins.isdisjoint(span) else form for form, span in zip(forms, spans, strict=True)]
+
+
+def _trees(batch: Sequence[Sentence], tags: Integers, heads: Integers, relations: Integers) -> list[Tree]:
+    lemmas = list(map(lemma, chain.from_iterable(sentence.forms for sentence in batch), _FINE[tags].tolist()))
+    universal, places, names = _UNIVERSAL[tags].tolist(), heads.tolist(), _RELATIONS[relations].tolist()
+    trees, end = [], 0
+    for forms, spans, _ in batch:
+        own = slice(end, end := end + len(forms))
+        trees.append(Tree(forms, lemmas[own], universal[own], places[own], names[own], spans))
+    return trees

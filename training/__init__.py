@@ -1,0 +1,1 @@
+"""Scripts that train the built-in English parser. See docs/english-parser.md."""
