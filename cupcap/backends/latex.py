@@ -1,0 +1,49 @@
+"""Keeping a user's text as text in LaTeX."""
+
+import re
+import unicodedata
+
+_GREEK = {
+    **dict(zip("αβγδεζηθικλμ", "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu".split(), strict=True)),
+    **dict(zip("νξπρσςτυφχψω", "nu xi pi rho sigma varsigma tau upsilon varphi chi psi omega".split(), strict=True)),
+    **dict(zip("ΓΔΘΛΞΠΣΥΦΨΩ", "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split(), strict=True)),
+}  # fmt: skip
+_SYMBOLS = {"⊗": "otimes", "⊙": "odot", "⟨": "langle", "⟩": "rangle", "→": "to", "≤": "le", "∘": "circ", **_GREEK}
+_SPELLINGS = {
+    **{char: "\\" + char for char in "#$%&_{}"},
+    **{char: rf"\ensuremath{{\{name}}}" for char, name in _SYMBOLS.items()},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    # TeX's default font has other signs in these places.
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
+    "−": r"\ensuremath{-}",
+}
+_SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
+# Fonts join these pairs into one sign: a dash, or a quotation mark.
+_LIGATURES = re.compile(r"(?<=([-',]))(?=\1)")
+
+
+def escape(text: str) -> str:
+    r"""Return LaTeX, for text mode, that prints `text` as typed. It needs no package.
+
+    Scripts that pdfLaTeX lacks, such as Chinese, are left for XeLaTeX or LuaLaTeX.
+
+    >>> print(escape("R&D_50% <b>"))
+    R\&D\_50\% \textless{}b\textgreater{}
+    """
+    return _LIGATURES.sub("{}", "".join(map(_spell, unicodedata.normalize("NFC", text))))
+
+
+def _spell(char: str) -> str:
+    if char in _SPELLINGS:
+        return _SPELLINGS[char]
+    if not char.isprintable():
+        return " "
+    if script := _SCRIPTS.get(unicodedata.decomposition(char).partition(" ")[0]):
+        return f"{script}{{{escape(unicodedata.normalize('NFKC', char))}}}"
+    return char
