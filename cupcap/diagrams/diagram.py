@@ -44,6 +44,8 @@ class Diagram:
     _graph: nx.MultiDiGraph[Any] | None = None
     _key: Hashable = None
     _hash: int | None = None
+    # The backends keep their reading of the diagram here.
+    _form: Any = None
     # So that NumPy leaves `np.float64(2) * diagram` to us.
     __array_ufunc__ = None
 

@@ -1,0 +1,118 @@
+"""The array library, number type and device on which a plan runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cupcap.errors import LimitError, TensorError
+
+Array = Any
+"""A NumPy, PyTorch or JAX array."""
+
+MAX_EXACT_FLOPS = 10**9
+
+
+class Numbers(NamedTuple):
+    """How to make arrays for one run. `xp` is a namespace of the array API standard."""
+
+    xp: Any
+    dtype: Any
+    device: Any = None
+    magnitudes: bool = False
+    """Whether to take every entry's absolute value, in order to bound a result."""
+
+    def cast(self, array: Array) -> Array:
+        """Bring an array, a list or a number to this run's type."""
+        if not hasattr(array, "dtype"):
+            array = self.xp.asarray(array, dtype=self.dtype, device=self.device)
+        elif array.dtype != self.dtype:
+            array = self.xp.astype(array, self.dtype)
+        return np.asarray(abs(array)) if self.magnitudes else array
+
+    def gather(self, pieces: Iterable[tuple[Any, Array]], count: int) -> Array:
+        """Merge pieces into one array of `count` rows. A piece is a slice or list of rows, and their values."""
+        if self.xp is not np:
+            every = np.arange(count)
+            placed = [(every[part], array) for part, array in pieces]
+            arrays = [self.xp.broadcast_to(array, (len(rows), *array.shape[1:])) for rows, array in placed]
+            order = np.argsort(np.concatenate([rows for rows, _ in placed]))
+            return self.xp.concat(arrays) if (order == every).all() else self.xp.concat(arrays)[order]
+        whole = None
+        for part, array in pieces:
+            if whole is None and len(array) == count and isinstance(part, slice):
+                return array
+            if whole is None:
+                whole = np.empty((count, *array.shape[1:]), self.dtype)
+            whole[part] = array
+        return whole
+
+
+def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
+    """Find what the arrays and Python numbers have in common. `name` says what the one at an index is called."""
+    if not arrays:
+        return Numbers(np, np.dtype(np.float64))
+    foreign = [at for at, array in enumerate(arrays) if not isinstance(array, _NUMPY)]
+    # Python numbers take the precision of the arrays, so one of each kind speaks for all.
+    scalars = [kind(1) for kind in (int, float, complex) if kind in map(type, arrays)]
+    if not foreign:
+        dtype = np.result_type(*{array.dtype for array in arrays if hasattr(array, "dtype")}, *scalars)
+        return Numbers(np, np.dtype(np.int64) if dtype.kind in "biuO" else dtype)
+
+    from array_api_compat import array_namespace
+
+    first = arrays[foreign[0]]
+    for at, array in enumerate(arrays):
+        if not isinstance(array, int | float | complex) and _place(array, first) != _place(first, array):
+            raise TensorError(
+                f"{name(foreign[0])} is {_place(first, array)}, but {name(at)} is {_place(array, first)}. "
+                "Give every tensor in one array library, on one device."
+            )
+    xp = array_namespace(first)
+    return Numbers(xp, xp.result_type(*[arrays[at] for at in foreign], *scalars), getattr(first, "device", None))
+
+
+_NUMPY = (np.ndarray, np.generic, int, float, complex)
+_LIBRARIES = {"numpy": "NumPy", "torch": "PyTorch", "jax": "JAX", "jaxlib": "JAX"}
+
+
+def library_of(array: object) -> str | None:
+    """Name the library of an array, or of an instance of its subclass."""
+    packages = [cls.__module__.partition(".")[0] for cls in type(array).__mro__]
+    return next((_LIBRARIES[package] for package in packages if package in _LIBRARIES), None)
+
+
+def _place(array: Array, other: Array) -> str:
+    # An array that JAX is tracing has no device yet.
+    device = f" on {array.device}" if hasattr(array, "device") and hasattr(other, "device") else ""
+    return f"a {library_of(array)} array{device}"
+
+
+def compute(run: Callable[[Numbers], list[Array]], numbers: Numbers, flops: int) -> list[Array]:
+    """Do some work. NumPy's integers are kept exact: where they would wrap round, they become Python's."""
+    try:
+        if numbers.xp is not np or numbers.dtype.kind != "i":
+            return run(numbers)
+        floats = Numbers(np, np.dtype(np.float64))
+        try:
+            with np.errstate(all="ignore"):
+                bound = np.max([result.max() for result in run(floats._replace(magnitudes=True))])
+        except OverflowError:
+            bound = np.inf
+        if bound < 2**53:
+            return [result.astype(np.int64) for result in run(floats)]
+        if bound < 2**62:
+            return run(numbers)
+        if flops > MAX_EXACT_FLOPS:
+            raise LimitError(
+                f"These integers may pass 64 bits, and exact arithmetic stops at {MAX_EXACT_FLOPS:,} flops, where this "
+                f"needs {flops:,}. Give the tensors as floats."
+            )
+        exact = run(Numbers(np, np.dtype(object)))
+        return [result.astype(np.int64) if np.max(abs(result)) < 2**63 else result for result in exact]
+    except MemoryError as error:
+        raise LimitError(f"The contraction ran out of memory. {error}") from None
+    except OverflowError:
+        raise TensorError(f"A number here is too large for tensors of type {numbers.dtype}.") from None

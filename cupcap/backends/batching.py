@@ -1,0 +1,118 @@
+"""Running one program for many diagrams at once.
+
+Small tensors are gathered into a row for each diagram. Large ones never are: the rows that share one are
+multiplied by it together. Rows are sorted by their largest tensor, and run in chunks that stay in the cache.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cupcap.backends.arrays import Array, Numbers
+from cupcap.backends.steps import Product, Program, Step
+
+
+class Column(NamedTuple):
+    """One box's tensor for each row of a batch, as `table[index[row]]`.
+
+    The table is one array, stacked along its first axis, or a sequence of arrays, of which only those in use are read.
+    """
+
+    table: Array | Sequence[Array]
+    index: NDArray[np.integer[Any]]
+
+
+class _Tuning(NamedTuple):
+    call: int
+    """How many entries can be gathered in the time that one more product takes to start."""
+    chunk: int
+    """How many entries a chunk's arrays should hold."""
+
+
+_NUMPY, _OTHER = _Tuning(call=8_000, chunk=1 << 20), _Tuning(call=300_000, chunk=1 << 27)
+
+
+def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], count: int) -> Array:
+    """Return a flat row of results for each of `count` rows."""
+    tuning = _NUMPY if numbers.xp is np else _OTHER
+    sizes = program.leaf_sizes
+    columns = [_stacked(c, numbers) if size < tuning.call else c for c, size in zip(columns, sizes, strict=True)]
+    largest = max(sizes, default=0)
+    rows = max(1, max(tuning.chunk, 2 * largest) // (program.peak + _gathered(program, tuning)))
+    order = None
+    if largest >= tuning.call or (rows < count and largest * rows > 16 * tuning.call and largest > min(sizes)):
+        order = np.argsort(columns[sizes.index(largest)].index, kind="stable")
+
+    def apply(step: Step, numbers: Numbers, *operands: Array | Column) -> Array:
+        if isinstance(step, Product) and isinstance(large := operands[1], Column):
+            size = prod(step.right.merged[1:])
+            if (size * len(large.index) >= tuning.call and size > prod(step.left.merged[1:])) or size >= tuning.call:
+                groups = _groups(large.index)
+                if size * len(large.index) >= tuning.call * len(groups):
+                    return _by_group(step, numbers, _rows(operands[0], numbers), large, groups)
+        return step.run(numbers, *[_rows(operand, numbers) for operand in operands])
+
+    def chunks() -> Iterator[tuple[Any, Array]]:
+        for start in range(0, count, rows):
+            part = slice(start, start + rows) if order is None else order[start : start + rows]
+            yield part, program.run(numbers, [Column(table, index[part]) for table, index in columns], apply)
+
+    return numbers.gather(chunks(), count)
+
+
+def _gathered(program: Program, tuning: _Tuning) -> int:
+    """The most entries that one step gathers for one row."""
+    sizes, most = program.leaf_sizes, 0
+    for step in program.steps:
+        leaves = [sizes[operand] if operand < len(sizes) else 0 for operand in step.operands]
+        if isinstance(step, Product) and leaves[1] >= tuning.call:
+            leaves.pop()
+        most = max(most, sum(leaves))
+    return most
+
+
+def _stacked(column: Column, numbers: Numbers) -> Column:
+    if hasattr(column.table, "shape"):
+        return column
+    used, index = np.unique(column.index, return_inverse=True)
+    arrays = [column.table[at] for at in used.tolist()]
+    if numbers.xp is np:
+        return Column(np.array(arrays, dtype=numbers.dtype), index)
+    return Column(numbers.xp.stack([numbers.cast(array) for array in arrays]), index)
+
+
+def _rows(operand: Array | Column, numbers: Numbers) -> Array:
+    """Gather a column's rows, or just one if they are all the same."""
+    if not isinstance(operand, Column):
+        return operand
+    table, index = operand
+    if index[0] == index[-1] and (index == index[0]).all():
+        return numbers.cast(table[int(index[0])])
+    table, index = _stacked(operand, numbers)
+    return numbers.cast(np.take(table, index, axis=0) if numbers.xp is np else table[index])  # type: ignore[call-overload]
+
+
+def _groups(index: NDArray[np.integer[Any]]) -> list[tuple[int, Any]]:
+    """List each value in use with its rows, which are a slice where they are adjacent."""
+    order = None if (index[:-1] <= index[1:]).all() else np.argsort(index, kind="stable")
+    ranked = index if order is None else index[order]
+    starts = [0, *(np.flatnonzero(ranked[:-1] != ranked[1:]) + 1).tolist()]
+    parts = [slice(start, end) if order is None else order[start:end] for start, end in pairwise([*starts, len(index)])]
+    return list(zip(ranked[starts].tolist(), parts, strict=True))
+
+
+def _by_group(step: Product, numbers: Numbers, small: Array, large: Column, groups: list[tuple[int, Any]]) -> Array:
+    small = small.reshape(-1, prod(step.left.merged[1:]))
+    if len(groups) == 1:
+        return step.run(numbers, small, numbers.cast(large.table[groups[0][0]]))
+    pieces = (
+        (rows, step.run(numbers, small[rows] if len(small) > 1 else small, numbers.cast(large.table[at])))
+        for at, rows in groups
+    )
+    return numbers.gather(((rows, piece.reshape(-1, step.size)) for rows, piece in pieces), len(large.index))

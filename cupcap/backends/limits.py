@@ -1,0 +1,73 @@
+"""Refusing a contraction that is too large, before it allocates."""
+
+from contextlib import suppress
+from math import log10, prod
+from pathlib import Path
+
+from cupcap.backends.arrays import Numbers
+from cupcap.backends.steps import Loop, Program
+from cupcap.errors import LimitError
+
+MAX_FLOPS = 10**13
+MAX_AXES = 64
+MAX_SLICES = 10**7
+
+# Asking the system for its free memory takes longer than a contraction this small.
+_SURELY_FITS = 1 << 26
+
+
+def amount(count: int) -> str:
+    """Write a count of any size briefly."""
+    if count < 10**9:
+        return f"{count:,}"
+    exponent = int(log10(count))
+    return f"{count / 10**exponent:.2f}e{exponent}"
+
+
+def memory_text(size: int) -> str:
+    """Write a number of bytes in its natural unit."""
+    units = ("bytes", "kB", "MB", "GB", "TB", "PB", "EB")
+    power = int(log10(max(size, 1))) // 3
+    return f"{size / 1000**power:.4g} {units[power]}" if power < len(units) else f"{amount(size)} bytes"
+
+
+def check_result(shape: tuple[int, ...]) -> None:
+    """Refuse a result that no array can hold."""
+    if len(shape) > MAX_AXES:
+        raise LimitError(
+            f"The result would have {len(shape):,} axes and need about 1e{int(sum(map(log10, shape))) + 1} bytes of "
+            f"memory, but an array has {MAX_AXES} axes at most. Evaluate its components one by one."
+        )
+
+
+def check_cost(
+    program: Program, numbers: Numbers, rows: int, memory: int | None = None, max_flops: int = MAX_FLOPS
+) -> None:
+    """Refuse a program that is past the limit on flops, or that cannot fit in memory with `rows` results."""
+    needed = (program.peak + (rows - 1) * prod(program.shape)) * getattr(numbers.dtype, "itemsize", 8)
+    if memory is None and needed <= _SURELY_FITS and program.flops <= max_flops:
+        return
+    free = min(_free_memory(), memory or needed)
+    slices = sum(prod(step.ranges) for step in program.steps if isinstance(step, Loop))
+    if program.flops > max_flops:
+        reason = f"the limit is {amount(max_flops)} flops. Use smaller sizes, or raise max_flops in compile"
+    elif slices > MAX_SLICES:
+        reason = f"in {amount(slices)} slices, where the limit is {amount(MAX_SLICES)}. Allow it more memory"
+    elif needed > free:
+        advice = "" if memory else ", or set memory in compile to split the work"
+        reason = f"only {memory_text(free)} is available. Use smaller sizes or batches{advice}"
+    else:
+        return
+    raise LimitError(
+        f"This contraction needs {memory_text(needed)} of memory and {amount(program.flops)} flops, but {reason}."
+    )
+
+
+def _free_memory() -> int:
+    import psutil
+
+    free = [psutil.virtual_memory().available]
+    # A container's cap, which the figure for the whole machine does not show.
+    with suppress(OSError, ValueError):
+        free.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(free)
