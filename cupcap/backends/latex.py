@@ -3,11 +3,12 @@
 import re
 import unicodedata
 
+# The Greek letters that TeX has a command for. Unicode names them alike, but for its "lamda".
 _GREEK = {
-    **dict(zip("αβγδεζηθικλμ", "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu".split(), strict=True)),
-    **dict(zip("νξπρσςτυφχψω", "nu xi pi rho sigma varsigma tau upsilon varphi chi psi omega".split(), strict=True)),
-    **dict(zip("ΓΔΘΛΞΠΣΥΦΨΩ", "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split(), strict=True)),
-}  # fmt: skip
+    char: unicodedata.name(char).split()[-1].replace("LAMDA", "LAMBDA").title()
+    for char in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+}
+_GREEK |= {char: name.lower() for char, name in _GREEK.items() if char.islower()} | {"ς": "varsigma", "ο": "mathit o"}
 _SYMBOLS = {"⊗": "otimes", "⊙": "odot", "⟨": "langle", "⟩": "rangle", "→": "to", "≤": "le", "∘": "circ", **_GREEK}
 _SPELLINGS = {
     **{char: "\\" + char for char in "#$%&_{}"},
