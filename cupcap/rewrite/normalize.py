@@ -1,11 +1,23 @@
 """Simplifying a diagram as far as it goes."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.rewrite.normal_form import normal_form
 
+if TYPE_CHECKING:
+    from cupcap.rewrite.rules import Rule
 
-def normalize(diagram: Diagram) -> Diagram:
+
+def normalize(
+    diagram: Diagram, rules: Iterable[Rule] | None = None, *, fuse: bool = True, max_steps: int | None = None
+) -> Diagram:
     """Yank every snake, fuse every spider and remove every swap, keeping all scalars.
+
+    `rules` are applied until none matches, at most `max_steps` times in all. With `fuse=False` spiders stay apart.
 
     >>> from cupcap import Cap, Cup, Ty
     >>> n = Ty("n")
@@ -13,4 +25,12 @@ def normalize(diagram: Diagram) -> Diagram:
     Id(n)
     """
     require_diagrams("normalize", diagram)
-    return normal_form(diagram)
+    if fuse and not rules:
+        return normal_form(diagram)
+    # Only these calls pay for loading the stepwise rewriter.
+    from cupcap.rewrite.reading import read_sheet
+    from cupcap.rewrite.rules import require_rules
+    from cupcap.rewrite.strategy import simplify
+
+    top, _ = simplify(diagram, require_rules("normalize", rules), fuse, max_steps)
+    return read_sheet(top, {})

@@ -1,0 +1,229 @@
+"""The steps from a diagram to its normal form.
+
+A derivation keeps only its moves. A step's diagram is made when it is asked for, by playing them again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
+from importlib import import_module
+from threading import RLock
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.rewrite.laws import Move, find_twists, possible_moves, tidy
+from cupcap.rewrite.places import describe
+from cupcap.rewrite.reading import read_sheet
+from cupcap.rewrite.rules import Rule, require_rules
+from cupcap.rewrite.sheet import Node, Sheet
+from cupcap.rewrite.strategy import simplify
+
+if TYPE_CHECKING:
+    from cupcap.files import StrPath
+
+
+class _Frame(NamedTuple):
+    """The diagram after some moves, the position in its net of each node by number, and what the next move changes."""
+
+    diagram: Diagram
+    positions: dict[int, int]
+    changes: tuple[int, ...]
+
+
+class _Film:
+    """Plays moves forward on one copy of a diagram, and starts again to go back."""
+
+    def __init__(self, start: Diagram, moves: Sequence[Move]) -> None:
+        self.start, self.moves = start, moves
+        self._top: Sheet | None = None
+        self._played = 0
+        self._recent: dict[int, _Frame] = {}
+        self._lock = RLock()
+
+    def frame(self, played: int) -> _Frame:
+        with self._lock:
+            if played not in self._recent:
+                top = self._wind(played)
+                nodes = top.living()
+                positions = {node.number: position for position, node in enumerate(nodes)}
+                changed = _changed(top, nodes, self.moves[played]) if played < len(self.moves) else []
+                diagram = read_sheet(top, {}) if played else self.start
+                self._recent = dict([*self._recent.items()][-2:])
+                self._recent[played] = _Frame(diagram, positions, tuple(sorted(positions[at] for at in changed)))
+            return self._recent[played]
+
+    def _wind(self, played: int) -> Sheet:
+        # Taken away meanwhile, so that an interrupt cannot leave a half-played move behind.
+        top, self._top = self._top, None
+        if top is None or played < self._played:
+            top, self._played = Sheet(self.start, []), 0
+        for move in self.moves[self._played : played]:
+            move.play(top.book)
+        self._top, self._played = top, played
+        return top
+
+    @cached_property
+    def places(self) -> list[str]:
+        book, places = Sheet(self.start, []).book, []
+        for move in self.moves:
+            places.append(_place(book, move))
+            move.play(book)
+        return places
+
+
+def _place(book: list[Sheet], move: Move) -> str:
+    sheet = book[move.sheet]
+    return describe(sheet, [sheet.nodes[number] for number in move.nodes])
+
+
+def _changed(top: Sheet, nodes: list[Node], move: Move) -> Iterable[int]:
+    """Return the numbers of the top sheet's nodes that a move changes, or that hold the term which it changes."""
+    if move.sheet == top.number:
+        return move.nodes
+    answers: dict[int, bool] = {}
+
+    def holds(node: Node) -> bool:
+        if node.kind == "sum" and id(node.terms) not in answers:
+            answers[id(node.terms)] = any(t.number == move.sheet or any(map(holds, t.nodes)) for t in node.terms)
+        return node.kind == "sum" and answers[id(node.terms)]
+
+    return [node.number for node in nodes if holds(node)]
+
+
+class Step:
+    """One use of one law or rule. Its `str` gives the rule and the place."""
+
+    __slots__ = ("_film", "_index", "_place")
+
+    def __init__(self, film: _Film, index: int, place: str | None = None) -> None:
+        self._film, self._index, self._place = film, index, place
+
+    @property
+    def rule(self) -> str:
+        """The law: yank, fuse, unit, swap, loop or scalars. Or the name of a user's rule."""
+        return self._film.moves[self._index].rule
+
+    @property
+    def place(self) -> str:
+        """Where the step happens, in words."""
+        return self._place or self._film.places[self._index]
+
+    @property
+    def before(self) -> Diagram:
+        """The diagram before the step."""
+        return self._film.frame(self._index).diagram
+
+    @property
+    def diagram(self) -> Diagram:
+        """The diagram after the step."""
+        return self._film.frame(self._index + 1).diagram
+
+    @property
+    def changes(self) -> tuple[int, ...]:
+        """The nodes about to change, as indices into `before.net.nodes`. A change inside a sum marks the sum."""
+        return self._film.frame(self._index).changes
+
+    @property
+    def kept(self) -> dict[int, int]:
+        """For each node of `diagram.net` that was there before, changed or not, its index in `before.net`."""
+        old, new = (self._film.frame(self._index + after).positions for after in (0, 1))
+        return {position: old[number] for number, position in new.items() if number in old}
+
+    def __str__(self) -> str:
+        return f"{self.rule}: {self.place}"
+
+    def __repr__(self) -> str:
+        return f"<Step {self}>"
+
+
+class Derivation(Sequence[Step]):
+    """The steps from `start` to `result`. Its `str` lists them."""
+
+    def __init__(self, start: Diagram, moves: Sequence[Move]) -> None:
+        self._film = _Film(start, moves)
+        self._steps = [Step(self._film, index) for index in range(len(moves))]
+
+    @property
+    def start(self) -> Diagram:
+        """The diagram before the first step."""
+        return self._film.start
+
+    @property
+    def result(self) -> Diagram:
+        """The diagram after the last step, which is `start` if there are none."""
+        return self._film.frame(len(self)).diagram
+
+    def draw(self, path: StrPath | None = None, **options: Any) -> Any:
+        """Draw every step, in the format that the suffix of `path` names. See `cupcap.draw` for the options."""
+        return import_module("cupcap.render").draw(self, path, **options)
+
+    def _repr_svg_(self) -> Any:
+        return import_module("cupcap.render").notebook_svg(self)
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    @overload
+    def __getitem__(self, index: int) -> Step: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Step]: ...
+
+    def __getitem__(self, index: int | slice) -> Step | list[Step]:
+        return self._steps[index]
+
+    def __eq__(self, other: object) -> bool:
+        """Compare as a list of steps does, so that a normal form's derivation is `== []`."""
+        return self._steps == [*other] if isinstance(other, Derivation | list | tuple) else NotImplemented
+
+    def __str__(self) -> str:
+        return (
+            "\n".join(f"{number}. {step}" for number, step in enumerate(self, 1)) or "No steps: this is a normal form."
+        )
+
+    def __repr__(self) -> str:
+        return f"<Derivation of {len(self):,} step{'s' * (len(self) != 1)}>"
+
+
+def derive(
+    diagram: Diagram, rules: Iterable[Rule] | None = None, *, fuse: bool = True, max_steps: int | None = None
+) -> Derivation:
+    """Return the steps to `normalize(diagram)`, one law or rule each. The arguments are those of `normalize`.
+
+    >>> from cupcap import Cap, Cup, Ty, Word
+    >>> n = Ty("n")
+    >>> print(derive(Word("owls", n) @ Cap(n.r, n) >> Cup(n, n.r) @ n))
+    1. yank: the cap and the cup, between "owls" and output 1
+    """
+    require_diagrams("derive", diagram)
+    return Derivation(diagram, simplify(diagram, require_rules("derive", rules), fuse, max_steps)[1])
+
+
+def next_steps(diagram: Diagram, rules: Iterable[Rule] | None = None, *, fuse: bool = True) -> list[Step]:
+    """List every step that could come first. To take one by hand, go on from its `.diagram`.
+
+    A rule is matched up to yanking and fusion, so its step does those as well.
+
+    >>> from cupcap import Spider, Ty
+    >>> n = Ty("n")
+    >>> [step.rule for step in next_steps(Spider(n, 2, 1) >> Spider(n, 1, 1))]
+    ['fuse', 'unit']
+    """
+    require_diagrams("next_steps", diagram)
+    book = Sheet(diagram, []).book
+    moves: dict[object, Move] = {}
+    for sheet in book:
+        for move in (*possible_moves(sheet, fuse), *find_twists(sheet, fuse)):
+            moves.setdefault((move.rule, move.sheet, frozenset(move.nodes)), move)
+    steps = [Step(_Film(diagram, [move]), 0, _place(book, move)) for move in moves.values()]
+    for rule in require_rules("next_steps", rules):
+        for match in rule.matches(diagram):
+            move = match.move._replace(act=partial(_tidy_and_play, match.move), nodes=match.nodes)
+            steps.append(Step(_Film(diagram, [move]), 0, str(match)))
+    return steps
+
+
+def _tidy_and_play(move: Move, sheet: Sheet, *nodes: Node) -> None:
+    tidy(sheet, [])
+    move.play(sheet.book)

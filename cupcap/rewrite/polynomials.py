@@ -1,0 +1,144 @@
+"""Diagrams as combinations of monomials, in which a sum is one more box until it has to be expanded."""
+
+import cmath
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Scalar, Sum
+from cupcap.diagrams.wiring import _unite
+from cupcap.rewrite.isomorphism import Budget, Monomial, invariant, isomorphic
+
+TOLERANCE = 1e-12
+
+Number = Any
+"""An int or a Fraction, which is exact, or a float or a complex."""
+Polynomial = dict[int, Number]
+"""The coefficient, never zero, of each monomial by its number in an `Algebra`."""
+
+
+def agree(one: Number, other: Number) -> bool:
+    """Compare whole numbers exactly, and floats up to the rounding that another order of arithmetic causes."""
+    if isinstance(one, int | Fraction) and isinstance(other, int | Fraction):
+        return one == other
+    if not (cmath.isfinite(one) and cmath.isfinite(other)):
+        raise OverflowError
+    return cmath.isclose(one, other, rel_tol=TOLERANCE)
+
+
+def add_to(polynomial: Polynomial, number: int, coefficient: Number) -> None:
+    """Add a multiple of one monomial."""
+    if agree(present := polynomial.get(number, 0), -coefficient):
+        polynomial.pop(number, None)
+    else:
+        polynomial[number] = present + coefficient
+
+
+class Algebra:
+    """Numbers the boxes, sums and monomials of one comparison, so that equal ones get the same number."""
+
+    def __init__(self) -> None:
+        self.budget = Budget()
+        self.monomials: list[Monomial] = []
+        # The terms of each label that stands for a sum. A sum's label is greater than any inside it.
+        self.sums: dict[int, Polynomial] = {}
+        self._labels: dict[Hashable, int] = {}
+        self._read_sums: dict[int, tuple[Number, int]] = {}
+        self._alike_sums: defaultdict[Hashable, list[int]] = defaultdict(list)
+        self._numbers: dict[Monomial, int] = {}
+        self._alike: defaultdict[int, list[int]] = defaultdict(list)
+
+    def read(self, diagram: Diagram) -> tuple[Number, Monomial]:
+        """Split a diagram into a coefficient and a monomial."""
+        wiring, labels, known = diagram.wiring, [], self._labels
+        coefficient = wiring.scalar
+        if not coefficient and Scalar(0) not in diagram.net.nodes:
+            raise OverflowError
+        for box in wiring.boxes:
+            if isinstance(box, Sum):
+                factor, label = self._read_sum(box)
+                if factor and coefficient and not coefficient * factor:
+                    raise OverflowError
+                coefficient *= factor
+                labels.append(label)
+            else:
+                labels.append(known.setdefault(box.key, len(known)))
+        shape = wiring.shape
+        return coefficient, Monomial(shape.types, shape.inputs + shape.outputs, shape.legs, tuple(labels))
+
+    def _read_sum(self, node: Sum) -> tuple[Number, int]:
+        """Return a factor and a label, which sums share if they are multiples of each other term by term."""
+        if id(node) not in self._read_sums:
+            terms: Polynomial = {}
+            for term in node.terms:
+                coefficient, monomial = self.read(term)
+                if coefficient:
+                    add_to(terms, self.number(monomial), coefficient)
+            self._read_sums[id(node)] = self._label_sum(terms) if terms else (0, -1)
+        return self._read_sums[id(node)]
+
+    def _label_sum(self, terms: Polynomial) -> tuple[Number, int]:
+        factor = terms[min(terms)]
+        if factor != 1:
+            divisor = Fraction(factor) if isinstance(factor, int) else factor
+            terms = {number: coefficient / divisor for number, coefficient in terms.items()}
+        alike = self._alike_sums[frozenset(terms)]
+        for label in alike:
+            self.budget.spend(1)
+            if all(agree(coefficient, self.sums[label][number]) for number, coefficient in terms.items()):
+                return factor, label
+        label = self._labels.setdefault(object(), len(self._labels))
+        self.sums[label] = terms
+        alike.append(label)
+        return factor, label
+
+    def number(self, monomial: Monomial) -> int:
+        """Return the number that a monomial shares with exactly those isomorphic to it."""
+        if monomial not in self._numbers:
+            alike = self._alike[invariant(monomial)]
+            for number in alike:
+                if isomorphic(monomial, self.monomials[number], self.budget):
+                    break
+                self.budget.spend(8 * (len(monomial.types) + len(monomial.legs)))
+            else:
+                alike.append(number := len(self.monomials))
+                self.monomials.append(monomial)
+            self._numbers[monomial] = number
+        return self._numbers[monomial]
+
+    def expand(self, monomial: Monomial, boxes: list[int]) -> Polynomial:
+        """Distribute a monomial over the sums among its boxes at these positions. All but the first have one term."""
+        first, *brackets = boxes
+        inside = {box: self.monomials[min(self.sums[monomial.labels[box]])] for box in brackets}
+        result: Polynomial = {}
+        for number, coefficient in self.sums[monomial.labels[first]].items():
+            term = _substitute(monomial, {first: self.monomials[number], **inside})
+            self.budget.spend(20 + 3 * (len(term.types) + len(term.legs)))
+            add_to(result, self.number(term), coefficient)
+        return result
+
+
+def _substitute(outer: Monomial, inside: Mapping[int, Monomial]) -> Monomial:
+    """Put monomials in the place of some boxes, and fuse the classes that they join."""
+    types = [*outer.types]
+    legs: list[Iterable[int]] = []
+    labels: list[int] = []
+    these: list[int] = []
+    those: list[int] = []
+    for box, (label, classes) in enumerate(zip(outer.labels, outer.legs, strict=True)):
+        if (inner := inside.get(box)) is None:
+            legs.append(classes)
+            labels.append(label)
+            continue
+        first = len(types)
+        types += inner.types
+        legs += [[first + joined for joined in row] for row in inner.legs]
+        labels += inner.labels
+        these += classes
+        those += [first + joined for joined in inner.boundary]
+    roots = _unite([*range(len(types))], these, those)
+    numbers = {root: number for number, root in enumerate(dict.fromkeys(roots))}
+    boundary, *rows = [tuple([numbers[roots[joined]] for joined in row]) for row in (outer.boundary, *legs)]
+    return Monomial(tuple([types[root] for root in numbers]), boundary, tuple(rows), tuple(labels))

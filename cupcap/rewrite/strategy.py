@@ -1,0 +1,109 @@
+"""The order in which laws and rules are played, until none applies."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import MAX_SUM_DEPTH
+from cupcap.errors import DiagramError, LimitError
+from cupcap.rewrite.laws import Move, find_twists, tidy
+from cupcap.rewrite.matching import Embedding, Matcher
+from cupcap.rewrite.rules import Rule, rule_move
+from cupcap.rewrite.sheet import Node, Sheet
+
+MAX_STEPS = 10_000
+STEPS_PER_NODE = 10
+# Rules with large right sides stop sooner: they may add this many nodes and wires for each step allowed.
+GROWTH_PER_STEP = 50
+
+
+def simplify(diagram: Diagram, rules: list[Rule], fuse: bool, max_steps: int | None) -> tuple[Sheet, list[Move]]:
+    """Rewrite a copy of a diagram to the end, and return its top sheet with the moves that were played."""
+    if rules and not fuse:
+        raise DiagramError("Rules are matched up to fusion, so they cannot be used with fuse=False.")
+    if max_steps is not None and not (isinstance(max_steps, int) and max_steps >= 0):
+        raise DiagramError(f"max_steps is a whole number of steps, not {max_steps!r}.")
+    top = Sheet(diagram, book := [])
+    moves: list[Move] = []
+    for sheet in book:
+        tidy(sheet, moves, fuse)
+    if rules:
+        allowed = MAX_STEPS + STEPS_PER_NODE * sum(len(sheet.nodes) for sheet in book)
+        rewriter = _Rewriter(rules, moves, allowed if max_steps is None else max_steps, allowed)
+        for sheet in book.copy():
+            rewriter.finish(sheet)
+    for sheet in book:
+        for move in find_twists(sheet, fuse):
+            moves.append(move)
+            move.play(book)
+    return top, moves
+
+
+class _Rewriter:
+    """Goes through the boxes in order, and after each rewrite looks first at the boxes round it."""
+
+    def __init__(self, rules: list[Rule], moves: list[Move], limit: int, allowed: int) -> None:
+        self.moves, self.limit, self.room = moves, limit, GROWTH_PER_STEP * max(limit, allowed)
+        self.used: list[str] = []
+        self.boxless = [rule for rule in rules if not rule.pattern.labels]
+        self.anchors: defaultdict[Hashable, list[tuple[Rule, int]]] = defaultdict(list)
+        for rule in rules:
+            for anchor, label in enumerate(rule.pattern.labels):
+                self.anchors[label].append((rule, anchor))
+
+    def finish(self, sheet: Sheet) -> None:
+        """Rewrite until a whole sweep finds nothing. Only such a sweep, of a sheet at rest, is sure to miss nothing."""
+        swept = -1
+        while swept < (swept := len(self.used)):
+            matcher = Matcher(sheet)
+            for box in matcher.boxes:
+                if box.label in self.anchors and (match := self._match_at(matcher, box, first_only=True)):
+                    self._follow(matcher, *match)
+            for rule in self.boxless:
+                while found := next(matcher.everywhere(rule.pattern), None):
+                    self._follow(matcher, rule, found)
+
+    def _match_at(self, matcher: Matcher, box: Node, first_only: bool) -> tuple[Rule, Embedding] | None:
+        for rule, anchor in self.anchors.get(box.label, ()):
+            if not (first_only and anchor) and (found := next(matcher.search(rule.pattern, anchor, (box,)), None)):
+                return rule, found
+        return None
+
+    def _follow(self, matcher: Matcher, rule: Rule, found: Embedding) -> None:
+        """Rewrite, and go on with whatever that makes possible nearby."""
+        pending = self._rewrite(matcher, rule, found)
+        while pending:
+            if match := self._match_at(matcher, pending.pop(), first_only=False):
+                pending += self._rewrite(matcher, *match)
+
+    def _rewrite(self, matcher: Matcher, rule: Rule, found: Embedding) -> list[Node]:
+        sheet = matcher.sheet
+        self._count(rule, sheet)
+        nodes, sheets, ports = len(sheet.nodes), len(sheet.book), len(sheet.mate)
+        self.moves.append(move := rule_move(rule, sheet, found))
+        move.play(sheet.book)
+        self.room -= len(sheet.nodes) - nodes + (len(sheet.mate) - ports) // 2
+        disturbed = tidy(sheet, self.moves)
+        for term in sheet.book[sheets:]:
+            self.room -= len(term.nodes) + len(term.mate) // 2 + 1
+            tidy(term, self.moves)
+            self.finish(term)
+        matcher.notice(fresh := [node for node in sheet.nodes[nodes:] if node.label is not None])
+        return [*dict.fromkeys(matcher.near(disturbed) + fresh)][::-1]
+
+    def _count(self, rule: Rule, sheet: Sheet) -> None:
+        advice = "If they do end, raise max_steps."
+        if len(self.used) >= self.limit:
+            problem = f"within the limit of {self.limit:,} steps"
+        elif self.room < 0:
+            problem = f"and in {len(self.used):,} steps the diagram grew past the limit"
+        elif sheet.term and sheet.term.depth > MAX_SUM_DEPTH:
+            problem, advice = f"and in {len(self.used):,} steps sums nested past the limit of {MAX_SUM_DEPTH}", ""
+        else:
+            self.used.append(rule.name)
+            return
+        busiest = ", ".join(f'"{name}"' for name, _ in Counter([*self.used[-100:], rule.name]).most_common(5))
+        raise LimitError(
+            f"The rules did not end {problem}. Still at work: {busiest}. Look for a rule that undoes another, or"
+            f" whose right side contains its left. {advice}".rstrip()
+        )
