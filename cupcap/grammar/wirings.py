@@ -1,0 +1,204 @@
+"""The inner wirings of function words.
+
+A wiring is a function from a word to a diagram of the word's type, or to `None` if it does not apply.
+"""
+
+from collections.abc import Callable, Container, Iterable
+
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.functor import Functor
+from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.types import Ty
+from cupcap.grammar.valency import is_clause, is_verb, valency, wire_up
+
+WordWiring = Callable[[Word], Diagram | None]
+
+DETERMINERS = frozenset(["a", "an", "the"])
+AUXILIARIES = frozenset(
+    ["am", "are", "be", "been", "being", "is", "was", "were", "did", "do", "does", "had", "has", "have", "to"]
+    + [
+        "can",
+        "could",
+        "may",
+        "might",
+        "must",
+        "shall",
+        "should",
+        "will",
+        "would",
+        "'d",
+        "'ll",
+        "'m",
+        "'re",
+        "'s",
+        "'ve",
+    ]
+)
+CONNECTORS = frozenset(["and", "but", "however", "if", "that", "whether"])
+COORDINATORS = frozenset(["and", "or", "but", "nor", "&", ",", ";"])
+NEGATIONS = frozenset(["not", "n't", "never"])
+
+
+def determiner(word: Word) -> Diagram | None:
+    """An article is a cap, which hands its noun on.
+
+    >>> print(determiner(Word("the", Ty.parse("n @ n.l"))))
+    Cap(n, n.l)
+    """
+    return _plain_wires(word) if _among(word, DETERMINERS) else None
+
+
+def auxiliary(word: Word) -> Diagram | None:
+    """An auxiliary is nested caps, which hand the subject to the verb and the clause back.
+
+    >>> n, s = Ty("n"), Ty("s")
+    >>> from cupcap import Cap
+    >>> auxiliary(Word("do", n.r @ s @ s.l @ n)) == Cap(n.r @ s, s.l @ n)
+    True
+    """
+    return _plain_wires(word) if word.pos == "AUX" or (word.pos != "VERB" and _among(word, AUXILIARIES)) else None
+
+
+def connector(word: Word) -> Diagram | None:
+    """A word that only introduces a clause is a cap.
+
+    >>> print(connector(Word("whether", Ty.parse("s @ s.l"))))
+    Cap(s, s.l)
+    """
+    return _plain_wires(word) if _among(word, CONNECTORS) and is_clause(word.cod[valency(word.cod).head]) else None
+
+
+def is_coordinator(word: Word) -> bool:
+    """Whether a word is called a coordinator, and joins phrases of its own type."""
+    return (word.pos == "CCONJ" or _among(word, COORDINATORS)) and _modified(word.cod) > 1
+
+
+def coordinator(word: Word) -> Diagram | None:
+    """A coordinator of any type `x.r @ x @ x.l` is a spider for each wire of `x`: the conjuncts are multiplied.
+
+    >>> print(coordinator(Word("and", Ty.parse("n.r @ n @ n.l"))))
+    Spider.between(Ty(), n.r @ n @ n.l)
+    """
+    if not is_coordinator(word):
+        return None
+    ty, width = word.cod, len(word.cod) // 3
+    if (x := ty[width : 2 * width]).r @ x @ x.l == ty:
+        return wire_up(ty, [*reversed(range(width)), *range(width), *reversed(range(width))])
+    return wire_up(ty, _by_type(ty, valency(ty).labels()))
+
+
+def negation(word: Word) -> Diagram | None:
+    """Negation is a box on the wire that it modifies, with the subject passed through.
+
+    >>> [(box.name, str(box.dom), str(box.cod)) for box in negation(Word("not", Ty.parse("n.r @ s @ s.l @ n"))).boxes]
+    [('not', 's', 's')]
+    """
+    if not (_among(word, NEGATIONS) and _modified(word.cod) == 1):
+        return None
+    legs = valency(word.cod)
+    labels, wire = [*legs.labels()], word.cod[legs.head].base
+    labels[legs.arguments[0]] = -2
+    return wire_up(word.cod, labels, [(Box(word.lemma, wire, wire, role="negation"), [-2, -1])])
+
+
+def relative_pronoun(word: Word) -> Diagram | None:
+    """A subject or object relative pronoun copies its noun into the clause's gap, and discards the clause's wire.
+
+    >>> print(relative_pronoun(Word("who", Ty.parse("n.r @ n @ s.l @ n"))).wiring.shape.outputs)
+    (0, 0, 1, 0)
+    """
+    return wire_up(word.cod, word.cod.base.wires) if _relative(word.cod) == 0 else None
+
+
+def possessive_pronoun(word: Word) -> Diagram | None:
+    """*Whose* copies the owned noun into the gap. A box takes the outcome to its owners, to meet the head noun.
+
+    >>> [box.role for box in possessive_pronoun(Word("whose", Ty.parse("n.r @ n @ s.l @ n @ n.l"))).boxes]
+    ['possession']
+    """
+    if _relative(word.cod) != 1:
+        return None
+    noun = word.cod[1]
+    labels = ["owner", "owner", *("owned" if wire.base is noun else "clause" for wire in word.cod[2:])]
+    return wire_up(word.cod, labels, [(Box(word.name, noun, noun, role="possession"), ["owned", "owner"])])
+
+
+def modifier(word: Word) -> Diagram | None:
+    """An adverb or a preposition keeps a tensor for what it modifies, and passes the subject through by a cap.
+
+    >>> [str(box.cod) for box in modifier(Word("in", Ty.parse("s.r @ n.r.r @ n.r @ s @ n.l"))).boxes]
+    ['s.r @ s @ n.l']
+    """
+    if not word.cod or is_verb(word):
+        return None
+    labels = valency(word.cod).labels()
+    own = [leg for leg, label in enumerate(labels) if label < 0]
+    if len(own) == len(labels):
+        return None
+    tensor = restyled(word, Ty.join(word.cod[leg] for leg in own), word.role)
+    return wire_up(word.cod, [leg if label < 0 else label for leg, label in enumerate(labels)], [(tensor, own)])
+
+
+FUNCTION_WORDS: tuple[WordWiring, ...] = (determiner, auxiliary, connector, coordinator, relative_pronoun)
+"""The wirings that need no tensor."""
+WITH_TENSORS: tuple[WordWiring, ...] = (negation, possessive_pronoun, modifier)
+
+
+def unknown_words(vocabulary: Container[str], name: str = "<UNK>") -> WordWiring:
+    """Return a wiring that gives every word outside a vocabulary one name, so that they share a tensor for each type.
+
+    >>> print(unknown_words({"owls"})(Word("snarfs", Ty("n"))))
+    <UNK>
+    """
+    return lambda word: None if word.name in vocabulary else Word(name, word.cod)
+
+
+def rewire(diagram: Diagram, wirings: Iterable[WordWiring] = FUNCTION_WORDS + WITH_TENSORS) -> Diagram:
+    """Replace each word by the first wiring that applies to it. Verbs, and the types of all wires, stay as they are.
+
+    >>> from cupcap import normalize, parse
+    >>> print(normalize(rewire(parse("the owls", {"the": "n @ n.l", "owls": "n"}))))
+    owls
+    """
+    require_diagrams("rewire", diagram)
+    rules = tuple(wirings)
+    return Functor(ar=lambda box: first_wiring(rules, box) if isinstance(box, Word) else None)(diagram)
+
+
+def first_wiring(wirings: Iterable[WordWiring], word: Word) -> Diagram | None:
+    """Return the diagram from the first wiring that applies to a word."""
+    for wiring in wirings if word.cod else ():
+        if (image := wiring(word)) is not None:
+            return image
+    return None
+
+
+def restyled(word: Word, ty: Ty, role: str | None = None) -> Word:
+    """Return another tensor of the same word, which keeps its lemma, part of speech and place."""
+    return Word(word.name, ty, role, word.lemma, word.pos, word.span)
+
+
+def _among(word: Word, names: frozenset[str]) -> bool:
+    return word.lemma.lower() in names or word.name.lower().replace("’", "'") in names
+
+
+def _modified(ty: Ty) -> int:
+    """Count a type's arguments if they are all of its head's basic type, and otherwise return 0."""
+    legs = valency(ty)
+    return len(legs.arguments) if all(ty[leg].base is ty[legs.head].base for leg in legs.arguments) else 0
+
+
+def _by_type(ty: Ty, labels: list[int]) -> list[tuple[int, Ty]]:
+    return list(zip(labels, ty.base.wires, strict=True))
+
+
+def _plain_wires(word: Word) -> Diagram | None:
+    return wire_up(word.cod, _by_type(word.cod, valency(word.cod).labels())) if _modified(word.cod) == 1 else None
+
+
+def _relative(ty: Ty) -> int | None:
+    """Return 0 for a relative pronoun's type, 1 for a possessive one's, and otherwise `None`."""
+    if len(ty) not in (4, 5) or is_clause(n := ty[1]) or n.z or ty[0] is not n.r or ty[4:] not in (ty[:0], n.l):
+        return None
+    subject = is_clause(ty[2]) and ty[2].z == -1 and ty[3] is n
+    return len(ty) - 4 if subject or (ty[2] is n.l.l and is_clause(ty[3]) and ty[3].z == -1) else None

@@ -1,0 +1,95 @@
+"""Compositions that ignore the grammar: bags of words, and words read from left to right."""
+
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators import Box, Sum, Word
+from cupcap.diagrams.sentences import join_words
+from cupcap.diagrams.types import UNIT
+from cupcap.errors import DiagramError
+from cupcap.grammar.valency import is_clause, is_verb, valency, wire_up
+from cupcap.grammar.wirings import restyled
+from cupcap.semantics.verbs import n, s
+
+
+def _words(sentence: Diagram | str) -> list[Word]:
+    if isinstance(sentence, str):
+        words = [Word(token, n) for token in sentence.split()]
+    else:
+        require_diagrams("A reader", sentence)
+        words = [box for box in sentence.boxes if isinstance(box, Word)]
+    if not words:
+        raise DiagramError("This composition is made of a sentence's words, but there are none.")
+    return words
+
+
+def _sum(words: list[Word]) -> Diagram:
+    vectors = [restyled(word, n) for word in words]
+    return Sum(vectors) if len(vectors) > 1 else vectors[0]
+
+
+def additive(sentence: Diagram | str) -> Diagram:
+    """The sum of the words' vectors. Like the readers below, it takes a diagram or plain text.
+
+    >>> print(additive("owls hunt mice"))
+    owls + hunt + mice
+    """
+    return _sum(_words(sentence))
+
+
+def spiders(sentence: Diagram | str) -> Diagram:
+    """The ⊙ product of the words' vectors.
+
+    >>> print(spiders("owls hunt mice"))
+    owls @ hunt @ mice >> Spider(n, 3, 1)
+    """
+    return wire_up(n, [0], [(restyled(word, n), [0]) for word in _words(sentence)])
+
+
+def cups(sentence: Diagram | str) -> Diagram:
+    """A start vector times a matrix for each word.
+
+    >>> print(cups("owls hoot"))
+    START @ owls @ hoot >> Cup(s, s.r) @ Cup(s, s.r) @ s
+    """
+    words = [Word("START", s, "start"), *(restyled(word, s.r @ s, "sequence") for word in _words(sentence))]
+    return join_words(words, [(leg, leg + 1) for leg in range(0, 2 * len(words) - 2, 2)])
+
+
+def stairs(sentence: Diagram | str) -> Diagram:
+    """The words' vectors, folded from the left by one box.
+
+    >>> print(stairs("owls hoot"))
+    owls @ hoot >> STAIR
+    """
+    words, stair = _words(sentence), Box("STAIR", s @ s, s, "stair")
+    parts = [(restyled(word, s), (), [2 * place]) for place, word in enumerate(words)]
+    steps = [(stair, [max(2 * place - 1, 0), 2 * place + 2], [2 * place + 1]) for place in range(len(words) - 1)]
+    return Diagram.wired(UNIT, (), [*parts, *steps], [max(2 * len(words) - 3, 0)])
+
+
+def verb_only(sentence: Diagram) -> Diagram:
+    """The main verb's vector. Coordinated verbs are added, and an auxiliary stands in where there is no other verb."""
+    words = _words(sentence)
+    verbs = _main_verbs(sentence) or [word for word in words if is_verb(word)]
+    verbs = verbs or [word for word in words if word.pos in ("VERB", "AUX")]
+    if not verbs:
+        text = " ".join(word.name for word in words[:12]) + " …" * (len(words) > 12)
+        raise DiagramError(f'"verb-only" needs a verb, but "{text}" has none. Use "additive" for such phrases.')
+    return _sum(verbs)
+
+
+def _main_verbs(sentence: Diagram) -> list[Word]:
+    """Follow the clauses' wires up from the outputs, through modifiers and coordinators, as far as a verb."""
+    wiring = sentence.wiring
+    givers: dict[int, list[tuple[int, Box | Sum, tuple[int, ...]]]] = {}
+    for place, (box, legs) in enumerate(zip(wiring.boxes, wiring.shape.legs, strict=True)):
+        if box.n_out:
+            givers.setdefault(legs[box.n_in + valency(box.cod).head], []).append((place, box, legs))
+    verbs: dict[int, Word] = {}
+    pending = list(wiring.shape.outputs)
+    for joined in pending:
+        for place, box, legs in givers.pop(joined, ()):
+            if isinstance(box, Word) and is_verb(box):
+                verbs[place] = box
+            else:
+                pending += [leg for leg in legs if is_clause(wiring.shape.types[leg])]
+    return [verbs[place] for place in sorted(verbs)]

@@ -1,0 +1,170 @@
+"""Compositions that are not linear in a verb's arguments, and so cannot be a word's wiring.
+
+Such a model builds each clause from its arguments' diagrams, which it may use twice or not at all.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Scalar, Sum, Word
+from cupcap.diagrams.structure import Spider
+from cupcap.errors import DiagramError
+from cupcap.grammar.valency import wire_up
+from cupcap.grammar.wirings import restyled
+from cupcap.rewrite.factors import factor_boxes
+from cupcap.semantics.verbs import CLAUSE, n
+
+Clause = Callable[[Word, Sequence[Diagram]], Diagram]
+"""Gives a clause's diagram from its verb's tensor and its arguments, which are states of type `n`, subject first."""
+_Piece = tuple[Diagram, Sequence[int]]
+
+
+def _copies(verb: Word, arguments: Sequence[Diagram]) -> list[_Piece]:
+    """Eqs 16 and 17 side by side: a clause for each argument, which copies it to the label of the same number."""
+    count = len(arguments)
+    pieces: list[_Piece] = []
+    for copied in range(count):
+        axes = [axis if axis == copied else (copied + 1) * count + axis for axis in range(count)]
+        subject, *objects = [(argument, [axis]) for argument, axis in zip(arguments, axes, strict=True)]
+        pieces += [subject, (verb, axes), *objects]
+    return pieces
+
+
+def tensored(verb: Word, arguments: Sequence[Diagram]) -> Diagram:
+    """Frobenius tensored: (subj ⊙ (verb × obj)) ⊗ (obj ⊙ (verbᵀ × subj))."""
+    return wire_up(n ** len(arguments), range(len(arguments)), _copies(verb, arguments))
+
+
+def multiplied(verb: Word, arguments: Sequence[Diagram]) -> Diagram:
+    """Frobenius multiplicative: (subj ⊙ (verb × obj)) ⊙ (obj ⊙ (verbᵀ × subj))."""
+    return tensored(verb, arguments) >> Spider(n, len(arguments), 1)
+
+
+def separated_sum(verb: Word, arguments: Sequence[Diagram]) -> Diagram:
+    """Eq 18 as printed, over the factors of Eq 14: (subj ⊙ verb⁽ˡ⁾) + (verb⁽ʳ⁾ ⊙ obj)."""
+    factors = factor_boxes(restyled(verb, verb.cod, "separable"))
+    (subject, left), *others = zip(arguments, factors, strict=True)
+    pairs = [(subject, left), *((factor, argument) for argument, factor in others)]
+    return Sum([wire_up(n, [0], [(first, [0]), (second, [0])]) for first, second in pairs])
+
+
+@dataclass(frozen=True)
+class Clauses:
+    """The construction that replaces each deferred verb and its arguments by `clause`, from the innermost out."""
+
+    clause: Clause
+
+    def __call__(self, diagram: Diagram) -> Diagram:
+        return self._construct(diagram, {})
+
+    def _construct(self, diagram: Diagram, done: dict[int, Diagram]) -> Diagram:
+        if not any(box.role == CLAUSE for box in diagram.boxes):
+            return diagram
+        for node in diagram.wiring.boxes:
+            if isinstance(node, Sum) and id(node) not in done:
+                done[id(node)] = Sum([self._construct(term, done) for term in node.terms], node.dom, node.cod)
+        web = _Web(diagram, done)
+        for place in web.verbs_from_inside():
+            web.build(place, self.clause)
+        return web.diagram()
+
+
+class _Web:
+    """A diagram as pieces on classes of wires, from which closed parts can be cut out."""
+
+    def __init__(self, diagram: Diagram, sums: dict[int, Diagram]) -> None:
+        self.source, shape = diagram, diagram.wiring.shape
+        self.open = {*shape.inputs, *shape.outputs}
+        self.pieces: dict[int, _Piece] = {}
+        self.on: list[set[int]] = [set() for _ in shape.types]
+        for place, (box, legs) in enumerate(zip(diagram.wiring.boxes, shape.legs, strict=True)):
+            self._put(place, (sums.get(id(box), box), legs))
+        self.loops = sum(not places and joined not in self.open for joined, places in enumerate(self.on))
+        self.waiting = {place for place, (box, _) in self.pieces.items() if getattr(box, "role", None) == CLAUSE}
+        self.fresh = len(self.pieces)
+
+    def _put(self, place: int, piece: _Piece) -> None:
+        self.pieces[place] = piece
+        for joined in piece[1]:
+            self.on[joined].add(place)
+
+    def _take(self, place: int) -> _Piece:
+        for joined in self.pieces[place][1]:
+            self.on[joined].discard(place)
+        return self.pieces.pop(place)
+
+    def verbs_from_inside(self) -> list[int]:
+        """Order the verbs by falling distance from the outputs, and then from left to right."""
+        distance, queue = dict.fromkeys(self.open, 0), sorted(self.open)
+        depth: dict[int, int] = {}
+        for joined in queue:
+            for place in self.on[joined] - depth.keys():
+                depth[place] = distance[joined]
+                queue += (fresh := [other for other in self.pieces[place][1] if other not in distance])
+                distance.update(dict.fromkeys(fresh, depth[place] + 1))
+        return sorted(self.waiting, key=lambda place: (-depth.get(place, len(distance)), place))
+
+    def _closed(self, start: int, walls: Sequence[int]) -> set[int]:
+        """Return the pieces joined to one other than through `walls`, or none if they reach a verb or the outside."""
+        found, pending = {start}, [start]
+        for place in pending:
+            classes = [joined for joined in self.pieces[place][1] if joined not in walls]
+            if place in self.waiting or not self.open.isdisjoint(classes):
+                return set()
+            pending += (fresh := {other for joined in classes for other in self.on[joined]} - found)
+            found |= fresh
+        return found
+
+    def _cut_argument(self, verb: Word, joined: int) -> tuple[int, Diagram]:
+        """Cut out all that hangs on a class and on nothing else. Return a place for it, and its bracket."""
+        places = sorted({place for start in self.on[joined] for place in self._closed(start, [joined])})
+        if not places and joined in self.open:
+            raise DiagramError(
+                f'This composition needs each argument of "{verb.name}", but one is an open wire. '
+                'Give the whole sentence, or use a composition that is a wiring, such as "frobenius-additive".'
+            )
+        pieces = [self._take(place) for place in places]
+        self.fresh += 1
+        if len(pieces) == 1 and pieces[0][0].cod is n and isinstance(pieces[0][0], Word | Sum):
+            return places[0], pieces[0][0]
+        return min(places, default=self.fresh), Sum([wire_up(n, [joined], pieces)])
+
+    def build(self, place: int, clause: Clause) -> None:
+        """Put a clause in its verb's place."""
+        verb, legs = self.pieces[place]
+        assert isinstance(verb, Word)
+        arity = 1 + verb.cod.wires.count(n.l)
+        slots, results = legs[:arity], list(legs[arity:])
+        cut = {joined: self._cut_argument(verb, joined) for joined in dict.fromkeys(slots)}
+        self._take(place)
+        self.waiting.remove(place)
+        value = clause(restyled(verb, verb.cod[:arity], "verb"), [cut[joined][1] for joined in slots])
+        if len(value.cod) > len(results):
+            value = value >> Spider(n, len(value.cod), 1)
+
+        shared = [joined for joined in cut if self.on[joined] or joined in self.open]
+        discarded = self.open.isdisjoint(results) and all(
+            self._closed(start, results) for joined in results for start in self.on[joined]
+        )
+        if shared and discarded:
+            # A relative clause: it takes the place of the noun that fills its gap.
+            gap = shared.pop(0)
+            strand = results[min(slots.index(gap), len(results) - 1)]
+            for other in list(self.on[strand]):
+                piece, classes = self._take(other)
+                self._put(other, (piece, [gap if joined == strand else joined for joined in classes]))
+            results[results.index(strand)] = gap
+        for joined in shared:
+            self._put(cut[joined][0], (cut[joined][1], [joined]))
+        self._put(place, (value, results))
+
+    def diagram(self) -> Diagram:
+        """Join the pieces up again."""
+        source, shape = self.source, self.source.wiring.shape
+        if source.dom:
+            raise DiagramError(f"This composition needs a whole sentence, but the diagram has the inputs {source.dom}.")
+        pieces = [self.pieces[place] for place in sorted(self.pieces)]
+        pieces += [(Spider(n, 0, 0), [])] * self.loops
+        pieces += [(Scalar(source.wiring.scalar), [])] * (source.wiring.scalar != 1)
+        return wire_up(source.cod, shape.outputs, pieces)

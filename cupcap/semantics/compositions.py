@@ -1,0 +1,102 @@
+"""The table of compositions, and `expand`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from difflib import get_close_matches
+
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.errors import CupcapError
+from cupcap.grammar.wirings import FUNCTION_WORDS, WITH_TENSORS, WordWiring
+from cupcap.semantics import baselines, clauses, verbs
+from cupcap.semantics.expansion import Composition
+from cupcap.semantics.modifiers import copula, on_a_spider, plain_possessive
+from cupcap.semantics.verbs import Verbs
+
+Choice = str | Composition | Callable[[Diagram], Diagram]
+"""A composition's name, a `Composition`, or any function from a sentence's diagram to the diagram to evaluate."""
+
+
+def _wired(inflation: verbs.Inflation, tensor: verbs.Tensor = verbs.entangled) -> Composition:
+    return Composition((*FUNCTION_WORDS, Verbs(inflation, tensor), copula, *WITH_TENSORS))
+
+
+def _by_clause(clause: clauses.Clause, wide: bool = False) -> Composition:
+    return replace(_wired(verbs.deferred(wide)), construct=clauses.Clauses(clause), anonymous=True)
+
+
+def _ungrammatical(construct: Callable[[Diagram], Diagram]) -> Composition:
+    return Composition(None, construct, anonymous=True)
+
+
+COMPOSITIONS: dict[str, Composition] = {
+    "verb-only": _ungrammatical(baselines.verb_only),
+    "additive": _ungrammatical(baselines.additive),
+    "multiplicative": _ungrammatical(baselines.spiders),
+    "relational": _wired(verbs.relational),
+    "rank-1": _wired(verbs.relational, verbs.rank_1),
+    "separable": _wired(verbs.relational, verbs.separable),
+    "kronecker": _wired(verbs.relational, verbs.kronecker),
+    "copy-subject": _wired(verbs.copy_subject),
+    "copy-object": _wired(verbs.copy_object),
+    "frobenius-additive": _wired(verbs.copy_each),
+    "frobenius-multiplicative": _by_clause(clauses.multiplied),
+    "frobenius-tensored": _by_clause(clauses.tensored, wide=True),
+    "frobenius-separated": _by_clause(clauses.separated_sum),
+    "cups": _ungrammatical(baselines.cups),
+    "stairs": _ungrammatical(baselines.stairs),
+}
+"""Every composition, by name. Add an entry, and `expand` and every model know it."""
+
+
+def expand(
+    diagram: Diagram,
+    composition: Choice = "copy-subject",
+    *,
+    modifiers: str = "matrices",
+    cubes: bool = True,
+    wirings: Iterable[WordWiring] = (),
+) -> Diagram:
+    """Replace words by their inner wirings. A transitive verb then needs a matrix, with the subject's axis first.
+
+    Adjectives, adverbs and prepositions keep the tensors that their types say, unless `modifiers="vectors"` puts each
+    one's vector on a spider. Without `cubes`, a verb's two objects are merged, so that it needs only a matrix.
+    Your own `wirings` are tried before the composition's.
+
+    >>> from cupcap import parse
+    >>> sentence = parse("kids play games", {"kids": "n", "play": "n.r @ s @ n.l", "games": "n"})
+    >>> [f"{box.name}: {box.cod}" for box in expand(sentence).boxes]
+    ['kids: n', 'play: n @ n.l', 'games: n']
+    """
+    require_diagrams("expand", diagram)
+    return configure(composition, modifiers, cubes, tuple(wirings))(diagram)
+
+
+def configure(choice: Choice, modifiers: str, cubes: bool, wirings: tuple[WordWiring, ...] = ()) -> Composition:
+    """Look a composition up, and apply the options of `expand` to it."""
+    composition = _look_up(choice)
+    if modifiers not in ("matrices", "vectors"):
+        raise CupcapError(f'Modifiers are "matrices" or "vectors", not {modifiers!r}.')
+    if not all(map(callable, wirings)):
+        raise CupcapError("A wiring is a function from a word to a diagram, or to None where it does not apply.")
+    if composition.wirings is None:
+        if wirings:
+            raise CupcapError("This composition ignores the grammar, so it cannot take wirings.")
+        return composition
+    own = [
+        replace(rule, cubes=False) if isinstance(rule, Verbs) and not cubes else rule for rule in composition.wirings
+    ]
+    if modifiers == "vectors":
+        own = [*(rule for rule in own if rule not in WITH_TENSORS), plain_possessive, on_a_spider]
+    return replace(composition, wirings=(*wirings, *own))
+
+
+def _look_up(choice: Choice) -> Composition:
+    if isinstance(choice, Composition):
+        return choice
+    if callable(choice):
+        return Composition(None, choice)
+    name = "-".join(str(choice).lower().replace("_", " ").split())
+    if name not in COMPOSITIONS:
+        guess = "".join(f' Did you mean "{close}"?' for close in get_close_matches(name, COMPOSITIONS, 1))
+        raise CupcapError(f"There is no composition {choice!r}.{guess} Choose from: {', '.join(COMPOSITIONS)}.")
+    return COMPOSITIONS[name]

@@ -1,0 +1,33 @@
+"""Wirings for when words have only vectors: each sits on a spider with whatever it modifies."""
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Word
+from cupcap.grammar.valency import valency, wire_up
+from cupcap.grammar.wirings import possessive_pronoun, restyled
+from cupcap.semantics.verbs import n, one_space
+
+
+def on_a_spider(word: Word) -> Diagram:
+    """Multiply a word's vector with all its arguments, and pass on what it only hands over. This fits any type.
+
+    >>> print(on_a_spider(Word("red", n @ n.l)))
+    red @ Cap(n, n.l) >> Spider(n, 2, 1) @ n.l
+    """
+    return wire_up(one_space(word.cod), valency(word.cod).labels(), [(restyled(word, n), [-1])])
+
+
+def copula(word: Word) -> Diagram | None:
+    """An auxiliary that is its clause's only verb multiplies the subject with what is said of it.
+
+    >>> print(copula(Word("are", n.r @ n @ n.l, pos="AUX")))
+    Spider.between(Ty(), n.r @ n @ n.l)
+    """
+    legs = valency(word.cod)
+    return wire_up(one_space(word.cod), legs.labels()) if word.pos == "AUX" and legs.arguments else None
+
+
+def plain_possessive(word: Word) -> Diagram | None:
+    """*Whose* with the identity for its box: owner and owned meet on one spider."""
+    if possessive_pronoun(word) is None:
+        return None
+    return wire_up(one_space(word.cod), word.cod.base.wires)

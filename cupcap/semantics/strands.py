@@ -1,0 +1,133 @@
+"""Putting words' wirings in their places, where a clause's wire may turn into several strands.
+
+A wiring is written for one strand a wire. One with more legs than its word widens the word's result, as the
+relational verb does. Other words then act on the first strand, and hand the rest on or discard them.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from cupcap.diagrams.assembly import Part
+from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.functor import Functor
+from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.net import Origin
+from cupcap.diagrams.structure import Spider, Swap
+from cupcap.diagrams.types import Ty
+from cupcap.errors import DiagramError
+from cupcap.grammar.valency import wire_up
+from cupcap.semantics.verbs import n
+
+
+class Wired(NamedTuple):
+    """What takes the place of a word, a box or a sum."""
+
+    image: Diagram
+    result: int
+    """The leg that gets the image's extra legs, if it has any."""
+    carried: tuple[int, ...] = ()
+    """The legs that must have the same number of strands, since the word carries a clause from one to another."""
+
+
+def substitute(diagram: Diagram, wired: Sequence[Wired], merge: bool = False) -> Diagram:
+    """Replace each of `diagram.wiring.boxes`, and turn every wire into strands of `n`. `merge` joins the outputs."""
+    net, wiring = diagram.net, diagram.wiring
+    shape = wiring.shape
+    widths = _widths(diagram, wired, shape.outputs if merge else ())
+    wide = [widths[joined] for joined in wiring.classes]
+    offsets = list(accumulate(wide, initial=0))
+
+    def strands(wires: Iterable[int]) -> list[int]:
+        return [strand for wire in wires for strand in range(offsets[wire], offsets[wire + 1])]
+
+    images = dict(zip(wiring.nodes, wired, strict=True))
+    parts: list[Part] = []
+    for index, (node, ins, outs) in enumerate(net.legs()):
+        legs, origin = tuple([wide[wire] for wire in (*ins, *outs)]), net.origin(index)
+        image = _widened(node, images[index], legs) if index in images else _routing(node, legs)
+        if isinstance(node, Word) and not origin and not isinstance(image, Box):
+            origin = Origin(node.name, index)
+        parts.append((image, strands(ins), strands(outs), origin))
+    inputs = range(len(net.dom))
+    whole = Diagram.wired(_stranded(net.dom, wide[: len(inputs)]), strands(inputs), parts, strands(net.outputs))
+    if not merge or len(net.cod) < 2:
+        return whole
+    width = wide[net.outputs[0]]
+    return wire_up(n**width, range(width), [(whole, [*range(width)] * len(net.cod))])
+
+
+def _widths(diagram: Diagram, wired: Sequence[Wired], merged: Sequence[int]) -> list[int]:
+    """Count the strands of each class of wires."""
+    wiring = diagram.wiring
+    widths = [1] * len(wiring.shape.types)
+    verbs: dict[int, Generator] = {}
+    links: list[Sequence[int]] = [merged]
+    for box, legs, (image, result, carried) in zip(wiring.boxes, wiring.shape.legs, wired, strict=True):
+        if extra := len(image.cod) - box.n_out:
+            widths[legs[result]], verbs[legs[result]] = 1 + extra, box
+        links.append([legs[leg] for leg in carried])
+    if not verbs:
+        return widths
+
+    # A leg that gives a result and carries none has settled its width, even if that is one.
+    for box, legs, (_, result, carried) in zip(wiring.boxes, wiring.shape.legs, wired, strict=True):
+        if legs and not carried:
+            verbs.setdefault(legs[result], box)
+    neighbours: dict[int, list[int]] = {}
+    for link in links:
+        for joined in link[1:]:
+            neighbours.setdefault(joined, []).append(link[0])
+            neighbours.setdefault(link[0], []).append(joined)
+    pending = list(verbs)
+    for joined in pending:
+        for other in neighbours.get(joined, ()):
+            if other not in verbs:
+                widths[other], verbs[other] = widths[joined], verbs[joined]
+                pending.append(other)
+            elif widths[other] != widths[joined]:
+                raise DiagramError(
+                    f'The clause of "{_name(verbs[joined])}" has {widths[joined]} wires and that of '
+                    f'"{_name(verbs[other])}" has {widths[other]}, one for each argument, so they cannot be joined. '
+                    'Use a composition that gives vectors, such as "copy-subject".'
+                )
+    return widths
+
+
+def _name(node: Generator) -> str:
+    return node.name if isinstance(node, Box) else "a sum"
+
+
+def _stranded(ty: Ty, widths: Sequence[int]) -> Ty:
+    return Ty.join([n.adjoint(wire.z) ** width for wire, width in zip(ty, widths, strict=True)])
+
+
+@lru_cache(maxsize=1 << 12)
+def _routing(node: Generator, widths: tuple[int, ...]) -> Diagram:
+    if isinstance(node, Swap):
+        return Swap(_stranded(node.dom[0], widths[:1]), _stranded(node.dom[1], widths[1:2]))
+    return Functor(lambda _: n ** max(widths, default=1))(node)
+
+
+def _widened(node: Generator, wired: Wired, widths: tuple[int, ...]) -> Diagram:
+    """Give an image the strands that it lacks."""
+    image, ty = wired.image, node.dom @ node.cod
+    if len(image.dom) + len(image.cod) == sum(widths):
+        return image
+    if node.n_in:
+        if not isinstance(image, Spider):
+            raise DiagramError(
+                f'"{_name(node)}" takes a clause that has a wire for each argument, and only words can. '
+                'Use a composition that gives vectors, such as "copy-subject".'
+            )
+        return _routing(image, widths)
+    labels: list[Hashable] = []
+    own: list[Hashable] = []
+    for leg, (wire, width) in enumerate(zip(ty, widths, strict=True)):
+        has = width if leg == wired.result and not wired.carried else 1
+        strands = [(-1 if strand and leg in wired.carried else leg, strand) for strand in range(width)]
+        own += strands[:has]
+        # An odd adjoint reverses the strands.
+        labels += strands[:: -1 if wire.z % 2 else 1]
+    return wire_up(_stranded(ty, widths), labels, [(image, own)])
