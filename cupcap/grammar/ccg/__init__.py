@@ -1,0 +1,1 @@
+"""Derivations in combinatory categorial grammar: their categories, their files and their diagrams."""
