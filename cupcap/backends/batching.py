@@ -24,8 +24,8 @@ class Column(NamedTuple):
     The table is one array, stacked along its first axis, or a sequence of arrays, of which only those in use are read.
     """
 
-    table: Array | Sequence[Array]
-    index: NDArray[np.integer[Any]]
+    table: Array
+    index: NDArray[np.integer[Any]]  # type: ignore[assignment]
 
 
 class _Tuning(NamedTuple):
@@ -52,7 +52,7 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
     def apply(step: Step, numbers: Numbers, *operands: Array | Column) -> Array:
         if isinstance(step, Product) and isinstance(large := operands[1], Column):
             size = prod(step.right.merged[1:])
-            if (size * len(large.index) >= tuning.call and size > prod(step.left.merged[1:])) or size >= tuning.call:
+            if size >= tuning.call or size > prod(step.left.merged[1:]):
                 groups = _groups(large.index)
                 if size * len(large.index) >= tuning.call * len(groups):
                     return _by_group(step, numbers, _rows(operands[0], numbers), large, groups)
@@ -95,7 +95,7 @@ def _rows(operand: Array | Column, numbers: Numbers) -> Array:
     if index[0] == index[-1] and (index == index[0]).all():
         return numbers.cast(table[int(index[0])])
     table, index = _stacked(operand, numbers)
-    return numbers.cast(np.take(table, index, axis=0) if numbers.xp is np else table[index])  # type: ignore[call-overload]
+    return numbers.cast(np.take(table, index, axis=0) if numbers.xp is np else table[index])
 
 
 def _groups(index: NDArray[np.integer[Any]]) -> list[tuple[int, Any]]:

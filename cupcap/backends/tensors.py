@@ -31,7 +31,8 @@ def look_up(leaves: Sequence[Leaf], tensors: Tensors) -> list[Array]:
     """Return each leaf's array or number. A dagger reads its box's own array, conjugated."""
     if not hasattr(tensors, "get"):
         raise TensorError(f"The tensors must map boxes or their names to arrays, but are a {type(tensors).__name__}.")
-    arrays, missing = [], []
+    arrays: list[Array] = []
+    missing = []
     for leaf in leaves:
         if isinstance(leaf, Scalar):
             arrays.append(leaf.value)

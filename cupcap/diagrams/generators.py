@@ -158,7 +158,7 @@ class Sum(Generator):
         for part in parts:
             if part._dom != dom or part._cod != cod:
                 raise DiagramError(
-                    f"The terms of a sum need one type, but one is {dom} → {cod} and another is {part.dom} → {part.cod}."
+                    f"The terms of a sum need one type, but they have {dom} → {cod} and {part.dom} → {part.cod}."
                 )
         if count > MAX_TERMS:
             raise LimitError(f"A sum of {count:,} terms is past the limit of {MAX_TERMS:,}.")

@@ -100,10 +100,10 @@ class _Speller:
                 return f"{start}, {node.cod!r}" + (")" if node.role is None else f", role={node.role!r})")
             case Scalar():
                 return f"Scalar({node.value!r})"
-            case Spider() if len(legs := {*node.dom, *node.cod}) > 1:
+            case Spider() if len({*node.dom, *node.cod}) > 1:
                 return f"Spider.between({show(node.dom)}, {show(node.cod)})"
             case Spider():
-                return f"Spider({show(legs.pop() if legs else node.type)}, {node.n_in}, {node.n_out})"
+                return f"Spider({show((node.dom or node.cod or node.type)[0])}, {node.n_in}, {node.n_out})"
         return f"{type(node).__name__}({', '.join(map(show, node.dom or node.cod))})"
 
 

@@ -6,21 +6,20 @@ Each is a node on single wires. Given compound types, its constructor returns th
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from cupcap.diagrams.diagram import MAX_NODES, Diagram, Generator
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.types import UNIT, Ty, require_types
 from cupcap.errors import DiagramError, LimitError
 
-_Node = TypeVar("_Node", bound="Routing")
-
 
 class Routing(Generator):
     """A node without a tensor of its own. Equal ones are usually the same object."""
 
-    # __new__ does all the work, and object's initialiser costs next to nothing.
-    __init__: Any = object.__init__
+    if not TYPE_CHECKING:
+        # __new__ does all the work, and object's initialiser costs next to nothing.
+        __init__ = object.__init__
 
 
 class Cup(Routing):
@@ -34,7 +33,7 @@ class Cup(Routing):
     kind = "cup"
 
     def __new__(cls, a: Ty, b: Ty) -> Any:
-        return _bend(Cup, a, b)
+        return _bend("Cup", a, b)
 
     def dagger(self) -> Diagram:
         return Cap(*self._dom)
@@ -51,7 +50,7 @@ class Cap(Routing):
     kind = "cap"
 
     def __new__(cls, a: Ty, b: Ty) -> Any:
-        return _bend(Cap, a, b)
+        return _bend("Cap", a, b)
 
     def dagger(self) -> Diagram:
         return Cup(*self._cod)
@@ -68,7 +67,7 @@ class Swap(Routing):
 
     def __new__(cls, a: Ty, b: Ty) -> Any:
         require_types("Swap", a, b)
-        return _node(Swap, a @ b, b @ a) if len(a) == len(b) == 1 else _swaps(a, b)
+        return _node("swap", a @ b, b @ a) if len(a) == len(b) == 1 else _swaps(a, b)
 
     def dagger(self) -> Diagram:
         return Swap(*self._cod)
@@ -92,7 +91,7 @@ class Spider(Routing):
             raise DiagramError(f"A spider has whole numbers of legs, not {n_in!r} and {n_out!r}.") from None
 
     @staticmethod
-    def between(dom: Ty, cod: Ty) -> Spider:
+    def between(dom: Ty, cod: Ty) -> Generator:
         """Return the spider whose legs are any adjoints of one basic type.
 
         >>> n = Ty("n")
@@ -108,7 +107,7 @@ class Spider(Routing):
         return self._type
 
     def dagger(self) -> Diagram:
-        return _node(Spider, self._cod, self._dom, self._type)
+        return _node("spider", self._cod, self._dom, self._type)
 
 
 def are_adjoint(a: Ty, b: Ty) -> bool:
@@ -131,7 +130,7 @@ def spiders(type: Ty, ins: list[int], outs: list[int]) -> Diagram:
     for strand, wire in enumerate(type):
         entering, leaving = bundle(ins, strand), bundle(outs, strand)
         legs = Ty.join(dom[at] for at in entering), Ty.join(cod[at] for at in leaving)
-        nodes.append(_node(Spider, *legs, wire.base))
+        nodes.append(_node("spider", *legs, wire.base))
         sources += entering
         for leg, at in enumerate(leaving):
             outputs[at] = len(dom) + strand * len(outs) + leg
@@ -139,9 +138,9 @@ def spiders(type: Ty, ins: list[int], outs: list[int]) -> Diagram:
 
 
 @lru_cache(maxsize=1 << 12)
-def _node(cls: type[_Node], dom: Ty, cod: Ty, base: Ty | None = None) -> _Node:
-    node = object.__new__(cls)
-    node._shape(dom, cod, (cls, dom, cod, base))
+def _node(kind: str, dom: Ty, cod: Ty, base: Ty | None = None) -> Generator:
+    node: Routing = object.__new__({"cup": Cup, "cap": Cap, "swap": Swap, "spider": Spider}[kind])
+    node._shape(dom, cod, (kind, (dom, cod, base)))
     if isinstance(node, Spider) and base is not None:
         node._type = base
     return node
@@ -153,29 +152,29 @@ def _spider(type: Ty, n_in: int, n_out: int) -> Diagram:
     if n_in < 0 or n_out < 0:
         raise DiagramError(f"A spider cannot have {min(n_in, n_out)} legs.")
     dom, cod = type ** len(range(n_in)), type ** len(range(n_out))
-    return _node(Spider, dom, cod, type.base) if len(type) == 1 else spiders(type, [0] * n_in, [0] * n_out)
+    return _node("spider", dom, cod, type.base) if len(type) == 1 else spiders(type, [0] * n_in, [0] * n_out)
 
 
 @lru_cache(maxsize=1 << 12)
-def _between(dom: Ty, cod: Ty) -> Spider:
+def _between(dom: Ty, cod: Ty) -> Generator:
     bases = {wire.base for wire in {*dom, *cod}}
     if len(bases) != 1:
         raise DiagramError(f"A spider's legs are adjoints of one basic type, but it was given {dom} → {cod}.")
-    return _node(Spider, dom, cod, bases.pop())
+    return _node("spider", dom, cod, bases.pop())
 
 
 @lru_cache(maxsize=1 << 12)
-def _bend(cls: type[Cup] | type[Cap], a: Ty, b: Ty) -> Diagram:
-    require_types(cls.__name__, a, b)
+def _bend(name: str, a: Ty, b: Ty) -> Diagram:
+    require_types(name, a, b)
     if not are_adjoint(a, b):
-        raise DiagramError(f"{cls.__name__}({a}, {b}) needs adjoint types: beside {a} goes {a.r} or {a.l}.")
+        raise DiagramError(f"{name}({a}, {b}) needs adjoint types: beside {a} goes {a.r} or {a.l}.")
     width = len(a)
     pairs = [left @ right for left, right in zip(a, b[::-1], strict=True)]
-    if cls is Cup:
+    if name == "Cup":
         sources = [wire for left in range(width) for wire in (left, 2 * width - 1 - left)]
-        return Diagram.from_net(Net(a @ b, UNIT, [_node(Cup, pair, UNIT) for pair in pairs], sources, []))
+        return Diagram.from_net(Net(a @ b, UNIT, [_node("cup", pair, UNIT) for pair in pairs], sources, []))
     outputs = [*range(0, 2 * width, 2), *range(2 * width - 1, 0, -2)]
-    return Diagram.from_net(Net(UNIT, a @ b, [_node(Cap, UNIT, pair) for pair in pairs], [], outputs))
+    return Diagram.from_net(Net(UNIT, a @ b, [_node("cap", UNIT, pair) for pair in pairs], [], outputs))
 
 
 def _swaps(a: Ty, b: Ty) -> Diagram:
