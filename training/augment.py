@@ -72,6 +72,16 @@ def phrase(sentence: Sentence) -> Sentence:
     )
 
 
+def command(sentence: Sentence) -> Sentence:
+    """Cut out a verb with its object, as in an order or a dictionary."""
+    verbs = [t.head for t in sentence if t.relation == "obj" and t.tag.startswith("NOUN")]
+    verbs = [verb for verb in verbs if sentence[verb].tag.startswith("VERB")]
+    if not verbs:
+        return sentence
+    cut = prune(sentence, random.choice(verbs), ("mark", "cc", "case", "nsubj", "nsubj:pass", "aux", "advmod", "conj"))
+    return [t._replace(form=t.lemma, tag="VERB") if t.relation == "root" else t for t in cut]
+
+
 def with_s(lemma: str) -> str:
     if lemma == "have":
         return "has"
@@ -160,5 +170,6 @@ _VARIANTS: dict[Callable[[Sentence], Sentence], float] = {
     lambda sentence: recase(sentence, str.upper): 0.7,
     lambda sentence: recase(no_punctuation(sentence), str.lower): 3,
     lambda sentence: restyle(clause(sentence)): 22,
-    lambda sentence: restyle(phrase(sentence)): 10,
+    lambda sentence: restyle(phrase(sentence)): 12,
+    lambda sentence: restyle(command(sentence)): 2,
 }

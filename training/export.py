@@ -1,6 +1,7 @@
 """Save a trained student in the small form that the NumPy parser loads."""
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,13 @@ from safetensors.torch import load_model
 from torch import Tensor, nn
 
 from cupcap.files import write_file
+from cupcap.grammar.english.labels import RELATIONS, UNIVERSAL_TAGS
+from training import treebank
 from training.student import Student
+from training.treebank import Sentence
+
+RARE = 0.03
+"""A tag and a relation fit together if they share this much of the rarer one's uses."""
 
 
 def gates(layer: nn.LSTM, name: str) -> Tensor:
@@ -19,8 +26,19 @@ def gates(layer: nn.LSTM, name: str) -> Tensor:
     return torch.cat([admit / 2, keep / 2, show / 2, news], 1)
 
 
+def misfits(sentences: Iterable[Sentence]) -> Tensor:
+    """Penalise each relation for the tags that it hardly ever has in the treebank: of its dependent, and of its head."""
+    counts = np.zeros((2, len(UNIVERSAL_TAGS), len(RELATIONS)))
+    for sentence in sentences:
+        for token in sentence:
+            for end, (_, _, tag, _, _) in enumerate((token, sentence[token.head])):
+                counts[end, UNIVERSAL_TAGS.index(tag.partition(":")[0]), RELATIONS.index(token.relation)] += 1
+    shares = (counts + 0.01) / np.minimum(counts.sum(1, keepdims=True), counts.sum(2, keepdims=True)).clip(100)
+    return torch.from_numpy(np.log(shares / RARE).clip(max=0))
+
+
 @torch.no_grad()
-def arrays(student: Student) -> dict[str, np.ndarray]:
+def arrays(student: Student, treebanked: Iterable[Sentence]) -> dict[str, np.ndarray]:
     words = student.word_vectors(torch.arange(len(student.words)))
     scale = words.abs().amax(1) / 127
     floats = {
@@ -31,6 +49,7 @@ def arrays(student: Student) -> dict[str, np.ndarray]:
         "project.bias": student.scorer.project.bias,
         "relate": student.scorer.relate.weight.T,
         "relate.bias": student.scorer.relate.bias,
+        "misfits": misfits(treebanked),
         "distance": student.scorer.distance,
     }
     for depth, layer in enumerate(student.layers):
@@ -48,8 +67,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vocabulary", type=Path, required=True, help="from training.vocabulary")
     parser.add_argument("--student", type=Path, required=True, help="from training.student")
+    parser.add_argument("--train", type=Path, required=True, help="CoNLL-U")
     parser.add_argument("--out", type=Path, required=True)
     args = parser.parse_args()
     model = Student(args.vocabulary)
     load_model(model, args.student)
-    write_file(args.out, save(arrays(model), {"version": "1", "licence": "CC BY-SA 4.0"}))
+    write_file(args.out, save(arrays(model, treebank.read(args.train)), {"version": "1", "licence": "CC BY-SA 4.0"}))

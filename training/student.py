@@ -61,23 +61,27 @@ class Student(nn.Module):
 
     def forward(self, batch: list[Sentence], heads: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
         rows = torch.from_numpy(np.array([self.rows(token.form) for sentence in batch for token in sentence]))
-        words, hints = rows[:, 0], torch.zeros(len(rows), dtype=torch.long)
-        if self.training:
-            # Hide some words, so that it learns to guess, and give some tags away, so that it learns to take a hint.
+        hints = torch.zeros(len(rows), dtype=torch.long)
+        if self.training and random.random() < (0.25 if len(batch[0]) <= 7 else 0.05):
+            rows, hints = hinted(rows, batch)
+        words = rows[:, 0]
+        if self.training:  # Hide some words, so that it learns to guess.
             words = words * (torch.rand(len(rows)) > torch.where(words > 1000, self.dropout / 3, self.dropout / 20))
-            for index in random.sample(range(len(rows)), len(rows) // 40):
-                token = batch[index // len(batch[0])][index % len(batch[0])]
-                hints[index] = HINTS[token.tag.partition(":")[0]]
-                # A hint may go against all that is known of a word, so it must win over another word's features.
-                if token.tag[:4] in ("NOUN", "VERB", "ADJ") and random.random() < 0.4:
-                    other = random.randrange(len(rows))
-                    words[index], rows[index, 2:] = words[other], rows[other, 2:].clone()
         states = torch.cat([self.word_vectors(words), self.affixes(rows[:, 1:]) + self.hints(hints)], -1)
         states = states.view(len(batch), len(batch[0]), -1).bfloat16()
         for depth, layer in enumerate(self.layers):
             output = layer(self._drop(states))[0]
             states = states + output if depth else output
         return self.scorer(self._drop(states), torch.ones(states.shape[:2], dtype=torch.bool), heads)
+
+
+def hinted(rows: Tensor, batch: list[Sentence]) -> tuple[Tensor, Tensor]:
+    """Give some tags away. A hint must outweigh the word, so some hinted words trade places with another sentence's."""
+    tags = torch.tensor([HINTS[token.tag.partition(":")[0]] for sentence in batch for token in sentence])
+    given = torch.rand(len(tags)) < 0.4
+    content = torch.isin(tags, torch.tensor([HINTS[tag] for tag in ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "ADP")]))
+    traded = given & content & content.roll(len(batch[0])) & (torch.rand(len(tags)) < 0.7)
+    return torch.where(traded[:, None], rows.roll(len(batch[0]), 0), rows), tags * given
 
 
 def forever(sentences: list[Sentence]) -> Iterator[Sentence]:
@@ -89,9 +93,10 @@ def examples(gold: list[Sentence], silver: list[Sentence], clauses: Clauses) -> 
     """Mix the treebank, model-labelled sentences and made-up clauses."""
     golds, silvers = forever(gold), forever(silver or gold)
     while True:
-        yield from map(vary, islice(golds, 3))
-        yield from map(vary, islice(silvers, 6))
-        yield restyle(clauses.draw())
+        yield from map(vary, islice(golds, 20))
+        yield from map(vary, islice(silvers, 80))
+        yield from (restyle(clauses.transitive()) for _ in range(12))
+        yield clauses.dialogue(next(golds))
 
 
 def batches(sentences: Iterator[Sentence]) -> Iterator[list[Sentence]]:

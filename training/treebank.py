@@ -43,8 +43,8 @@ def _token(index: int, row: list[str]) -> Token:
 
 def block(sentence: Sentence) -> str:
     """Write a sentence as CoNLL-U."""
-    lines = (
-        f"{i + 1}\t{form}\t{lemma}\t{tag.partition(':')[0]}\t{tag}\t_\t{0 if head == i else head + 1}\t{relation}\t_\t_\n"
+    rows = (
+        (i + 1, form, lemma, tag.partition(":")[0], tag, "_", 0 if head == i else head + 1, relation, "_", "_")
         for i, (form, lemma, tag, head, relation) in enumerate(sentence)
     )
-    return "".join(lines) + "\n"
+    return "".join("\t".join(map(str, row)) + "\n" for row in rows) + "\n"

@@ -3,10 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cupcap.grammar.english.network import Floats, Integers
+from cupcap.grammar.english.labels import RELATIONS
+from cupcap.grammar.english.network import IMPOSSIBLE, Floats, Integers
 
 CROSSING_COST = 3.0
 """How much better a tree with crossing arcs must score than the best without, since most crossings are mistakes."""
+
+_ROLES = [np.isin(RELATIONS, role) for role in (["obj"], ["nsubj", "nsubj:pass", "csubj", "csubj:pass"])]
 
 
 def best_trees(arcs: Floats, lengths: Integers) -> Integers:
@@ -23,6 +26,19 @@ def best_trees(arcs: Floats, lengths: Integers) -> Integers:
         better = ~formed[doubtful] | (given_up.sum(axis=1, where=present[doubtful, :width]) < CROSSING_COST)
         heads[doubtful[better], :width] = planar[better]
     return heads
+
+
+def best_relations(scores: Floats, heads: Integers) -> Integers:
+    """Label each arc, leaving a head with at most one object and one subject: the one that would lose most by a change."""
+    scores = scores.copy()
+    for role in _ROLES:
+        claims = np.flatnonzero(role[scores.argmax(axis=1)])
+        margins = scores[claims].max(axis=1) - scores[claims][:, ~role].max(axis=1)
+        claims = claims[np.lexsort((-margins, heads[claims]))]
+        beaten = claims[1:][heads[claims[1:]] == heads[claims[:-1]]]
+        scores[np.ix_(beaten, np.any(_ROLES, axis=0))] = IMPOSSIBLE
+    relations: Integers = scores.argmax(axis=1)
+    return relations
 
 
 def _is_tree(heads: Integers, present: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -33,16 +33,19 @@ def lemma(form: str, tag: str) -> str:
     inflection = tag.partition(":")[2]
     if not inflection:
         return key
-    prefix = _PREFIX.match(key) if tag.startswith("VERB") else None
+    candidates = _singulars(key) if inflection == "s" else _stems(key, _SUFFIXES[inflection])
+    known = [candidate for candidate in candidates if candidate != key and candidate in network().vocabulary]
+    prefix = _PREFIX.match(key) if tag.startswith("VERB") and not known else None
     if prefix and (stem := irregular.get((key[prefix.end() :], tag))) and stem != "be":
         return prefix[0] + stem
-    return _likeliest(_singulars(key) if inflection == "s" else _stems(key, _SUFFIXES[inflection]))
+    return (known or candidates)[0]
 
 
 def _singulars(key: str) -> list[str]:
+    """List what a word may be without its -s, likeliest first."""
     if key.endswith("men"):
         return [key[:-3] + "man"]
-    if not key.endswith("s") or key.endswith("ss") or len(key) < 3:
+    if not key.endswith("s") or key.endswith("ss") or len(key) < 3 or key[-2].isdigit():
         return [key]
     if key.endswith("ies"):
         return [key[:-3] + "y", key[:-1]]
@@ -52,6 +55,7 @@ def _singulars(key: str) -> list[str]:
 
 
 def _stems(key: str, suffix: str) -> list[str]:
+    """List what a word may be without a suffix that may drop an e or double a consonant, likeliest first."""
     inflected = re.fullmatch(rf"(.*[aeiouy].*?|.+i){suffix}", key)
     if not inflected:
         return [key]
@@ -63,13 +67,6 @@ def _stems(key: str, suffix: str) -> list[str]:
     if _SILENT_E.search(stem) or (stem.endswith("e") and suffix != "ing"):
         return [stem + "e", stem]
     return [stem, stem + "e"]
-
-
-def _likeliest(candidates: list[str]) -> str:
-    vocabulary = network().vocabulary
-    first, *others = candidates
-    known = [other for other in others if other in vocabulary]
-    return known[0] if known and first not in vocabulary else first
 
 
 @cache

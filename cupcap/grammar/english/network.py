@@ -76,12 +76,13 @@ class Network:
         arcs += np.where(present, np.float32(0), np.float32(IMPOSSIBLE))[:, None]
         return Scores(tags, arcs, below, above)
 
-    def relate(self, scores: Scores, heads: Integers) -> Floats:
-        """Score each token's relations with its head, which is given by its place in the batch."""
+    def relate(self, scores: Scores, heads: Integers, tags: Integers) -> Floats:
+        """Score each token's relations, given its head's place in the batch and the index of its universal tag."""
         hidden = scores.above[heads]
         hidden += scores.below
         relations: Floats = np.maximum(hidden, 0, out=hidden) @ self.weights["relate"] + self.weights["relate.bias"]
-        return relations
+        as_dependent, as_head = self.weights["misfits"]
+        return relations + as_dependent[tags] + as_head[tags[heads]]
 
     def _embed(self, sentences: Sequence[Sequence[str]], hints: Integers | None) -> tuple[Floats, Integers]:
         """Return a vector for each distinct token, and which one each token has."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cupcap.grammar.english.decoding import best_trees
+from cupcap.grammar.english.decoding import best_relations, best_trees
 from cupcap.grammar.english.labels import RELATIONS, TAGS, UNIVERSAL_TAGS
 from cupcap.grammar.english.lemmas import lemma
 from cupcap.grammar.english.network import IMPOSSIBLE, Floats, Integers, network
@@ -76,13 +76,13 @@ def parse_batch(batch: Sequence[Sentence]) -> Parsed:
 
     rows, places = (np.arange(lengths[0]) < lengths[:, None]).nonzero()
     heads = best_trees(scores.arcs, lengths)[rows, places]
-    relations = network().relate(scores, starts[rows] + heads)
+    tags = scores.tags.argmax(axis=1)
+    relations = network().relate(scores, starts[rows] + heads, HINTS[tags] - 1)
     for row, token, value in fixed["relation"]:
         relations[starts[row] + token, value] -= IMPOSSIBLE / 10
     roots = heads == places
     relations[:, 0] = np.where(roots, -IMPOSSIBLE, IMPOSSIBLE)
-    heads[roots] = -1
-    trees = _trees(batch, scores.tags.argmax(axis=1), heads, relations.argmax(axis=1))
+    trees = _trees(batch, tags, np.where(roots, -1, heads), best_relations(relations, starts[rows] + heads))
     return Parsed(trees, scores.tags, scores.arcs, relations)
 
 

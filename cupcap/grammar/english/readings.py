@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
+from copy import deepcopy
 from functools import lru_cache
 from itertools import count
 
@@ -17,6 +18,9 @@ MAX_COST = 10.0
 
 MAX_TRIES = 500
 """The search for analyses ends after this many parses."""
+
+# Moving one of these alone makes a worse tree, not another reading.
+_FUNCTION_WORDS = ("punct", "case", "det", "cc", "mark", "aux", "aux:pass", "cop")
 
 Changes = frozenset[tuple[int, Choice]]
 
@@ -41,7 +45,7 @@ def readings(sentences: list[Sentence]) -> Iterator[list[Tree]]:
         if key in seen:
             continue
         seen.add(key)
-        yield [Tree(*map(list, tree)) for tree, _ in parsed]  # type: ignore[arg-type]
+        yield [deepcopy(tree) for tree, _ in parsed]
         doubts = ((more, index, choice) for index, (_, own) in enumerate(parsed) for more, choice in own)
         for more, index, choice in heapq.nsmallest(MAX_TRIES, doubts):
             if cost + more <= MAX_COST and (further := changes | {(index, choice)}) not in queued:
@@ -67,6 +71,7 @@ def _with_doubts(sentence: Sentence) -> tuple[Tree, list[tuple[float, Choice]]]:
     for field, (scores, chosen) in fields.items():
         costs = np.abs(scores[np.arange(len(chosen)), chosen][:, None] - scores)
         for token, value in np.argwhere(costs <= MAX_COST).tolist():
-            if value != chosen[token] and tree.tags[token] != "PUNCT":
+            settled = ("punct",) if field == "tag" else _FUNCTION_WORDS
+            if value != chosen[token] and tree.relations[token] not in settled:
                 doubts.append((float(costs[token, value]), Choice(field, token, value)))
     return tree, doubts

@@ -34,6 +34,7 @@ _PATTERNS = (
     rf"[A-Za-z]{{1,7}}?(?={_NEGATION})|{_NEGATION}",
     r"(?i:can(?=not\b)|(?:gon|wan)(?=na\b)|got(?=ta\b)|i(?=ve\b)|(?:that|what|there)(?=s\b)|(?:you|they)(?=re\b))",
     r"(?i:(?:do|does|did|is|are|was|were|has|have|had|could|would|should|ai)(?=nt\b))|[Ii](?=m\b)",
+    r"(?i:(?:ca|wo)(?=nt\b))",
     rf"(?<=[\w.)]){_CLITIC}|^(?:{_CLITIC}|{_APOSTROPHE}(?:\d\ds?|em|til)\b)(?!{_APOSTROPHE})",
     rf"(?:{TITLES}|{ABBREVIATIONS})\.(?!\.\.|[a-z])|(?:[A-Za-z]\.){{1,7}}[A-Za-z]\b",
     rf"(?:{NUMBERED}|[A-HJ-Z])\.(?= )",
@@ -42,13 +43,13 @@ _PATTERNS = (
     r"[A-Z]{1,3}&[A-Z]{1,3}\b|[A-Z]{1,2}\$|C\+\+|[CF]#|(?i:w/o?|b/c)(?!\w)|^[@#][A-Za-z]\w+",
     rf"(?:(?i:{_PREFIXES})-(?=[^\W\d]))?(?:(?!ʼ)[\w\u0300-\u036f\u00ad\u200c\u200d])+"
     rf"(?:(?!{_CLITIC}){_APOSTROPHE}[^\W\d]+)*",
-    r"^[:;=]-?[()DP]+$|[.!?]+|''|``|[-=*~+<>]{2,}",
+    r"^[:;=]-?[()DP]+$|[.!?]+|''|``|[‘’]{2}|[-=*~+<>]{2,}",
     r"\S\ufe0f?",
 )
 _TOKEN = re.compile("|".join(_PATTERNS))
 # A chunk is a run of characters between spaces. It keeps a space after it where that shows it to be an abbreviation.
 _CHUNK = re.compile(
-    rf"[^\s\u200b\u2060\ufeff]++(?:(?<=\.)(?:(?<=\b[A-Z]\.) (?=\w)|(?<!\w{{5}}\.) (?=\d)))?",
+    r"[^\s\u200b\u2060\ufeff]++(?:(?<=\.)(?:(?<=\b[A-Z]\.) (?=\w)|(?<!\w{5}\.) (?=\d)))?",
 )
 
 
