@@ -1,7 +1,6 @@
 """How entangled a tensor is, and the factors that a separated diagram needs."""
 
 from collections import ChainMap, Counter
-from collections.abc import Mapping
 from math import prod
 from typing import Any, NamedTuple
 
@@ -9,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cupcap.backends.low_rank import Array, approximate, multiply_out
+from cupcap.backends.tensors import Sizes, Tensors, label, look_up
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import DiagramError, LimitError, TensorError
 from cupcap.rewrite.factors import Cut, box_groups, factor_boxes, leg_groups
-from cupcap.rewrite.separation import Names, select, separate
+from cupcap.rewrite.separation import Names, separate, sources
 
 MAX_RANK = 4096
 
@@ -44,7 +44,7 @@ class Separation(NamedTuple):
     """A separated diagram, all the tensors that it needs, and the residual of each box that was split."""
 
     diagram: Diagram
-    tensors: Mapping[Any, Any]
+    tensors: Tensors
     residuals: dict[Box, float]
 
 
@@ -83,7 +83,7 @@ def factorize(tensor: ArrayLike, cut: Cut = None, rank: int = 1) -> Factors:
 
 
 def separate_tensors(
-    diagram: Diagram, tensors: Mapping[Any, Any], names: Names = None, cut: Cut = None, rank: int = 1
+    diagram: Diagram, tensors: Tensors, names: Names = None, cut: Cut = None, rank: int = 1
 ) -> Separation:
     """Do what `separate` does, and add each factor's tensor to the others, under its box and under its name.
 
@@ -94,31 +94,19 @@ def separate_tensors(
     ([2.0, 0.0], 0.6)
     """
     separated = separate(diagram, names, cut, rank)
-    if not isinstance(tensors, Mapping):
-        raise TensorError(f"Give the tensors as a mapping from words to arrays, not as a {type(tensors).__name__}.")
+    chosen = {box: source for box, source in sources(diagram, names).items() if len(box_groups(box, cut)) > 1}
+    arrays = look_up(list(chosen), tensors)
+    Sizes(None).fit(list(chosen), arrays)
     found: dict[Any, Array] = {}
     residuals: dict[Box, float] = {}
-    for box in select(diagram, names):
-        if len(groups := box_groups(box, cut)) > 1:
-            factors = _factorize(_tensor_of(box, tensors), groups, rank)
-            found.update(zip(factor_boxes(box, cut, rank), factors.arrays, strict=True))
-            residuals[box] = factors.residual
+    for (box, source), array in zip(chosen.items(), arrays, strict=True):
+        factors = _factorize(_numbers(array, f"The tensor of {label(box)}"), box_groups(box, cut), rank)
+        found.update(zip(factor_boxes(source, cut, rank), factors.arrays, strict=True))
+        residuals[box] = factors.residual
     uses = Counter(box.name for box in found)
     found.update({box.name: array for box, array in found.items() if uses[box.name] == 1})
     given: Any = tensors
     return Separation(separated, ChainMap(found, given), residuals)
-
-
-def _tensor_of(box: Box, tensors: Mapping[Any, Any]) -> Array:
-    legs = box.dom @ box.cod
-    if (tensor := tensors.get(box, tensors.get(box.name))) is None:
-        raise TensorError(f'"{box.name}" of type {legs} has no tensor to separate. Give one under its name or its box.')
-    array = _numbers(tensor, f'The tensor of "{box.name}"')
-    if array.ndim != len(legs):
-        raise TensorError(
-            f'"{box.name}" has type {legs}, so its tensor needs {len(legs)} axes, but it has shape {array.shape}.'
-        )
-    return array
 
 
 def _numbers(tensor: ArrayLike, owner: str) -> Array:

@@ -89,14 +89,21 @@ def bond_type(rank: int | Ty) -> Ty:
     return UNIT if rank == 1 else Ty(f"k{rank}")
 
 
+def type_text(diagram: Diagram) -> str:
+    """Spell the type of a state or a map."""
+    return f"{diagram.dom} → {diagram.cod}" if diagram.dom else str(diagram.cod)
+
+
 def box_groups(box: Box, cut: Cut) -> list[list[int]]:
     """Return the legs of each of a box's factors."""
-    ty = f"{box.dom} → {box.cod}" if box.dom else box.cod
-    return leg_groups(cut, box.n_in + box.n_out, f'"{box.name}" of type {ty}')
+    return leg_groups(cut, box.n_in + box.n_out, f'"{box.name}" of type {type_text(box)}')
 
 
 def factor_boxes(box: Box, cut: Cut = None, rank: int | Ty = 1) -> list[Box]:
     """List a box's factors. Above rank 1, each has the joining wire as its first input.
+
+    Factors keep the box's role. If it has none they take its type as one, since the left factor of a transitive
+    "play" is not that of an intransitive one.
 
     >>> [factor.name for factor in factor_boxes(Word("play", Ty.parse("n.r @ s @ n.l")))]
     ['play^(l)', 'play^(m)', 'play^(r)']
@@ -104,16 +111,16 @@ def factor_boxes(box: Box, cut: Cut = None, rank: int | Ty = 1) -> list[Box]:
     groups, bond = box_groups(box, cut), bond_type(rank)
     if len(groups) == 1:
         return [box]
-    legs = (box.dom @ box.cod).wires
+    legs, role = (box.dom @ box.cod).wires, type_text(box) if box.role is None else box.role
     factors: list[Box] = []
     for side, group in zip({2: "lr", 3: "lmr"}.get(len(groups), range(1, len(groups) + 1)), groups, strict=True):
         name = f"{box.name}^({side})"
         dom = bond @ Ty.join(legs[leg] for leg in group if leg < box.n_in)
         cod = Ty.join(legs[leg] for leg in group if leg >= box.n_in)
         if isinstance(box, Word) and not dom:
-            factors.append(Word(name, cod, box.role, box.lemma, box.pos, box.span))
+            factors.append(Word(name, cod, role, box.lemma, box.pos, box.span))
         else:
-            factors.append(Box(name, dom, cod, box.role))
+            factors.append(Box(name, dom, cod, role))
     return factors
 
 

@@ -9,6 +9,7 @@ from cupcap.diagrams.generators import Sum
 from cupcap.diagrams.net import Origin
 from cupcap.diagrams.structure import Spider
 from cupcap.errors import DiagramError, LimitError
+from cupcap.rewrite.factors import type_text
 from cupcap.rewrite.separation import components
 
 MAX_COMPARISONS = 10_000
@@ -62,9 +63,8 @@ def comparisons(a: Diagram, b: Diagram) -> list[list[Diagram]]:
 def _check(a: Diagram, b: Diagram) -> None:
     require_diagrams("inner", a, b)
     if (a.dom.base, a.cod.base) != (b.dom.base, b.cod.base):
-        first, second = (f"{d.dom} → {d.cod}" if d.dom else d.cod for d in (a, b))
         raise DiagramError(
-            f"An inner product needs two diagrams in one space, but these have types {first} and {second}. "
+            f"An inner product needs one space, but these diagrams have types {type_text(a)} and {type_text(b)}. "
             "Compare sentences of one structure, or expand both by a composition that gives vectors."
         )
 

@@ -1,5 +1,6 @@
 """Separability: splitting words into factors, and the disconnected parts that this leaves."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from cupcap.diagrams.net import Net, Origin
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.rewrite.connection import connect
-from cupcap.rewrite.factors import Cut, bond_type, separated, sides_of
+from cupcap.rewrite.factors import Cut, bond_type, separated, sides_of, type_text
 from cupcap.rewrite.normal_form import normal_form
 
 Names = str | Box | Iterable[str | Box] | None
@@ -31,11 +32,30 @@ def separate(diagram: Diagram, names: Names = None, cut: Cut = None, rank: int |
     """
     require_diagrams("separate", diagram)
     bond_type(rank)
-    chosen = set(select(diagram, names))
-    return Functor(ar=lambda box: separated(box, cut, rank) if box in chosen else box)(diagram)
+    images = {box: separated(source, cut, rank) for box, source in sources(diagram, names).items()}
+    return Functor(ar=lambda box: images.get(box, box))(diagram)
 
 
-def select(diagram: Diagram, names: Names) -> list[Box]:
+def sources(diagram: Diagram, names: Names) -> dict[Box, Box]:
+    """Map each box to separate to the box whose factors replace it.
+
+    That is itself, unless its factors could be taken for another's. Then its role also states its type.
+    """
+    chosen = _select(diagram, names)
+    alike = Counter((box.name, box.role) for box in chosen if box.n_in + box.n_out > 1)
+
+    def source(box: Box) -> Box:
+        if box.role is None or alike[box.name, box.role] < 2 or box.n_in + box.n_out < 2:
+            return box
+        role = f"{box.role}, {type_text(box)}"
+        if isinstance(box, Word):
+            return Word(box.name, box.cod, role, box.lemma, box.pos, box.span)
+        return Box(box.name, box.dom, box.cod, role)
+
+    return {box: source(box) for box in chosen}
+
+
+def _select(diagram: Diagram, names: Names) -> list[Box]:
     """Find the boxes that `names` means, none of them a dagger: by name, or else by lemma or the word around them."""
     named: dict[str | Box, dict[Box, None]] = {}
     aliased: dict[str | Box, dict[Box, None]] = {}

@@ -55,14 +55,10 @@ def dot(a: Expression, b: Expression) -> Expression:
 
 
 def hadamard(parts: Sequence[Expression]) -> Expression:
-    """The element-wise product, as Eqs 16 and 17 write it: plain words first, and matrices left of their vectors."""
+    """The element-wise product, with plain words first, as in Eq 17."""
     if len(parts) == 1:
         return parts[0]
-    turned = [
-        dot(transpose(x.parts[1]), x.parts[0]) if x.operator == "dot" and x.order == x.parts[0].order == 1 else x
-        for x in parts
-    ]
-    return Expression("hadamard", parts[0].order, sorted(turned, key=lambda x: x.operator != "box"))
+    return Expression("hadamard", parts[0].order, sorted(parts, key=lambda x: x.operator != "box"))
 
 
 def tensor(parts: Sequence[Expression], operator: str = "tensor") -> Expression:

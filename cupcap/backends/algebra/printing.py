@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 
-from cupcap.backends.algebra.expressions import Expression
+from cupcap.backends.algebra.expressions import Expression, dot, transpose
 from cupcap.backends.algebra.notations import Notation, quote
 from cupcap.diagrams.generators import Box
 from cupcap.diagrams.types import Ty
@@ -99,14 +99,25 @@ class Printer:
     def row(self, x: Expression) -> Pieces:
         pieces: Pieces = []
         for part in x.parts:
+            if x.operator == "hadamard" and self.operator(part) == "dot" and part.order == part.parts[0].order == 1:
+                part = self.turned(part)
             pieces += self.signs[x.operator], *([part] if part.operator == x.operator else self.tight(part))
         return pieces[1:]
 
+    def turned(self, x: Expression) -> Expression:
+        """vᵀ × M as Mᵀ × v, which is how Eq 17 has it inside ⊙."""
+        vector, matrix = x.parts
+        if self.continues(vector):
+            return x
+        return dot(Expression("transpose", 2, [matrix]) if matrix in self.names else transpose(matrix), vector)
+
+    def continues(self, x: Expression) -> bool:
+        """Whether a row of × can go on from `x` without brackets."""
+        return self.operator(x) == "dot" and x.ends[1] > 1
+
     def dot(self, x: Expression) -> Pieces:
         a, b = x.parts
-        left: Pieces = [a] if self.operator(a) == "dot" and a.ends[1] > 1 else self.tight(a)
-        if a.order == 1 and not (self.operator(a) == "dot" and a.ends[1] > 1):
-            left = self.transpose(x)
+        left: Pieces = [a] if self.continues(a) else self.transpose(x) if a.order == 1 else self.tight(a)
         return [*left, self.signs["dot"], *([b] if b.operator == "dot" and b.ends[0] > 1 else self.tight(b))]
 
     def transpose(self, x: Expression) -> Pieces:
@@ -128,9 +139,8 @@ class Printer:
         if not x.data.imag:
             return [real]
         imaginary += self.signs["i"]
-        return [
-            f"({real}{self.signs['plus' if x.data.imag > 0 else 'minus']}{imaginary})" if x.data.real else imaginary
-        ]
+        sign = self.signs["plus" if x.data.imag > 0 else "minus"]
+        return [f"({real}{sign}{imaginary})" if x.data.real else imaginary]
 
     def indexed(self, x: Expression) -> Pieces:
         rows, outputs = x.data

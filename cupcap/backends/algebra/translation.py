@@ -43,11 +43,13 @@ class Translation:
             found |= self.daggers[id(node)]
         return found
 
-    def diagram(self, diagram: Diagram, flip: bool = False, plugs: dict[int, Placed] | None = None) -> Expression:
-        """Translate a diagram, with vectors plugged into some of its legs."""
+    def diagram(
+        self, diagram: Diagram, flip: bool = False, plugs: dict[int, Placed] | None = None, turned: bool = False
+    ) -> Expression:
+        """Translate a diagram, with vectors plugged into some of its legs. If `turned`, its outputs count first."""
         wiring, plugs = diagram.wiring, plugs or {}
         shape = wiring.shape
-        boundary = shape.inputs + shape.outputs
+        boundary = shape.outputs + shape.inputs if turned else shape.inputs + shape.outputs
         items = list(map(_Item, wiring.boxes, shape.legs, range(len(shape.legs))))
         items += [
             _Item(vector, (boundary[leg],), place + len(shape.legs) * (place >= 0))
@@ -113,15 +115,19 @@ class Translation:
         return Network([self.factor(*item, flip) for item in items], outputs, types)
 
     def factor(self, node: Box | Sum | Expression, legs: tuple[int, ...], place: int, flip: bool) -> Factor:
+        if isinstance(node, Expression):
+            return node, legs, place
+        # A dagger reads its box's own array, whose axes are the dagger's outputs and then its inputs.
+        turned = legs[node.n_in :] + legs[: node.n_in]
         if isinstance(node, Box):
             value = Expression("box", len(legs), data=node.dagger() if node.is_dagger else node)
             if self.conjugating and node.is_dagger != flip:
                 value = conjugate(value)
                 if node.is_dagger and node.n_in == node.n_out == 1 and not self.indices:
                     return transpose(value), legs, place
-            return value, legs[node.n_in :] + legs[: node.n_in] if node.is_dagger else legs, place
-        if isinstance(node, Expression):
-            return node, legs, place
+            return value, turned if node.is_dagger else legs, place
+        if self.is_turned(node):
+            legs = turned
         if self.is_open(node):
 
             def close(plugs: dict[int, Placed]) -> Expression:
@@ -129,6 +135,10 @@ class Translation:
 
             return OpenSum(close, list(range(len(legs)))), legs, place
         return self.sum(node, flip, {}), legs, place
+
+    def is_turned(self, node: Sum) -> bool:
+        """Whether a sum is the reflection of one without daggers, whose order of axes it then takes."""
+        return self.daggers[id(node)] == {True}
 
     def is_open(self, node: Sum) -> bool:
         """Whether to take a sum's neighbours inside. That is where its terms copy wires, which × alone cannot write.
@@ -145,7 +155,7 @@ class Translation:
     def sum(self, node: Sum, flip: bool, plugs: dict[int, Placed]) -> Expression:
         if not plugs and (id(node), flip) in self.sums:
             return self.sums[id(node), flip]
-        terms = [self.diagram(term, flip, plugs) for term in node.terms]
+        terms = [self.diagram(term, flip, plugs, self.is_turned(node)) for term in node.terms]
         if not terms:
             ones = [constant("ones", wire.base) for wire in node.dom @ node.cod]
             terms = [scaled(0, [tensor(ones)] if ones else [])]
