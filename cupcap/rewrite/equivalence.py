@@ -1,11 +1,13 @@
 """Equality under the laws of cups, caps, swaps, spiders, scalars and sums."""
 
 from collections import Counter
+from math import prod
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import LimitError
-from cupcap.rewrite.isomorphism import Monomial, isomorphic
-from cupcap.rewrite.polynomials import Algebra, Polynomial, add_to, agree
+from cupcap.rewrite.isomorphism import isomorphic
+from cupcap.rewrite.monomials import Monomial, substitute
+from cupcap.rewrite.polynomials import Algebra, Number, Polynomial, add_to, agree
 
 # With this many terms or fewer, expanding is quicker than looking for tensors that tell two diagrams apart.
 _FEW_TERMS = 32
@@ -38,8 +40,8 @@ def _compare(a: Diagram, b: Diagram) -> bool:
         return True
     if not algebra.sums:
         return False
-    # Brackets add no terms, so opening them once is not search.
-    algebra.budget.left += 20 * sum(len(m.types) + len(m.legs) for m in (one, other, *algebra.monomials))
+    # Expanding one side to the size of the other is not search.
+    algebra.budget.left += 40 * sum(monomial.size for monomial in (one, other, *algebra.monomials))
     difference: Polynomial = {}
     for coefficient, monomial in ((x, one), (-y, other)):
         if coefficient:
@@ -49,6 +51,7 @@ def _compare(a: Diagram, b: Diagram) -> bool:
 
         if is_surely_nonzero(algebra, difference):
             return False
+        difference = _factorised(algebra, difference)
     return _expands_to_zero(algebra, difference)
 
 
@@ -70,38 +73,60 @@ def _is_large(algebra: Algebra, polynomial: Polynomial) -> bool:
     return cost(polynomial) > _FEW_TERMS
 
 
+def _factorised(algebra: Algebra, polynomial: Polynomial) -> Polynomial:
+    """Take the common factors out of sums, so that `(f >> h) + (g >> h)` meets `(f + g) >> h` unexpanded."""
+    counts = _count_sums(algebra, polynomial)
+    factors: dict[int, tuple[Number, Monomial]] = {
+        label: found for label in _uneven(counts) if (found := algebra.factorised(label))
+    }
+    result: Polynomial = {}
+    for number, coefficient in polynomial.items():
+        monomial = algebra.monomials[number]
+        inside = {box: factors[label] for box, label in enumerate(monomial.labels) if label in factors}
+        monomial = substitute(monomial, {box: outer for box, (_, outer) in inside.items()})
+        add_to(result, algebra.number(monomial), coefficient * prod(factor for factor, _ in inside.values()))
+    return result
+
+
 def _expands_to_zero(algebra: Algebra, polynomial: Polynomial) -> bool:
     """Expand sums a few at a time, cancelling like terms on the way. Those that every term has are left till last."""
     hopeful = True
     while polynomial:
-        counts = {number: _sums_in(algebra, algebra.monomials[number]) for number in polynomial}
-        algebra.budget.spend(sum(len(count) + 1 for count in counts.values()))
-        labels = set().union(*counts.values())
-        if not labels:
+        counts = _count_sums(algebra, polynomial)
+        if not (most := _uneven(counts) or next(iter(counts.values()))):
             return False
-        uneven = {label for label in labels if len({count[label] for count in counts.values()}) > 1} or labels
-        chosen = {label for label in uneven if len(algebra.sums[label]) == 1} or {max(uneven)}
-        # Only the terms that have the most of them are expanded, since those may then cancel the rest.
-        weights = {number: sum(count[label] for label in chosen & count.keys()) for number, count in counts.items()}
-        most = max(weights.values())
-        for number in [number for number, weight in weights.items() if weight == most]:
-            if factor := polynomial.pop(number, 0):
-                monomial = algebra.monomials[number]
-                boxes = [box for box, label in enumerate(monomial.labels) if label in chosen]
-                if len(algebra.sums[min(chosen)]) > 1:
-                    cancelling = _cancelling(algebra, monomial, boxes, polynomial) if hopeful else None
-                    hopeful, boxes = bool(cancelling), cancelling or boxes[:1]
-                for term, coefficient in algebra.expand(monomial, boxes).items():
-                    add_to(polynomial, term, factor * coefficient)
+        # Outer sums go first, and only in the terms that have most of them, since those may then cancel the rest.
+        depth = max(algebra.depths[label] for label in most)
+        for number, count in counts.items():
+            due = {
+                label for label, times in count.items() if most.get(label) == times and algebra.depths[label] == depth
+            }
+            if not (due and (factor := polynomial.pop(number, 0))):
+                continue
+            monomial, brackets = algebra.monomials[number], {label for label in due if len(algebra.sums[label]) == 1}
+            chosen = brackets or {max(due)}
+            boxes = [box for box, label in enumerate(monomial.labels) if label in chosen]
+            if not brackets and len(boxes) > 1:
+                cancelling = _cancelling(algebra, monomial, boxes, polynomial) if hopeful else None
+                hopeful, boxes = bool(cancelling), cancelling or boxes[:1]
+            for term, coefficient in algebra.expand(monomial, boxes).items():
+                add_to(polynomial, term, factor * coefficient)
     return True
 
 
-def _sums_in(algebra: Algebra, monomial: Monomial) -> Counter[int]:
-    return Counter(filter(algebra.sums.__contains__, monomial.labels))
+def _count_sums(algebra: Algebra, polynomial: Polynomial) -> dict[int, Counter[int]]:
+    """Count each sum in each term."""
+    labels = {number: algebra.monomials[number].labels for number in polynomial}
+    algebra.budget.spend(sum(3 + len(row) // 16 for row in labels.values()))
+    return {number: Counter(filter(algebra.sums.__contains__, row)) for number, row in labels.items()}
+
+
+def _uneven(counts: dict[int, Counter[int]]) -> dict[int, int]:
+    """Return the sums that some terms have more of than others, each with the most that any has."""
+    tallies = Counter(pair for count in counts.values() for pair in count.items())
+    return {label: times for (label, times), terms in sorted(tallies.items()) if terms < len(counts)}
 
 
 def _cancelling(algebra: Algebra, monomial: Monomial, boxes: list[int], rest: Polynomial) -> list[int] | None:
     """Choose, among several occurrences of a sum, one whose expansion meets terms that are already there."""
-    if len(boxes) == 1:
-        return boxes
     return next(([box] for box in boxes if algebra.expand(monomial, [box]).keys() & rest.keys()), None)

@@ -7,26 +7,14 @@ is still open falls into connected parts, and only inside a part is there any se
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
-from cupcap.diagrams.types import Ty
 from cupcap.errors import LimitError
+from cupcap.rewrite.monomials import Monomial
 
 MAX_SEARCH = 3_000_000
 MAX_GUESSES = 150
 
 _Colours = dict[int, int]
-
-
-class Monomial(NamedTuple):
-    """A wiring with numbers for its boxes' names, and no scalar."""
-
-    types: tuple[Ty, ...]
-    """The basic type of each class."""
-    boundary: tuple[int, ...]
-    """The class of each input and then of each output."""
-    legs: tuple[tuple[int, ...], ...]
-    labels: tuple[int, ...]
 
 
 class Budget:

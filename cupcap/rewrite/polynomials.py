@@ -2,14 +2,14 @@
 
 import cmath
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable
 from fractions import Fraction
 from typing import Any
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Scalar, Sum
-from cupcap.diagrams.wiring import _unite
-from cupcap.rewrite.isomorphism import Budget, Monomial, invariant, isomorphic
+from cupcap.rewrite.isomorphism import Budget, invariant, isomorphic
+from cupcap.rewrite.monomials import HOLE, Monomial, common_factor, substitute
 
 TOLERANCE = 1e-12
 
@@ -44,6 +44,8 @@ class Algebra:
         self.monomials: list[Monomial] = []
         # The terms of each label that stands for a sum. A sum's label is greater than any inside it.
         self.sums: dict[int, Polynomial] = {}
+        # How deeply sums nest in each.
+        self.depths: dict[int, int] = {}
         self._labels: dict[Hashable, int] = {}
         self._read_sums: dict[int, tuple[Number, int]] = {}
         self._alike_sums: defaultdict[Hashable, list[int]] = defaultdict(list)
@@ -91,6 +93,8 @@ class Algebra:
                 return factor, label
         label = self._labels.setdefault(object(), len(self._labels))
         self.sums[label] = terms
+        inside = (self.depths.get(inner, 0) for number in terms for inner in self.monomials[number].labels)
+        self.depths[label] = 1 + max(inside, default=0)
         alike.append(label)
         return factor, label
 
@@ -101,7 +105,7 @@ class Algebra:
             for number in alike:
                 if isomorphic(monomial, self.monomials[number], self.budget):
                     break
-                self.budget.spend(8 * (len(monomial.types) + len(monomial.legs)))
+                self.budget.spend(8 * monomial.size)
             else:
                 alike.append(number := len(self.monomials))
                 self.monomials.append(monomial)
@@ -114,31 +118,15 @@ class Algebra:
         inside = {box: self.monomials[min(self.sums[monomial.labels[box]])] for box in brackets}
         result: Polynomial = {}
         for number, coefficient in self.sums[monomial.labels[first]].items():
-            term = _substitute(monomial, {first: self.monomials[number], **inside})
-            self.budget.spend(20 + 3 * (len(term.types) + len(term.legs)))
+            term = substitute(monomial, {first: self.monomials[number], **inside})
+            self.budget.spend(40 + 8 * term.size)
             add_to(result, self.number(term), coefficient)
         return result
 
-
-def _substitute(outer: Monomial, inside: Mapping[int, Monomial]) -> Monomial:
-    """Put monomials in the place of some boxes, and fuse the classes that they join."""
-    types = [*outer.types]
-    legs: list[Iterable[int]] = []
-    labels: list[int] = []
-    these: list[int] = []
-    those: list[int] = []
-    for box, (label, classes) in enumerate(zip(outer.labels, outer.legs, strict=True)):
-        if (inner := inside.get(box)) is None:
-            legs.append(classes)
-            labels.append(label)
-            continue
-        first = len(types)
-        types += inner.types
-        legs += [[first + joined for joined in row] for row in inner.legs]
-        labels += inner.labels
-        these += classes
-        those += [first + joined for joined in inner.boundary]
-    roots = _unite([*range(len(types))], these, those)
-    numbers = {root: number for number, root in enumerate(dict.fromkeys(roots))}
-    boundary, *rows = [tuple([numbers[roots[joined]] for joined in row]) for row in (outer.boundary, *legs)]
-    return Monomial(tuple([types[root] for root in numbers]), boundary, tuple(rows), tuple(labels))
+    def factorised(self, label: int) -> tuple[Number, Monomial] | None:
+        """Write a sum as what all its terms have round their edge, about a smaller sum, if they have anything."""
+        outer, inners = common_factor([self.monomials[number] for number in self.sums[label]])
+        if outer is None:
+            return None
+        factor, inner = self._label_sum(dict(zip(map(self.number, inners), self.sums[label].values(), strict=True)))
+        return factor, outer._replace(labels=tuple(inner if box == HOLE else box for box in outer.labels))

@@ -1,0 +1,125 @@
+"""Wirings as plain numbers: putting one inside another, and taking out what several have in common."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from cupcap.diagrams.types import Ty
+from cupcap.diagrams.wiring import _unite
+
+HOLE = -2
+"""The label of the box that a common factor goes round."""
+
+# Each layer costs a pass over the terms, so a common factor is cut short here.
+_MOST_LAYERS = 64
+
+
+class Monomial(NamedTuple):
+    """A wiring with numbers for its boxes' names, and no scalar."""
+
+    types: tuple[Ty, ...]
+    """The basic type of each class."""
+    boundary: tuple[int, ...]
+    """The class of each input and then of each output."""
+    legs: tuple[tuple[int, ...], ...]
+    labels: tuple[int, ...]
+
+    @property
+    def size(self) -> int:
+        """How many classes and boxes there are."""
+        return len(self.types) + len(self.legs)
+
+
+def substitute(outer: Monomial, inside: Mapping[int, Monomial]) -> Monomial:
+    """Put monomials in the place of some boxes, and fuse the classes that they join."""
+    types = [*outer.types]
+    legs: list[Iterable[int]] = []
+    labels: list[int] = []
+    these: list[int] = []
+    those: list[int] = []
+    for box, (label, classes) in enumerate(zip(outer.labels, outer.legs, strict=True)):
+        if (inner := inside.get(box)) is None:
+            legs.append(classes)
+            labels.append(label)
+            continue
+        first = len(types)
+        types += inner.types
+        legs += [[first + joined for joined in row] for row in inner.legs]
+        labels += inner.labels
+        these += classes
+        those += [first + joined for joined in inner.boundary]
+    roots = _unite([*range(len(types))], these, those)
+    numbers = {root: number for number, root in enumerate(dict.fromkeys(roots))}
+    boundary, *rows = [tuple([numbers[roots[joined]] for joined in row]) for row in (outer.boundary, *legs)]
+    return Monomial(tuple([types[root] for root in numbers]), boundary, tuple(rows), tuple(labels))
+
+
+def common_factor(terms: list[Monomial]) -> tuple[Monomial | None, list[Monomial]]:
+    """Peel off the boxes and wires that every term has at the same open wires. Return them, and what is left."""
+    outer = None
+    for _ in range(_MOST_LAYERS):
+        edges = [_edge(term) for term in terms]
+        shared = set(edges[0]).intersection(*edges[1:])
+        if not shared:
+            break
+        port, _, leg = found = min(shared)
+        layer = _layer(terms[0], port, edges[0][found], leg)
+        outer = layer if outer is None else substitute(outer, {outer.labels.index(HOLE): layer})
+        terms = [_peeled(term, port, edge[found], leg) for term, edge in zip(terms, edges, strict=True)]
+    return outer, terms
+
+
+def _edge(term: Monomial) -> dict[tuple[int, int, int], int | None]:
+    """Say where each open wire leads, if to just one place.
+
+    `(port, label, leg)` gives the box that it enters, and `(port, HOLE, other port)` gives None.
+    """
+    degrees = Counter([*term.boundary, *(joined for classes in term.legs for joined in classes)])
+    ports = {joined: port for port, joined in enumerate(term.boundary) if degrees[joined] == 2}
+    edge: dict[tuple[int, int, int], int | None] = {
+        (port, HOLE, ports[joined]): None for port, joined in enumerate(term.boundary) if ports.get(joined, 0) > port
+    }
+    for box, (label, classes) in enumerate(zip(term.labels, term.legs, strict=True)):
+        edge.update(((ports[joined], label, leg), box) for leg, joined in enumerate(classes) if joined in ports)
+    return edge
+
+
+def _reopened(term: Monomial, port: int, box: int | None, leg: int) -> list[int]:
+    """List the classes that are open once a wire is gone, or a box, whose other legs then take its place."""
+    if box is None:
+        return [joined for at, joined in enumerate(term.boundary) if at not in (port, leg)]
+    return [*term.boundary[:port], *term.legs[box][:leg], *term.legs[box][leg + 1 :], *term.boundary[port + 1 :]]
+
+
+def _layer(term: Monomial, port: int, box: int | None, leg: int) -> Monomial:
+    """Return one of a term's wires or boxes, with a hole for the rest."""
+    width, legs = len(term.boundary), () if box is None else term.legs[box]
+    apart = [*term.boundary, *legs]
+    boundary, ours = [*range(width)], [*range(width, len(apart))]
+    (boundary if box is None else ours)[leg] = port
+    lost = leg if box is None else width + leg
+    del apart[lost]
+    alone = Monomial(
+        tuple(term.types[joined] for joined in apart),
+        _closed_up(boundary, lost),
+        () if box is None else (_closed_up(ours, lost),),
+        () if box is None else (term.labels[box],),
+    )
+    hole = tuple(_reopened(alone, port, None if box is None else 0, leg))
+    return alone._replace(legs=(hole, *alone.legs), labels=(HOLE, *alone.labels))
+
+
+def _peeled(term: Monomial, port: int, box: int | None, leg: int) -> Monomial:
+    """Return a term without one of its wires or boxes."""
+    lost, kept = term.boundary[port], [at for at in range(len(term.legs)) if at != box]
+    return Monomial(
+        term.types[:lost] + term.types[lost + 1 :],
+        _closed_up(_reopened(term, port, box, leg), lost),
+        tuple(_closed_up(term.legs[at], lost) for at in kept),
+        tuple(term.labels[at] for at in kept),
+    )
+
+
+def _closed_up(classes: Iterable[int], lost: int) -> tuple[int, ...]:
+    """Renumber classes after one has gone."""
+    return tuple([joined - (joined > lost) for joined in classes])
