@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from cupcap.errors import ParseError
+
 
 class Tree(NamedTuple):
     """One sentence in Universal Dependencies, a column for each field and an entry for each token."""
@@ -16,3 +18,20 @@ class Tree(NamedTuple):
     """Relations with their subtypes, such as `nsubj:pass` and `acl:relcl`."""
     spans: list[tuple[int, int]]
     """Where each token starts and ends in the text, in characters."""
+
+
+def check_tree(tree: Tree) -> None:
+    """Refuse a tree unless it has whole columns, and every token's heads lead to a root."""
+    heads = tree.heads
+    if len(set(map(len, tree))) != 1:
+        raise ParseError(f"A tree needs columns of one length, but they have {list(map(len, tree))} entries.")
+    if heads and not -1 <= min(heads) <= max(heads) < len(heads):
+        stray = next(token for token, head in enumerate(heads) if not -1 <= head < len(heads))
+        raise ParseError(f'The head of "{tree.forms[stray]}" is not one of the {len(heads)} words of its sentence.')
+    # Each round doubles how far up the tree every token has climbed. The last entry is where -1 finds itself.
+    above = [*heads, -1]
+    for _ in range(len(heads).bit_length()):
+        if max(above := [above[head] for head in above]) < 0:
+            return
+    if heads:
+        raise ParseError(f'"{tree.forms[max(above)]}" is its own ancestor: its heads go round in a circle.')

@@ -1,0 +1,1 @@
+"""Dependency trees to pregroup diagrams: `phrases` orders a tree, `categories` types it, `conversion` wires it."""

@@ -1,0 +1,161 @@
+"""Where categorial grammar and Universal Dependencies disagree about heads, and how each case is rearranged."""
+
+from cupcap.grammar.dependency.coordination import coordinate
+from cupcap.grammar.dependency.extraction import extract
+from cupcap.grammar.dependency.phrases import Phrases
+from cupcap.grammar.trees import Tree
+
+_SUBJECTS = ("nsubj", "csubj", "expl")
+# What belongs to a copula's clause, and not to its predicate.
+_CLAUSAL = {*_SUBJECTS, "aux", "cop", "mark", "cc", "advcl", "ccomp", "xcomp", "parataxis", "discourse", "vocative"}
+
+
+def arrange(tree: Tree) -> Phrases:
+    """Turn a tree into phrases that `categories` can type."""
+    phrases = Phrases(tree)
+    present = set(phrases.relations)
+    if "fixed" in present:
+        _split_fixed_markers(phrases)
+    if "flat" in present:
+        _head_names_last(phrases)
+    if "cop" in present:
+        # From the right, so that a conjunct is known to be a clause before its first conjunct is looked at.
+        for copula in reversed(phrases.having("cop")):
+            _raise_copula(phrases, copula)
+    if "expl" in present:
+        _seat_expletives(phrases)
+    postposed = _classify(phrases)
+    extract(phrases)
+    if "acl" in present:
+        _link_bare_relatives(phrases)
+    for head in postposed:
+        _postpose(phrases, head)
+    if "conj" in present or "parataxis" in present:
+        coordinate(phrases)
+    return phrases
+
+
+def _split_fixed_markers(phrases: Phrases) -> None:
+    """In "because of rain" the first word is the preposition, and the others modify its noun."""
+    heads = phrases.heads
+    for token in phrases.having("fixed"):
+        first = heads[token]
+        if phrases.relations[first] in ("case", "mark", "cc") and first < token < heads[first]:
+            phrases.move(token, heads[first], "modifier")
+
+
+def _head_names_last(phrases: Phrases) -> None:
+    """Make "Ada Lovelace" a compound like any other, with its head at the end."""
+    heads, relations, tags = phrases.heads, phrases.relations, phrases.tree.tags
+    for first in dict.fromkeys(heads[token] for token in phrases.having("flat")):
+        last = max((token for token in phrases.dependents[first] if relations[token] == "flat"), default=first)
+        if last > first and tags[first] == tags[last] == "PROPN":
+            others = [token for token in phrases.dependents[first] if token != last]
+            _promote(phrases, last, others)
+            phrases.jobs[first], relations[first] = "modifier", "compound"
+
+
+def _promote(phrases: Phrases, token: int, followers: list[int]) -> None:
+    """Put a word in its head's place, and give it that head and some of the head's other dependents."""
+    head = phrases.heads[token]
+    leaving = {token, *followers}
+    phrases.dependents[head] = [other for other in phrases.dependents[head] if other not in leaving]
+    above = phrases.heads[head]
+    siblings = phrases.dependents[above] if above >= 0 else phrases.roots
+    siblings[siblings.index(head)] = token
+    phrases.heads[token] = above
+    if (head < above) != (token < above):
+        phrases.attach([], above)
+    phrases.attach([head, *followers], token)
+    phrases.jobs[token], phrases.relations[token] = phrases.jobs[head], phrases.relations[head]
+    phrases.subtypes[token] = phrases.subtypes[head]
+
+
+def _raise_copula(phrases: Phrases, copula: int) -> None:
+    """Make a copula a transitive verb, whose object is its predicate."""
+    relations, kinds, predicate = phrases.relations, phrases.kinds, phrases.heads[copula]
+    if relations[copula] != "cop" or predicate < 0 or kinds[predicate] == "clause":
+        return
+    others = [token for token in phrases.dependents[predicate] if token != copula]
+    is_clause = kinds[predicate] == "verb phrase" or any(phrases.subtypes[t].endswith(":outer") for t in others)
+
+    def belongs_to_clause(token: int) -> bool:
+        relation = relations[token]
+        if (token < copula < predicate) or (predicate < copula < token):
+            return True
+        if is_clause:
+            return phrases.subtypes[token].endswith(":outer") or relation == "parataxis"
+        if relation == "conj":
+            return kinds[token] in ("clause", "verb phrase") or any(
+                relations[other] in _SUBJECTS for other in phrases.dependents[token]
+            )
+        return relation in _CLAUSAL or (relation == "obl" and token > predicate and kinds[predicate] == "noun")
+
+    # Whatever lies beyond a word that moves goes with it, or the two would cross.
+    moving = [token for token in others if belongs_to_clause(token)]
+    start = max((token for token in moving if token < predicate), default=-1)
+    end = min((token for token in moving if token > predicate), default=len(relations))
+    _promote(phrases, copula, [token for token in others if not start < token < end])
+    has_case = any(relations[token] == "case" for token in phrases.dependents[predicate])
+    phrases.jobs[predicate] = "clause" if is_clause else "complement" if has_case else "object"
+    relations[predicate] = phrases.subtypes[predicate] = "predicate"
+    kinds[copula] = "verb phrase"
+
+
+def _seat_expletives(phrases: Phrases) -> None:
+    """The "it" of "it rains" and the "there" of "there are otters" take the subject's leg."""
+    for token in phrases.having("expl"):
+        head = phrases.heads[token]
+        subjects = [other for other in phrases.dependents[head] if phrases.jobs[other] == "subject"]
+        if not subjects and phrases.subtypes[token] in ("expl", "expl:subj"):
+            phrases.jobs[token] = "subject"
+        elif subjects and token < subjects[0] > head:
+            phrases.jobs[token] = "complement"
+
+
+def _classify(phrases: Phrases) -> list[int]:
+    """Settle each head's kind and voice. Return the heads whose marker comes after them."""
+    heads, kinds, relations, postposed = phrases.heads, phrases.kinds, phrases.relations, []
+    for token, job in enumerate(phrases.jobs):
+        if job == "modifier" or job == "silent":
+            continue
+        head = heads[token]
+        if job == "marker":
+            if kinds[head] == "noun":
+                kinds[head] = "phrase"
+            if token > head:
+                postposed.append(head)
+            if kinds[token] == "verb phrase":
+                phrases.voices[token] = "marker"
+        elif job == "subject" or relations[token] == "csubj":
+            kinds[head] = "clause"
+    if not _PASSIVES.isdisjoint(phrases.subtypes):
+        phrases.voices |= {heads[token]: "passive" for token, name in enumerate(phrases.subtypes) if name in _PASSIVES}
+    return postposed
+
+
+_PASSIVES = {"nsubj:pass", "csubj:pass", "aux:pass", "obl:agent"}
+
+
+def _link_bare_relatives(phrases: Phrases) -> None:
+    """Say which argument the noun is in "games kids play", "kids playing games" and "games played by kids"."""
+    for verb in phrases.having("acl"):
+        if phrases.tree.tags[verb] != "VERB":
+            continue
+        jobs = {phrases.jobs[token] for token in phrases.dependents[verb]}
+        if "subject" in jobs:
+            is_whole = verb in phrases.voices or jobs & {"object", "clause", "open clause"}
+            if phrases.subtypes[verb] == "acl:relcl" and not is_whole:
+                phrases.voices[verb] = "host-object"
+        elif "agent" in jobs:
+            phrases.voices[verb] = "host-object"
+        elif "object" in jobs or phrases.tree.forms[verb].endswith("ing"):
+            phrases.voices.setdefault(verb, "host-subject")
+
+
+def _postpose(phrases: Phrases, head: int) -> None:
+    """A marker after its phrase, as in "the king 's", is outside everything before the head."""
+    dependents = phrases.dependents[head]
+    markers = [token for token in dependents if phrases.jobs[token] in ("marker", "relative", "fronted")]
+    if markers and markers[0] > head:
+        dependents.sort(key=lambda token: not markers[0] <= token < len(phrases.tree.heads))

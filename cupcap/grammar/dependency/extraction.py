@@ -1,0 +1,108 @@
+"""Relative and interrogative pronouns, which head their clauses and fill the gaps that they leave there."""
+
+from cupcap.grammar.dependency.categories import Job
+from cupcap.grammar.dependency.phrases import Phrases
+
+
+def _spellings(words: str) -> set[str]:
+    return {spelling for word in words.split() for spelling in (word, word.title(), word.upper())}
+
+
+# A tree has no morphological features, so these go by form. In any other language a relative pronoun is an ordinary
+# argument, and its verb modifies the noun.
+_INTERROGATIVES = _spellings("who whom whose which what whoever whatever whichever quel quelle wen wem wessen was")
+_PRONOUNS = _INTERROGATIVES | _spellings(
+    "that where when why whereby wherein "
+    "qui que qu' qu’ dont où lequel laquelle lesquels lesquelles auquel duquel "
+    "der die das den dem denen deren dessen welche welcher welches welchen welchem wo "
+    "quien quienes cual cuales cuyo cuya donde che cui quale quali quem qual onde dat wie wiens som "
+    "который которая которое которые которого которую которых "
+    "الذي التي الذين اللذان اللتان اللذين اللتين اللاتي اللواتي"
+)
+_GAPS: dict[Job, Job] = {
+    "subject": "subject gap",
+    "object": "object gap",
+    "recipient": "recipient gap",
+    "complement": "complement gap",
+    "open clause": "complement gap",
+}
+
+
+def extract(phrases: Phrases) -> None:
+    """Make each such pronoun the marker of the clause that it opens."""
+    forms, tags = phrases.tree.forms, phrases.tree.tags
+    if _PRONOUNS.isdisjoint(forms):
+        return
+    for token, form in enumerate(forms):
+        if form in _PRONOUNS and tags[token] != "AUX" and phrases.jobs[token] not in ("marker", "silent"):
+            _front(phrases, token)
+    for gap in range(len(forms), len(phrases.heads)):
+        _place_gap(phrases, gap)
+
+
+def _front(phrases: Phrases, pronoun: int) -> None:
+    heads, jobs, dependents = phrases.heads, phrases.jobs, phrases.dependents
+    phrase, form = pronoun, phrases.tree.forms[pronoun]
+    if phrases.subtypes[pronoun] in ("det", "nmod:poss", "det:poss"):
+        phrase = heads[pronoun]
+        is_article = phrases.subtypes[pronoun] == "det" and form not in _INTERROGATIVES
+        if is_article or phrase < pronoun or dependents[phrase][0] != pronoun or dependents[pronoun]:
+            return
+    if (home := heads[phrase]) < phrase:
+        return
+    clause = home
+    while phrase < heads[clause] < clause:
+        clause = heads[clause]
+    is_relative = _is_relative(phrases, clause) and _opens(phrases, pronoun, clause)
+    if phrases.kinds[clause] in ("noun", "phrase") or not (is_relative or form in _INTERROGATIVES):
+        return
+    markers = [token for token in dependents[phrase] if jobs[token] == "marker"]
+    if markers and markers[0] > home and jobs[phrase] in ("modifier", "agent"):
+        # The gap follows a stranded preposition: "parks that kids play in".
+        phrases.move(markers[0], home, jobs[phrase])
+        phrases.add_gap(markers[0], "object gap", pronoun)
+        _open(phrases, pronoun, phrase, clause, "fronted")
+    elif jobs[phrase] == "subject" and clause == home:
+        if is_relative:
+            _open(phrases, pronoun, phrase, clause, "relative")
+    elif jobs[phrase] in _GAPS and not (markers and markers[0] < phrase):
+        phrases.add_gap(home, _GAPS[jobs[phrase]], pronoun)
+        _open(phrases, pronoun, phrase, clause, "fronted")
+    elif is_relative and jobs[phrase] == "modifier":
+        # No argument is missing after "where" or "in which".
+        _open(phrases, markers[0] if markers else pronoun, phrase, clause, "marker")
+
+
+def _is_relative(phrases: Phrases, clause: int) -> bool:
+    if phrases.relations[clause] == "conj" and phrases.heads[clause] >= 0:
+        clause = phrases.heads[clause]
+    return phrases.subtypes[clause].endswith(":relcl") or phrases.subtypes[clause] == "acl"
+
+
+def _opens(phrases: Phrases, pronoun: int, clause: int) -> bool:
+    """Whether a clause has no marker or subject before a pronoun."""
+    taken = ("marker", "subject", "relative", "fronted")
+    return not any(token < pronoun and phrases.jobs[token] in taken for token in phrases.dependents[clause])
+
+
+def _open(phrases: Phrases, opener: int, phrase: int, clause: int, job: Job) -> None:
+    """Start a clause with a word, which takes the rest of its phrase as an argument: "whose" takes "dog"."""
+    phrases.move(opener, clause, job)
+    phrases.kinds[opener] = "phrase"
+    if phrase != opener:
+        phrases.move(phrase, opener, "object")
+
+
+def _place_gap(phrases: Phrases, gap: int) -> None:
+    """Put a gap inside its verb's modifiers, which its wire then crosses, and outside the conjuncts that share it."""
+    head, jobs = phrases.heads[gap], phrases.jobs
+    dependents = phrases.dependents[head]
+
+    def is_inside(token: int) -> bool:
+        if jobs[token] != "conjunct":
+            return jobs[token] != "modifier" and jobs[token] != "marker"
+        is_whole = any(jobs[other] not in ("modifier", "subject") for other in phrases.dependents[token])
+        return phrases.tree.tags[token] == "VERB" and not is_whole
+
+    inside = (at for at, token in enumerate(dependents) if token > head and is_inside(token))
+    dependents.insert(next(inside, len(dependents)), gap)

@@ -1,0 +1,175 @@
+"""What the legs of a word mean.
+
+A leg with an odd number of adjoints is an input, and has a label:
+
+- `subject`, `object`, `recipient`, `clause` or `complement`, if it takes an argument;
+- `host`, if it belongs to the phrase that the word modifies, and `host-subject` or `host-object` if that phrase is an
+  argument too, as *man* is in "the man eating apples";
+- `conjunct`, in a coordinator.
+
+The labels follow from the word's type and part of speech. Where they do not, as in a passive, its role lists them.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from cupcap.diagrams.generators import Word
+from cupcap.diagrams.types import Ty
+
+N, S = Ty("n"), Ty("s")
+VP = N.r @ S
+
+_HOSTS = ("host", "host-subject", "host-object")
+_LABELS = {"subject", "object", "recipient", "clause", "complement", "conjunct", *_HOSTS}
+
+# A lexicon gives no parts of speech. These words need one, because they share their types with other kinds of word.
+_CLOSED_CLASSES = {
+    word: pos
+    for pos, words in {
+        "CCONJ": "and or but nor plus & , ; et ou mais und oder aber e y o ve veya و أو",
+        "PART": "'s ’s ' ’",
+        "AUX": "am is are was were be been being do does did have has had can could may might must shall should will "
+        "would don't doesn't didn't",
+    }.items()
+    for word in words.split()
+}
+
+
+class Frame(NamedTuple):
+    """How a word's legs are used."""
+
+    labels: tuple[str, ...]
+    """The label of each input, and an empty one for each output."""
+    flow: tuple[tuple[int, ...], ...]
+    """For each output, the inputs that it passes on. It has none if it carries the word's own meaning."""
+    host: int | None
+    """The input that takes the head of the phrase that the word modifies."""
+    modified: Ty | None
+    """The type of that phrase."""
+    is_verb: bool
+
+
+def frame(word: Word) -> Frame:
+    """Say what each leg of a word means.
+
+    >>> frame(Word("chase", Ty.parse("n.r @ s @ n.l"))).labels
+    ('subject', '', 'object')
+    >>> frame(Word("who", Ty.parse("n.r @ n @ s.l @ n"))).flow
+    ((), (0,), (), (0,))
+    """
+    return frame_of(word.cod, word.role, word.pos or guess_pos(word))
+
+
+def guess_pos(word: Word) -> str:
+    """Return as much of a part of speech as a frame needs, for a word that has none."""
+    return _CLOSED_CLASSES.get(word.name.lower()) or _pos_of_type(word.cod)
+
+
+@lru_cache(maxsize=1 << 12)
+def _pos_of_type(ty: Ty) -> str:
+    if ty != N.r @ N @ N.l and _is_coordinator(ty):
+        return "CCONJ"
+    if is_modifier(ty):
+        return "X"
+    outputs = {wire.name for wire in ty if wire.z == 0}
+    return "VERB" if ty[:2] == VP or (outputs - {"n"} and not _host_span(ty) and all(w.z > -2 for w in ty)) else "X"
+
+
+@lru_cache(maxsize=1 << 12)
+def frame_of(ty: Ty, role: str | None, pos: str) -> Frame:
+    """Return the frame of any word with this type, role and part of speech."""
+    labels = _read_role(ty, role) or default_labels(ty, pos)
+    if "conjunct" in labels and _is_coordinator(ty):
+        return Frame(labels, _coordination(ty), None, None, False)
+    span = _host_span(ty, [leg for leg, label in enumerate(labels) if label in _HOSTS]) or range(0)
+    host = modified = own = None
+    if span:
+        half = len(span) // 2
+        # Both `x @ x.l` and `x.r @ x` are some `y @ y.l`, but no phrase's type ends in a right adjoint.
+        result = span[:half] if ty[span[half - 1]].z <= 0 else span[half:]
+        modified = ty[result.start : result.stop]
+        host = span.start + span[-1] - next((leg for leg in result if ty[leg].z == 0), result[0])
+    else:
+        own = next((leg for leg, wire in enumerate(ty) if wire.z == 0), None)
+    # Any other output fills a gap in an argument, as the `n` of "wants" is the subject of "to play".
+    fillers = ("subject",) if pos == "AUX" else ("object", "recipient", "subject")
+    filler = [labels.index(label) for label in fillers if label in labels] + ([host] if modified == N else [])
+    flow = [
+        () if label or leg == own else (span.start + span[-1] - leg,) if leg in span else tuple(filler[:1])
+        for leg, label in enumerate(labels)
+    ]
+    roles = {label.removeprefix("host-") for label in labels} & {"subject", "object"}
+    is_verb = (not span or bool(roles)) if pos in ("VERB", "AUX") else pos in ("NOUN", "PROPN") and len(roles) == 2
+    return Frame(labels, tuple(flow), host, modified, is_verb)  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=1 << 12)
+def default_labels(ty: Ty, pos: str) -> tuple[str, ...]:
+    """Label the legs of a word that has no role."""
+    if pos in ("CCONJ", "PUNCT") and _is_coordinator(ty):
+        return tuple("conjunct" if wire.z % 2 else "" for wire in ty)
+    if pos == "PART" and ty == N.r @ N @ N.l:
+        return "object", "", "host"
+    is_verb = S in ty.wires and (pos == "VERB" or (pos == "AUX" and not is_modifier(ty)))
+    span = range(0) if is_verb else _host_span(ty) or range(0)
+    labels = [
+        "" if wire.z % 2 == 0 else "host" if leg in span else "clause" if wire.name == "s" else "complement"
+        for leg, wire in enumerate(ty)
+    ]
+    nouns = [leg for leg, label in enumerate(labels) if label == "complement"]
+    before = [leg for leg in nouns if ty[leg].z > 0]
+    if before and not span:
+        labels[before[-1]] = "subject"
+        nouns.remove(before[-1])
+    for leg, label in zip(nouns, ("object", "recipient"), strict=False):
+        labels[leg] = label
+    return tuple(labels)
+
+
+@lru_cache(maxsize=1 << 12)
+def is_modifier(ty: Ty) -> bool:
+    """Whether a type is `x @ x.l` or `x.r @ x`."""
+    half = len(ty) // 2
+    return half > 0 and ty[half:] == ty[:half].l
+
+
+def _is_coordinator(ty: Ty) -> bool:
+    third = len(ty) // 3
+    x = ty[third : 2 * third]
+    return third > 0 and ty == x.r @ x @ x.l
+
+
+def _coordination(ty: Ty) -> tuple[tuple[int, ...], ...]:
+    """Each wire of `x` joins its two copies in the conjuncts: they flow into it, or it flows into both."""
+    third = len(ty) // 3
+    flow: list[tuple[int, ...]] = [()] * len(ty)
+    for middle in range(third, 2 * third):
+        left, right = 2 * third - 1 - middle, 4 * third - 1 - middle
+        if ty[middle].z % 2:
+            flow[left] = flow[right] = (middle,)
+        else:
+            flow[middle] = left, right
+    return tuple(flow)
+
+
+def _read_role(ty: Ty, role: str | None) -> tuple[str, ...] | None:
+    labels = (role or "").split()[::-1]
+    if not _LABELS.issuperset(labels) or len(labels) != sum(wire.z % 2 for wire in ty):
+        return None
+    return tuple(labels.pop() if wire.z % 2 else "" for wire in ty)
+
+
+def _host_span(ty: Ty, hosts: list[int] | None = None) -> range | None:
+    """Find the legs that make a word a modifier: those around the given inputs, or else the widest such run."""
+    wires = [(wire.name, wire.z) for wire in ty]
+    best = None
+    for middle in range(1, len(wires)):
+        reach, most = 0, min(middle, len(wires) - middle)
+        while reach < most and wires[middle - 1 - reach] == (wires[middle + reach][0], wires[middle + reach][1] + 1):
+            reach += 1
+        if hosts is None:
+            if 2 * reach > len(best or ()):
+                best = range(middle - reach, middle + reach)
+        elif 0 < len(hosts) <= reach and middle - len(hosts) <= hosts[0] and hosts[-1] < middle + len(hosts):
+            return range(middle - len(hosts), middle + len(hosts))
+    return best
