@@ -15,23 +15,10 @@ WordWiring = Callable[[Word], Diagram | None]
 
 DETERMINERS = frozenset(["a", "an", "the"])
 AUXILIARIES = frozenset(
-    ["am", "are", "be", "been", "being", "is", "was", "were", "did", "do", "does", "had", "has", "have", "to"]
-    + [
-        "can",
-        "could",
-        "may",
-        "might",
-        "must",
-        "shall",
-        "should",
-        "will",
-        "would",
-        "'d",
-        "'ll",
-        "'m",
-        "'re",
-        "'s",
-        "'ve",
+    [
+        *("am", "are", "be", "been", "being", "is", "was", "were", "did", "do", "does", "had", "has", "have", "to"),
+        *("can", "could", "may", "might", "must", "shall", "should", "will", "would"),
+        *("'d", "'ll", "'m", "'re", "'s", "'ve"),
     ]
 )
 CONNECTORS = frozenset(["and", "but", "however", "if", "that", "whether"])

@@ -38,7 +38,7 @@ class Frame(NamedTuple):
         return len(set(self.axes)) - 1
 
     def wire(self, tensor: Diagram, results: Sequence[int]) -> Diagram:
-        """Join a tensor's first legs to the arguments. The clause's wire has a strand for each of the `results` legs."""
+        """Join a tensor's first legs to the arguments. The clause's wire has a strand for each of `results`."""
         ty = one_space(self.word.cod)
         legs = [(wire, label) for wire, axis in zip(ty, self.axes, strict=True) for label in _or(axis, results)]
         labels: list[Hashable] = [label for _, label in legs]

@@ -1,0 +1,125 @@
+"""Sentences that run together: those that share a template, or any whose results have one shape."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cupcap.backends.batching import Column
+from cupcap.backends.evaluate import evaluate_all
+from cupcap.backends.plan import Plan, compile
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box
+from cupcap.errors import CupcapError
+from cupcap.semantics.precision import in_range
+from cupcap.semantics.shelf import Shelf, is_vector
+from cupcap.semantics.sources import Array
+from cupcap.semantics.templates import Template
+
+
+class Filled(NamedTuple):
+    """Sentences of one template. `numbers` has a row for each of its boxes, and a column for each sentence."""
+
+    rows: Array
+    shape: tuple[int, ...]
+    shelf: Shelf
+    template: Template
+    numbers: Array
+
+    def pick(self, which: Any) -> "Filled":
+        """Keep some of the sentences."""
+        return self._replace(rows=self.rows[which], numbers=self.numbers[:, which])
+
+    def run(self) -> Array:
+        """Return a row for each sentence."""
+        template = self.template
+        if template.plan is None:
+            template.plan = plan_for(template.diagram, self.shelf, self.numbers)
+        return run_plan(template.plan, self.shelf, self.numbers)
+
+    def guessed(self) -> Iterator[Box]:
+        """Yield the boxes whose tensors are guesses."""
+        for slot, numbers in zip(self.template.slots, self.numbers, strict=True):
+            yield from self.shelf.guesses(slot.stock.is_vector, numbers.tolist())
+
+
+class Expanded(NamedTuple):
+    """Sentences that were each expanded in full, with the tensors of them all."""
+
+    rows: Array
+    shape: tuple[int, ...]
+    shelf: Shelf
+    diagrams: list[Diagram]
+    tensors: dict[Box, Array]
+
+    def pick(self, which: Any) -> "Expanded":
+        """Keep some of the sentences."""
+        kept = np.arange(len(self.rows))[which].tolist()
+        return self._replace(rows=self.rows[which], diagrams=[self.diagrams[at] for at in kept])
+
+    def run(self) -> Array:
+        """Return a row for each sentence."""
+        dims = dict.fromkeys("ns", self.shelf.meanings.size)
+
+        def run(dtype: Any) -> Array:
+            tensors: Any = self.tensors if dtype is np.float32 else _Cast(self.tensors, dtype)
+            return np.asarray(evaluate_all(self.diagrams, tensors, dims))
+
+        return in_range(run)
+
+    def guessed(self) -> Iterator[Box]:
+        """Yield the boxes whose tensors are guesses."""
+        for box in (box for diagram in self.diagrams for box in diagram.boxes):
+            yield from self.shelf.guesses(is_vector(box), [self.shelf.number(box)])
+
+
+Group = Filled | Expanded
+
+
+class _Cast:
+    """A table or a mapping whose arrays are converted as they are read."""
+
+    def __init__(self, table: Any, dtype: Any) -> None:
+        self.table, self.dtype = table, dtype
+
+    def get(self, key: Any) -> Array:
+        array: Array = self.table[key].astype(self.dtype)
+        return array
+
+    __getitem__ = get
+
+
+def plan_for(diagram: Diagram, shelf: Shelf, numbers: Array) -> Plan:
+    """Compile a diagram, for the sizes of the tensors in the first column of `numbers`."""
+    dims = dict.fromkeys("ns", shelf.meanings.size)
+    for box, number in zip(diagram.boxes, numbers[:, 0].tolist(), strict=True):
+        if not is_vector(box):
+            own = box.dagger() if box.is_dagger else box
+            dims = {wire.name: size for wire, size in zip(own.dom @ own.cod, shelf[number].shape, strict=False)} | dims
+    return compile(diagram, dims)
+
+
+def run_plan(plan: Plan, shelf: Shelf, numbers: Array | Sequence[Array]) -> Array:
+    """Run a plan on the shelf's tensors, given a row of their numbers for each box."""
+    tables: list[Any] = [shelf.vectors if is_vector(box) else shelf for box in plan.boxes]
+
+    def run(dtype: Any) -> Array:
+        cast = tables if dtype is np.float32 else [_Cast(table, dtype) for table in tables]
+        rows: Array = plan.batch([Column(*column) for column in zip(cast, numbers, strict=True)])
+        return rows
+
+    return in_range(run)
+
+
+def results(groups: Sequence[Group], errors: dict[int, CupcapError]) -> Iterator[tuple[Array, Array]]:
+    """Yield the numbers of some sentences with their rows. A sentence that cannot be run is added to `errors`."""
+    pending = list(reversed(groups))
+    while pending:
+        group = pending.pop()
+        try:
+            yield group.rows, group.run()
+        except CupcapError as error:
+            if half := len(group.rows) // 2:
+                pending += group.pick(slice(half, None)), group.pick(slice(half))
+            else:
+                errors[int(group.rows[0])] = error

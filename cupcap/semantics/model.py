@@ -1,0 +1,189 @@
+"""Models: word meanings, and the sentence meanings that a composition makes of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
+from itertools import islice
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators import Box
+from cupcap.errors import CupcapError, TensorError
+from cupcap.files import StrPath
+from cupcap.grammar.lexicon import Lexicon
+from cupcap.grammar.parsing import Words
+from cupcap.semantics import embedding
+from cupcap.semantics.compositions import Choice, configure
+from cupcap.semantics.expansion import Composition
+from cupcap.semantics.shelf import Shelf, word_of
+from cupcap.semantics.sorting import Sorted, Sorter
+from cupcap.semantics.sources import Array, Meanings
+from cupcap.semantics.templates import Templates
+
+Sentence = str | Diagram
+Sentences = Sentence | Iterable[Sentence]
+
+# Texts under a lexicon cost a few numbers each, and other sentences a template or a diagram.
+_CHUNK_WITH_LEXICON, _CHUNK = 1 << 15, 1 << 11
+# Past these, what was kept of words and compositions is dropped.
+_MOST_TENSORS, _MOST_COMPOSITIONS = 1 << 17, 32
+
+
+class Model:
+    """Word vectors and verb tensors, which embed and compare sentences.
+
+    A sentence is a text or a parsed diagram. Texts are English unless a `lexicon` is given. `composition` is as in
+    `expand`, and by default the model's own. Adjectives and other modifiers are vectors on spiders.
+
+    >>> from pathlib import Path
+    >>> _ = Path("vectors.txt").write_text("dogs 1 2\\ncats 2 1\\n")
+    >>> _ = Path("triples.tsv").write_text("dogs\\tchase\\tcats\\n")
+    >>> model = Model.from_files(vectors="vectors.txt", triples="triples.tsv")
+    >>> lexicon = {"dogs": "n", "cats": "n", "chase": "n.r @ s @ n.l"}
+    >>> model.embed(["dogs chase cats", "cats chase dogs"], "copy-subject", lexicon).tolist()
+    [[5.0, 20.0], [8.0, 8.0]]
+    >>> round(model.similarity("dogs chase cats", "cats chase dogs", "copy-subject", lexicon), 3)
+    0.857
+    """
+
+    def __init__(self, meanings: Meanings) -> None:
+        if isinstance(meanings, str | PathLike):
+            raise CupcapError("To open a saved model, use Model.load(path).")
+        self.meanings = meanings
+        self._shelf = Shelf(meanings)
+        self._sorters: dict[Composition, Sorter] = {}
+
+    @staticmethod
+    def load(path: StrPath | None = None) -> Model:
+        """Open a saved model, or the built-in English one."""
+        return Model(import_module("cupcap.semantics.store").open_store(path))
+
+    @staticmethod
+    def from_files(vectors: StrPath, triples: StrPath | None = None) -> Model:
+        """Make a model of word vectors, as given, and of subject, verb and object triples, with or without counts.
+
+        A verb's matrix is Eq 13: the sum of count · subject ⊗ object over its triples whose two nouns have vectors.
+        """
+        from cupcap.semantics.user_files import UserFiles
+
+        return Model(UserFiles(vectors, triples))
+
+    @property
+    def size(self) -> int:
+        """The size of the space."""
+        return self.meanings.size
+
+    def embed(
+        self,
+        sentences: Sentences,
+        composition: Choice | None = None,
+        lexicon: Words | None = None,
+        pin: Words | None = None,
+    ) -> Array:
+        """Return an array with a row for each sentence. One sentence that is not in a list gives just its row.
+
+        Rows are float32, unless some are too large or too small for that. One error names all the words that the
+        model lacks.
+        """
+        listed = _listed(sentences)
+        rows = embedding.embed_all(self._chunks(listed, composition, lexicon, pin), len(listed), self.size)
+        return rows[0] if isinstance(sentences, Sentence) else rows
+
+    def embed_each(
+        self,
+        sentences: Iterable[Sentence | CupcapError],
+        composition: Choice | None = None,
+        lexicon: Words | None = None,
+        pin: Words | None = None,
+    ) -> Iterator[Array | CupcapError]:
+        """Yield each sentence's row, or its error, in flat memory. An item that is already an error is passed on."""
+        stream = sentences if isinstance(sentences, Iterator) else _listed(sentences)
+        chunks = self._chunks(stream, composition, lexicon, pin, _CHUNK)
+        return (outcome for chunk in chunks for outcome in embedding.embed_each(chunk))
+
+    def similarity(
+        self,
+        a: Sentences,
+        b: Sentences,
+        composition: Choice | None = None,
+        lexicon: Words | None = None,
+        pin: Words | None = None,
+    ) -> Any:
+        """Return the cosine of two sentences, or an array of them for two lists. A zero vector has cosine 0."""
+        left, right = _listed(a), _listed(b)
+        if len(left) != len(right):
+            raise TensorError(
+                f"similarity compares two lists pair by pair, but they have {len(left)} and {len(right)} sentences."
+            )
+        cosines, faults, start = np.empty(len(left)), embedding.Faults(len(left)), 0
+        sides = (self._chunks(side, composition, lexicon, pin) for side in (left, right))
+        for first, second in zip(*sides, strict=True):
+            if not (faults or first.errors or second.errors):
+                cosines[start : start + first.count] = embedding.compare(first, second, start)
+            faults.note(first.errors, start)
+            faults.note(second.errors, start)
+            start += first.count
+        faults.check()
+        return float(cosines[0]) if isinstance(a, Sentence) and isinstance(b, Sentence) else cosines
+
+    def expand(self, diagram: Diagram, composition: Choice | None = None) -> Diagram:
+        """Return the diagram whose value is a parsed sentence's row."""
+        require_diagrams("expand", diagram)
+        return self._sorter(self._configured(composition)).expand(diagram, {})
+
+    def tensors(self, expanded: Diagram) -> dict[Box, Array]:
+        """Return the tensor of each box of an expanded diagram, ready for `evaluate`."""
+        require_diagrams("tensors", expanded)
+        tensors: dict[Box, Array] = {}
+        self._shelf.bind(expanded, tensors)
+        return {box: array.copy() for box, array in tensors.items()}
+
+    def guessed(
+        self,
+        sentences: Sentences,
+        composition: Choice | None = None,
+        lexicon: Words | None = None,
+        pin: Words | None = None,
+    ) -> list[str]:
+        """List the words of some sentences that the model has no data for, and whose tensors it therefore guesses."""
+        chunks = self._chunks(_listed(sentences), composition, lexicon, pin)
+        return [*dict.fromkeys(word_of(box) for chunk in chunks for group in chunk.groups for box in group.guessed())]
+
+    def _configured(self, composition: Choice | None) -> Composition:
+        choice = self.meanings.default if composition is None or composition == "default" else composition
+        return configure(choice, "vectors", cubes=False)
+
+    def _sorter(self, composition: Composition) -> Sorter:
+        if len(self._shelf) > _MOST_TENSORS or len(self._sorters) > _MOST_COMPOSITIONS:
+            self._shelf, self._sorters = Shelf(self.meanings), {}
+        if composition not in self._sorters:
+            self._sorters[composition] = Sorter(Templates(composition, self._shelf))
+        return self._sorters[composition]
+
+    def _chunks(
+        self, sentences: Iterable[Any], choice: Choice | None, words: Words | None, pin: Words | None, size: int = 0
+    ) -> Iterator[Sorted]:
+        composition, stream = self._configured(choice), iter(sentences)
+        lexicon = None if words is None else Lexicon.of(words)
+        if lexicon is not None and pin:
+            lexicon, pin = lexicon.pinned(pin), None
+        size = size or (
+            _CHUNK_WITH_LEXICON if lexicon is not None and self._sorter(composition).templates.apply else _CHUNK
+        )
+        chunks = iter(lambda: list(islice(stream, size)), [])
+        return (Sorted(self._sorter(composition), chunk, lexicon, pin) for chunk in chunks)
+
+    def __repr__(self) -> str:
+        return f"<Model of size {self.size}>"
+
+
+def _listed(sentences: Any) -> Sequence[Any]:
+    if isinstance(sentences, Sentence):
+        return [sentences]
+    if isinstance(sentences, bytes) or not isinstance(sentences, Iterable):
+        raise CupcapError(f"Sentences are texts or diagrams, alone or in a list, not a {type(sentences).__name__}.")
+    return sentences.tolist() if isinstance(sentences, np.ndarray) else list(sentences)

@@ -1,0 +1,54 @@
+"""Working in float32 without overflow or underflow going unseen."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from cupcap.errors import LimitError
+from cupcap.semantics.shelf import narrowed
+from cupcap.semantics.sources import Array
+
+
+def in_range(run: Callable[[Any], Array]) -> Array:
+    """Call `run(dtype)` for float32, or for float64 if a number left its range. Rows that need float64 keep it."""
+    rows, strayed = _watched(run, np.float32)
+    if strayed:
+        rows, strayed = _watched(run, np.float64)
+        peaks = np.abs(rows).reshape(len(rows), -1).max(axis=1)
+        if strayed and not ((peaks > 1e-290) & (peaks < np.inf)).all():
+            raise LimitError(
+                "Composing this sentence takes numbers beyond the range of float64. Split it, scale the vectors, "
+                'or use a composition that multiplies less, such as "additive".'
+            )
+    return narrowed(rows, len(rows))
+
+
+def _watched(run: Callable[[Any], Array], dtype: Any) -> tuple[Array, bool]:
+    faults: list[str] = []
+    with np.errstate(all="call", call=lambda fault, _: faults.append(fault)):
+        rows = run(dtype)
+    if faults:
+        return rows, True
+    # BLAS's other threads keep their flags to themselves.
+    with np.errstate(all="ignore"):
+        flat = rows.reshape(-1)
+        return rows, not np.isfinite(flat @ flat)
+
+
+def cosines(a: Array, b: Array) -> Array:
+    """Return the cosine of each pair of rows, or 0 where one is zero."""
+    a, b = a.reshape(len(a), -1), b.reshape(len(b), -1)
+    with np.errstate(all="ignore"):
+        products = np.array([np.vecdot(a, b), np.vecdot(a, a), np.vecdot(b, b)], np.float64)
+        for row in np.flatnonzero(~((products[1:] > 1e-25) & (products[1:] < np.inf)).all(axis=0)):
+            x, y = (side[row].astype(np.float64) / (np.abs(side[row]).max() or 1) for side in (a, b))
+            products[:, row] = x @ y, x @ x, y @ y
+    return normalised(*products)
+
+
+def normalised(product: Array, first: Array, second: Array) -> Array:
+    """Return ⟨a|b⟩ / (|a| |b|) from ⟨a|b⟩, ⟨a|a⟩ and ⟨b|b⟩, or 0 where a length is."""
+    lengths = np.sqrt(np.maximum(first, 0), dtype=np.float64) * np.sqrt(np.maximum(second, 0), dtype=np.float64)
+    cosine: Array = np.divide(product, lengths, out=np.zeros(len(lengths)), where=lengths > 0)
+    return cosine.clip(-1, 1)

@@ -1,0 +1,127 @@
+"""From a chunk of texts or diagrams to groups that can be run, and an error for each sentence that cannot."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.errors import CupcapError
+from cupcap.grammar.lexicon import Lexicon
+from cupcap.grammar.parsing import Words, parse, parse_all
+from cupcap.semantics.groups import Expanded, Filled, Group
+from cupcap.semantics.shelf import LACKING, LackError
+from cupcap.semantics.sources import Array
+from cupcap.semantics.templates import Template, Templates
+from cupcap.semantics.vocabulary import Vocabulary
+
+# Parsed diagrams take far more memory than their rows, so only this many are held at a time.
+_PARSED = 1024
+
+
+class Sorter:
+    """Sorts sentences for one composition of one model."""
+
+    def __init__(self, templates: Templates) -> None:
+        self.templates, self.shelf = templates, templates.shelf
+        self._vocabulary: Vocabulary | None = None
+
+    def vocabulary(self, lexicon: Lexicon) -> Vocabulary:
+        """Return the numbering of a lexicon's words, which is kept for the latest lexicon."""
+        if (vocabulary := self._vocabulary) is None or vocabulary.lexicon is not lexicon:
+            vocabulary = self._vocabulary = Vocabulary(lexicon, self.templates)
+        return vocabulary
+
+    def expand(self, sentence: Diagram, tensors: dict[Any, Array]) -> Diagram:
+        """Expand one sentence, and add its tensors to `tensors`."""
+        return self.shelf.bind(self.templates.composition(sentence, merge=True), tensors)
+
+
+class Sorted:
+    """A chunk of sentences, each of which is in one of `groups` or has one of `errors`, by its number in the chunk."""
+
+    def __init__(self, sorter: Sorter, sentences: Sequence[Any], lexicon: Lexicon | None, pin: Words | None) -> None:
+        self.count = len(sentences)
+        self.groups: list[Group] = []
+        self.errors: dict[int, CupcapError] = {}
+        self._sorter, self._templates, self._shelf = sorter, sorter.templates, sorter.shelf
+        self._shaped: dict[Template, tuple[list[int], list[list[int]]]] = defaultdict(lambda: ([], []))
+        self._expanded: dict[tuple[int, ...], tuple[list[int], list[Diagram]]] = defaultdict(lambda: ([], []))
+        self._tensors: dict[Any, Array] = {}
+
+        rest: Sequence[int] = range(self.count)
+        if lexicon is not None and self._templates.apply and set(map(type, sentences)) == {str}:
+            rest = self._add_texts(sorter.vocabulary(lexicon), sentences)
+        for start in range(0, len(rest), _PARSED):
+            rows = rest[start : start + _PARSED]
+            for row, parsed in zip(rows, _parsed([sentences[row] for row in rows], lexicon, pin), strict=True):
+                try:
+                    self._add_diagram(row, parsed)
+                except CupcapError as error:
+                    self.errors[row] = error.with_traceback(None)
+        for template, (rows, entries) in self._shaped.items():
+            self._add_group(np.array(rows), template, [*zip(*entries, strict=True)])
+        for shape, (rows, diagrams) in self._expanded.items():
+            self.groups.append(Expanded(np.array(rows), shape, self._shelf, diagrams, self._tensors))
+
+    def _add_texts(self, vocabulary: Vocabulary, texts: Sequence[str]) -> list[int]:
+        rest: list[int] = []
+        for rows, template, entries in vocabulary.sort(texts):
+            if template is None:
+                rest += rows.tolist()
+            else:
+                self._add_group(rows, template, [place.tolist() for place in entries])
+        return sorted(rest)
+
+    def _add_diagram(self, row: int, sentence: Diagram | CupcapError) -> None:
+        if isinstance(sentence, CupcapError):
+            raise sentence
+        if self._templates.fits(sentence):
+            entries = [*map(self._templates.entry, sentence.wiring.boxes)]  # type: ignore[arg-type]
+            if (template := self._template(sentence, entries)) is not None:
+                rows, table = self._shaped[template]
+                rows.append(row)
+                table.append(entries)
+                return
+        expanded = self._sorter.expand(sentence, self._tensors)
+        rows, diagrams = self._expanded[self._shape(expanded)]
+        rows.append(row)
+        diagrams.append(expanded)
+
+    def _template(self, sentence: Diagram, entries: list[int]) -> Template | None:
+        # A template's errors speak of blanks. Expanding the sentence itself gives the same ones with its words.
+        with suppress(CupcapError):
+            template = self._templates.template(sentence, entries)
+            return template if template.slots else None
+        return None
+
+    def _shape(self, diagram: Diagram) -> tuple[int, ...]:
+        return (self._shelf.meanings.size,) * (len(diagram.dom) + len(diagram.cod))
+
+    def _add_group(self, rows: Array, template: Template, entries: Sequence[Sequence[int]]) -> None:
+        numbers = np.array([[*map(stock.__getitem__, entries[place])] for place, stock in template.slots])
+        group = Filled(rows, self._shape(template.diagram), self._shelf, template, numbers)
+        if numbers.min() == LACKING:
+            lacking = numbers == LACKING
+            for at in np.flatnonzero(lacking.any(axis=0)).tolist():
+                slots = [template.slots[slot] for slot in np.flatnonzero(lacking[:, at])]
+                self.errors[int(rows[at])] = LackError(stock.box(entries[place][at]) for place, stock in slots)
+            group = group.pick(~lacking.any(axis=0))
+        if len(group.rows):
+            self.groups.append(group)
+
+
+def _parsed(sentences: list[Any], lexicon: Lexicon | None, pin: Words | None) -> list[Diagram | CupcapError]:
+    """Parse the texts among some sentences in one batch, which is halved until each bad one is alone."""
+    texts = [text for text in sentences if not isinstance(text, Diagram | CupcapError)]
+    try:
+        diagrams = iter(
+            parse_all(texts, lexicon, pin=pin) if len(texts) > 1 else [parse(t, lexicon, pin=pin) for t in texts]
+        )
+    except CupcapError as error:
+        if not (half := len(sentences) // 2):
+            return [error]
+        return _parsed(sentences[:half], lexicon, pin) + _parsed(sentences[half:], lexicon, pin)
+    return [item if isinstance(item, Diagram | CupcapError) else next(diagrams) for item in sentences]

@@ -1,0 +1,133 @@
+"""Where a model's tensors come from: its data, and a source for each role that a box may have."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.types import Ty
+from cupcap.rewrite.factors import split_name
+
+Array = NDArray[Any]
+
+
+class Triples(NamedTuple):
+    """One verb's triples. Subjects and objects are rows of `vectors`, or -1 where absent or without a vector."""
+
+    vectors: Array
+    subjects: Array
+    objects: Array
+    counts: Array
+
+
+class Meanings(Protocol):
+    """The data behind a model."""
+
+    @property
+    def size(self) -> int:
+        """The size of the space."""
+
+    @property
+    def default(self) -> str:
+        """The name of the composition to use when none is given."""
+
+    def vector(self, word: str, pos: str | None) -> Array | None:
+        """Return a word's vector, if it has one in exactly this spelling."""
+
+    def triples(self, verb: str) -> Triples | None:
+        """Return a verb's triples, if it has any."""
+
+    def guess(self, box: Box) -> Array | None:
+        """Return a stand-in for a tensor that its source lacks, or `None` to make that an error."""
+
+
+Read = Callable[[Any, str, Box], Array | None]
+"""Gives a box's tensor from a model's `Meanings` and one spelling of its word, or `None`."""
+
+
+class Source(NamedTuple):
+    """How to read the tensors of one role, and what to say of the words that have none."""
+
+    read: Read
+    lack: str
+
+
+def _vector(meanings: Meanings, word: str, box: Box) -> Array | None:
+    return meanings.vector(word, box.pos if isinstance(box, Word) else None) if box.n_in + box.n_out == 1 else None
+
+
+def _arguments(meanings: Meanings, verb: str, *slots: str) -> list[Array] | None:
+    """Return the counts, and each slot's vectors, of the triples that have a vector in all these slots."""
+    if (triples := meanings.triples(verb)) is None:
+        return None
+    nouns = [getattr(triples, slot) for slot in slots]
+    if not (usable := np.logical_and.reduce([rows >= 0 for rows in nouns])).any():
+        return None
+    return [
+        np.asarray(part, np.float64) for part in (triples.counts[usable], *(triples.vectors[n[usable]] for n in nouns))
+    ]
+
+
+def verb_matrix(meanings: Meanings, verb: str, box: Box) -> Array | None:
+    """Eq 13: the sum of count · subject ⊗ object."""
+    if (found := _arguments(meanings, verb, "subjects", "objects")) is None:
+        return None
+    counts, subjects, objects = found
+    matrix: Array = (counts * subjects.T) @ objects
+    return matrix
+
+
+def _separable(meanings: Meanings, verb: str, box: Box) -> Array | None:
+    """A factor of Eq 14: the sum of count · subject, or of count · object, over the triples of Eq 13."""
+    found = _arguments(meanings, verb, "subjects", "objects")
+    return None if found is None else found[0] @ found[1 if split_name(box.name)[1] == "l" else 2]
+
+
+def _sum_of(slot: str) -> Read:
+    """Eq 13 for a verb of one argument."""
+    return lambda meanings, verb, _: (
+        None if (found := _arguments(meanings, verb, slot)) is None else found[0] @ found[1]
+    )
+
+
+def rank_1_of(read: Read) -> Read:
+    """Extend a source of matrices to the boxes `word^(l)` and `word^(r)`, the factors of the rank-1 approximation."""
+    known: WeakKeyDictionary[Any, dict[str, list[Array]]] = WeakKeyDictionary()
+
+    def read_factor(meanings: Meanings, word: str, box: Box) -> Array | None:
+        from cupcap.backends.low_rank import approximate
+
+        name, side = split_name(box.name)
+        if not side:
+            return read(meanings, word, box)
+        factors = known.setdefault(meanings, {})
+        if word not in factors:
+            if (matrix := read(meanings, word, Word(name, Ty.parse("n @ n.l"), box.role))) is None:
+                return None
+            factors[word] = [factor[0] for factor in approximate(matrix, 1)]
+        return factors[word][side != "l"]
+
+    return read_factor
+
+
+SOURCES: dict[str | None, Source] = {
+    None: Source(_vector, "no vector"),
+    "verb": Source(rank_1_of(verb_matrix), "no triples whose subject and object have vectors"),
+    "separable": Source(_separable, "no triples whose subject and object have vectors"),
+    "subjects": Source(_sum_of("subjects"), "no triples whose subject has a vector"),
+    "objects": Source(_sum_of("objects"), "no triples whose object has a vector"),
+}
+"""The source of each role. Add an entry, and your wirings can use boxes of that role in every model."""
+
+
+def spellings(*words: str) -> list[str]:
+    """List the ways to look a word up: as given, then in lower case, capitalised, and in upper case.
+
+    >>> spellings("new York")
+    ['new York', 'new_York', 'new york', 'new_york', 'New York', 'New_York', 'NEW YORK', 'NEW_YORK']
+    """
+    cased = [case(word) for case in (str, str.lower, str.title, str.upper) for word in words]
+    return list(dict.fromkeys(form for word in cased for form in (word, word.replace(" ", "_").replace("’", "'"))))

@@ -1,0 +1,118 @@
+"""A model's data from a user's own files: word vectors, and subject, verb and object triples."""
+
+from array import array
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from cupcap.diagrams.generators import Box
+from cupcap.errors import FileError
+from cupcap.files import StrPath
+from cupcap.semantics.sources import Array, Triples, spellings
+from cupcap.semantics.vector_files import read_vectors
+from cupcap.tables import Row, number, read_table
+
+_COLUMNS = {
+    "subject": ["subj", "sbj", "nsubj", "subjects", "s"],
+    "verb": ["predicate", "verbs", "v"],
+    "object": ["obj", "dobj", "direct object", "objects", "o"],
+    "count": ["counts", "frequency", "freq", "weight", "n"],
+}
+_ABSENT = frozenset(["", "-", "_", "None"])
+
+
+def read_triples(path: StrPath) -> Iterator[tuple[str, str, str, float]]:
+    """Yield each row's subject, verb, object and count, which is 1 if the file has none. An absent noun is "".
+
+    Without a header the columns are in that order, though counts may come first.
+
+    >>> from pathlib import Path
+    >>> _ = Path("triples.csv").write_text("Verb,Object,Subject\\nchase,cats,dogs\\nbark,,dogs\\n")
+    >>> list(read_triples("triples.csv"))
+    [('dogs', 'chase', 'cats', 1.0), ('dogs', 'bark', '', 1.0)]
+    """
+    columns, width, rows = read_table(path, _COLUMNS)
+    if (first := next(rows, None)) is None:
+        raise FileError(f"{path} has a header, but no triples.")
+    columns = columns or _unnamed_columns(path, first)
+    if absent := [name for name in ("subject", "verb", "object") if name not in columns]:
+        raise FileError(f'The header of {path} has no column "{absent[0]}". Name them subject, verb, object and count.')
+    subject_at, verb_at, object_at, count_at = (columns.get(name, -1) for name in _COLUMNS)
+    if (
+        count_at < 0
+        and width > 3
+        and (
+            spare := [
+                cell for at, cell in enumerate(first[1]) if at and at not in columns.values() and _is_number(cell)
+            ]
+        )
+    ):
+        raise FileError(f'{path}, line {first[0]}: "{spare[0]}" may be a count. Name its column "count", or remove it.')
+    for line, cells in chain([first], rows):
+        try:
+            count = 1.0 if count_at < 0 else number(cells[count_at])
+        except ValueError as error:
+            raise FileError(f"{path}, line {line}: in the column of counts, {error}.") from None
+        subject, verb, noun = cells[subject_at], cells[verb_at], cells[object_at]
+        if count < 0 or not verb:
+            raise FileError(f"{path}, line {line}: {'a count cannot be negative' if verb else 'the verb is missing'}.")
+        yield "" if subject in _ABSENT else subject, verb, "" if noun in _ABSENT else noun, count
+
+
+def _is_number(cell: str) -> bool:
+    return cell.replace(".", "", 1).isdecimal()
+
+
+def _unnamed_columns(path: StrPath, first: Row) -> dict[str, int]:
+    line, cells = first
+    if len(cells) not in (3, 4):
+        raise FileError(
+            f"{path}, line {line}: a triple is a subject, a verb, an object and perhaps a count, but there are "
+            f"{len(cells)} cells. Add a header that names those columns."
+        )
+    counts_first = len(cells) == 4 and _is_number(cells[0]) and not _is_number(cells[3])
+    return dict(zip(_COLUMNS, [1, 2, 3, 0] if counts_first else range(len(cells)), strict=False))
+
+
+class _Rows(dict[str, int]):
+    """The row of each noun's vector in any of its spellings, or -1."""
+
+    def __init__(self, exact: dict[str, int]) -> None:
+        self._exact = exact
+
+    def __missing__(self, noun: str) -> int:
+        exact = self._exact
+        row = self[noun] = exact[noun] if noun in exact else next((exact[w] for w in spellings(noun) if w in exact), -1)
+        return row
+
+
+class UserFiles:
+    """The `Meanings` of `Model.from_files`. It guesses nothing."""
+
+    default = "copy-subject"
+
+    def __init__(self, vectors: StrPath, triples: StrPath | None) -> None:
+        self.words, self.vectors = read_vectors(vectors)
+        self.size: int = self.vectors.shape[1]
+        self._verbs: dict[str, array[float]] = {}
+        rows = _Rows(self.words)
+        for subject, verb, noun, count in () if triples is None else read_triples(triples):
+            if count:
+                if verb not in self._verbs:
+                    self._verbs[verb] = array("d")
+                self._verbs[verb].extend((rows[subject], rows[noun], count))
+
+    def vector(self, word: str, pos: str | None = None) -> Array | None:
+        """Return a word's vector."""
+        return None if (row := self.words.get(word)) is None else self.vectors[row]
+
+    def triples(self, verb: str) -> Triples | None:
+        """Return a verb's triples."""
+        if verb not in self._verbs:
+            return None
+        subjects, objects, counts = np.array(self._verbs[verb]).reshape(-1, 3).T
+        return Triples(self.vectors, subjects.astype(np.intp), objects.astype(np.intp), counts)
+
+    def guess(self, box: Box) -> None:
+        """Offer no stand-in."""
