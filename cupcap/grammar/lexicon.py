@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from itertools import dropwhile
 from typing import Any
 
 from cupcap.diagrams.notation import Form, parse_form, pregroup
@@ -20,7 +20,7 @@ MAX_WORDS = 10_000
 Types = Ty | str | Sequence[Ty | str]
 """What a lexicon says of one word: a type, a type string, or a list of those."""
 
-_STOPS = frozenset(".!?…。！？؟।")
+_MARKS = """.,;:!?…"'“”‘’„«»()[]¿¡。、，！？؟،।"""
 _APOSTROPHES = str.maketrans("’‘ʼ", "'''")
 
 
@@ -105,8 +105,9 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
         if len(words) > MAX_WORDS:
             raise LimitError(f"A sentence of {len(words):,} words is past the limit of {MAX_WORDS:,}.")
         words = [piece for word in words for piece in self._pieces(word)]
-        while words and words[-1] not in self._types and _STOPS.issuperset(words[-1]):
+        while words and words[-1] not in self._types and not words[-1].strip(_MARKS):
             words.pop()
+        words = list(dropwhile(lambda word: word not in self._types and not word.strip(_MARKS), words))
         if not words:
             raise ParseError("The text has no words.")
         if self._longest > 1:
@@ -141,9 +142,9 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
 
     def _pieces(self, token: str) -> list[str]:
         """Split the punctuation off a token, as far as it takes to find a word."""
-        if self._find(token) or not (marks := _EDGES.fullmatch(token)):
+        if self._find(token) or not (core := token.strip(_MARKS)):
             return [token]
-        before, core, after = marks.groups("")
+        before, _, after = token.partition(core)
         for kept in (core + after[:1], before[-1:] + core):
             if self._find(kept):
                 before, core, after = token.partition(kept)
@@ -177,8 +178,6 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
         return f"Lexicon({words}, order={self._order.pairs})" if self._order.pairs else f"Lexicon({words})"
 
 
-_MARKS = re.escape(""".,;:!?…"'“”‘’„«»()[]¿¡。、，！？؟،।""")
-_EDGES = re.compile(f"([{_MARKS}]*+)(.*[^{_MARKS}])([{_MARKS}]*)")
 _latest: list[tuple[dict[str, Types], Lexicon]] = []
 
 

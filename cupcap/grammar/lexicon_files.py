@@ -9,7 +9,10 @@ from cupcap.errors import CupcapError, FileError
 from cupcap.files import StrPath, read_lines
 from cupcap.grammar.order import Order
 
-_COMMENT = re.compile(r"\s#[^:]*$|\s#\s.*")
+_COMMENT = re.compile(r"\s#.*")
+_ENTRY = re.compile(r"""(.+):\s*+("[^":]+"|[^\t,;":]+)""")
+# Prose, which ends in a word too long to be a basic type whose colon was forgotten.
+_TITLE = re.compile(r'"?[^\t,;:@^<≤→←/\\]*?(?<![.\w])\w{4,}[.)]?"?[,;\t]*')
 _ORDERING = re.compile("<=|≤")
 _HEADINGS = {"word": "word", "words": "word", "token": "word", "type": "type", "types": "type", "category": "type"}
 
@@ -38,14 +41,16 @@ def _find_header(lines: list[tuple[int, str]]) -> list[str]:
         if "word" in headings and "type" in headings:
             del lines[: at + 1]
             return headings
+    if len(lines) > 1 and _TITLE.fullmatch(lines[0][1]):
+        del lines[0]
     return ["word", "type"]
 
 
 def _cells(line: str) -> list[str]:
     """Split a line at its last colon, or as a row of a spreadsheet."""
-    word, colon, ty = line.rstrip(",;\t ").rpartition(":")
-    if colon and word and not re.search('[\t,;"]', ty.strip()):
-        return [word.strip(), ty.strip()]
+    line = line.rstrip(",;\t ")
+    if match := _ENTRY.fullmatch(line) or _ENTRY.fullmatch(_unquoted(line)):
+        return [_unquoted(cell.strip()) for cell in match.groups()]
     for separator in "\t;,":
         try:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
@@ -56,6 +61,10 @@ def _cells(line: str) -> list[str]:
     return [line]
 
 
+def _unquoted(cell: str) -> str:
+    return cell[1:-1] if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
+
+
 def _read_line(line: str, columns: list[str], words: dict[str, list[str]], order: Order) -> None:
     line = _COMMENT.sub("", line).strip()
     if ":" not in line and len(chain := _ORDERING.split(line.strip(',;" \t'))) > 1:
@@ -64,7 +73,7 @@ def _read_line(line: str, columns: list[str], words: dict[str, list[str]], order
         return
     cells = _cells(line)
     entry = dict(zip(columns, cells, strict=False))
-    if not (entry.get("word") and entry.get("type")) or any(cells[len(columns) :]):
+    if not (entry.get("word") and entry.get("type")) or any(cells[len(columns) :]) or ": " in entry["word"]:
         raise FileError('Expected "word: type" or "a <= b". Give a word a line for each type, and a comment a #.')
     Ty.parse(entry["type"])
     words.setdefault(entry["word"], []).append(entry["type"])

@@ -1,12 +1,12 @@
 """From text to diagrams, by a lexicon or by the English parser."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
-from cupcap.errors import ParseError
+from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar.lexicon import Lexicon, Types
 from cupcap.grammar.readings import all_readings, best_reading
 
@@ -23,7 +23,8 @@ def parse(text: Any, lexicon: Words | None = None, target: Ty | str | None = Non
     owls @ hoot >> Cup(n, n.r) @ s
     """
     if lexicon is None:
-        return parse_all([text], None, target, pin)[0]
+        diagram: Diagram = next(iter(_english().parse_all([text], _target(target), pin)))
+        return diagram
     return best_reading(_text(text), _lexicon(lexicon, pin), _target(target))
 
 
@@ -51,16 +52,42 @@ def parse_all(
     """
     if isinstance(texts, str) or not isinstance(texts, Iterable):
         raise ParseError(f"parse_all needs a list of texts, not a {type(texts).__name__}. For one text, use parse.")
+    diagrams = []
+    for number, result in enumerate(parse_each(list(texts), lexicon, target, pin), 1):
+        if isinstance(result, CupcapError):
+            raise type(result)(f"Text {number}: {result}")
+        diagrams.append(result)
+    return diagrams
+
+
+def parse_each(
+    texts: Sequence[Any], lexicon: Words | None = None, target: Ty | str | None = None, pin: Words | None = None
+) -> Iterator[Diagram | CupcapError]:
+    """Yield the best diagram of each text, or the error that it causes. A bad lexicon, target or pin is raised.
+
+    >>> [type(result).__name__ for result in parse_each(["owls", "glorp"], {"owls": "n"})]
+    ['Word', 'ParseError']
+    """
     goal = _target(target)
     if lexicon is None:
-        return list(_english().parse_all(texts, goal, pin))
-    words, diagrams = _lexicon(lexicon, pin), []
-    for number, text in enumerate(texts, 1):
+        yield from _each_in_english(texts, goal, Lexicon(pin) if pin else None)
+        return
+    words = _lexicon(lexicon, pin)
+    for text in texts:
         try:
-            diagrams.append(best_reading(_text(text), words, goal))
-        except ParseError as error:
-            raise ParseError(f"Text {number}: {error}") from None
-    return diagrams
+            yield best_reading(_text(text), words, goal)
+        except CupcapError as error:
+            yield error
+
+
+def _each_in_english(texts: Sequence[Any], target: Ty | None, pin: Words | None) -> Iterator[Diagram | CupcapError]:
+    """Parse in one batch. If that fails, halve it until the text at fault stands alone."""
+    try:
+        results: Iterable[Diagram | CupcapError] = list(_english().parse_all(texts, target, pin))
+    except CupcapError as error:
+        halves = texts[: len(texts) // 2], texts[len(texts) // 2 :]
+        results = (r for half in halves for r in _each_in_english(half, target, pin)) if halves[0] else [error]
+    yield from results
 
 
 def _english() -> Any:
