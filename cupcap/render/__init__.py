@@ -1,1 +1,145 @@
-"""Pictures: a layout, and painters over it."""
+"""Pictures: one layout, and painters over it that load only when they are used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.errors import DiagramError, LimitError
+from cupcap.render.drawing import Drawing
+from cupcap.render.options import Options
+from cupcap.render.scenes import Scene, derivation, equation
+
+if TYPE_CHECKING:
+    from cupcap.backends.plan import Plan
+    from cupcap.files import StrPath
+    from cupcap.rewrite.derivation import Derivation
+    from cupcap.rewrite.factors import Cut
+    from cupcap.rewrite.separation import Names
+
+__all__ = ["Drawing", "draw", "draw_equation", "draw_separation", "draw_spectrum", "notebook_svg", "text_picture"]
+
+
+def draw(thing: Diagram | Derivation | Plan, path: StrPath | None = None, **options: Any) -> Drawing | None:
+    """Draw a diagram, a derivation or a plan as `.svg .png .pdf .tikz .tex .txt .html` or `.gif`, or on axes `ax`.
+
+    With neither a path nor axes, return a `Drawing`, which shows itself. The options are:
+
+    - `theme`: `"print"`, `"colour"` or `"dark"`.
+    - `labels`: other text for some boxes or names.
+    - `math`: set what is between dollars in a label as mathematics.
+    - `types`: `False` leaves the wires unlabelled.
+    - `shade`: grey the closed parts and shade the rest. It is on where words are separated.
+    - `formula`: write the linear algebra beneath.
+    - `width`: where a strip wraps, in points, or for text in columns.
+    - `dpi`: the resolution of PNG and GIF.
+
+    >>> from cupcap import Box, Ty
+    >>> f = Box("f", Ty("n"), Ty("s"))
+    >>> draw(f, "f.svg", theme="colour")
+    """
+    return _deliver(_scene(thing), path, options)
+
+
+def draw_equation(
+    diagrams: Iterable[Diagram],
+    path: StrPath | None = None,
+    signs: str | Sequence[str] = "=",
+    notes: str | Sequence[str] = "",
+    **options: Any,
+) -> Drawing | None:
+    """Draw diagrams side by side. `signs` and the `notes` over them are one text for all gaps, or one for each.
+
+    >>> from cupcap import Cap, Cup, Id, Ty
+    >>> n = Ty("n")
+    >>> draw_equation([n @ Cap(n.r, n) >> Cup(n, n.r) @ n, Id(n)], "snake.tikz", notes="yank")
+    """
+    if not isinstance(diagrams, Iterable) or not (diagrams := list(diagrams)):
+        raise DiagramError("An equation needs a list of one or more diagrams.")
+    require_diagrams("An equation", *diagrams)
+    gaps = len(diagrams) - 1
+    between = [[texts] * gaps if isinstance(texts, str) else texts for texts in (signs, notes)]
+    for texts in between:
+        if not isinstance(texts, Sequence) or len(texts) != gaps or not all(isinstance(text, str) for text in texts):
+            raise DiagramError(f"Signs and notes are one text, or a list of {gaps}, one for each gap, not {texts!r}.")
+    return _deliver(equation(diagrams, *between), path, options)
+
+
+def draw_separation(
+    diagram: Diagram, path: StrPath | None = None, names: Names = None, cut: Cut = None, rank: int = 1, **options: Any
+) -> Drawing | None:
+    """Draw a diagram before and after `separate`, with the formulas beneath.
+
+    >>> from cupcap import Cup, Ty, Word
+    >>> n, s = Ty("n"), Ty("s")
+    >>> draw_separation(Word("owls", n) @ Word("hoot", n.r @ s) >> Cup(n, n.r) @ s, "separable.pdf")
+    """
+    from cupcap.rewrite.separation import separate
+
+    both = [diagram, separate(diagram, names, cut, rank)]
+    return draw_equation(both, path, "≈", "separate" if rank == 1 else f"rank {rank}", **{"formula": True, **options})
+
+
+def draw_spectrum(tensor: Any, path: StrPath | None = None, cut: Cut = 1, **options: Any) -> Drawing | None:
+    """Plot a tensor's Schmidt coefficients across a cut of its legs.
+
+    >>> draw_spectrum([[3, 0], [0, 1]], "spectrum.svg")
+    """
+    from cupcap.backends.entanglement import Spectrum, schmidt
+    from cupcap.render.plots import spectrum_bars
+
+    return _deliver(spectrum_bars(tensor if isinstance(tensor, Spectrum) else schmidt(tensor, cut)), path, options)
+
+
+def text_picture(thing: Diagram | Derivation | Plan, width: int | None = None, **options: Any) -> str:
+    """Return the picture as Unicode text. One wider than `width` columns comes in parts, one under another.
+
+    >>> from cupcap import Spider, Ty
+    >>> print(text_picture(Spider(Ty("n"), 2, 1), types=False))
+    │   │
+    │   │
+    ╰─●─╯
+      │
+      │
+    """
+    return repr(Drawing(_scene(thing), Options.of({"width": width, **options})))
+
+
+def notebook_svg(thing: Diagram | Derivation | Plan) -> str | None:
+    """Return the SVG that Jupyter shows, or nothing for a thing too large to draw, which then shows as text.
+
+    >>> from cupcap import Id, Ty
+    >>> notebook_svg(Id(Ty("n")))[:4]
+    '<svg'
+    """
+    try:
+        return Drawing(_scene(thing), Options())._repr_svg_()
+    except LimitError:
+        return None
+
+
+def _scene(thing: object) -> Scene:
+    if isinstance(thing, Diagram):
+        return equation([thing])
+    from cupcap.rewrite.derivation import Derivation
+
+    if isinstance(thing, Derivation):
+        return derivation(thing)
+    from cupcap.backends.plan import Plan
+    from cupcap.render.plots import plan_tree
+
+    if isinstance(thing, Plan):
+        return plan_tree(thing)
+    advice = " Parse the text first." if isinstance(thing, str) else ""
+    raise DiagramError(f"A diagram, a derivation or a plan can be drawn, but not a {type(thing).__name__}.{advice}")
+
+
+def _deliver(scene: Scene, path: StrPath | None, options: dict[str, Any]) -> Drawing | None:
+    axes = options.pop("ax", None)
+    drawing = Drawing(scene, Options.of(options))
+    if axes is not None:
+        drawing.paint(axes)
+    if path is not None:
+        drawing.save(path)
+    return drawing if axes is None and path is None else None

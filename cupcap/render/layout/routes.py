@@ -1,0 +1,109 @@
+"""The paths of wires: straight down each strand, and round the bends at its ends."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cupcap.render.layout.placing import SOLID, Size
+from cupcap.render.layout.sketch import UNSEEN, Sketch
+from cupcap.render.metrics import Metrics
+from cupcap.render.picture import Point, line, turn
+
+_DEEPEST = 26
+_PASSING = frozenset({"cup", "cap", "jog", "lid", "floor"})
+
+
+class Routes(NamedTuple):
+    """A placed sketch. `clear` is the height in which each cup and cap may bend."""
+
+    sketch: Sketch
+    sizes: Sequence[Size]
+    columns: Sequence[int]
+    x: Sequence[int]
+    y: Sequence[int]
+    clear: Sequence[int]
+    metrics: Metrics
+
+    def strands(self) -> dict[int, list[Point]]:
+        """Return the path of each strand that is drawn, from top to bottom."""
+        paths: dict[int, list[Point]] = {}
+        wires = self.sketch.wires
+        for index, vertex in enumerate(self.sketch.vertices):
+            for leg, strand in enumerate(vertex.outs):
+                if wires[strand] != UNSEEN:
+                    paths[strand] = self._leg(index, vertex.outs, leg, 1)[::-1]
+        for index, vertex in enumerate(self.sketch.vertices):
+            for leg, strand in enumerate(vertex.ins):
+                if strand in paths:
+                    end = self._leg(index, vertex.ins, leg, -1)
+                    paths[strand] += line(paths[strand][-1], end[0])[1:] + end[1:]
+        return paths
+
+    def _leg(self, index: int, legs: Sequence[int], leg: int, down: int) -> list[Point]:
+        """Return the path from where a strand is straight to where it meets a vertex."""
+        vertex, size = self.sketch.vertices[index], self.sizes[index]
+        x, (cx, cy) = self.columns[legs[leg]], (self.x[index], self.y[index])
+        if vertex.kind in ("top", "bottom", "lid", "floor", "state", "effect"):
+            return [(x, cy)]
+        height = size.below if down > 0 else size.above
+        if vertex.kind in SOLID:
+            return [(x, cy + down * height)]
+        if self.metrics.square:
+            return line((x, cy + down * height), (cx, cy + down * height), (cx, cy))
+        if vertex.kind == "swap" or (vertex.kind == "jog" and abs(x - cx) <= 2 * height):
+            if down > 0:
+                return [(x, cy + height)]
+            to = self.columns[vertex.outs[-1 - leg]]
+            return [(x, cy - height), (x, cy), (to, cy), (to, cy + height)]
+        if x == cx:
+            return [(x, cy)]
+        if vertex.kind in ("cup", "cap"):
+            height = round(min(max(height, min(self.clear[index], _DEEPEST)), 1.25 * abs(x - cx)))
+        outermost = all((self.columns[other] - x) * (x - cx) <= 0 for other in (legs[0], legs[-1]))
+        if outermost:
+            return _corner(x, cy + down * height, cx, cy, 3.2 if vertex.kind == "spider" else 1.7)
+        # An inner leg of a spider comes in more steeply, the nearer that it is.
+        slope = 1 - (x - cx) / (self.columns[legs[0] if x < cx else legs[-1]] - cx)
+        controls = (x, cy + down * height * 0.55), (cx + (x - cx) * 0.5, cy + down * height * 0.6 * slope)
+        return [(x, cy + down * height), *controls, (cx, cy)]
+
+    def join(self, paths: dict[int, list[Point]]) -> Iterator[tuple[int, list[Point]]]:
+        """Run paths together through cups, caps, jogs and outlines. Yield each long path with one of its strands."""
+        # An end of a strand is twice its number, and one more for its lower end.
+        onward: dict[int, int] = {}
+        for vertex in self.sketch.vertices:
+            if vertex.kind in _PASSING or vertex.kind == "swap":
+                ins = [2 * strand + 1 for strand in vertex.ins if strand in paths]
+                outs = [2 * strand for strand in vertex.outs if strand in paths]
+                ends = ins + (outs[::-1] if vertex.kind == "swap" else outs)
+                for a, b in zip(ends[: len(ends) // 2], ends[len(ends) // 2 :], strict=True):
+                    onward[a], onward[b] = b, a
+        left = dict(paths)
+        loose = [end for strand in paths for end in (2 * strand, 2 * strand + 1) if end not in onward]
+        for end in [*loose, *(2 * strand for strand in paths)]:
+            first, whole = end // 2, []
+            while end // 2 in left:
+                whole = _extend(whole, left.pop(end // 2)[:: -1 if end % 2 else 1])
+                end = onward.get(end ^ 1, end)
+            if whole:
+                yield first, whole
+
+
+def _corner(x: float, y: float, cx: float, cy: float, flattest: float) -> list[Point]:
+    """Turn from going straight up or down at (x, y) to going sideways at (cx, cy)."""
+    reach = max(-flattest * abs(cy - y), min(cx - x, flattest * abs(cy - y)))
+    turned = (cx if reach == cx - x else x + round(reach), cy)
+    return turn((x, y), turned) + line(turned, (cx, cy))[1:]
+
+
+def _extend(path: list[Point], more: list[Point]) -> list[Point]:
+    """Add to a path, and make one line of two that are in line."""
+    if len(path) > 1 and len(more) > 1:
+        a, b, c = path[-4], path[-1], more[3]
+        straight = path[-3:-1] == [a, b] and more[1:3] == [b, c]
+        if straight and (a[0] == b[0] == c[0] or a[1] == b[1] == c[1]):
+            path[-2:] = c, c
+            more = more[3:]
+    path += more[1:] if path else more
+    return path

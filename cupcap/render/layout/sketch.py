@@ -1,0 +1,230 @@
+"""A net prepared for drawing: its cycles bent round, and its expanded words given walls."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from cupcap.diagrams.generators import Word
+from cupcap.diagrams.net import BOUNDARY, Net, Origin
+
+UNSEEN = -1
+"""What a strand carries if it only holds things in place."""
+TOP, BOTTOM = 0, 1
+"""The vertices at which the open wires start and end."""
+
+JUNCTIONS = frozenset({"cup", "cap", "spider"})
+"""The kinds whose legs may be taken in any order."""
+
+
+@dataclass(slots=True, eq=False)
+class Vertex:
+    """A node of the net, or something that only the picture has.
+
+    Those are `top` and `bottom`, a `jog` in a wire, and the `lid` and the `floor` of the outline round a word.
+    """
+
+    kind: str
+    ins: list[int]
+    outs: list[int]
+    node: int = BOUNDARY
+    lid: int | None = None
+    """The lid of the outline that this vertex is inside, or is the floor of."""
+    word: str = ""
+    exit: int = 0
+    """How many of the strands that it crosses stay to the left of its outputs."""
+
+
+@dataclass(slots=True)
+class Sketch:
+    """An acyclic graph of vertices joined by strands. A wire of the net is one strand or several."""
+
+    vertices: list[Vertex]
+    wires: list[int]
+    """The wire that each strand is part of."""
+    row: list[int] = field(default_factory=list)
+    """The vertices of the words, if nothing else could stand between them at the top."""
+
+    def strand(self, wire: int = UNSEEN) -> int:
+        """Add a strand."""
+        self.wires.append(wire)
+        return len(self.wires) - 1
+
+    def add(self, vertex: Vertex) -> int:
+        """Add a vertex."""
+        self.vertices.append(vertex)
+        return len(self.vertices) - 1
+
+    def producers(self) -> dict[int, int]:
+        """Return the vertex at which each strand starts."""
+        return {strand: index for index, vertex in enumerate(self.vertices) for strand in vertex.outs}
+
+    def consumers(self) -> dict[int, int]:
+        """Return the vertex at which each strand ends."""
+        return {strand: index for index, vertex in enumerate(self.vertices) for strand in vertex.ins}
+
+    def sever(self, strand: int, legs: list[int]) -> int:
+        """Put a new strand of the same wire in the place of one of these legs."""
+        fresh = legs[legs.index(strand)] = self.strand(self.wires[strand])
+        return fresh
+
+
+def sketch(net: Net, *, loose_swaps: bool = False, jogs: Collection[int] = ()) -> Sketch:
+    """Prepare a net. Node `i` is vertex `i + 2`.
+
+    With `loose_swaps`, swaps outside words lose their legs, and wires cross where they meet. `jogs` may bend sideways.
+    """
+    vertices = [Vertex("top", [], list(range(len(net.dom)))), Vertex("bottom", list(net.outputs), [])]
+    for index, (node, ins, outs) in enumerate(net.legs()):
+        kind = node.kind
+        if kind == "box" and bool(ins) != bool(outs):
+            kind = "state" if outs else "effect"
+        vertices.append(Vertex(kind, list(ins), list(outs), index))
+    drawn = Sketch(vertices, list(range(len(net.sources) + len(net.outputs))))
+    flow = [node + 2 for node in net.flow_order()]
+    _bend_cycles(drawn, flow)
+    if net.origins:
+        _enclose_words(drawn, net, flow)
+    if loose_swaps:
+        _dissolve_swaps(drawn, flow)
+    ends = drawn.consumers() if jogs else {}
+    for wire in jogs:
+        if wire in ends:
+            drawn.add(Vertex("jog", [wire], [drawn.sever(wire, vertices[ends[wire]].ins)]))
+    drawn.row = _word_row(drawn, net)
+    return drawn
+
+
+def _bend_cycles(drawn: Sketch, flow: list[int]) -> None:
+    """Lead each wire that runs against the flow through a cup and a cap."""
+    started = set(drawn.vertices[TOP].outs)
+    for index in flow:
+        vertex = drawn.vertices[index]
+        for strand in [strand for strand in vertex.ins if strand not in started]:
+            back = drawn.strand(strand)
+            drawn.add(Vertex("cap", [], [drawn.sever(strand, vertex.ins), back]))
+            drawn.add(Vertex("cup", [strand, back], []))
+        started.update(vertex.outs)
+
+
+def _dissolve_swaps(drawn: Sketch, flow: list[int]) -> None:
+    ends = drawn.consumers()
+    for index in flow:
+        swap = drawn.vertices[index]
+        if swap.kind == "swap" and swap.lid is None:
+            for entering, leaving in zip(swap.ins, reversed(swap.outs), strict=True):
+                legs = drawn.vertices[ends[leaving]].ins
+                legs[legs.index(leaving)] = entering
+            swap.kind, swap.ins, swap.outs = "dissolved", [], []
+
+
+def _enclose_words(drawn: Sketch, net: Net, flow: list[int]) -> None:
+    """Outline the part of each word that no wire enters, or, for a reflected word, the part that no wire leaves."""
+    words: dict[Origin, list[int]] = {}
+    for index in flow:
+        if origin := net.origin(index - 2):
+            words.setdefault(origin, []).append(index)
+    starts, ends = drawn.producers(), drawn.consumers()
+    outlines = []
+    for origin, members in words.items():
+        inside: set[int] = set()
+        for index in members:
+            if all(starts[strand] in inside for strand in drawn.vertices[index].ins):
+                inside.add(index)
+        reflected = any(drawn.vertices[index].kind == "effect" for index in members) and all(
+            ends[strand] in members for index in members for strand in drawn.vertices[index].outs
+        )
+        if reflected:
+            inside = set(members)
+        # What rewriting leaves of a word's wiring may be just its own box.
+        if len(inside) > 1 or (inside and not _is_named(net, min(inside) - 2, origin.word)):
+            outlines.append((origin, sorted(inside), _border(drawn, inside, starts, ends)))
+    for origin, members, (entering, leaving) in outlines:
+        _outline(drawn, origin.word, members, entering, leaving)
+
+
+def _is_named(net: Net, node: int, word: str) -> bool:
+    name: str = getattr(net.nodes[node], "name", "")
+    return name.casefold() == word.casefold()
+
+
+Leg = tuple[list[int], int]
+"""A vertex's inputs or its outputs, and a place among them."""
+
+
+def _border(drawn: Sketch, inside: set[int], starts: dict[int, int], ends: dict[int, int]) -> tuple[list[Leg], ...]:
+    """List the legs by which wires enter and leave a word, from left to right.
+
+    The net does not say which came first. But a sentence's cups are listed from the inside outwards, so the legs
+    that lead left come in the order of their cups, and the others in the opposite order.
+    """
+
+    def place(leg: Leg, far: int, far_legs: list[int]) -> tuple[bool, int]:
+        strand = leg[0][leg[1]]
+        if far <= BOTTOM:
+            return True, far_legs.index(strand) - len(far_legs) - len(drawn.vertices)
+        return (True, -far) if far_legs[0] == strand else (False, far)
+
+    members = [drawn.vertices[index] for index in sorted(inside)]
+    entering = [(v.ins, at) for v in members for at, strand in enumerate(v.ins) if starts[strand] not in inside]
+    leaving = [(v.outs, at) for v in members for at, strand in enumerate(v.outs) if ends[strand] not in inside]
+    if any(vertex.kind not in ("state", "effect", "scalar") for vertex in members):
+        entering.sort(key=lambda leg: place(leg, far := starts[leg[0][leg[1]]], drawn.vertices[far].outs))
+        leaving.sort(key=lambda leg: place(leg, far := ends[leg[0][leg[1]]], drawn.vertices[far].ins))
+    return entering, leaving
+
+
+def _outline(drawn: Sketch, word: str, members: list[int], entering: list[Leg], leaving: list[Leg]) -> None:
+    """Add a lid, which starts two walls, and a floor, which ends them. Wires pass through both."""
+
+    def cut(legs: list[Leg]) -> tuple[list[int], list[int]]:
+        outer = [side[at] for side, at in legs]
+        return outer, [drawn.sever(side[at], side) for side, at in legs]
+
+    left, right = drawn.strand(), drawn.strand()
+    (above, under_lid), (below, over_floor) = cut(entering), cut(leaving)
+    lid = drawn.add(Vertex("lid", above, [left, *under_lid, right], word=word))
+    loose = _loose_parts(drawn, members, [*under_lid, *over_floor])
+    tethers = [drawn.strand() for _ in loose]
+    for index, tether in zip(loose, tethers, strict=True):
+        drawn.vertices[index].outs.append(tether)
+    drawn.add(Vertex("floor", [left, *tethers, *over_floor, right], below, lid=lid, word=word))
+    for index in members:
+        drawn.vertices[index].lid = lid
+
+
+def _loose_parts(drawn: Sketch, members: list[int], border: Iterable[int]) -> list[int]:
+    """Return a last vertex of each part of a word that reaches neither its lid nor its floor."""
+    touching: dict[int, list[int]] = {}
+    for index in members:
+        for strand in drawn.vertices[index].ins + drawn.vertices[index].outs:
+            touching.setdefault(strand, []).append(index)
+    reached: set[int] = set()
+
+    def reach(pending: list[int]) -> None:
+        while pending:
+            if (index := pending.pop()) not in reached:
+                reached.add(index)
+                vertex = drawn.vertices[index]
+                pending += [other for strand in vertex.ins + vertex.outs for other in touching[strand]]
+
+    reach([index for strand in border for index in touching[strand]])
+    loose = []
+    for index in reversed(members):
+        if index not in reached and not drawn.vertices[index].outs:
+            loose.append(index)
+            reach([index])
+    return loose[::-1]
+
+
+def _word_row(drawn: Sketch, net: Net) -> list[int]:
+    if net.dom:
+        return []
+    row: dict[int, None] = {}
+    for index, (node, vertex) in enumerate(zip(net.nodes, drawn.vertices[2:], strict=False), 2):
+        if vertex.lid is not None:
+            if not drawn.vertices[vertex.lid].ins:
+                row[vertex.lid] = None
+        elif isinstance(node, Word) or (vertex.kind == "sum" and vertex.outs and not vertex.ins):
+            row[index] = None
+    return list(row)

@@ -1,0 +1,37 @@
+"""Mathematics in labels, as outlines that matplotlib's mathtext sets."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+
+from cupcap.errors import DiagramError
+
+_LETTERS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C", Path.CLOSEPOLY: "Z"}
+
+
+class Outline(NamedTuple):
+    """Set mathematics, in ems, with y upwards from the baseline."""
+
+    path: Path
+    width: float
+
+    @property
+    def steps(self) -> list[tuple[str, Any]]:
+        """The path as SVG's commands, each with its points."""
+        segments = self.path.iter_segments(simplify=False)
+        return [(_LETTERS[code], () if code == Path.CLOSEPOLY else at.reshape(-1, 2)) for at, code in segments]
+
+
+@lru_cache(maxsize=256)
+def outline(source: str) -> Outline:
+    """Set TeX source."""
+    font = FontProperties(math_fontfamily="dejavuserif")
+    try:
+        path = TextPath((0, 0), f"${source}$", size=1, prop=font, usetex=False)
+    except (ValueError, RecursionError) as error:
+        reason = str(error).strip().splitlines()[-1].partition(": ")[2] or "it is too deeply nested"
+        raise DiagramError(f"Cannot set ${source}$ as mathematics: {reason}. Write a plain dollar as \\$.") from None
+    return Outline(Path(path.vertices, path.codes), float(path.get_extents().x1) + 0.05 if len(path) else 0)

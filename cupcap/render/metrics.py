@@ -1,0 +1,121 @@
+"""How large things are: in points on a page, or in cells of a terminal."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from math import ceil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cupcap.render.picture import Label, Runs
+
+FONT = "DejaVu Serif"
+"""Labels are measured in matplotlib's own serif, which is wider than whatever may stand in for it."""
+FONT_SIZES = {"name": 10.0, "type": 8.0, "note": 7.0, "sign": 14.0, "formula": 10.0}
+SCRIPT = 0.72
+"""The size of raised and lowered text, beside the rest."""
+RISE = {"raised": 0.38, "lowered": -0.2}
+BASELINE = 0.32
+"""How far the baseline is below the middle of a line, in ems."""
+
+_RAISED = str.maketrans("lmr0123456789()†", "ˡᵐʳ⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾†")
+
+
+class Metrics(NamedTuple):
+    """The sizes that a layout works with, all whole numbers."""
+
+    width: Callable[[Runs, str], int]
+    """How wide a label of some kind is."""
+    pitch: int
+    """The least distance between two wires."""
+    margin: int
+    """How far a box reaches past its legs and its name."""
+    clearance: int
+    """The room that each of two neighbours leaves beside itself."""
+    indent: int
+    """How far a type stands from its wire."""
+    line: int
+    """The height of a line of text."""
+    box: int
+    """Half the height of a box."""
+    triangle: int
+    bend: int
+    """The height in which a leg turns sideways."""
+    nest: int
+    """The height between nested cups."""
+    step: int
+    """The least height between two things."""
+    dot: int
+    square: bool
+    """Whether wires turn at right angles."""
+
+    def label(self, kind: str, runs: Runs, x: float, y: float, tone: str = "", tex: str = "") -> Label:
+        """Return a label centred on a point."""
+        left = x - (width := self.width(runs, kind)) // 2
+        return Label(kind, runs, left, left + width, y, tone, tex)
+
+
+def spell(runs: Runs) -> str:
+    """Write runs as plain Unicode."""
+    return "".join(
+        text.translate(_RAISED) if style == "raised" else f"[{text}]" if style == "lowered" else text
+        for text, style in runs
+    )
+
+
+def cells(text: str) -> int:
+    """Return how many columns of a terminal a text takes."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def font_folder() -> Path:
+    """Return where matplotlib keeps its fonts, without importing it."""
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
+
+
+@cache
+def _face() -> Any:
+    from PIL import ImageFont
+
+    return ImageFont.truetype(font_folder() / "DejaVuSerif.ttf", 1000, layout_engine=ImageFont.Layout.BASIC)
+
+
+@lru_cache(maxsize=1 << 14)
+def _advance(character: str) -> float:
+    """A character's width in ems. One that the font lacks is given a whole em, to be safe in any other."""
+    if unicodedata.combining(character):
+        return 0
+    advance: float = _face().getlength(character) / 1000
+    return max(advance, 1.05) if ord(character) > 0x52F and advance == _face().getlength("\uffff") / 1000 else advance
+
+
+def run_size(style: str, kind: str) -> float:
+    """Return the font size of a run in a label of some kind."""
+    return FONT_SIZES[kind] * (SCRIPT if style in RISE else 1)
+
+
+def run_width(text: str, style: str, kind: str) -> float:
+    """Return the width of a run in points."""
+    if style == "math":
+        from cupcap.render.mathematics import outline
+
+        return outline(text).width * FONT_SIZES[kind]
+    return sum(map(_advance, text)) * run_size(style, kind)
+
+
+@lru_cache(maxsize=1 << 12)
+def _points(runs: Runs, kind: str) -> int:
+    return 2 * ceil(sum(run_width(text, style, kind) for text, style in runs) / 2)
+
+
+POINTS = Metrics(_points, 16, 8, 4, 3, 14, 10, 16, 14, 9, 7, 3, False)
+CELLS = Metrics(lambda runs, _: cells(spell(runs)), 4, 2, 1, 1, 1, 1, 0, 0, 1, 1, 0, True)

@@ -1,0 +1,1 @@
+"""Painters: each turns a picture into one kind of output."""

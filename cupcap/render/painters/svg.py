@@ -1,0 +1,96 @@
+"""SVG, with text that can be selected and searched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from html import escape
+
+from cupcap.render.metrics import BASELINE, FONT, FONT_SIZES, RISE, run_size, run_width
+from cupcap.render.picture import CORNERS, Label, Picture, Point, Shape, Wire
+from cupcap.render.themes import DASHES, PADDING, Palette, Pen
+
+
+def svg(picture: Picture, palette: Palette) -> str:
+    """Return an SVG element whose unit is the point."""
+    width, height = picture.width + 2 * PADDING, picture.height + 2 * PADDING
+    bounds = f'x="{-PADDING}" y="{-PADDING}" width="{width:g}" height="{height:g}"'
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}pt" height="{height:g}pt" '
+        f'viewBox="{-PADDING} {-PADDING} {width:g} {height:g}" role="img" style="max-width:100%;height:auto">',
+        f'<rect {bounds} fill="{palette.theme.paper}"/>',
+        '<g fill="none" stroke-linecap="round" stroke-linejoin="round">',
+        *(_wire(each, pen) if isinstance(each, Wire) else _shape(each, pen) for each, pen in palette.strokes(picture)),
+        f'</g>\n<g font-family="{FONT},Georgia,serif" xml:space="preserve">',
+        *(element for label in picture.labels for element in _label(label, palette.label(label))),
+        "</g>\n</svg>\n",
+    ]
+    return "\n".join(lines)
+
+
+def _number(value: float) -> str:
+    return f"{round(value, 2):.10g}"
+
+
+def _point(point: Point) -> str:
+    return f"{_number(point[0])} {_number(point[1])}"
+
+
+def _paint(pen: Pen) -> str:
+    stroke = f' stroke="{pen.stroke}" stroke-width="{pen.width:g}"' if pen.stroke else ""
+    dashes = f' stroke-dasharray="{DASHES[0]:g} {DASHES[1]:g}"' if pen.dashed else ""
+    return stroke + dashes + (f' fill="{pen.fill}"' if pen.fill else "")
+
+
+def _wire(wire: Wire, pen: Pen) -> str:
+    curves = (
+        f"L{_point(end)}" if (a, b) == (start, end) else f"C{_point(a)} {_point(b)} {_point(end)}"
+        for start, a, b, end in wire.curves()
+    )
+    joined = f' data-class="{wire.joined}"' if wire.joined >= 0 else ""
+    return f'<path d="M{_point(wire.points[0])}{"".join(curves)}"{_paint(pen)}{joined}/>'
+
+
+def _shape(shape: Shape, pen: Pen) -> str:
+    if corners := shape.triangle():
+        return f'<path class="{shape.kind}" d="M{"L".join(map(_point, corners))}Z"{_paint(pen)}/>'
+    kind, left, top, right, bottom = shape[:5]
+    bounds = f'x="{_number(left)}" y="{_number(top)}" width="{_number(right - left)}" height="{_number(bottom - top)}"'
+    return f'<rect class="{kind}" {bounds} rx="{CORNERS.get(kind, 0):g}"{_paint(pen)}/>'
+
+
+def _label(label: Label, colour: str) -> Iterator[str]:
+    size = FONT_SIZES[label.kind]
+    y = label.y + BASELINE * size
+    if any(run.style == "math" for run in label.runs):
+        yield from _with_mathematics(label, colour, y)
+        return
+    spans, level = [], 0.0
+    for text, style in label.runs:
+        rise = RISE.get(style, 0) * size
+        shift = f' dy="{_number(level - rise)}"' if rise != level else ""
+        slant = ' font-style="italic"' if style in ("italic", "raised") else ""
+        smaller = f' font-size="{_number(run_size(style, label.kind))}"' if rise else ""
+        look, level = shift + slant + smaller, rise
+        spans.append(f"<tspan{look}>{escape(text, False)}</tspan>" if look else escape(text, False))
+    x = label.left if label.kind == "type" else (label.left + label.right) / 2
+    anchor = "" if label.kind == "type" else ' text-anchor="middle"'
+    place = f'x="{_number(x)}" y="{_number(y)}"{anchor}'
+    yield f'<text {place} font-size="{size:g}" fill="{colour}">{"".join(spans)}</text>'
+
+
+def _with_mathematics(label: Label, colour: str, y: float) -> Iterator[str]:
+    """Set each run by itself. Mathematics is drawn as outlines, with its source as its title."""
+    from cupcap.render.mathematics import outline
+
+    x, size = label.left, FONT_SIZES[label.kind]
+    for run in label.runs:
+        width = run_width(*run, label.kind)
+        if run.style == "math":
+            steps = "".join(
+                op + " ".join(_point((a * size, -b * size)) for a, b in at) for op, at in outline(run.text).steps
+            )
+            title = f"<title>{escape(run.text, False)}</title>"
+            yield f'<path transform="translate({_point((x, y))})" d="{steps}" fill="{colour}">{title}</path>'
+        else:
+            yield from _label(label._replace(runs=(run,), left=x, right=x + width), colour)
+        x += width
