@@ -29,8 +29,8 @@ class Reduction(NamedTuple):
 def reductions(choices: Choices, target: Ty, order: Order) -> Iterator[Reduction]:
     """Yield each reduction to the target once.
 
-    Words take their earlier types first, the leftmost word having the most say. Within one choice of types, legs
-    take their nearer partners first, the rightmost leg having the most say.
+    Words take their earlier types first, the leftmost word having the most say. Within one choice of types, readings
+    that branch to the right come first, so a modifier takes the nearest phrase before it.
 
     >>> n = Ty("n")
     >>> [reduction.links for reduction in reductions(((n @ n.l,), (n.l, n)), n, Order())]
@@ -159,10 +159,15 @@ class _Chart:
                     start, stop, waiting = waiting
                     continue
                 partners = (self._partners(stop - 1, self.into) & untried) >> start << start
-                opener = next((leg for leg in _members(partners) if self.into[leg] >> start & 1), None)
-                if opener is None:
+                # A leg that asks for a phrase tries the leftmost head first. One that gives tries the nearest taker.
+                asks = self.owners[stop - 1][1].z % 2 == 1
+                for opener in _members(partners, asks):
+                    partners ^= 1 << opener
+                    if self.into[opener] >> start & 1:
+                        break
+                else:
                     break
-                if partners := partners & (1 << opener) - 1:
+                if partners:
                     pending.append((start, stop, partners, waiting, len(links)))
                 if stop <= self.last:
                     links.append((opener, stop - 1))
@@ -171,11 +176,11 @@ class _Chart:
                 yield links[::-1]
 
 
-def _members(positions: int) -> Iterator[int]:
-    """Yield a set's positions from right to left."""
+def _members(positions: int, rightwards: bool = False) -> Iterator[int]:
+    """Yield a set's positions, by default from right to left."""
     while positions:
-        yield (last := positions.bit_length() - 1)
-        positions ^= 1 << last
+        yield (member := (positions & -positions if rightwards else positions).bit_length() - 1)
+        positions ^= 1 << member
 
 
 def _latest(positions: int, into: Sequence[int]) -> Iterator[int]:

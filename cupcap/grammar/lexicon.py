@@ -104,15 +104,13 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
                 pass
         if len(words) > MAX_WORDS:
             raise LimitError(f"A sentence of {len(words):,} words is past the limit of {MAX_WORDS:,}.")
-        words = [piece for word in words for piece in self._pieces(word)]
+        words = [piece for word in self._phrases(words) for piece in self._pieces(word)]
         while words and words[-1] not in self._types and not words[-1].strip(_MARKS):
             words.pop()
         words = list(dropwhile(lambda word: word not in self._types and not word.strip(_MARKS), words))
         if not words:
             raise ParseError("The text has no words.")
-        if self._longest > 1:
-            words = list(self._phrases(words))
-        names = [self._find(word) or word for word in words]
+        names = [self._find(word) or word for word in self._phrases(words)]
         if unknown := [name for name in dict.fromkeys(names) if name not in self._types]:
             raise ParseError(_unknown(unknown))
         return names, tuple(map(self._types.__getitem__, names))
@@ -151,13 +149,16 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
                 break
         return [*before, core, *after]
 
-    def _phrases(self, words: list[str]) -> Iterator[str]:
+    def _phrases(self, words: list[str]) -> list[str]:
         """Join the words that the lexicon lists as one, taking the longest at each place."""
-        at = 0
+        if self._longest == 1:
+            return words
+        at, phrases = 0, []
         while at < len(words):
             sizes = range(min(self._longest, len(words) - at), 1, -1)
             size = next((size for size in sizes if self._find(" ".join(words[at : at + size]))), 1)
-            yield " ".join(words[at : (at := at + size)])
+            phrases.append(" ".join(words[at : (at := at + size)]))
+        return phrases
 
     def __getitem__(self, word: str) -> tuple[Ty, ...]:
         return self._types[word]

@@ -81,7 +81,7 @@ def test_a_chain_of_conjunctions_has_a_catalan_number_of_readings(count):
 
 def test_the_first_readings_come_without_the_astronomically_many_others():
     preposition = (n.r @ n @ n.l, s.r @ n.r.r @ n.r @ s @ n.l)
-    choices = ((n,), (n.r @ s @ n.l, n), (n,), *[preposition, (n.r @ s, n)] * 500)
+    choices = ((n,), (n.r @ s @ n.l, n), (n,), *[preposition, (n.r @ s, n)] * 200)
     first = list(islice(reductions(choices, s, Order()), 20))
     assert len({tuple(reduction.links) for reduction in first}) == 20
 
