@@ -32,7 +32,16 @@ def determiner(word: Word) -> Diagram | None:
     >>> print(determiner(Word("the", Ty.parse("n @ n.l"))))
     Cap(n, n.l)
     """
-    return _plain_wires(word) if _among(word, DETERMINERS) else None
+    return _plain_wires(word) if word.pos in (None, "DET") and _among(word, DETERMINERS) else None
+
+
+def agent_marker(word: Word) -> Diagram | None:
+    """The *by* of a passive is a cap, so that a passive means what its active does.
+
+    >>> print(agent_marker(Word("by", Ty.parse("n @ n.l"), pos="ADP")))
+    Cap(n, n.l)
+    """
+    return _plain_wires(word) if word.pos == "ADP" and word.lemma == "by" and word.cod[0].z == 0 else None
 
 
 def auxiliary(word: Word) -> Diagram | None:
@@ -43,7 +52,8 @@ def auxiliary(word: Word) -> Diagram | None:
     >>> auxiliary(Word("do", n.r @ s @ s.l @ n)) == Cap(n.r @ s, s.l @ n)
     True
     """
-    return _plain_wires(word) if word.pos == "AUX" or (word.pos != "VERB" and _among(word, AUXILIARIES)) else None
+    named = word.pos in (None, "PART") and _among(word, AUXILIARIES) and _gives_clause(word)
+    return _plain_wires(word) if named or word.pos == "AUX" else None
 
 
 def connector(word: Word) -> Diagram | None:
@@ -52,7 +62,7 @@ def connector(word: Word) -> Diagram | None:
     >>> print(connector(Word("whether", Ty.parse("s @ s.l"))))
     Cap(s, s.l)
     """
-    return _plain_wires(word) if _among(word, CONNECTORS) and is_clause(word.cod[valency(word.cod).head]) else None
+    return _plain_wires(word) if _among(word, CONNECTORS) and _gives_clause(word) else None
 
 
 def is_coordinator(word: Word) -> bool:
@@ -80,7 +90,7 @@ def negation(word: Word) -> Diagram | None:
     >>> [(box.name, str(box.dom), str(box.cod)) for box in negation(Word("not", Ty.parse("n.r @ s @ s.l @ n"))).boxes]
     [('not', 's', 's')]
     """
-    if not (_among(word, NEGATIONS) and _modified(word.cod) == 1):
+    if not ((_among(word, NEGATIONS) or word.name.endswith(("n't", "n’t"))) and _modified(word.cod) == 1):
         return None
     legs = valency(word.cod)
     labels, wire = [*legs.labels()], word.cod[legs.head].base
@@ -126,7 +136,7 @@ def modifier(word: Word) -> Diagram | None:
     return wire_up(word.cod, [leg if label < 0 else label for leg, label in enumerate(labels)], [(tensor, own)])
 
 
-FUNCTION_WORDS: tuple[WordWiring, ...] = (determiner, auxiliary, connector, coordinator, relative_pronoun)
+FUNCTION_WORDS: tuple[WordWiring, ...] = (determiner, agent_marker, auxiliary, connector, coordinator, relative_pronoun)
 """The wirings that need no tensor."""
 WITH_TENSORS: tuple[WordWiring, ...] = (negation, possessive_pronoun, modifier)
 
@@ -167,6 +177,10 @@ def restyled(word: Word, ty: Ty, role: str | None = None) -> Word:
 
 def _among(word: Word, names: frozenset[str]) -> bool:
     return word.lemma.lower() in names or word.name.lower().replace("’", "'") in names
+
+
+def _gives_clause(word: Word) -> bool:
+    return is_clause(word.cod[valency(word.cod).head])
 
 
 def _modified(ty: Ty) -> int:

@@ -16,6 +16,7 @@ def _words(sentence: Diagram | str) -> list[Word]:
     else:
         require_diagrams("A reader", sentence)
         words = [box for box in sentence.boxes if isinstance(box, Word)]
+        words = [word for word in words if word.pos != "PUNCT"] or words
     if not words:
         raise DiagramError("This composition is made of a sentence's words, but there are none.")
     return words

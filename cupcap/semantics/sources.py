@@ -37,7 +37,7 @@ class Meanings(Protocol):
     def vector(self, word: str, pos: str | None) -> Array | None:
         """Return a word's vector, if it has one in exactly this spelling."""
 
-    def triples(self, verb: str) -> Triples | None:
+    def triples(self, verb: str, pos: str | None) -> Triples | None:
         """Return a verb's triples, if it has any."""
 
     def guess(self, box: Box) -> Array | None:
@@ -55,13 +55,17 @@ class Source(NamedTuple):
     lack: str
 
 
+def _pos(box: Box) -> str | None:
+    return box.pos if isinstance(box, Word) else None
+
+
 def _vector(meanings: Meanings, word: str, box: Box) -> Array | None:
-    return meanings.vector(word, box.pos if isinstance(box, Word) else None) if box.n_in + box.n_out == 1 else None
+    return meanings.vector(word, _pos(box)) if box.n_in + box.n_out == 1 else None
 
 
-def _arguments(meanings: Meanings, verb: str, *slots: str) -> list[Array] | None:
+def _arguments(meanings: Meanings, verb: str, box: Box, *slots: str) -> list[Array] | None:
     """Return the counts, and each slot's vectors, of the triples that have a vector in all these slots."""
-    if (triples := meanings.triples(verb)) is None:
+    if (triples := meanings.triples(verb, _pos(box))) is None:
         return None
     nouns = [getattr(triples, slot) for slot in slots]
     if not (usable := np.logical_and.reduce([rows >= 0 for rows in nouns])).any():
@@ -73,7 +77,7 @@ def _arguments(meanings: Meanings, verb: str, *slots: str) -> list[Array] | None
 
 def verb_matrix(meanings: Meanings, verb: str, box: Box) -> Array | None:
     """Eq 13: the sum of count · subject ⊗ object."""
-    if (found := _arguments(meanings, verb, "subjects", "objects")) is None:
+    if (found := _arguments(meanings, verb, box, "subjects", "objects")) is None:
         return None
     counts, subjects, objects = found
     matrix: Array = (counts * subjects.T) @ objects
@@ -82,20 +86,19 @@ def verb_matrix(meanings: Meanings, verb: str, box: Box) -> Array | None:
 
 def _separable(meanings: Meanings, verb: str, box: Box) -> Array | None:
     """A factor of Eq 14: the sum of count · subject, or of count · object, over the triples of Eq 13."""
-    found = _arguments(meanings, verb, "subjects", "objects")
+    found = _arguments(meanings, verb, box, "subjects", "objects")
     return None if found is None else found[0] @ found[1 if split_name(box.name)[1] == "l" else 2]
 
 
-def _sum_of(slot: str) -> Read:
-    """Eq 13 for a verb of one argument."""
-    return lambda meanings, verb, _: (
-        None if (found := _arguments(meanings, verb, slot)) is None else found[0] @ found[1]
-    )
+def _one_argument(meanings: Meanings, verb: str, box: Box) -> Array | None:
+    """Eq 13 for a verb of one argument, whose role is "subjects" or "objects"."""
+    found = _arguments(meanings, verb, box, str(box.role))
+    return None if found is None else found[0] @ found[1]
 
 
 def rank_1_of(read: Read) -> Read:
     """Extend a source of matrices to the boxes `word^(l)` and `word^(r)`, the factors of the rank-1 approximation."""
-    known: WeakKeyDictionary[Any, dict[str, list[Array]]] = WeakKeyDictionary()
+    known: WeakKeyDictionary[Any, dict[tuple[str, str | None], list[Array]]] = WeakKeyDictionary()
 
     def read_factor(meanings: Meanings, word: str, box: Box) -> Array | None:
         from cupcap.backends.low_rank import approximate
@@ -104,11 +107,11 @@ def rank_1_of(read: Read) -> Read:
         if not side:
             return read(meanings, word, box)
         factors = known.setdefault(meanings, {})
-        if word not in factors:
-            if (matrix := read(meanings, word, Word(name, Ty.parse("n @ n.l"), box.role))) is None:
+        if (key := (word, _pos(box))) not in factors:
+            if (matrix := read(meanings, word, Word(name, Ty.parse("n @ n.l"), box.role, pos=key[1]))) is None:
                 return None
-            factors[word] = [factor[0] for factor in approximate(matrix, 1)]
-        return factors[word][side != "l"]
+            factors[key] = [factor[0] for factor in approximate(matrix, 1)]
+        return factors[key][side != "l"]
 
     return read_factor
 
@@ -117,8 +120,8 @@ SOURCES: dict[str | None, Source] = {
     None: Source(_vector, "no vector"),
     "verb": Source(rank_1_of(verb_matrix), "no triples whose subject and object have vectors"),
     "separable": Source(_separable, "no triples whose subject and object have vectors"),
-    "subjects": Source(_sum_of("subjects"), "no triples whose subject has a vector"),
-    "objects": Source(_sum_of("objects"), "no triples whose object has a vector"),
+    "subjects": Source(_one_argument, "no triples whose subject has a vector"),
+    "objects": Source(_one_argument, "no triples whose object has a vector"),
 }
 """The source of each role. Add an entry, and your wirings can use boxes of that role in every model."""
 

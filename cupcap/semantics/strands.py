@@ -18,7 +18,7 @@ from cupcap.diagrams.structure import Spider, Swap
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.grammar.valency import wire_up
-from cupcap.semantics.verbs import n
+from cupcap.semantics.verbs import n, one_space
 
 
 class Wired(NamedTuple):
@@ -100,14 +100,14 @@ def _name(node: Generator) -> str:
 
 
 def _stranded(ty: Ty, widths: Sequence[int]) -> Ty:
-    return Ty.join([n.adjoint(wire.z) ** width for wire, width in zip(ty, widths, strict=True)])
+    return Ty.join([one_space(wire) ** width for wire, width in zip(ty, widths, strict=True)])
 
 
 @lru_cache(maxsize=1 << 12)
 def _routing(node: Generator, widths: tuple[int, ...]) -> Diagram:
     if isinstance(node, Swap):
         return Swap(_stranded(node.dom[0], widths[:1]), _stranded(node.dom[1], widths[1:2]))
-    return Functor(lambda _: n ** max(widths, default=1))(node)
+    return Functor(lambda basic: one_space(basic) ** max(widths, default=1))(node)
 
 
 def _widened(node: Generator, wired: Wired, widths: tuple[int, ...]) -> Diagram:

@@ -107,7 +107,7 @@ class UserFiles:
         """Return a word's vector."""
         return None if (row := self.words.get(word)) is None else self.vectors[row]
 
-    def triples(self, verb: str) -> Triples | None:
+    def triples(self, verb: str, pos: str | None = None) -> Triples | None:
         """Return a verb's triples."""
         if verb not in self._verbs:
             return None

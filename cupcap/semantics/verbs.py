@@ -1,6 +1,7 @@
 """Verb models: the tensor that a verb has, and how spiders inflate it to the verb's type."""
 
-from collections.abc import Callable, Hashable, Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,19 +11,20 @@ from cupcap.diagrams.generators import Sum, Word
 from cupcap.diagrams.structure import Spider
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
+from cupcap.grammar import frames
 from cupcap.grammar.valency import is_clause, is_verb, valency, wire_up
 from cupcap.grammar.wirings import restyled
 from cupcap.rewrite.factors import separated
 
 n, s = Ty("n"), Ty("s")
-one_space = Functor(lambda _: n)
-"""Eq 7: every basic type goes to the space of nouns."""
+one_space = Functor(lambda basic: basic if re.fullmatch(r"k\d+", basic.name) else n)
+"""Eq 7: every basic type goes to the space of nouns, except the wires `k2`, `k3`, ... that join a tensor's factors."""
 
 CLAUSE = "clause"
 """The role of a verb that waits for its clause's construction. It has a leg for each argument, then its results."""
 
 
-class Frame(NamedTuple):
+class Verb(NamedTuple):
     """A verb in use. Its tensor has an axis for each argument, with the subject first."""
 
     word: Word
@@ -31,62 +33,77 @@ class Frame(NamedTuple):
     has_subject: bool
     object: int
     """The axis of the direct object, or of the only argument."""
+    host: int | None
+    """The axis of the noun that the verb modifies, if it is a participle and gives no clause."""
 
     @property
     def arity(self) -> int:
         """The number of axes."""
         return len(set(self.axes)) - 1
 
+    def copies(self, *axes: int) -> Sequence[int]:
+        """Return the axes to copy to the result: these, except that a participle gives back its noun."""
+        return axes if self.host is None else [self.host]
+
     def wire(self, tensor: Diagram, results: Sequence[int]) -> Diagram:
         """Join a tensor's first legs to the arguments. The clause's wire has a strand for each of `results`."""
-        ty = one_space(self.word.cod)
-        legs = [(wire, label) for wire, axis in zip(ty, self.axes, strict=True) for label in _or(axis, results)]
-        labels: list[Hashable] = [label for _, label in legs]
-        return wire_up(Ty.join(wire for wire, _ in legs), labels, [(tensor, range(len(tensor.cod)))])
-
-    @property
-    def is_clause(self) -> bool:
-        """Whether the verb gives a clause, and not a noun phrase as a participle does."""
-        return is_clause(self.word.cod[self.axes.index(None)])
+        legs = [
+            (wire, label)
+            for wire, axis in zip(one_space(self.word.cod), self.axes, strict=True)
+            for label in (results if axis is None else [axis])
+        ]
+        ty = Ty.join(wire for wire, _ in legs)
+        return wire_up(ty, [label for _, label in legs], [(tensor, range(len(tensor.cod)))])
 
 
-def _or(axis: int | None, results: Sequence[int]) -> Sequence[int]:
-    return results if axis is None else [axis]
+def frame(word: Word, cubes: bool = True) -> Verb:
+    """Assign a verb's legs to axes. Without `cubes`, its objects are merged on one axis, so that a matrix will do.
 
-
-def frame(word: Word, cubes: bool = True) -> Frame:
-    """Assign a verb's legs to axes. Without `cubes`, its objects are merged on one axis, so that a matrix will do."""
+    The subject is the first argument, unless a parser found another, as in a passive, or none.
+    """
     legs = valency(word.cod)
-    first, *objects = legs.taken
-    axis_of = {first: 0} | {leg: axis if cubes else 1 for axis, leg in enumerate(sorted(objects), 1)}
+    subject: int | None = legs.taken[0] if len(legs.taken) > 1 or legs.taken[0] < legs.head else None
+    direct = legs.taken[-1]
+    host = None if is_clause(word.cod[legs.head]) else min(legs.taken, key=lambda leg: abs(leg - legs.head + 0.5))
+    if word.pos or word.role:
+        found = {label: leg for leg, label in reversed(list(enumerate(frames.frame(word).labels)))}
+        subject = found.get("subject", found.get("host-subject", found.get("host")))
+        direct = found.get("object", found.get("host-object", direct))
+        host = host if host is None else next((leg for label, leg in found.items() if "host" in label), host)
+    objects = sorted(set(legs.taken) - {subject})
+    if subject is None:
+        axis_of = dict.fromkeys(objects, 0)
+    else:
+        axis_of = {subject: 0} | {leg: axis if cubes else 1 for axis, leg in enumerate(objects, 1)}
     axes = [None if leg == legs.head else axis_of.get(legs.passed.get(leg, leg), 0) for leg in range(len(word.cod))]
-    return Frame(word, tuple(axes), bool(objects) or first < legs.head, axis_of[legs.taken[-1]])
+    direct = objects[0] if direct == subject and objects else direct
+    return Verb(word, tuple(axes), subject is not None, axis_of[direct], None if host is None else axis_of[host])
 
 
-Tensor = Callable[[Frame], Diagram]
+Tensor = Callable[[Verb], Diagram]
 """Gives a verb's tensor, as a state of type `n @ n.l @ ...` with a leg for each axis."""
-Inflation = Callable[[Frame, Diagram], Diagram]
+Inflation = Callable[[Verb, Diagram], Diagram]
 """Gives a verb's wiring round its tensor."""
 
 
-def entangled(verb: Frame) -> Word:
+def entangled(verb: Verb) -> Word:
     """Eq 13: one tensor for all the arguments. A verb of one argument has a vector, of its subjects or its objects."""
     role = "verb" if verb.arity > 1 else "subjects" if verb.has_subject else "objects"
     return restyled(verb.word, n @ n.l ** (verb.arity - 1), role)
 
 
-def rank_1(verb: Frame) -> Diagram:
+def rank_1(verb: Verb) -> Diagram:
     """The factors of the tensor's best separable approximation."""
     return separated(entangled(verb))
 
 
-def separable(verb: Frame) -> Diagram:
+def separable(verb: Verb) -> Diagram:
     """Eq 14: the sum of the subjects beside the sum of the objects."""
     whole = entangled(verb)
     return separated(restyled(whole, whole.cod, "separable")) if verb.arity > 1 else whole
 
 
-def kronecker(verb: Frame) -> Diagram:
+def kronecker(verb: Verb) -> Diagram:
     """The verb's own vector, once for each argument."""
     axes = range(verb.arity)
     return wire_up(n @ n.l ** (verb.arity - 1), axes, [(restyled(verb.word, n), [axis]) for axis in axes])
@@ -104,34 +121,34 @@ def discard_result(word: Word) -> Diagram:
     return word >> ty[:head] @ Spider(ty[head], 1, 0) @ ty[head + 1 :]
 
 
-def relational(verb: Frame, tensor: Diagram) -> Diagram:
+def relational(verb: Verb, tensor: Diagram) -> Diagram:
     """Eq 15: copy every argument, so that the clause means (subj ⊗ obj) ⊙ verb."""
-    return verb.wire(tensor, range(verb.arity if verb.is_clause else 1))
+    return verb.wire(tensor, verb.copies(*range(verb.arity)))
 
 
-def copy_subject(verb: Frame, tensor: Diagram) -> Diagram:
+def copy_subject(verb: Verb, tensor: Diagram) -> Diagram:
     """Eq 16: the clause means subj ⊙ (verb × obj)."""
-    return verb.wire(tensor, [0])
+    return verb.wire(tensor, verb.copies(0))
 
 
-def copy_object(verb: Frame, tensor: Diagram) -> Diagram:
+def copy_object(verb: Verb, tensor: Diagram) -> Diagram:
     """Eq 17: the clause means obj ⊙ (verbᵀ × subj)."""
-    return verb.wire(tensor, [verb.object if verb.is_clause else 0])
+    return verb.wire(tensor, verb.copies(verb.object))
 
 
-def copy_each(verb: Frame, tensor: Diagram) -> Diagram:
+def copy_each(verb: Verb, tensor: Diagram) -> Diagram:
     """Frobenius additive: the sum of the clauses that copy one argument each."""
-    terms = [verb.wire(tensor, [axis]) for axis in range(verb.arity if verb.is_clause else 1)]
+    terms = [verb.wire(tensor, [axis]) for axis in verb.copies(*range(verb.arity))]
     return Sum(terms) if len(terms) > 1 else terms[0]
 
 
 def deferred(wide: bool = False) -> Inflation:
     """Leave the verb to a clause's construction, with one result or, if `wide`, one for each argument."""
 
-    def inflate(verb: Frame, tensor: Diagram) -> Diagram:
+    def inflate(verb: Verb, tensor: Diagram) -> Diagram:
         if verb.arity == 1:
             return copy_subject(verb, tensor)
-        results = range(verb.arity, verb.arity + (verb.arity if wide and verb.is_clause else 1))
+        results = range(verb.arity, verb.arity + (verb.arity if wide and verb.host is None else 1))
         return verb.wire(restyled(verb.word, tensor.cod @ n ** len(results), CLAUSE), results)
 
     return inflate

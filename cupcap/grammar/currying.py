@@ -1,0 +1,86 @@
+"""Turning words into boxes with inputs and back, which trades cups for plain wires."""
+
+from cupcap.diagrams.assembly import Part
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.functor import Functor
+from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.structure import Cap, Cup
+from cupcap.diagrams.types import UNIT, Ty
+from cupcap.rewrite.normal_form import normal_form
+
+
+def curry(word: Word) -> Diagram | None:
+    """The wiring that makes a word a box from its arguments to its result, with caps to keep the word's type.
+
+    The box's tensor has its axes in that order: (subject, object, sentence) for a transitive verb.
+
+    >>> (box,) = curry(Word("chase", Ty.parse("n.r @ s @ n.l"))).boxes
+    >>> print(box.dom, "→", box.cod)
+    n @ n → s
+    """
+    ty = word.cod
+    start = next((leg for leg, wire in enumerate(ty) if wire.z <= 0), len(ty))
+    stop = next((leg + 1 for leg in reversed(range(start, len(ty))) if ty[leg].z >= 0), start)
+    left, right = ty[:start], ty[stop:]
+    if not left and not right:
+        return None
+    box = Box(word.name, left.l @ right.r, ty[start:stop], word.role)
+    return Cap(left, left.l) @ Cap(right.r, right) >> left @ box @ right
+
+
+def uncurry(diagram: Diagram) -> Diagram:
+    """Turn every box with inputs into a word and cups. The inputs' axes come first, in reverse order.
+
+    >>> n, s = Ty("n"), Ty("s")
+    >>> print(uncurry(Box("hoot", n, s)))
+    n @ hoot >> Cup(n, n.r) @ s
+    """
+
+    def as_word(box: Box) -> Diagram | None:
+        dom, cod = box.dom, box.cod
+        return dom @ Word(box.name, dom.r @ cod, box.role) >> Cup(dom, dom.r) @ cod if dom else None
+
+    require_diagrams("uncurry", diagram)
+    return Functor(ar=as_word)(diagram)
+
+
+def remove_cups(diagram: Diagram) -> Diagram:
+    """Turn words over, so that they take their neighbours' wires as inputs. Every tensor keeps its axes and its value.
+
+    Every second word along the cups is turned, so no cup is left unless the cups form a cycle of odd length.
+
+    >>> from cupcap import parse
+    >>> print(remove_cups(parse("owls hoot", {"owls": "n", "hoot": "n.r @ s"})))
+    hoot >> owls @ s
+    """
+    require_diagrams("remove_cups", diagram)
+    net = (diagram := normal_form(diagram)).net
+    types, owners = net.types(), [node for node, _ in net.starts()]
+    partner = {a: b for node, ins, _ in net.legs() if isinstance(node, Cup) for a, b in (ins, ins[::-1])}
+    turned = _every_second(
+        [[owners[partner[wire]] for wire in outs if wire in partner] for _, _, outs in net.legs()],
+        [isinstance(node, Word) and all(wire in partner for wire in outs) for node, _, outs in net.legs()],
+    )
+    parts: list[Part] = []
+    for index, (node, ins, outs) in enumerate(net.legs()):
+        if index in turned and isinstance(node, Word):
+            taken = [partner[wire] for wire in outs]
+            parts.append((Box(node.name, Ty.join(types[wire] for wire in taken), UNIT, node.role), taken, ()))
+        elif not (isinstance(node, Cup) and any(owners[wire] in turned for wire in ins)):
+            parts.append((node, ins, outs, net.origin(index)))
+    return Diagram.wired(net.dom, range(len(net.dom)), parts, net.outputs)
+
+
+def _every_second(neighbours: list[list[int]], free: list[bool]) -> set[int]:
+    """Choose free nodes, no two of them neighbours, working outwards from those that are not free."""
+    chosen: set[int] = set()
+    seen: set[int] = set()
+    for start in sorted(range(len(free)), key=free.__getitem__):
+        queue = [start]
+        for node in queue:
+            if node >= 0 and node not in seen:
+                seen.add(node)
+                if free[node] and node not in neighbours[node] and chosen.isdisjoint(neighbours[node]):
+                    chosen.add(node)
+                queue += neighbours[node]
+    return chosen
