@@ -71,8 +71,17 @@ def _pos_of_type(ty: Ty) -> str:
         return "CCONJ"
     if is_modifier(ty):
         return "X"
-    outputs = {wire.name for wire in ty if wire.z == 0}
-    return "VERB" if ty[:2] == VP or (outputs - {"n"} and not _host_span(ty) and all(w.z > -2 for w in ty)) else "X"
+    is_clause = _gives_sentence(ty) and all(wire.z > -2 for wire in ty)
+    return "VERB" if ty[:2] == VP or (is_clause and not _host_span(ty)) else "X"
+
+
+def _gives_sentence(ty: Ty) -> bool:
+    return any(wire.z == 0 and _is_sentence(wire) for wire in ty)
+
+
+def _is_sentence(wire: Ty) -> bool:
+    """Whether a wire is `s`, or a variety of it in a finer lexicon, such as `s1`, `S[dcl]` or `q`."""
+    return wire.name[0] in "sSq" and not wire.name[1:2].isalpha()
 
 
 @lru_cache(maxsize=1 << 12)
@@ -82,7 +91,7 @@ def frame_of(ty: Ty, role: str | None, pos: str) -> Frame:
     if "conjunct" in labels and _is_coordinator(ty):
         return Frame(labels, _coordination(ty), None, None, False)
     span = _host_span(ty, [leg for leg, label in enumerate(labels) if label in _HOSTS]) or range(0)
-    host = modified = own = None
+    host, modified, own = None, None, None
     if span:
         half = len(span) // 2
         # Both `x @ x.l` and `x.r @ x` are some `y @ y.l`, but no phrase's type ends in a right adjoint.
@@ -100,7 +109,7 @@ def frame_of(ty: Ty, role: str | None, pos: str) -> Frame:
     ]
     roles = {label.removeprefix("host-") for label in labels} & {"subject", "object"}
     is_verb = (not span or bool(roles)) if pos in ("VERB", "AUX") else pos in ("NOUN", "PROPN") and len(roles) == 2
-    return Frame(labels, tuple(flow), host, modified, is_verb)  # type: ignore[arg-type]
+    return Frame(labels, tuple(flow), host, modified, is_verb)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -110,10 +119,10 @@ def default_labels(ty: Ty, pos: str) -> tuple[str, ...]:
         return tuple("conjunct" if wire.z % 2 else "" for wire in ty)
     if pos == "PART" and ty == N.r @ N @ N.l:
         return "object", "", "host"
-    is_verb = S in ty.wires and (pos == "VERB" or (pos == "AUX" and not is_modifier(ty)))
+    is_verb = _gives_sentence(ty) and (pos == "VERB" or (pos == "AUX" and not is_modifier(ty)))
     span = range(0) if is_verb else _host_span(ty) or range(0)
     labels = [
-        "" if wire.z % 2 == 0 else "host" if leg in span else "clause" if wire.name == "s" else "complement"
+        "" if wire.z % 2 == 0 else "host" if leg in span else "clause" if _is_sentence(wire) else "complement"
         for leg, wire in enumerate(ty)
     ]
     nouns = [leg for leg, label in enumerate(labels) if label == "complement"]
@@ -161,7 +170,8 @@ def _read_role(ty: Ty, role: str | None) -> tuple[str, ...] | None:
 
 def _host_span(ty: Ty, hosts: list[int] | None = None) -> range | None:
     """Find the legs that make a word a modifier: those around the given inputs, or else the widest such run."""
-    wires = [(wire.name, wire.z) for wire in ty]
+    # Lexicons often have several types of noun, as in the determiner `np @ n.l`.
+    wires = [(_is_sentence(wire), wire.z) for wire in ty]
     best = None
     for middle in range(1, len(wires)):
         reach, most = 0, min(middle, len(wires) - middle)

@@ -14,6 +14,8 @@ NEGATIONS = frozenset({"not", "n't", "n’t", "never", "no", "don't", "doesn't",
 _PASSIVE_AUXILIARIES = {"am", "is", "are", "was", "were", "be", "been", "being", "get", "gets", "got"}
 
 Link = tuple[int, str, int]
+_Step = int | tuple[int, ...]
+"""How far from an output the input is that it passes on: 0 for none, and a pair in a coordinator."""
 
 
 class Reading(NamedTuple):
@@ -28,92 +30,49 @@ class Reading(NamedTuple):
     """The heads of the diagram's outputs."""
 
 
-class _Guide(NamedTuple):
-    """A frame in the form that the walk along the wires wants."""
-
-    steps: tuple[int | tuple[int, ...], ...]
-    """For each output, how far away its word's input is that it passes on: 0 for none, and a pair for two."""
-    behind: tuple[tuple[int, str], ...]
-    """The inputs to follow that face left, each with its relation."""
-    ahead: tuple[tuple[int, str], ...]
-    is_verb: bool
-    defers: int | None
-    """The host leg of a word that modifies a modifier."""
-
-
 def read(diagram: Diagram) -> Reading:
     """Find the word that heads each argument, and the word that each modifier modifies.
 
     The relations are `subject`, `object`, `recipient`, `clause`, `complement`, `modifier`, `negation`, `conjunct` and
-    `preposition`, whose dependent has an `object` in turn. Subjects and objects are the logical ones: wires are followed
-    through modifiers, auxiliaries, relative pronouns and control, passives are undone, and each conjunct gets a link.
+    `preposition`, whose dependent has an `object` in turn. Subjects and objects are the logical ones: wires are
+    followed through modifiers, auxiliaries, relative pronouns and control, passives are undone, and each conjunct
+    gets a link.
 
     >>> from cupcap import parse
     >>> reading = read(parse("old owls hoot", {"old": "n @ n.l", "owls": "n", "hoot": "n.r @ s"}))
     >>> sorted(reading.links), reading.verbs
     ([(1, 'modifier', 0), (2, 'subject', 1)], [2])
     """
+    require_diagrams("Reading a sentence", diagram)
     words, partner, outputs = _legs(diagram)
     guides = [_guide(word.cod, word.role, word.pos or _lexical_pos(words, at)) for at, word in enumerate(words)]
-    steps: list[int | tuple[int, ...]] = []
-    owner: list[int] = []
-    starts, verbs, behind, ahead = [], [], [], []
-    for index, (own_steps, left, right, is_verb, _) in enumerate(guides):
-        starts.append(start := len(steps))
-        steps += own_steps
-        owner += [index] * len(own_steps)
-        for leg, relation in left:
-            behind.append((index, start + leg, relation))
-        for leg, relation in right:
-            ahead.append((index, start + leg, relation))
-        if is_verb:
-            verbs.append(index)
-    # A loose end leads to this last leg, which no word owns.
-    steps.append(())
+    paths = _Paths(guides, partner)
     links: list[Link] = []
-    patience = range(len(steps))
-    # In this order the nearer words have already shortened the path, so that a chain of modifiers takes linear time.
-    for index, leg, relation in behind + ahead[::-1]:
-        at = partner[leg]
-        if relation == "degree":
-            for _ in patience:
-                if at < 0 or (host := guides[owner[at]].defers) is None:
-                    break
-                at = partner[starts[owner[at]] + host]
-            partner[leg] = at
-            relation, found = "modifier", [owner[at]] if at >= 0 else []
-        else:
-            for _ in patience:
-                if not (step := steps[at]) or type(step) is not int:
-                    break
-                at = partner[at + step]
-            partner[leg] = at
-            is_head = step == 0 or (relation == "conjunct" and at >= 0)
-            found = [owner[at]] if is_head else _heads(at, steps, partner, owner)
-        if relation == "modifier" or relation == "preposition":
-            if words[index].lemma in NEGATIONS:
-                relation = "negation"
+    for index, leg, relation in paths.inputs:
+        found = paths.modified(leg) if relation == "degree" else paths.follow(leg, relation != "conjunct")
+        if relation in ("modifier", "preposition", "degree"):
+            if relation != "preposition":
+                relation = "negation" if words[index].lemma in NEGATIONS else "modifier"
             for head in found:
                 links.append((head, relation, index))
         else:
             for dependent in found:
                 links.append((index, relation, dependent))
-    roots = [head for leg in outputs for head in _heads(leg, steps, partner, owner)]
-    reading = Reading(words, links, verbs, roots)
+    verbs = [index for index, guide in enumerate(guides) if guide.is_verb]
+    reading = Reading(words, links, verbs, [head for leg in outputs for head in paths.heads(leg)])
     return _undo_passives(reading) if words and words[0].pos is None else reading
 
 
-def _heads(leg: int, steps: Sequence[int | tuple[int, ...]], partner: list[int], owner: list[int]) -> list[int]:
-    """List the words whose meanings reach an output leg, through any number of coordinators."""
-    heads, seen, pending = set(), set(), [leg]
-    while pending:
-        if (at := pending.pop()) not in seen:
-            seen.add(at)
-            if (step := steps[at]) == 0:
-                heads.add(owner[at])
-            else:
-                pending += [partner[at + offset] for offset in ((step,) if isinstance(step, int) else step)]
-    return sorted(heads)
+class _Guide(NamedTuple):
+    """A frame in the form that `_Paths` wants."""
+
+    steps: tuple[_Step, ...]
+    behind: tuple[tuple[int, str], ...]
+    """The inputs to follow that face left, each with its relation."""
+    ahead: tuple[tuple[int, str], ...]
+    is_verb: bool
+    degree: int | None
+    """The host leg of a word that modifies a modifier."""
 
 
 @lru_cache(maxsize=1 << 12)
@@ -122,8 +81,7 @@ def _guide(ty: Ty, role: str | None, pos: str) -> _Guide:
     offsets = [tuple(source - leg for source in sources) for leg, sources in enumerate(flow)]
     follow = [(leg, label.removeprefix("host-")) for leg, label in enumerate(labels) if label not in ("", "host")]
     if "conjunct" in labels:
-        sources = next((flow[leg] for leg in range(len(ty) // 3, len(ty)) if len(flow[leg]) == 2), ())
-        follow = [(leg, "conjunct") for leg in sources]
+        follow = [(leg, "conjunct") for leg in next((sources for sources in flow if len(sources) == 2), ())]
     is_degree = modified is not None and is_modifier(modified)
     if host is not None:
         is_preposition = "object" in labels and "clause" not in labels and not is_verb
@@ -137,33 +95,96 @@ def _guide(ty: Ty, role: str | None, pos: str) -> _Guide:
     )
 
 
+class _Paths:
+    """The ways from input legs, along cups and through the words that pass wires on, to the words that head them.
+
+    Following a path shortens it. `inputs` lists nearer words first, so that a chain of modifiers takes linear time.
+    """
+
+    def __init__(self, guides: list[_Guide], partner: list[int]) -> None:
+        steps: list[_Step] = []
+        owner: list[int] = []
+        behind, ahead = [], []
+        self.degrees: dict[int, int] = {}
+        for index, (own_steps, left, right, _, degree) in enumerate(guides):
+            start = len(steps)
+            steps += own_steps
+            owner += [index] * len(own_steps)
+            for leg, relation in left:
+                behind.append((index, start + leg, relation))
+            for leg, relation in right:
+                ahead.append((index, start + leg, relation))
+            if degree is not None:
+                self.degrees[index] = start + degree
+        # A loose end leads to this last leg, which no word owns.
+        steps.append(())
+        self.steps, self.owner, self.partner, self.inputs = steps, owner, partner, behind + ahead[::-1]
+        # A diagram that is no sentence may have a path that goes round for ever.
+        self.patience = range(len(steps))
+
+    def follow(self, leg: int, into_conjuncts: bool) -> Sequence[int]:
+        """List the words that head an input. A coordination is headed by its conjuncts, or else its coordinator."""
+        steps, partner = self.steps, self.partner
+        at = partner[leg]
+        for _ in self.patience:
+            if not (step := steps[at]) or type(step) is not int:
+                break
+            at = partner[at + step]
+        partner[leg] = at
+        return (self.owner[at],) if step == 0 or (at >= 0 and not into_conjuncts) else self.heads(at)
+
+    def modified(self, leg: int) -> Sequence[int]:
+        """Return the modifier that a word such as "very" modifies, past any others like itself."""
+        at = self.partner[leg]
+        for _ in self.patience:
+            if at < 0 or (host := self.degrees.get(self.owner[at])) is None:
+                break
+            at = self.partner[host]
+        self.partner[leg] = at
+        return (self.owner[at],) if at >= 0 else ()
+
+    def heads(self, leg: int) -> list[int]:
+        """List the words whose meanings reach an output, through any number of coordinators."""
+        heads, seen, pending = set(), set(), [leg]
+        while pending:
+            if (at := pending.pop()) not in seen:
+                seen.add(at)
+                if (step := self.steps[at]) == 0:
+                    heads.add(self.owner[at])
+                else:
+                    pending += [self.partner[at + offset] for offset in ((step,) if isinstance(step, int) else step)]
+        return sorted(heads)
+
+
 def _legs(diagram: Diagram) -> tuple[list[Word], list[int], Sequence[int]]:
     """Return the words, the leg at the other end of each leg's wire or else -1, and the legs that are outputs."""
-    require_diagrams("Reading a sentence", diagram)
     net = diagram.net
     words = [node for node in net.nodes if isinstance(node, Word)]
-    cups = net.nodes[len(words) :]
-    if not net.dom and all([node.kind == "cup" for node in cups]):
-        partner = [-1] * (len(net.sources) + len(net.outputs))
-        ends = iter(net.sources)
-        for left, right in zip(ends, ends, strict=True):
-            partner[left], partner[right] = right, left
-        return words, partner, net.outputs
-    shape, boxes = diagram.wiring.shape, diagram.wiring.boxes
+    if net.dom or not {node.kind for node in net.nodes[len(words) :]} <= {"cup"}:
+        return words, *_legs_of_wiring(diagram)
+    partner = [-1] * (len(net.sources) + len(net.outputs))
+    ends = iter(net.sources)
+    for left, right in zip(ends, ends, strict=True):
+        partner[left], partner[right] = right, left
+    return words, partner, net.outputs
+
+
+def _legs_of_wiring(diagram: Diagram) -> tuple[list[int], list[int]]:
+    shape = diagram.wiring.shape
+    boxes = list(zip(diagram.wiring.boxes, shape.legs, strict=True))
     # A box on a wire, such as a coercion, leaves it the same wire.
-    same = {legs[1]: legs[0] for box, legs in zip(boxes, shape.legs, strict=True) if box.n_in == box.n_out == 1}
-
-    def start(wire: int) -> int:
-        for _ in same:
-            wire = same.get(wire, wire)
-        return wire
-
-    wires = [start(wire) for box, legs in zip(boxes, shape.legs, strict=True) if isinstance(box, Word) for wire in legs]
-    partner, first = [-1] * len(wires), {}
+    same: dict[int, int] = {}
+    for box, legs in boxes:
+        if box.n_in == box.n_out == 1:
+            same[legs[1]] = same.get(legs[0], legs[0])
+    wires = [same.get(wire, wire) for box, legs in boxes if isinstance(box, Word) for wire in legs]
+    partner = [-1] * len(wires)
+    first: dict[int, int] = {}
     for leg, wire in enumerate(wires):
         if (other := first.setdefault(wire, leg)) != leg:
             partner[leg], partner[other] = other, leg
-    return words, partner, [first[wire] for wire in map(start, shape.outputs) if wire in first]
+    outputs = (same.get(wire, wire) for wire in shape.outputs)
+    return partner, [first[wire] for wire in outputs if wire in first]
 
 
 def _lexical_pos(words: list[Word], index: int) -> str:
@@ -181,17 +202,16 @@ def _undo_passives(reading: Reading) -> Reading:
     names = [word.name.lower() for word in words]
     passives = {head for head, relation, at in links if relation == "modifier" and names[at] in _PASSIVE_AUXILIARIES}
     passives = {verb for verb in passives if words[verb].role is None and not names[verb].endswith("ing")}
-    if not passives:
-        return reading
-    agents = {at: head for head, relation, at in links if head in passives and names[at] == "by"}
-    by_phrases = {head for head, _, at in links if names[at] == "by"} - passives
+    # "by" may be a preposition on the verb, or mark the verb's own argument.
+    heads_of_by = {at: head for head, _, at in links if names[at] == "by"}
+    agents = set(heads_of_by.values())
     undone = []
     for head, relation, at in links:
-        if head in agents and relation == "object":
-            head, relation = agents[head], "subject"
+        if relation == "object" and heads_of_by.get(head) in passives:
+            head, relation = heads_of_by[head], "subject"
         elif head in passives and relation == "subject":
             relation = "object"
-        elif head in passives and relation == "object":
-            relation = "subject" if at in by_phrases else relation
+        elif head in passives and relation == "object" and at in agents:
+            relation = "subject"
         undone.append((head, relation, at))
     return reading._replace(links=undone)

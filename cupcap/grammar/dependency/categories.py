@@ -92,9 +92,9 @@ def step(whole: Category, job: Job, left: bool, head: Kind, kind: Kind) -> Step:
 
 def _modify(whole: Category, left: bool, head: Kind) -> Step:
     width = len(whole.type)
-    if not whole.core and is_modifier(whole.type) and width > (_WIDEST_MODIFIER if head != "noun" else 0):
-        if head != "noun" or width != 4:
-            return Step(_uniform(whole.type, "host"), whole, width // 2, width // 2)
+    is_compound = head == "noun" and width == 2
+    if not whole.core and is_modifier(whole.type) and (is_compound or width > _WIDEST_MODIFIER):
+        return Step(_uniform(whole.type, "host"), whole, width // 2, width // 2)
     modifier = whole.type @ whole.type.l if left else whole.type.r @ whole.type
     return Step(_uniform(modifier, "host"), whole, width, width)
 

@@ -6,6 +6,7 @@ from cupcap.grammar.dependency.phrases import Phrases
 from cupcap.grammar.trees import Tree
 
 _SUBJECTS = ("nsubj", "csubj", "expl")
+_PASSIVES = {"nsubj:pass", "csubj:pass", "aux:pass", "obl:agent"}
 # What belongs to a copula's clause, and not to its predicate.
 _CLAUSAL = {*_SUBJECTS, "aux", "cop", "mark", "cc", "advcl", "ccomp", "xcomp", "parataxis", "discourse", "vocative"}
 
@@ -28,20 +29,20 @@ def arrange(tree: Tree) -> Phrases:
     extract(phrases)
     if "acl" in present:
         _link_bare_relatives(phrases)
-    for head in postposed:
-        _postpose(phrases, head)
     if "conj" in present or "parataxis" in present:
         coordinate(phrases)
+    for head in postposed:
+        _postpose(phrases, head)
     return phrases
 
 
 def _split_fixed_markers(phrases: Phrases) -> None:
     """In "because of rain" the first word is the preposition, and the others modify its noun."""
     heads = phrases.heads
-    for token in phrases.having("fixed"):
-        first = heads[token]
-        if phrases.relations[first] in ("case", "mark", "cc") and first < token < heads[first]:
-            phrases.move(token, heads[first], "modifier")
+    for first in dict.fromkeys(heads[token] for token in phrases.having("fixed")):
+        if phrases.relations[first] in ("case", "mark", "cc"):
+            for token in [token for token in phrases.dependents[first] if first < token < heads[first]]:
+                phrases.move(token, heads[first], "modifier")
 
 
 def _head_names_last(phrases: Phrases) -> None:
@@ -74,7 +75,7 @@ def _promote(phrases: Phrases, token: int, followers: list[int]) -> None:
 def _raise_copula(phrases: Phrases, copula: int) -> None:
     """Make a copula a transitive verb, whose object is its predicate."""
     relations, kinds, predicate = phrases.relations, phrases.kinds, phrases.heads[copula]
-    if relations[copula] != "cop" or predicate < 0 or kinds[predicate] == "clause":
+    if relations[copula] != "cop" or predicate < 0:
         return
     others = [token for token in phrases.dependents[predicate] if token != copula]
     is_clause = kinds[predicate] == "verb phrase" or any(phrases.subtypes[t].endswith(":outer") for t in others)
@@ -86,7 +87,7 @@ def _raise_copula(phrases: Phrases, copula: int) -> None:
         if is_clause:
             return phrases.subtypes[token].endswith(":outer") or relation == "parataxis"
         if relation == "conj":
-            return kinds[token] in ("clause", "verb phrase") or any(
+            return kinds[token] == "verb phrase" or any(
                 relations[other] in _SUBJECTS for other in phrases.dependents[token]
             )
         return relation in _CLAUSAL or (relation == "obl" and token > predicate and kinds[predicate] == "noun")
@@ -134,9 +135,6 @@ def _classify(phrases: Phrases) -> list[int]:
     return postposed
 
 
-_PASSIVES = {"nsubj:pass", "csubj:pass", "aux:pass", "obl:agent"}
-
-
 def _link_bare_relatives(phrases: Phrases) -> None:
     """Say which argument the noun is in "games kids play", "kids playing games" and "games played by kids"."""
     for verb in phrases.having("acl"):
@@ -155,7 +153,8 @@ def _link_bare_relatives(phrases: Phrases) -> None:
 
 def _postpose(phrases: Phrases, head: int) -> None:
     """A marker after its phrase, as in "the king 's", is outside everything before the head."""
-    dependents = phrases.dependents[head]
-    markers = [token for token in dependents if phrases.jobs[token] in ("marker", "relative", "fronted")]
-    if markers and markers[0] > head:
-        dependents.sort(key=lambda token: not markers[0] <= token < len(phrases.tree.heads))
+    dependents, jobs = phrases.dependents[head], phrases.jobs
+    markers = [token for token in dependents if jobs[token] in ("marker", "relative", "fronted")]
+    if markers and min(markers) > head:
+        outside = range(max(markers), len(phrases.tree.heads))
+        dependents.sort(key=lambda token: token not in outside and jobs[token] != "coordinator")

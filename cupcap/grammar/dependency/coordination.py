@@ -44,11 +44,8 @@ def _coordinator(phrases: Phrases, conjunct: int) -> int | None:
 
 def _interleave(phrases: Phrases, head: int) -> None:
     """Order a head's dependents so that what a conjunct shares is outside it."""
-    dependents, order = phrases.dependents[head], []
-    start = 0
-    while dependents[start] > head and phrases.jobs[dependents[start]] != "conjunct" and dependents[-1] < head:
-        start += 1
-    order, dependents = dependents[:start], dependents[start:]
+    dependents = phrases.dependents[head]
+    order: list[int] = []
     before = [token for token in dependents if token < head]
     done, waiting = 0, []
     for token in dependents:

@@ -57,6 +57,8 @@ def _front(phrases: Phrases, pronoun: int) -> None:
     if phrases.kinds[clause] in ("noun", "phrase") or not (is_relative or form in _INTERROGATIVES):
         return
     markers = [token for token in dependents[phrase] if jobs[token] == "marker"]
+    if not markers and jobs[phrase] in ("object", "modifier") and (stranded := _stranded(phrases, home)):
+        markers, jobs[phrase] = stranded, "modifier"
     if markers and markers[0] > home and jobs[phrase] in ("modifier", "agent"):
         # The gap follows a stranded preposition: "parks that kids play in".
         phrases.move(markers[0], home, jobs[phrase])
@@ -71,6 +73,12 @@ def _front(phrases: Phrases, pronoun: int) -> None:
     elif is_relative and jobs[phrase] == "modifier":
         # No argument is missing after "where" or "in which".
         _open(phrases, markers[0] if markers else pronoun, phrase, clause, "marker")
+
+
+def _stranded(phrases: Phrases, verb: int) -> list[int]:
+    """List the prepositions after a verb that hang on it with no object, as parsers tend to leave them."""
+    bare = (token for token in phrases.dependents[verb] if token > verb and not phrases.dependents[token])
+    return [token for token in bare if phrases.relations[token] == "obl" and phrases.tree.tags[token] == "ADP"]
 
 
 def _is_relative(phrases: Phrases, clause: int) -> bool:

@@ -89,9 +89,13 @@ def from_clear_nlp(tree: Tree) -> Tree:
 def _demote_prepositions(tree: Tree) -> tuple[list[int], list[str]]:
     """Put each preposition's object in its place, with the preposition as its marker."""
     heads, labels, tags = list(tree.heads), list(tree.relations), tree.tags
-    objects = {heads[t]: t for t in reversed(range(len(heads))) if labels[t] in ("pobj", "pcomp") and heads[t] >= 0}
+    objects: dict[int, int] = {}
     for token, head in enumerate(heads):
-        if labels[token] == "prep" and head == token - 1 >= 0 and labels[head] == "prep":
+        if labels[token] == "pcomp" and tags[token] == "ADP" and token not in tree.heads:
+            labels[token] = "fixed"
+        elif head >= 0 and (
+            labels[token] in ("pobj", "pcomp") or (labels[token] == labels[head] == "prep" and head == token - 1)
+        ):
             objects.setdefault(head, token)
     # In "out of the house", each preposition gives way to the next, and all to the noun.
     heirs: dict[int, int] = {}
