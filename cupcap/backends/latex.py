@@ -9,7 +9,25 @@ _GREEK = {
     for char in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
 }
 _GREEK |= {char: name.lower() for char, name in _GREEK.items() if char.islower()} | {"ς": "varsigma", "ο": "mathit o"}
-_SYMBOLS = {"⊗": "otimes", "⊙": "odot", "⟨": "langle", "⟩": "rangle", "→": "to", "≤": "le", "∘": "circ", **_GREEK}
+_SYMBOLS = {
+    "⊗": "otimes",
+    "⊙": "odot",
+    "⊕": "oplus",
+    "∘": "circ",
+    "⟨": "langle",
+    "⟩": "rangle",
+    "≤": "le",
+    "≥": "ge",
+    "≈": "approx",
+    "≠": "neq",
+    "≅": "cong",
+    "≡": "equiv",
+    "∝": "propto",
+    "→": "to",
+    "↦": "mapsto",
+    "⇒": "Rightarrow",
+    **_GREEK,
+}
 _SPELLINGS = {
     **{char: "\\" + char for char in "#$%&_{}"},
     **{char: rf"\ensuremath{{\{name}}}" for char, name in _SYMBOLS.items()},

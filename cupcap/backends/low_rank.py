@@ -17,6 +17,9 @@ RANDOM_STARTS = 3
 # A sweep that takes less than this share off the squared error is the last.
 _PROGRESS = 1e-7
 _EXACT = 1e-14
+# No more starts are tried once two end at the same squared error, or one ends this near to the least conceivable.
+_AGREEMENT = 1e-5
+_NEAR_FLOOR = 1.02
 # From this size up, Lanczos iteration finds a few singular vectors faster than LAPACK finds them all.
 _LANCZOS_SIZE = 128
 
@@ -28,12 +31,17 @@ def approximate(array: Array, rank: int) -> list[Array]:
     if array.ndim == 2:
         left = _leading(array, rank)
         return _balance([left, left.conj() @ array])
-    best, least = [], np.inf
-    for start in _starts(array, rank):
+    spaces = [_principal(_unfold(array, axis), rank) for axis in range(array.ndim)]
+    # No factors can do better than the best matrix of this rank does across any one cut.
+    floor = 1 - min(captured for _, captured in spaces) / np.vdot(array, array).real
+    best: list[Array] = []
+    least = np.inf
+    for start in _starts(array, [rows for rows, _ in spaces]):
         factors, error = _alternate(array, start)
-        if error < least - _EXACT:
+        confirmed = abs(error - least) < _AGREEMENT * error
+        if error < least:
             best, least = factors, error
-        if least < _EXACT:
+        if confirmed or least < _NEAR_FLOOR * floor + _EXACT:
             break
     return _balance(best)
 
@@ -61,15 +69,27 @@ def _leading(matrix: Array, rank: int) -> Array:
         start = np.random.default_rng(0).normal(size=min(matrix.shape))
         vectors = np.asarray(svds(matrix, rank, v0=start.astype(matrix.dtype))[0])[:, ::-1]
     else:
-        # A wide matrix has the left vectors of its triangular factor, which is far smaller.
-        wide = matrix.shape[1] > 2 * matrix.shape[0]
-        vectors = np.linalg.svd(np.linalg.qr(matrix.T, "r").T if wide else matrix, full_matrices=False)[0][:, :rank]
-    return np.pad(vectors.T, [(0, rank - vectors.shape[1]), (0, 0)])
+        vectors = np.linalg.svd(matrix, full_matrices=False)[0][:, :rank]
+    return _rows(vectors, rank)
 
 
-def _starts(array: Array, rank: int) -> Iterator[list[Array]]:
-    rng = np.random.default_rng(0)
-    leading = [_leading(_unfold(array, axis), rank) for axis in range(array.ndim)]
+def _principal(matrix: Array, rank: int) -> tuple[Array, float]:
+    """What `_leading` gives, faster and less exactly if the matrix is wide, and the squared length along them."""
+    if len(matrix) > len(matrix.T):
+        rows = _leading(matrix, rank)
+        return rows, float(np.linalg.norm(rows.conj() @ matrix) ** 2)
+    values, vectors = np.linalg.eigh(matrix @ matrix.conj().T)
+    return _rows(vectors[:, ::-1][:, :rank], rank), float(values[-rank:].sum())
+
+
+def _rows(columns: Array, count: int) -> Array:
+    rows = np.zeros((count, len(columns)), columns.dtype)
+    rows[: columns.shape[1]] = columns.T
+    return rows
+
+
+def _starts(array: Array, leading: list[Array]) -> Iterator[list[Array]]:
+    rng, rank = np.random.default_rng(0), len(leading[0])
     if 1 < rank <= sorted(array.shape)[-2]:
         yield _pencil(array, leading, rng)
     if rank <= min(array.shape):
@@ -90,7 +110,9 @@ def _pencil(array: Array, leading: list[Array], rng: np.random.Generator) -> lis
         vectors = np.where(values.imag < 0, vectors.imag, vectors.real)
     known = vectors.T @ leading[first]
     terms = (np.linalg.pinv(known.T) @ _unfold(array, first)).reshape(-1, *np.delete(array.shape, first))
-    factors = [np.concatenate([_leading(_unfold(term, axis), 1) for term in terms]) for axis in range(array.ndim - 1)]
+    factors = [
+        np.concatenate([_principal(_unfold(term, axis), 1)[0] for term in terms]) for axis in range(array.ndim - 1)
+    ]
     return [*factors[:first], known, *factors[first:]]
 
 

@@ -111,6 +111,9 @@ class _Factoring:
             legs = tuple(leg for leg in range(node.n_in + node.n_out) if leg not in taken)
             rest: list[int | str] = [block.content for term in terms for block in term - common]
             if rest or legs:
-                common = common + Counter([_Block(self.number((node, word), rest), legs)])
+                # Scalars and loops weigh the terms, so they are part of what the sum is.
+                weights = [(term.wiring.scalar, term.wiring.shape.types) for term in node.terms]
+                key = *zip([frozenset(term.items()) for term in terms], weights, strict=True), legs
+                common = common + Counter([_Block(self.number(key, rest), legs)])
             self.sums[id(node), word] = common
         return self.sums[id(node), word]

@@ -1,7 +1,6 @@
 """Comparing two diagrams: their inner product, whole or in parts."""
 
 from itertools import product
-from math import prod
 
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, require_diagrams
@@ -13,6 +12,7 @@ from cupcap.rewrite.factors import type_text
 from cupcap.rewrite.separation import components
 
 MAX_COMPARISONS = 10_000
+MAX_COMPARED_NODES = 1_000_000
 
 
 def inner(a: Diagram, b: Diagram) -> Diagram:
@@ -46,18 +46,27 @@ def inner(a: Diagram, b: Diagram) -> Diagram:
 def comparisons(a: Diagram, b: Diagram) -> list[list[Diagram]]:
     """Split ⟨a|b⟩ into terms to add, one for each pair of their terms, and each into closed parts to multiply.
 
+    In a term, the scalars that `a` and `b` bring by themselves come before the parts that compare the two.
+
     >>> from cupcap import Ty, Word
     >>> cats, dogs = Word("cats", Ty("n")), Word("dogs", Ty("n"))
     >>> [len(factors) for factors in comparisons(cats @ dogs, dogs @ cats + cats @ cats)]
     [2, 2]
     """
     _check(a, b)
-    counts: dict[int, int] = {}
-    if max(_count(a, counts), _count(b, counts), _count(a, counts) * _count(b, counts)) > MAX_COMPARISONS:
+    terms, nodes = _extent(a @ b, {})
+    if terms > MAX_COMPARISONS or terms * nodes > MAX_COMPARED_NODES:
         raise LimitError(
-            f"Multiplied out, this comparison has more than {MAX_COMPARISONS:,} terms. inner(a, b) keeps it factored."
+            f"Multiplied out, this comparison is past the limit of {MAX_COMPARISONS:,} terms or of "
+            f"{MAX_COMPARED_NODES:,} nodes in all. inner(a, b) keeps it factored."
         )
-    return [components(inner(x, y)) for x, y in product(_terms(a), _terms(b))]
+    return [sorted(components(inner(x, y)), key=_sides) for x, y in product(_terms(a), _terms(b))]
+
+
+def _sides(part: Diagram) -> tuple[bool, bool]:
+    """Order the parts: those within the first diagram, those within the second, and those that join the two."""
+    daggers = {box.is_dagger for box in part.boxes}
+    return len(daggers) > 1, False in daggers
 
 
 def _check(a: Diagram, b: Diagram) -> None:
@@ -69,12 +78,16 @@ def _check(a: Diagram, b: Diagram) -> None:
         )
 
 
-def _count(diagram: Diagram, counts: dict[int, int]) -> int:
-    sums = [node for node in diagram.net.nodes if isinstance(node, Sum)]
-    for node in sums:
-        if id(node) not in counts:
-            counts[id(node)] = min(sum(_count(term, counts) for term in node.terms), MAX_COMPARISONS + 1)
-    return prod(counts[id(node)] for node in sums)
+def _extent(diagram: Diagram, known: dict[int, tuple[int, int]]) -> tuple[int, int]:
+    """Bound the number of a diagram's terms once it is multiplied out, and the nodes in any one of them."""
+    terms, nodes = 1, len(diagram.net.nodes)
+    for node in diagram.net.nodes:
+        if isinstance(node, Sum):
+            if id(node) not in known:
+                counts, sizes = zip(*[_extent(term, known) for term in node.terms] or [(1, 0)], strict=True)
+                known[id(node)] = sum(counts), max(sizes)
+            terms, nodes = min(terms * known[id(node)][0], MAX_COMPARISONS + 1), nodes + known[id(node)][1]
+    return terms, nodes
 
 
 def _terms(diagram: Diagram) -> list[Diagram]:

@@ -2,8 +2,7 @@ from functools import reduce
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from cupcap import Box, Word, evaluate, inner
 from cupcap.backends.entanglement import MAX_RANK, factorize, schmidt, separate_tensors

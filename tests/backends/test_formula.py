@@ -5,11 +5,11 @@ import subprocess
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from cupcap import Box, Cap, Cup, Diagram, Id, Spider, Sum, Swap, Ty, Word, evaluate, formula, inner, separate
 from cupcap.backends.latex import escape
+from cupcap.diagrams.generators import MAX_SUM_DEPTH
 from cupcap.errors import DiagramError
 from tests.formula_reader import read
 from tests.oracle import SIZES, assert_close, diagrams_with_values, layered, n, s, tensor_of, tensors_of
@@ -129,6 +129,8 @@ CASES = [
     ((2 - 1j) * a + -3j * b + 1e-7 * c, "(2 − 1i) a − 3i b + 1e-07 c"),
     (Sum([], n, s), "0 (ones(n) ⊗ ones(s))"),
     ((a + b) @ (b + c) >> merge, "(a + b) ⊙ (b + c)"),
+    (a @ b >> (n @ f >> merge) + merge, "a ⊙ (fᵀ × b) + a ⊙ b"),
+    (Spider(n, 0, 1) @ b >> (n @ f >> merge) + merge, "bᵀ × f + b"),
     (a >> f + Id(n) >> g + f, "aᵀ × (f + id(n)) × (g + f)"),
     (f.dagger(), "f†"),
     ((f >> g).dagger(), "(f × g)†"),
@@ -194,6 +196,23 @@ def test_long_chains_need_no_recursion():
         assert formula(chain, **options).count("Q") == 2000
 
 
+def test_sums_nested_to_the_limit():
+    tower = merge
+    for _ in range(MAX_SUM_DEPTH):
+        tower = (tower >> f) + merge
+    sentence = a @ b >> tower
+    for diagram in sentence, inner(sentence, sentence):
+        assert len(formula(diagram)) < 10_000
+    tensors = {box.name: array / 3 for box, array in tensors_of(sentence).items()}
+    expected = tensors["a"] * tensors["b"] @ sum(np.linalg.matrix_power(tensors["f"], k) for k in range(101))
+    assert_close(read(formula(sentence), tensors, SIZES), expected)
+
+
+def test_a_box_of_very_many_legs():
+    legs = Spider(n, 0, 3000) >> Box("wide", n**3000, n)
+    assert formula(legs) == f"[Σⱼ wide{'ⱼ' * 3000}ᵢ]ᵢ"
+
+
 def test_only_diagrams_have_formulas():
     with pytest.raises(DiagramError, match="Parse the text first"):
         formula("kids play")
@@ -213,7 +232,7 @@ def test_latex_compiles(tmp_path):
     shared = Sum([a >> f >> g])
     diagrams = [diagram for diagram, _ in CASES] + [shared @ shared, a >> Spider(n, 1, 15)]
     diagrams += [layered(random.Random(seed), n, 12, 2)[0] for seed in range(30)]
-    for name in [*AWKWARD, "#~|`αΩο⊗"]:
+    for name in [*AWKWARD, "#~|`αΩο⊗≈≠≥≅≡∝↦⇒⊕"]:
         diagrams += [separate(Word(name, n @ Ty(name or "s"), name) @ Word(name, n @ n), rank=2), Word(name, Ty())]
     lines = [rf"\[{formula(d, latex=True, indices=indices)}\]" for d in diagrams for indices in (False, True)]
     source = [r"\documentclass{article}\usepackage{amsmath}\begin{document}", *lines, r"\end{document}"]

@@ -45,6 +45,14 @@ def test_terms_come_in_the_order_of_the_arguments():
     assert comparisons(a + b, c + d) == [[inner(x, y)] for x in (a, b) for y in (c, d)]
 
 
+def test_a_tower_of_brackets_is_refused_before_it_is_opened():
+    tower = a
+    for _ in range(60):
+        tower = Sum([tower @ tower >> Spider(n, 2, 1)])
+    with pytest.raises(LimitError, match="1,000,000 nodes"):
+        comparisons(tower, a)
+
+
 def test_different_spaces():
     for compare in inner, comparisons:
         with pytest.raises(DiagramError, match="types n and n @ n"):

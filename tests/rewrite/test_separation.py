@@ -3,8 +3,7 @@ from functools import reduce
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from cupcap import Box, Cap, Cup, Id, Spider, Sum, Swap, Ty, Word, components, evaluate, normalize, separate
 from cupcap.diagrams.functor import Functor

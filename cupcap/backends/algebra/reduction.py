@@ -19,6 +19,9 @@ from cupcap.backends.algebra.expressions import (
 )
 from cupcap.diagrams.types import Ty
 
+# No array has more axes than this, and taking them off one by one would cost their square.
+_MOST_AXES = 64
+
 Placed = tuple[int, Expression]
 """An expression, after its place in reading order."""
 
@@ -53,25 +56,22 @@ class Network:
             self.add(*factor)
 
     def add(self, value: Expression | OpenSum, legs: tuple[int, ...], place: int) -> None:
-        if isinstance(value, OpenSum):
-            if len(legs) < 2:
-                return self.add(value.close(value.arrived), legs, place)
-            self.sums[number := next(self.numbers)] = value, legs, place
-        elif len(legs) > 1:
-            self.tensors[number := next(self.numbers)] = value, legs, place
-            self.twins[self.twin_key(legs)].append(number)
-        else:
+        if len(legs) < 2:
+            value = value.close(value.arrived) if isinstance(value, OpenSum) else value
             if legs:
                 self.vectors.setdefault(legs[0], []).append((place, value))
             else:
                 self.scalars.append(value)
-            self.added += legs
-            return None
-        for joined in legs:
-            self.holders[joined][number] = None
-        # × reaches only the outer axes, but a sum takes a vector at any.
-        self.added += legs if isinstance(value, OpenSum) else (legs[-1], legs[0])
-        return None
+        else:
+            number = next(self.numbers)
+            for joined in legs:
+                self.holders[joined][number] = None
+            if isinstance(value, OpenSum):
+                self.sums[number] = value, legs, place
+            else:
+                self.tensors[number] = value, legs, place
+                self.twins[self.twin_key(legs)].append(number)
+        self.added += reversed(legs)
 
     @staticmethod
     def twin_key(legs: tuple[int, ...]) -> tuple[int, ...]:
@@ -95,6 +95,9 @@ class Network:
 
     def reduce(self) -> None:
         """Apply the rules until none fits, each only when those before it are stuck."""
+        if any(len(legs) > _MOST_AXES for _, legs, _ in (*self.tensors.values(), *self.sums.values())):
+            self.close_sums()
+            return
         rules = self.absorb_last, self.absorb_first, self.close_sums, self.multiply, self.merge, self.multiply_through
         # Each rule has its own place in the list of classes that something has changed at.
         read, added = [0] * len(rules), self.added
@@ -218,7 +221,6 @@ class Network:
 
     def in_indices(self) -> Expression:
         """Write what is left in index notation."""
-        self.close_sums()
         placed = [(x, (joined,), place) for joined, found in self.vectors.items() for place, x in found]
         factors = [(x, ()) for x in self.scalars] + [
             (x, legs) for x, legs, _ in sorted([*self.tensors.values(), *placed], key=itemgetter(2))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Sum
 from cupcap.diagrams.types import Ty
 from cupcap.rewrite.connection import connect
+
+# Sums that take their neighbours inside are translated by recursion, so only this many may nest.
+_OPEN_DEPTH = 16
 
 
 class _Item(NamedTuple):
@@ -26,9 +30,16 @@ class Translation:
         self.indices = indices
         self.uses: Counter[int] = Counter()
         self.daggers: dict[int, set[bool]] = {}
+        self.found: list[Sum] = []
         self.sums: dict[tuple[int, bool], Expression] = {}
-        self.opens: dict[int, bool] = {}
-        self.conjugating = True in self.survey(diagram) and not real
+        self.openness: dict[int, int] = {}
+        flips = {False, *self.survey(diagram)}
+        self.conjugating = True in flips and not real
+        # From the innermost out, so that each sum finds those inside it done.
+        for node in self.found:
+            self.openness[id(node)] = 0 if indices else self.open_depth(node)
+            for flip in () if self.openness[id(node)] else flips:
+                self.sum(node, flip, 0, {})
 
     def survey(self, diagram: Diagram) -> set[bool]:
         """Count the uses of each sum, and find whether the boxes in it are daggers, plain or of both kinds."""
@@ -40,6 +51,7 @@ class Translation:
             self.uses[id(node)] += 1
             if id(node) not in self.daggers:
                 self.daggers[id(node)] = set().union(*map(self.survey, node.terms))
+                self.found.append(node)
             found |= self.daggers[id(node)]
         return found
 
@@ -51,12 +63,15 @@ class Translation:
         shape = wiring.shape
         boundary = shape.outputs + shape.inputs if turned else shape.inputs + shape.outputs
         items = list(map(_Item, wiring.boxes, shape.legs, range(len(shape.legs))))
+        # A vector of ones changes nothing on a spider.
         items += [
             _Item(vector, (boundary[leg],), place + len(shape.legs) * (place >= 0))
             for leg, (place, vector) in plugs.items()
+            if vector.operator != "constant"
         ]
         outputs = [joined for leg, joined in enumerate(boundary) if leg not in plugs]
-        loops = shape.types[len({*boundary}.union(*shape.legs)) :]
+        used = {*outputs}.union(*[item.legs for item in items])
+        loops = [ty for joined, ty in enumerate(shape.types) if joined not in used]
         parts = [constant("dim", ty) for ty in loops] + self.parts(items, outputs, shape.types, flip)
         return scaled(wiring.scalar.conjugate() if flip and self.conjugating else wiring.scalar, parts)
 
@@ -128,33 +143,30 @@ class Translation:
             return value, turned if node.is_dagger else legs, place
         if self.is_turned(node):
             legs = turned
-        if self.is_open(node):
-
-            def close(plugs: dict[int, Placed]) -> Expression:
-                return self.sum(node, flip, {leg: (at - place, vector) for leg, (at, vector) in plugs.items()})
-
-            return OpenSum(close, list(range(len(legs)))), legs, place
-        return self.sum(node, flip, {}), legs, place
+        if self.openness[id(node)]:
+            return OpenSum(partial(self.sum, node, flip, place), list(range(len(legs)))), legs, place
+        return self.sum(node, flip, place, {}), legs, place
 
     def is_turned(self, node: Sum) -> bool:
         """Whether a sum is the reflection of one without daggers, whose order of axes it then takes."""
         return self.daggers[id(node)] == {True}
 
-    def is_open(self, node: Sum) -> bool:
-        """Whether to take a sum's neighbours inside. That is where its terms copy wires, which × alone cannot write.
+    def open_depth(self, node: Sum) -> int:
+        """Return 0 if a sum stays shut to its neighbours, and otherwise how deeply open sums nest from it down.
 
-        A shared sum with sums inside stays shut: opening each use could double the formula at every level.
+        It opens where its terms copy wires, which × alone cannot write. But a shared sum with sums inside stays shut:
+        opening each use could double the formula at every level.
         """
-        if id(node) not in self.opens:
-            inner = [box for term in node.terms for box in term.wiring.boxes if isinstance(box, Sum)]
-            once = self.uses[id(node)] == 1
-            copies = any(map(_copies, node.terms)) or any(map(self.is_open, inner)) or (once and len(node.terms) == 1)
-            self.opens[id(node)] = copies and (once or not inner) and not self.indices
-        return self.opens[id(node)]
+        inner = [self.openness[id(box)] for term in node.terms for box in term.wiring.boxes if isinstance(box, Sum)]
+        depth, once = max(inner, default=0), self.uses[id(node)] == 1
+        wanted = depth or any(map(_copies, node.terms)) or (once and len(node.terms) == 1)
+        return depth + 1 if wanted and (once or not inner) and depth < _OPEN_DEPTH else 0
 
-    def sum(self, node: Sum, flip: bool, plugs: dict[int, Placed]) -> Expression:
+    def sum(self, node: Sum, flip: bool, place: int, plugs: dict[int, Placed]) -> Expression:
+        """Translate a sum, with vectors from either side of its `place` plugged into every term."""
         if not plugs and (id(node), flip) in self.sums:
             return self.sums[id(node), flip]
+        plugs = {leg: (at - place, vector) for leg, (at, vector) in plugs.items()}
         terms = [self.diagram(term, flip, plugs, self.is_turned(node)) for term in node.terms]
         if not terms:
             ones = [constant("ones", wire.base) for wire in node.dom @ node.cod]
