@@ -8,8 +8,11 @@ from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import CupcapError
 from cupcap.grammar.wirings import FUNCTION_WORDS, WITH_TENSORS, WordWiring
 from cupcap.semantics import baselines, clauses, verbs
+from cupcap.semantics.default import default
 from cupcap.semantics.expansion import Composition
+from cupcap.semantics.learnt import Learnt
 from cupcap.semantics.modifiers import copula, on_a_spider, plain_possessive
+from cupcap.semantics.phrases import holistic
 from cupcap.semantics.verbs import Verbs
 
 Choice = str | Composition | Callable[[Diagram], Diagram]
@@ -18,6 +21,10 @@ Choice = str | Composition | Callable[[Diagram], Diagram]
 
 def _wired(inflation: verbs.Inflation, tensor: verbs.Tensor = verbs.entangled) -> Composition:
     return Composition((*FUNCTION_WORDS, Verbs(inflation, tensor), copula, *WITH_TENSORS))
+
+
+def _learnt(tensors: Learnt) -> Composition:
+    return Composition((*FUNCTION_WORDS, tensors, copula, *WITH_TENSORS))
 
 
 def _by_clause(clause: clauses.Clause, wide: bool = False) -> Composition:
@@ -42,6 +49,11 @@ COMPOSITIONS: dict[str, Composition] = {
     "frobenius-multiplicative": _by_clause(clauses.multiplied),
     "frobenius-tensored": _by_clause(clauses.tensored, wide=True),
     "frobenius-separated": _by_clause(clauses.separated_sum),
+    "holistic": Composition(None, holistic),
+    "regression": _learnt(Learnt("regression")),
+    "regression-rank-1": _learnt(Learnt("regression", separate=True)),
+    "skipgram": _learnt(Learnt("skipgram")),
+    "default": Composition(None, default),
     "cups": _ungrammatical(baselines.cups),
     "stairs": _ungrammatical(baselines.stairs),
 }

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
 from cupcap.rewrite.factors import split_name
+from cupcap.semantics.default import DEFAULT_ROLES
+from cupcap.semantics.learnt import LEARNT_ROLES
+from cupcap.semantics.phrases import HOLISTIC_ROLES
 
 Array = NDArray[Any]
 
@@ -55,17 +58,18 @@ class Source(NamedTuple):
     lack: str
 
 
-def _pos(box: Box) -> str | None:
+def pos_of(box: Box) -> str | None:
+    """Return the part of speech of a box that is a word."""
     return box.pos if isinstance(box, Word) else None
 
 
 def _vector(meanings: Meanings, word: str, box: Box) -> Array | None:
-    return meanings.vector(word, _pos(box)) if box.n_in + box.n_out == 1 else None
+    return meanings.vector(word, pos_of(box)) if box.n_in + box.n_out == 1 else None
 
 
 def _arguments(meanings: Meanings, verb: str, box: Box, *slots: str) -> list[Array] | None:
     """Return the counts, and each slot's vectors, of the triples that have a vector in all these slots."""
-    if (triples := meanings.triples(verb, _pos(box))) is None:
+    if (triples := meanings.triples(verb, pos_of(box))) is None:
         return None
     nouns = [getattr(triples, slot) for slot in slots]
     if not (usable := np.logical_and.reduce([rows >= 0 for rows in nouns])).any():
@@ -107,7 +111,7 @@ def rank_1_of(read: Read) -> Read:
         if not side:
             return read(meanings, word, box)
         factors = known.setdefault(meanings, {})
-        if (key := (word, _pos(box))) not in factors:
+        if (key := (word, pos_of(box))) not in factors:
             if (matrix := read(meanings, word, Word(name, Ty.parse("n @ n.l"), box.role, pos=key[1]))) is None:
                 return None
             factors[key] = [factor[0] for factor in approximate(matrix, 1)]
@@ -116,12 +120,22 @@ def rank_1_of(read: Read) -> Read:
     return read_factor
 
 
+def _stored(meanings: Meanings, word: str, box: Box) -> Array | None:
+    """Read a tensor that only a model folder has."""
+    array: Array | None = meanings.stored(word, box) if hasattr(meanings, "stored") else None
+    return array
+
+
 SOURCES: dict[str | None, Source] = {
     None: Source(_vector, "no vector"),
     "verb": Source(rank_1_of(verb_matrix), "no triples whose subject and object have vectors"),
     "separable": Source(_separable, "no triples whose subject and object have vectors"),
     "subjects": Source(_one_argument, "no triples whose subject has a vector"),
     "objects": Source(_one_argument, "no triples whose object has a vector"),
+    **{
+        role: Source(_stored, f'no "{role}" tensor (only "cupcap build" makes them)')
+        for role in (*DEFAULT_ROLES, *HOLISTIC_ROLES, *LEARNT_ROLES)
+    },
 }
 """The source of each role. Add an entry, and your wirings can use boxes of that role in every model."""
 

@@ -1,0 +1,114 @@
+"""From counts to vectors: weighting by mutual information, and reduction by SVD."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from cupcap.semantics.building.recipes import Recipe
+from cupcap.semantics.building.shards import Integers
+from cupcap.semantics.tables import Floats, unit
+
+LINK_CONTEXTS = 100_000
+"""How many of the most frequent dependency contexts are used."""
+
+_SPARE_DIMENSIONS = 60
+_POWER_STEPS = 3
+
+
+class Block(NamedTuple):
+    """One kind of context: the columns in use, and the logarithm of each one's smoothed probability."""
+
+    columns: Integers
+    log_chances: Floats
+
+    @classmethod
+    def of(cls, counts: csr_array, smoothing: float, limit: int | None = None) -> "Block":
+        """Use every column of a table of counts, or only the most frequent."""
+        totals = np.asarray(counts.sum(axis=0, dtype=np.float64))
+        columns = np.arange(len(totals))
+        if limit is not None:
+            columns = np.flatnonzero(totals)
+            columns = np.sort(columns[np.argsort(-totals[columns], kind="stable")[:limit]])
+        weights = np.maximum(totals[columns], 1) ** smoothing
+        return cls(columns, np.log(weights / weights.sum()).astype(np.float32))
+
+    def weigh(self, counts: csr_array, weighting: str) -> csr_array:
+        """Turn counts into weights."""
+        table = (counts if len(self.columns) == counts.shape[1] else counts[:, self.columns]).astype(np.float32)
+        if weighting != "counts":
+            information = np.log(table.data / np.repeat(table.sum(axis=1), np.diff(table.indptr)))
+            information -= self.log_chances[table.indices]
+            table.data = information * table.data if weighting == "lmi" else information.clip(min=0)
+            table.eliminate_zeros()
+        return table
+
+
+@dataclass(frozen=True)
+class Space:
+    """The map from contexts to vectors. It is fitted to the words, and serves the phrases too."""
+
+    recipe: Recipe
+    blocks: Sequence[Block]
+    basis: Floats | None = None
+    """A row for each context, and a column for each dimension."""
+    origin: Floats | None = None
+
+    def weigh(self, counts: Sequence[csr_array]) -> csr_array:
+        """Weigh each kind of context, and put them side by side."""
+        parts = [block.weigh(table, self.recipe.weighting) for block, table in zip(self.blocks, counts, strict=True)]
+        table = csr_array(hstack(parts, format="csr"))
+        if self.recipe.normalise:
+            table.data /= np.repeat(np.sqrt(table.power(2).sum(axis=1)), np.diff(table.indptr))
+        return table
+
+    def vectors(self, weights: csr_array) -> Floats:
+        """Return a vector for each row of weights."""
+        if self.basis is None:
+            return weights.toarray()
+        vectors: Floats = weights @ self.basis
+        if self.origin is None:
+            return vectors
+        return unit(np.where(vectors.any(axis=1, keepdims=True), vectors - self.origin, 0))
+
+    def reduced(self, weights: csr_array, importance: Floats) -> "Space":
+        """Return the space with the basis that best fits the rows, each scaled by its importance."""
+        mean = (importance**2 @ weights) / (importance**2).sum() if self.recipe.centre else None
+        values, basis = truncated_svd(weights, importance, mean, self.recipe.dimensions)
+        basis *= values ** np.float32(self.recipe.power - 1)
+        return Space(self.recipe, self.blocks, basis, None if mean is None else mean @ basis)
+
+
+def truncated_svd(table: csr_array, scales: Floats, mean: Floats | None, size: int) -> tuple[Floats, Floats]:
+    """Return the top singular values and right singular vectors of `scales * (table - mean)`, which stays sparse.
+
+    This is randomised subspace iteration (Halko, Martinsson and Tropp 2011). Directions of no weight are left out.
+    """
+    shift = np.zeros(table.shape[1], np.float32) if mean is None else mean
+
+    def forward(right: Floats) -> Floats:
+        product: Floats = scales[:, np.newaxis] * (table @ right - shift @ right)
+        return product
+
+    def backward(left: Floats) -> Floats:
+        left = scales[:, np.newaxis] * left
+        product: Floats = table.T @ left
+        product -= np.outer(shift, left.sum(axis=0))
+        return product
+
+    width = min(size + _SPARE_DIMENSIONS, table.shape[0])
+    right = backward(np.random.default_rng(0).standard_normal((table.shape[0], width), np.float32))
+    for _ in range(_POWER_STEPS):
+        right = backward(_orthogonal(forward(_orthogonal(right)[1]))[1])
+    values, right = _orthogonal(right)
+    return values[:size], np.ascontiguousarray(right[:, :size])
+
+
+def _orthogonal(tall: Floats) -> tuple[Floats, Floats]:
+    """Return a tall matrix's singular values and left singular vectors, from its small Gram matrix."""
+    squares, rotation = np.linalg.eigh((tall.T @ tall).astype(np.float64))
+    kept = np.flatnonzero(squares > 1e-6 * squares.max(initial=0))[::-1]
+    values = np.sqrt(squares[kept])
+    return values.astype(np.float32), tall @ (rotation[:, kept] / values).astype(np.float32)

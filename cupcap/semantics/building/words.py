@@ -1,0 +1,82 @@
+"""The words' vectors, from their counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from cupcap.semantics.building.counts import Contexts
+from cupcap.semantics.building.recipes import Recipe
+from cupcap.semantics.building.shards import Integers
+from cupcap.semantics.building.spaces import LINK_CONTEXTS, Block, Space
+from cupcap.semantics.building.vocabulary import TinyCorpusError, Vocabulary
+from cupcap.semantics.store import NOT_VERB, READINGS, VERB
+from cupcap.semantics.tables import Arrays, Floats, encode
+
+FEATURES = 2_000
+"""For how many context words a reduced space can estimate a word's weight."""
+
+_OWN_COUNT = 30
+_OWN_SHARES = 0.03, 0.9
+
+
+class Words(NamedTuple):
+    """A fitted space, and its words."""
+
+    space: Space
+    vectors: Floats
+    """A row for each lemma, and then one for each reading that has its own."""
+    readings: Integers
+    """The row of each lemma in each reading."""
+    arrays: Arrays
+
+
+def fit_words(counts: Contexts, vocabulary: Vocabulary, recipe: Recipe) -> Words:
+    """Weigh and reduce the counts."""
+    size = len(vocabulary.lemmas)
+    blocks = [Block.of(counts.window, recipe.smoothing), Block.of(counts.links, recipe.smoothing, LINK_CONTEXTS)]
+    readings, rows = _readings(vocabulary.uses)
+    space = Space(recipe, blocks)
+    weights = space.weigh([rows @ table for table in counts])
+    if not weights.nnz:
+        raise TinyCorpusError("no word has a telling context")
+    arrays: Arrays = {"readings": readings, "contexts": vocabulary.contexts}
+    if recipe.dimensions:
+        space = space.reduced(weights[:size], _importance(vocabulary, recipe))
+    vectors = space.vectors(weights)
+    if vectors.shape[1] < min(2, recipe.dimensions):
+        raise TinyCorpusError("all its words have the same contexts")
+    arrays |= encode("vectors", vectors, 2 if recipe.compact else None)
+    arrays["mean"] = vectors[:size].mean(axis=0)
+    if recipe.dimensions:
+        arrays["contexts"] = vocabulary.contexts[:FEATURES]
+        arrays |= _features(vectors[:size] - arrays["mean"], weights[:size, : len(arrays["contexts"])], recipe)
+    return Words(space, vectors, readings, arrays)
+
+
+def _readings(uses: Integers) -> tuple[Integers, csr_array]:
+    """Give a lemma's verb uses, and its others, a row of their own if they are common enough and not nearly all.
+
+    Return each reading's row, and the matrix that sums the counts' rows to those rows.
+    """
+    size, shares = uses.shape[1], uses / uses.sum(axis=0)
+    own = np.flatnonzero((uses >= _OWN_COUNT) & (shares >= _OWN_SHARES[0]) & (shares <= _OWN_SHARES[1]))
+    readings = np.tile(np.arange(size), (len(READINGS), 1))
+    readings[np.array([NOT_VERB, VERB])[own // size], own % size] = size + np.arange(len(own))
+    rows = np.concatenate([np.arange(2 * size) % size, size + np.arange(len(own))]).astype(np.int32)
+    columns = np.concatenate([np.arange(2 * size), own]).astype(np.int32)
+    return readings, csr_array((np.ones(len(rows), np.uint32), (rows, columns)), (size + len(own), 2 * size))
+
+
+def _importance(vocabulary: Vocabulary, recipe: Recipe) -> Floats:
+    """In a centred space, rare words, whose rows are mostly noise, have less say in the basis."""
+    counts = vocabulary.uses.sum(axis=0).astype(np.float32)
+    importance: Floats = counts**0.25 if recipe.centre else np.ones_like(counts)
+    return importance
+
+
+def _features(vectors: Floats, weights: csr_array, recipe: Recipe) -> Arrays:
+    """Fit the map from centred vectors back to the context words' weights, by least squares."""
+    fitted = (weights.T @ vectors) @ np.linalg.pinv(vectors.T @ vectors, 1e-5, hermitian=True)
+    means = np.asarray(weights.mean(axis=0), np.float32)
+    return encode("features", fitted, 2 if recipe.compact else None) | {"features.means": means}

@@ -1,0 +1,79 @@
+"""The work folder, which keeps a build's shards so that it can resume."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from hashlib import blake2b
+from itertools import count
+from pathlib import Path
+
+from cupcap.errors import FileError
+from cupcap.files import reading, write_file
+from cupcap.semantics.building.corpus import Chunk
+from cupcap.semantics.building.shards import make_shard
+from cupcap.workers import Workers
+
+_SUFFIX = ".shard"
+
+
+class Work:
+    """Shards are named after the text that they hold, so one left by another corpus is never taken for this one's."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.files: list[Path] = []
+        """The corpus's shards, in order."""
+
+    def fill(self, chunks: Iterable[Chunk], parse: bool, workers: Workers) -> Iterator[int]:
+        """Make the shards that are missing. After each, yield how many there are."""
+        done = count(1)
+
+        def missing() -> Iterator[tuple[Path, Chunk]]:
+            for chunk in chunks:
+                text = "\n".join(map(str, chunk)).encode(errors="surrogatepass")
+                name = blake2b(text, digest_size=12, person=b"parsed 1" if parse else b"words 1").hexdigest()
+                self.files.append(file := self.folder / f"{name}{_SUFFIX}")
+                if _is_whole(file):
+                    next(done)
+                else:
+                    yield file, chunk
+
+        for file, shard in workers.map(partial(_shard, parse=parse), missing()):
+            try:
+                self.folder.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise FileError(f"Cannot make the work folder {self.folder}: {error.strerror}.") from error
+            write_file(file, _digest(shard) + shard)
+            yield next(done)
+
+    def __iter__(self) -> Iterator[bytes]:
+        return (_read(file)[len(_digest(b"")) :] for file in self.files)
+
+    def remove(self) -> None:
+        """Delete the shards, and the folder if it held nothing else."""
+        with suppress(OSError):
+            for file in [*self.folder.glob(f"*{_SUFFIX}"), *self.folder.glob(".cupcap-*.part")]:
+                file.unlink()
+            self.folder.rmdir()
+
+
+def _shard(task: tuple[Path, Chunk], parse: bool) -> tuple[Path, bytes]:
+    return task[0], make_shard(task[1], parse)
+
+
+def _digest(shard: bytes) -> bytes:
+    return blake2b(shard, digest_size=8, person=b"shard").hexdigest().encode()
+
+
+def _read(file: Path) -> bytes:
+    with reading(file, binary=True) as stream:
+        content: bytes = stream.read()
+    return content
+
+
+def _is_whole(file: Path) -> bool:
+    """A power cut can leave a file that was renamed but never written out."""
+    if not file.exists():
+        return False
+    content, size = _read(file), len(_digest(b""))
+    return content[:size] == _digest(content[size:])

@@ -1,0 +1,105 @@
+"""One function over a stream of tasks, in order: here, in other processes, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from cupcap.errors import CupcapError, import_extra
+
+CONNECT_SECONDS = 10
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+
+class WorkerError(CupcapError):
+    """Work that was lost with the process or the cluster that held it."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Somewhere to send tasks. Without `submit` they run in this process."""
+
+    submit: Callable[..., Any] | None = None
+    size: Callable[[], int] = lambda: 1
+
+    def map(self, job: Callable[[_Task], _Result], tasks: Iterable[_Task]) -> Iterator[_Result]:
+        """Yield the results in order, with only a few tasks a worker under way at any time."""
+        if self.submit is None:
+            yield from map(job, tasks)
+            return
+        pending: deque[Any] = deque()
+        for task in tasks:
+            pending.append(self.submit(_on_one_thread, job, task))
+            while len(pending) > 2 * self.size():
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@contextmanager
+def hire(processes: int = 1, scheduler: str | None = None) -> Iterator[Workers]:
+    """Start processes, or connect to a Dask scheduler, for as long as the block lasts."""
+    if scheduler is not None:
+        with _cluster(scheduler) as workers:
+            yield workers
+    elif processes > 1:
+        with _pool(processes) as workers:
+            yield workers
+    else:
+        yield Workers()
+
+
+@contextmanager
+def _pool(processes: int) -> Iterator[Workers]:
+    context = multiprocessing.get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(processes, context, _follow, (lifeline,))
+    try:
+        yield Workers(pool.submit, lambda: processes)
+    except BrokenExecutor as error:
+        raise WorkerError("A worker died, perhaps for lack of memory.") from error
+    finally:
+        held.close()
+        pool.shutdown(cancel_futures=True)
+
+
+def _follow(lifeline: Any) -> None:
+    """Leave Ctrl-C to the parent, and stop as soon as it closes the pipe or dies."""
+
+    def wait() -> None:
+        lifeline.poll(None)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Workers]:
+    """Tasks carry their own data, so the workers need no shared disk, and the scheduler reruns a lost one."""
+    distributed = import_extra("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise CupcapError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    lost = distributed.KilledWorker, distributed.CancelledError, distributed.comm.CommClosedError
+    try:
+        with client:
+            yield Workers(lambda *call: client.submit(*call, pure=False), lambda: sum(client.nthreads().values()) or 1)
+    except lost as error:
+        raise WorkerError(f"The cluster at {address} failed: {error}") from error
+
+
+def _on_one_thread(job: Callable[[_Task], _Result], task: _Task) -> _Result:
+    with threadpool_limits(1):
+        return job(task)
