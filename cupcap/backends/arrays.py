@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +15,8 @@ Array = Any
 """A NumPy, PyTorch or JAX array."""
 
 MAX_EXACT_FLOPS = 10**9
+
+_LIBRARIES = {"NumPy": ("numpy", "ndarray"), "PyTorch": ("torch", "Tensor"), "JAX": ("jax", "Array")}
 
 
 class Numbers(NamedTuple):
@@ -54,40 +58,46 @@ def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
     """Find what the arrays and Python numbers have in common. `name` says what the one at an index is called."""
     if not arrays:
         return Numbers(np, np.dtype(np.float64))
-    foreign = [at for at, array in enumerate(arrays) if not isinstance(array, _NUMPY)]
-    # Python numbers take the precision of the arrays, so one of each kind speaks for all.
-    scalars = [kind(1) for kind in (int, float, complex) if kind in map(type, arrays)]
-    if not foreign:
-        dtype = np.result_type(*{array.dtype for array in arrays if hasattr(array, "dtype")}, *scalars)
+    tensors = [array for array in arrays if hasattr(array, "dtype")]
+    # Python numbers take the precision of the arrays, so only their kinds count.
+    scalars = [type(array)(1) for array in arrays if not hasattr(array, "dtype")]
+    if all(isinstance(array, (np.ndarray, np.generic)) for array in tensors):
+        dtype = np.result_type(*{array.dtype for array in tensors}, *scalars)
         return Numbers(np, np.dtype(np.int64) if dtype.kind in "biuO" else dtype)
 
-    from array_api_compat import array_namespace
-
-    first = arrays[foreign[0]]
-    for at, array in enumerate(arrays):
-        if not isinstance(array, int | float | complex) and _place(array, first) != _place(first, array):
+    # An array that JAX is tracing has no device yet.
+    places = [(library_of(array), getattr(array, "device", None)) for array in tensors]
+    first = next((at for at, place in enumerate(places) if place[1] is not None), 0)
+    library, device = places[first]
+    for other, place in enumerate(places):
+        if place != (library, device) and place != (library, None):
+            names = [name(at) for at, array in enumerate(arrays) if hasattr(array, "dtype")]
             raise TensorError(
-                f"{name(foreign[0])} is {_place(first, array)}, but {name(at)} is {_place(array, first)}. "
+                f"{names[first]} is {_describe(library, device)}, but {names[other]} is {_describe(*place)}. "
                 "Give every tensor in one array library, on one device."
             )
-    xp = array_namespace(first)
-    return Numbers(xp, xp.result_type(*[arrays[at] for at in foreign], *scalars), getattr(first, "device", None))
-
-
-_NUMPY = (np.ndarray, np.generic, int, float, complex)
-_LIBRARIES = {"numpy": "NumPy", "torch": "PyTorch", "jax": "JAX", "jaxlib": "JAX"}
+    if library == "JAX":
+        import jax.numpy as xp
+    else:
+        import array_api_compat.torch as xp  # type: ignore[no-redef, unused-ignore]
+    dtype = reduce(xp.promote_types, [array.dtype for array in tensors])
+    if any(isinstance(scalar, complex) for scalar in scalars):
+        dtype = xp.promote_types(dtype, xp.complex64)
+    elif any(isinstance(scalar, float) for scalar in scalars) and "float" not in str(dtype):
+        dtype = xp.promote_types(dtype, xp.float32)
+    return Numbers(xp, dtype, device)
 
 
 def library_of(array: object) -> str | None:
-    """Name the library of an array, or of an instance of its subclass."""
-    packages = [cls.__module__.partition(".")[0] for cls in type(array).__mro__]
-    return next((_LIBRARIES[package] for package in packages if package in _LIBRARIES), None)
+    """Name the library of an array, without importing any."""
+    for name, (module, cls) in _LIBRARIES.items():
+        if module in sys.modules and isinstance(array, getattr(sys.modules[module], cls)):
+            return name
+    return None
 
 
-def _place(array: Array, other: Array) -> str:
-    # An array that JAX is tracing has no device yet.
-    device = f" on {array.device}" if hasattr(array, "device") and hasattr(other, "device") else ""
-    return f"a {library_of(array)} array{device}"
+def _describe(library: str | None, device: object) -> str:
+    return f"a {library} array" + ("" if device is None else f" on {device}")
 
 
 def compute(run: Callable[[Numbers], list[Array]], numbers: Numbers, flops: int) -> list[Array]:

@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 from cupcap.backends.arrays import Array, Numbers
 from cupcap.backends.steps import Product, Program, Step
 
+Index = NDArray[np.integer[Any]]
+
 
 class Column(NamedTuple):
     """One box's tensor for each row of a batch, as `table[index[row]]`.
@@ -25,7 +27,7 @@ class Column(NamedTuple):
     """
 
     table: Array
-    index: NDArray[np.integer[Any]]  # type: ignore[assignment]
+    index: Index  # type: ignore[assignment]
 
 
 class _Tuning(NamedTuple):
@@ -53,9 +55,9 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
         if isinstance(step, Product) and isinstance(large := operands[1], Column):
             size = prod(step.right.merged[1:])
             if size >= tuning.call or size > prod(step.left.merged[1:]):
-                groups = _groups(large.index)
-                if size * len(large.index) >= tuning.call * len(groups):
-                    return _by_group(step, numbers, _rows(operands[0], numbers), large, groups)
+                found = groups(large.index)
+                if size * len(large.index) >= tuning.call * len(found):
+                    return _by_group(step, numbers, _rows(operands[0], numbers), large, found)
         return step.run(numbers, *[_rows(operand, numbers) for operand in operands])
 
     def chunks() -> Iterator[tuple[Any, Array]]:
@@ -98,7 +100,7 @@ def _rows(operand: Array | Column, numbers: Numbers) -> Array:
     return numbers.cast(np.take(table, index, axis=0) if numbers.xp is np else table[index])
 
 
-def _groups(index: NDArray[np.integer[Any]]) -> list[tuple[int, Any]]:
+def groups(index: Index) -> list[tuple[int, Any]]:
     """List each value in use with its rows, which are a slice where they are adjacent."""
     order = None if (index[:-1] <= index[1:]).all() else np.argsort(index, kind="stable")
     ranked = index if order is None else index[order]
@@ -107,12 +109,12 @@ def _groups(index: NDArray[np.integer[Any]]) -> list[tuple[int, Any]]:
     return list(zip(ranked[starts].tolist(), parts, strict=True))
 
 
-def _by_group(step: Product, numbers: Numbers, small: Array, large: Column, groups: list[tuple[int, Any]]) -> Array:
+def _by_group(step: Product, numbers: Numbers, small: Array, large: Column, found: list[tuple[int, Any]]) -> Array:
     small = small.reshape(-1, prod(step.left.merged[1:]))
-    if len(groups) == 1:
-        return step.run(numbers, small, numbers.cast(large.table[groups[0][0]]))
+    if len(found) == 1:
+        return step.run(numbers, small, numbers.cast(large.table[found[0][0]]))
     pieces = (
         (rows, step.run(numbers, small[rows] if len(small) > 1 else small, numbers.cast(large.table[at])))
-        for at, rows in groups
+        for at, rows in found
     )
     return numbers.gather(((rows, piece.reshape(-1, step.size)) for rows, piece in pieces), len(large.index))

@@ -4,130 +4,120 @@ A diagram that is a sum is taken term by term, because terms recur in shape wher
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain, count
 from math import prod
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from cupcap.backends.arrays import Array, Numbers, compute, numbers_for
-from cupcap.backends.batching import Column, run_batch
+from cupcap.backends.batching import Column, Index, groups, run_batch
 from cupcap.backends.limits import check_cost
-from cupcap.backends.networks import Form, form_of
+from cupcap.backends.networks import form_of
 from cupcap.backends.planning import program_for
+from cupcap.backends.steps import Program
 from cupcap.backends.tensors import Sizes, Tensors, label, look_up, require_finite
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Sum
 
-_Key = TypeVar("_Key", bound=Hashable)
-_Pieces = Iterator[tuple[Any, Array]]
-
 # Setting up a batch costs about as much as running this many diagrams one by one.
 _FEW = 4
 # About how many entries the terms of sums may hold while they wait to be added.
-_WAITING = 1 << 21
+_WAITING = 1 << 20
 
 
 class Batch:
-    """Diagrams, with the array of each distinct box and scalar in them."""
+    """Diagrams as arrays of numbers: each diagram's terms, each term's skeleton and leaves, and each leaf's array."""
 
     def __init__(self, diagrams: list[Diagram], tensors: Tensors) -> None:
-        self.diagrams = diagrams
-        self.has_sums = Sum in set(map(type, diagrams))
-        self.forms = list(map(form_of, _distinct(map(_terms, diagrams)).values() if self.has_sums else diagrams))
-        leaves = dict(zip(_flat(self.forms, "keys"), _flat(self.forms, "leaves"), strict=True))
-        self.places = dict(zip(leaves, range(len(leaves)), strict=True))
-        self.leaves = list(leaves.values())
+        units, self.terms = diagrams, np.arange(len(diagrams))
+        self.term_starts = np.arange(len(diagrams) + 1)
+        if Sum in map(type, diagrams):
+            sums = [(d.terms if type(d) is Sum else None) or (d,) for d in diagrams]
+            units = list(chain.from_iterable(sums))
+            self.terms, firsts = _number(map(id, units))
+            units, self.term_starts = [units[at] for at in firsts], _starts([*map(len, sums)])
+        forms = [unit._form or form_of(unit) for unit in units]
+        self.kinds, firsts = _number(map(attrgetter("skeleton"), forms))
+        self.skeletons = [forms[at].skeleton for at in firsts]
+        self.leaf_starts = _starts(np.array([skeleton.leaves for skeleton in self.skeletons])[self.kinds])
+        self.places, firsts = _number(chain.from_iterable(map(attrgetter("keys"), forms)))
+        owners = np.searchsorted(self.leaf_starts, firsts, side="right") - 1
+        within = zip(owners.tolist(), (firsts - self.leaf_starts[owners]).tolist(), strict=True)
+        self.leaves = [forms[owner].leaves[at] for owner, at in within]
         self.arrays = look_up(self.leaves, tensors)
         self.numbers = numbers_for(self.arrays, lambda at: label(self.leaves[at]))
 
     def run(self, sizes: Sizes) -> Array:
         """Return the results, stacked or in a list."""
-        flops = 0
-        for skeleton, rows in _group(form.skeleton for form in self.forms).items():
-            program = program_for(skeleton, sizes.of(skeleton.types))
-            check_cost(program, self.numbers, min(len(rows), len(self.diagrams)))
-            flops += program.flops * len(rows)
-
-        shapes: dict[tuple[int, ...], list[int]] = defaultdict(list)
-        for (dom, cod), rows in _group(map(attrgetter("_dom", "_cod"), self.diagrams)).items():
-            shapes[sizes.of(dom @ cod)] += rows
-        kinds = [(shape, sorted(rows)) for shape, rows in shapes.items()]
+        programs = [program_for(skeleton, sizes.of(skeleton.types)) for skeleton in self.skeletons]
+        shapes, firsts = _number(program.shape for program in programs)
+        shapes = shapes[self.kinds[self.terms[self.term_starts[:-1]]]]
+        every = np.arange(len(shapes))
+        alike = {programs[firsts[shape]].shape: every[rows] for shape, rows in groups(shapes)}
+        for program in programs:
+            check_cost(program, self.numbers, len(alike[program.shape]))
+        flops = sum(program.flops * int(uses) for program, uses in zip(programs, np.bincount(self.kinds), strict=True))
 
         def stacks(numbers: Numbers) -> list[Array]:
-            run = self._sums if self.has_sums else self._plain
-            return [
-                numbers.gather(run([self.diagrams[row] for row in rows], prod(shape), sizes, numbers), len(rows))
-                for shape, rows in kinds
-            ]
+            return [numbers.gather(self._totals(rows, programs, numbers), len(rows)) for rows in alike.values()]
 
-        results: list[Array] = [None] * len(self.diagrams)
-        for (shape, rows), stack in zip(kinds, compute(stacks, self.numbers, flops), strict=True):
+        results: list[Array] = [None] * len(shapes)
+        for (shape, rows), stack in zip(alike.items(), compute(stacks, self.numbers, flops), strict=True):
             require_finite(self.leaves, self.arrays, stack)
-            if len(kinds) == 1:
+            if len(alike) == 1:
                 return stack.reshape(len(rows), *shape)
-            for row, result in zip(rows, stack, strict=True):
+            for row, result in zip(rows.tolist(), stack, strict=True):
                 results[row] = result.reshape(shape)
         return results
 
-    def _plain(self, diagrams: Sequence[Diagram], size: int, sizes: Sizes, numbers: Numbers) -> _Pieces:
-        forms = list(map(form_of, diagrams))
-        for skeleton, rows in _group(form.skeleton for form in forms).items():
-            program = program_for(skeleton, sizes.of(skeleton.types))
-            places = list(map(self.places.__getitem__, _flat([forms[row] for row in rows], "keys")))
-            width = skeleton.leaves
-            if len(rows) > _FEW:
-                columns = [Column(self.arrays, index) for index in np.array(places, int).reshape(len(rows), width).T]
-                yield slice(None) if len(rows) == len(forms) else rows, run_batch(program, numbers, columns, len(rows))
+    def _totals(self, rows: Index, programs: list[Program], numbers: Numbers) -> Iterator[tuple[Any, Array]]:
+        """Add up the terms of diagrams whose results have one shape, a block at a time."""
+        starts = self.term_starts[rows]
+        counts = self.term_starts[rows + 1] - starts
+        if counts.max() == 1:
+            yield from self._values(self.terms[starts], programs, numbers)
+            return
+
+        def values(terms: Index) -> tuple[Array, Index]:
+            distinct, index = np.unique(terms, return_inverse=True)
+            return numbers.gather(self._values(distinct, programs, numbers), len(distinct)), index
+
+        room = max(1, _WAITING // prod(programs[self.kinds[self.terms[starts[0]]]].shape))
+        every = np.arange(len(rows))
+        # Diagrams whose terms end in the same stretch share a block, but one with too many terms stands alone.
+        for _, part in groups(np.where(counts > room, -1 - every, np.cumsum(counts) // room)):
+            block = every[part]
+            offsets = _starts(counts[block])
+            terms = self.terms[np.repeat(starts[block] - offsets[:-1], counts[block]) + np.arange(offsets[-1])]
+            if counts[block[0]] > room:
+                pieces = (values(terms[at : at + room]) for at in range(0, len(terms), room))
+                yield block, sum(table[index].sum(0)[None] for table, index in pieces)
                 continue
-            for at, row in enumerate(rows):
-                arrays = [numbers.cast(self.arrays[place]) for place in places[at * width : (at + 1) * width]]
-                yield slice(row, row + 1), program.run(numbers, arrays)
+            table, index = values(terms)
+            for length, same in groups(counts[block]):
+                yield block[same], table[index[offsets[:-1][same, None] + np.arange(length)]].sum(1)
 
-    def _sums(self, diagrams: Sequence[Diagram], size: int, sizes: Sizes, numbers: Numbers) -> _Pieces:
-        sums = list(map(_terms, diagrams))
-        for block in _blocks([len(terms) * size for terms in sums]):
-            if len(sums[block.start]) * size > _WAITING:
-                # One program adds each term as it comes.
-                ((_, result),) = self._plain([diagrams[block.start]], size, sizes, numbers)
-                yield slice(block.start, block.stop), result
-                continue
-            terms = _distinct(sums[block.start : block.stop])
-            values = numbers.gather(self._plain(list(terms.values()), size, sizes, numbers), len(terms))
-            place: Callable[[int], int] = dict(zip(terms, range(len(terms)), strict=True)).__getitem__
-            for count, found in _group(len(sums[row]) for row in block).items():
-                rows = [block[at] for at in found]
-                index = np.array([place(id(term)) for row in rows for term in sums[row]])
-                yield rows, values[index.reshape(-1, count)].sum(1)
+    def _values(self, units: Index, programs: list[Program], numbers: Numbers) -> Iterator[tuple[Any, Array]]:
+        """Evaluate terms, those of each skeleton together."""
+        for kind, rows in groups(self.kinds[units]):
+            program = programs[kind]
+            places = self.places[self.leaf_starts[units[rows], None] + np.arange(len(program.leaf_sizes))]
+            if len(places) > _FEW:
+                yield rows, run_batch(program, numbers, [Column(self.arrays, index) for index in places.T], len(places))
+            else:
+                results = [program.run(numbers, [numbers.cast(self.arrays[at]) for at in row]) for row in places]
+                yield rows, numbers.xp.concat(results)
 
 
-def _terms(diagram: Diagram) -> Sequence[Diagram]:
-    return (diagram.terms if type(diagram) is Sum else None) or (diagram,)
+def _number(keys: Iterable[Hashable]) -> tuple[Index, Index]:
+    """Number the distinct keys as they occur. Return each key's number, and where each number first occurs."""
+    numbers: dict[Hashable, int] = defaultdict(count().__next__)
+    index = np.fromiter(map(numbers.__getitem__, keys), np.intp)
+    return index, np.flatnonzero(np.diff(np.maximum.accumulate(index), prepend=-1))
 
 
-def _distinct(sums: Iterable[Sequence[Diagram]]) -> dict[int, Diagram]:
-    return {id(term): term for terms in sums for term in terms}
-
-
-def _flat(forms: list[Form], field: str) -> Iterator[Any]:
-    return chain.from_iterable(map(attrgetter(field), forms))
-
-
-def _group(keys: Iterable[_Key]) -> dict[_Key, list[int]]:
-    groups: dict[_Key, list[int]] = defaultdict(list)
-    for row, key in enumerate(keys):
-        groups[key].append(row)
-    return groups
-
-
-def _blocks(weights: list[int]) -> Iterator[range]:
-    """Cut rows into runs that weigh no more than `_WAITING`, unless they are of one row."""
-    start = total = 0
-    for row, weight in enumerate(weights):
-        if total + weight > _WAITING and row > start:
-            yield range(start, row)
-            start, total = row, 0
-        total += weight
-    yield range(start, len(weights))
+def _starts(lengths: list[int] | Index) -> Index:
+    return np.concatenate([[0], np.cumsum(lengths)])

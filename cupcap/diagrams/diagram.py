@@ -287,10 +287,10 @@ class _Beside(Composite):
 
 def require_diagrams(owner: str, *diagrams: object) -> None:
     """Refuse anything that is not a diagram, in the name of whatever was given it."""
-    for diagram in diagrams:
-        if not isinstance(diagram, Diagram):
-            advice = " Parse the text first." if isinstance(diagram, str) else ""
-            raise DiagramError(f"{owner} needs a diagram, but it was given a {type(diagram).__name__}.{advice}")
+    for cls in set(map(type, diagrams)):
+        if not issubclass(cls, Diagram):
+            advice = " Parse the text first." if cls is str else ""
+            raise DiagramError(f"{owner} needs a diagram, but it was given a {cls.__name__}.{advice}")
 
 
 def _flatten(diagram: Diagram) -> Net:

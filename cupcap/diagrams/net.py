@@ -50,7 +50,11 @@ class Net(NamedTuple):
 
     def types(self) -> list[Ty]:
         """Return each wire's type."""
-        return [*self.dom.wires, *(wire for node in self.nodes for wire in node._cod.wires)]
+        types = list(self.dom.wires)
+        for node in self.nodes:
+            if node.n_out:
+                types += node._cod.wires
+        return types
 
     def starts(self) -> list[Port]:
         """Return the port at which each wire starts."""

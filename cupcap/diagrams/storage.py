@@ -1,4 +1,4 @@
-"""Diagram JSON, as docs/formats.md specifies it."""
+"""Diagram JSON, as docs/diagrams.md specifies it."""
 
 import json
 from typing import Any

@@ -6,7 +6,7 @@ Each is a node on single wires. Given compound types, its constructor returns th
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cupcap.diagrams.diagram import MAX_NODES, Diagram, Generator
 from cupcap.diagrams.net import Net
@@ -32,8 +32,8 @@ class Cup(Routing):
 
     kind = "cup"
 
-    def __new__(cls, a: Ty, b: Ty) -> Any:
-        return _bend("Cup", a, b)
+    def __new__(cls, a: Ty, b: Ty) -> Cup:
+        return _bend("Cup", a, b)  # type: ignore[return-value]
 
     def dagger(self) -> Diagram:
         return Cap(*self._dom)
@@ -49,8 +49,8 @@ class Cap(Routing):
 
     kind = "cap"
 
-    def __new__(cls, a: Ty, b: Ty) -> Any:
-        return _bend("Cap", a, b)
+    def __new__(cls, a: Ty, b: Ty) -> Cap:
+        return _bend("Cap", a, b)  # type: ignore[return-value]
 
     def dagger(self) -> Diagram:
         return Cup(*self._cod)
@@ -65,9 +65,9 @@ class Swap(Routing):
 
     kind = "swap"
 
-    def __new__(cls, a: Ty, b: Ty) -> Any:
+    def __new__(cls, a: Ty, b: Ty) -> Swap:
         require_types("Swap", a, b)
-        return _node("swap", a @ b, b @ a) if len(a) == len(b) == 1 else _swaps(a, b)
+        return _node("swap", a @ b, b @ a) if len(a) == len(b) == 1 else _swaps(a, b)  # type: ignore[return-value]
 
     def dagger(self) -> Diagram:
         return Swap(*self._cod)
@@ -83,9 +83,9 @@ class Spider(Routing):
     kind = "spider"
     _type: Ty
 
-    def __new__(cls, type: Ty, n_in: int, n_out: int) -> Any:
+    def __new__(cls, type: Ty, n_in: int, n_out: int) -> Spider:
         try:
-            return _spider(type, n_in, n_out)
+            return _spider(type, n_in, n_out)  # type: ignore[return-value]
         except TypeError:
             require_types("Spider", type)
             raise DiagramError(f"A spider has whole numbers of legs, not {n_in!r} and {n_out!r}.") from None

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cupcap.diagrams.net import Net
@@ -50,7 +52,8 @@ def read_wiring(net: Net) -> Wiring:
     anchors: list[int] = []
     boxes: list[Any] = []
     places: list[int] = []
-    ends: list[Sequence[int]] = []
+    # The wires at the inputs, at each box's legs and at the outputs, and where each of those runs stops.
+    ends, stops = parent.copy(), [0, wire]
     loops: list[Ty] = []
     scalar: complex = 1
     node: Any
@@ -62,7 +65,9 @@ def read_wiring(net: Net) -> Wiring:
             parent += outs
             boxes.append(node)
             places.append(index)
-            ends.append([*ins, *outs])
+            ends += ins
+            ends += outs
+            stops.append(len(ends))
         elif kind == "swap":
             anchors += wire + 1, wire
             parent += wire, wire + 1
@@ -79,12 +84,11 @@ def read_wiring(net: Net) -> Wiring:
         wire += n_out
 
     roots = _unite(parent, sources, anchors)
-    numbers: dict[int, int] = {}
-    inputs, *legs, outputs = [
-        tuple([numbers.setdefault(roots[end], len(numbers)) for end in row])
-        for row in (range(len(net.dom)), *ends, net.outputs)
-    ]
-    classes = [numbers.setdefault(root, len(numbers)) for root in roots]
+    ends += net.outputs
+    numbers: dict[int, int] = defaultdict(count().__next__)
+    flat = tuple([numbers[roots[end]] for end in ends])
+    inputs, *legs = [flat[start:stop] for start, stop in pairwise(stops)]
+    outputs, classes = flat[stops[-1] :], [numbers[root] for root in roots]
     wire_types = net.types()
     types = (*[wire_types[root].base for root in numbers], *loops)
     return Wiring(Shape(types, inputs, tuple(legs), outputs), tuple(boxes), scalar, places, classes)
