@@ -38,6 +38,10 @@ def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
             yield number, unicodedata.normalize("NFC", line.rstrip())
 
 
+class Abandon(Exception):
+    """Raise this inside `writing` to leave the file as it was, without an error."""
+
+
 @contextmanager
 def writing(path: StrPath) -> Iterator[IO[bytes]]:
     """Open a binary file that takes the place of `path` only once it is whole."""
@@ -50,13 +54,15 @@ def writing(path: StrPath) -> Iterator[IO[bytes]]:
                 yield file
             return
         try:
-            with draft.open("xb") as file:
+            with draft.open("x+b") as file:
                 if target.exists():
                     draft.chmod(target.stat().st_mode)
                 yield file
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+    except Abandon:
+        return
     except BrokenPipeError:
         raise
     except OSError as error:

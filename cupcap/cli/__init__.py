@@ -1,0 +1,35 @@
+"""The command line: thin commands over the library."""
+
+import io
+import os
+import signal
+import sys
+
+from cupcap.cli.console import warn
+from cupcap.errors import CupcapError
+
+
+def main() -> None:
+    """Run a command. Exit with 0 for success, 1 for input that could not be handled, and 2 for a wrong call."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Unwinding, as for Ctrl-C, removes any half-written file.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        try:
+            from cupcap.cli.app import app
+
+            app(prog_name="cupcap")
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except (CupcapError, MemoryError) as error:
+        warn(f"Error: {str(error) or 'Out of memory.'}")
+        sys.exit(1)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            warn(f"Error: {error}")
+        # Python would otherwise try again to flush standard output as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,152 @@
+"""The commands that give diagrams: parse, draw and simplify."""
+
+from __future__ import annotations
+
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import cupcap
+from cupcap.cli import options as o
+from cupcap.cli.results import results, sketch, terminal_width
+from cupcap.cli.sources import Source
+from cupcap.diagrams.diagram import Diagram
+
+if TYPE_CHECKING:
+    from cupcap.grammar.inputs import Item
+    from cupcap.render import Drawing
+
+OutputOption = Annotated[
+    Path | None,
+    Option("--output", "-o", help="Write .svg, .png, .pdf, .tikz, .tex, .txt, .html or .gif, or the diagram as .json."),
+]
+StepsOption = Annotated[bool, Option("--steps", help="Show every step to the normal form.")]
+
+
+def parse(
+    sentences: o.SentencesArgument = None,
+    input: o.InputOption = None,
+    format: o.FormatOption = None,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    target: Annotated[str | None, Option(help="The type to reduce to. By default s, or failing that n.")] = None,
+    readings: Annotated[int, Option(min=1, help="Show up to this many readings of each sentence.")] = 1,
+    output: OutputOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Give each word's type, the reduction, and who does what.
+
+    Example: cupcap parse "kids play games in parks" --readings 2
+    """
+    from cupcap.cli.describing import grammar, report, section
+
+    source, setup = Source(sentences, input, format), o.Setup(lexicon, pin)
+
+    def show(item: Item, diagram: Diagram, number: int) -> None:
+        def text() -> str:
+            title = item.text + (f"  (reading {number})" if readings > 1 else "")
+            roles = "\n".join(", ".join(word or "–" for word in triple) for triple in triples)
+            return report(title, grammar(diagram, setup.lexicon), section("Subject, verb, object", roles))
+
+        triples = cupcap.triples(diagram)
+        sink.add(diagram, text, diagram.draw, text=item.text, triples=triples)
+
+    def handle(item: Item, best: Diagram) -> None:
+        others = readings > 1 and isinstance(item.value, str)
+        found = islice(cupcap.parses(item.value, setup.lexicon, target, setup.pin), readings) if others else [best]
+        for number, diagram in enumerate(found, 1):
+            show(item, diagram, number)
+
+    with results(source, output, setup.files, as_json) as sink:
+        source.each(setup, handle, sink.skip, target)
+
+
+def draw(
+    sentences: o.SentencesArgument = None,
+    input: o.InputOption = None,
+    format: o.FormatOption = None,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    composition: o.CompositionOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    normal: Annotated[bool, Option("--normal", help="Draw the normal form.")] = False,
+    steps: StepsOption = False,
+    separate: o.SeparateOption = None,
+    formula: Annotated[bool, Option("--formula", help="Write the formula beneath.")] = False,
+    theme: o.ThemeOption = "print",
+    output: OutputOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Draw sentences, in the terminal or to a file. With --composition, words show their inner wiring.
+
+    Example: cupcap draw "happy kids play games" -c copy-subject --steps -o steps.html
+    """
+    from cupcap.render import draw_separation
+
+    source, setup = Source(sentences, input, format), o.Setup(lexicon, pin, vectors, triples, model, composition)
+    names = o.split_words(separate)
+
+    def handle(item: Item, parsed: Diagram) -> None:
+        whole = cupcap.normalize(setup.expand(parsed)) if normal and not steps else setup.expand(parsed)
+        diagram = cupcap.separate(whole, names) if names else whole
+
+        def drawing(width: int | None = None) -> Drawing | None:
+            if names and not steps:
+                return draw_separation(whole, names=names, theme=theme, width=width)
+            return cupcap.draw(cupcap.derive(diagram) if steps else diagram, theme=theme, formula=formula, width=width)
+
+        sink.add(diagram, None if output else lambda: str(drawing(terminal_width())), drawing, text=item.text)
+
+    with results(source, output, setup.files, as_json) as sink:
+        source.each(setup, handle, sink.skip)
+
+
+def simplify(
+    sentences: o.SentencesArgument = None,
+    input: o.InputOption = None,
+    format: o.FormatOption = None,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    composition: o.CompositionOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    steps: StepsOption = False,
+    rules: Annotated[Path | None, Option(help="A file of your own rules, to apply as well.")] = None,
+    fuse: Annotated[bool, Option(help="Fuse spiders, or only yank.")] = True,
+    theme: o.ThemeOption = "print",
+    output: OutputOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Yank and fuse a sentence, or a diagram's JSON, to its normal form.
+
+    A sentence is first expanded, by copy-subject unless --composition or --rules is given.
+
+    Example: cupcap simplify "kids play games" --steps
+    """
+    from cupcap.cli.describing import report, section
+
+    source, setup = Source(sentences, input, format), o.Setup(lexicon, pin, vectors, triples, model, composition)
+    own = cupcap.Rule.load(rules) if rules else []
+
+    def handle(item: Item, parsed: Diagram) -> None:
+        is_sentence = not isinstance(item.value, Diagram)
+        start = setup.expand(parsed, "copy-subject" if is_sentence and not own else None)
+        derivation = cupcap.derive(start, own, fuse=fuse) if steps else None
+        normal = cupcap.normalize(start, own, fuse=fuse) if derivation is None else derivation.result
+
+        def text() -> str:
+            before = [] if derivation is None else [section("Start", sketch(start)), section("Steps", str(derivation))]
+            after = section("Normal form", report(sketch(normal), str(normal)))
+            return report(item.text, *before, after, section("Formula", cupcap.formula(normal)))
+
+        listed = {} if derivation is None else {"steps": [{"rule": s.rule, "place": s.place} for s in derivation]}
+        shown = normal if derivation is None else derivation
+        sink.add(normal, text, lambda: cupcap.draw(shown, theme=theme), text=item.text, **listed)
+
+    with results(source, output, [*setup.files, *filter(None, [rules])], as_json) as sink:
+        source.each(setup, handle, sink.skip)

@@ -1,0 +1,59 @@
+"""The command that follows a sentence all the way from its words to its vector."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cupcap.cli import options as o
+from cupcap.cli.console import say, say_json, warn_of_guesses
+from cupcap.cli.diagrams import OutputOption
+from cupcap.cli.results import results
+from cupcap.cli.sources import Source
+from cupcap.diagrams.diagram import Diagram
+
+if TYPE_CHECKING:
+    from cupcap.grammar.inputs import Item
+
+
+def explain(
+    sentences: o.SentencesArgument = None,
+    input: o.InputOption = None,
+    format: o.FormatOption = None,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    composition: o.CompositionOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    separate: o.SeparateOption = None,
+    theme: o.ThemeOption = "print",
+    output: OutputOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Show a sentence's types, reduction, steps, normal form, formula, einsum and vector. Two are also compared.
+
+    Example: cupcap explain "happy kids play games" -c copy-subject -o sentence.svg
+    """
+    from cupcap.cli.explanation import Explanation, comparison
+
+    source, setup = Source(sentences, input, format), o.Setup(lexicon, pin, vectors, triples, model, composition)
+    pair: list[Explanation] = []
+
+    def handle(item: Item, diagram: Diagram) -> None:
+        explanation = Explanation(diagram, setup, o.split_words(separate))
+        warn_of_guesses(explanation.guessed)
+        record = explanation.record() if as_json else {}
+        sink.add(
+            diagram, lambda: explanation.report(item.text), lambda: explanation.drawing(theme), text=item.text, **record
+        )
+        pair[2:] = []
+        pair.append(explanation)
+
+    with results(source, output, setup.files, as_json) as sink:
+        source.each(setup, handle, sink.skip)
+        if len(pair) == sink.count == 2:
+            record, text = comparison(*pair)
+            if as_json:
+                say_json(record)
+            else:
+                say("\n" + text)

@@ -1,0 +1,135 @@
+"""The options that mean the same in every command, and what they load."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Option
+
+from cupcap.errors import FileError
+
+if TYPE_CHECKING:
+    from cupcap.diagrams.diagram import Diagram
+    from cupcap.grammar.lexicon import Lexicon
+    from cupcap.semantics.model import Model
+
+JSON_SUFFIXES = (".json", ".jsonl")
+
+SentencesArgument = Annotated[
+    list[str] | None,
+    Argument(metavar="[SENTENCE]...", help="Each in quotes. Or use --input, or standard input.", show_default=False),
+]
+InputOption = Annotated[
+    Path | None,
+    Option("--input", "-i", help="Sentences, one a line; or CSV, CoNLL-U, CCG derivations or diagram JSON."),
+]
+FormatOption = Annotated[
+    str | None,
+    Option("--format", help="The input's format, if not what it seems: text, table, conllu, auto, pmb or json."),
+]
+LexiconOption = Annotated[
+    Path | None, Option("--lexicon", help="A file of 'word: type' lines, in place of the English parser.")
+]
+PinOption = Annotated[
+    list[str] | None, Option("--pin", metavar="WORD=TYPE", help="Fix a word's type. May be repeated.")
+]
+VectorsOption = Annotated[
+    Path | None, Option("--vectors", help="Word vectors from word2vec, GloVe or fastText, in place of a model.")
+]
+TriplesOption = Annotated[
+    Path | None, Option("--triples", help="Subject, verb, object and perhaps a count, to go with --vectors.")
+]
+ModelOption = Annotated[
+    Path | None, Option("--model", help="A folder that 'cupcap build' made. By default, the built-in English model.")
+]
+CompositionOption = Annotated[
+    str | None, Option("--composition", "-c", help="How words compose: copy-subject, relational, additive and others.")
+]
+SeparateOption = Annotated[
+    list[str] | None,
+    Option("--separate", metavar="WORDS", help="Split these words' tensors into a vector for each leg: happy,play."),
+]
+ThemeOption = Annotated[str, Option("--theme", help="The picture's colours: print, colour or dark.")]
+JsonOption = Annotated[bool, Option("--json", help="Print JSON, a line for each result.")]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The grammar and the meanings that a command was given. Each is loaded when it is first needed."""
+
+    lexicon_file: Path | None = None
+    pins: list[str] | None = None
+    vectors: Path | None = None
+    triples: Path | None = None
+    folder: Path | None = None
+    composition: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.folder and (self.vectors or self.triples):
+            raise BadParameter("Give either --model, or --vectors and --triples.")
+        if self.triples and not self.vectors:
+            raise BadParameter("--triples needs --vectors.")
+
+    @property
+    def files(self) -> list[Path]:
+        """What it reads."""
+        return [path for path in (self.lexicon_file, self.vectors, self.triples, self.folder) if path]
+
+    @cached_property
+    def lexicon(self) -> Lexicon | None:
+        """The lexicon, or None for English."""
+        from cupcap.grammar.lexicon import Lexicon
+
+        return None if self.lexicon_file is None else Lexicon.load(self.lexicon_file)
+
+    @cached_property
+    def pin(self) -> dict[str, list[str]] | None:
+        """The types that each pinned word may have."""
+        types: dict[str, list[str]] = {}
+        for pin in self.pins or ():
+            word, _, ty = pin.rpartition("=" if "=" in pin else ":")
+            if not (word.strip() and ty.strip()):
+                raise BadParameter(f"--pin takes WORD=TYPE, such as 'fish=n.r @ s', not {pin!r}.")
+            types.setdefault(word.strip(), []).append(ty)
+        return types or None
+
+    @cached_property
+    def model(self) -> Model:
+        """The model."""
+        from cupcap.semantics.model import Model
+
+        return Model.from_files(self.vectors, self.triples) if self.vectors else Model.load(self.folder)
+
+    def expand(self, diagram: Diagram, otherwise: str | None = None) -> Diagram:
+        """Expand as the given model would, or else by the given composition or `otherwise`, or else not at all."""
+        if self.vectors or self.folder:
+            return self.model.expand(diagram, self.composition)
+        if (composition := self.composition or otherwise) is None:
+            return diagram
+        from cupcap.semantics.compositions import expand
+
+        return expand(diagram, composition)
+
+
+def split_words(options: list[str] | None) -> list[str]:
+    """List the words of repeated options, each of which may hold several."""
+    return [word for option in options or () for word in option.replace(",", " ").split()]
+
+
+def check_output(output: Path | None, *inputs: Path | None) -> None:
+    """Before any work, refuse an output path that cannot be written, or that is an input or lies in one."""
+    if output is None:
+        return
+    if not (target := output.resolve()).parent.is_dir():
+        raise FileError(f"Cannot write {output}: there is no folder {output.parent}.")
+    places = [place.stat() for place in (target, *target.parents) if place.is_file() or place.is_dir()]
+    for path in inputs:
+        if path and path.exists() and any(os.path.samestat(path.stat(), place) for place in places):
+            raise FileError(f"Writing {output} would change the input {path}. Choose another path.")
+    if target.is_file() and sys.stdin is sys.__stdin__ and sys.stdin and os.path.samestat(os.fstat(0), places[0]):
+        raise FileError(f"Writing {output} would change the file on standard input. Choose another path.")

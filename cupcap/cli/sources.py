@@ -1,0 +1,113 @@
+"""The sentences that a command works on, and the report of those that fail."""
+
+from __future__ import annotations
+
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator
+from itertools import tee
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from typer import BadParameter, Exit
+
+from cupcap.cli.console import warn
+from cupcap.diagrams.diagram import Diagram
+from cupcap.errors import CupcapError, FileError
+
+if TYPE_CHECKING:
+    from cupcap.cli.options import Setup
+    from cupcap.grammar.inputs import Item
+
+
+class Source:
+    """Sentences from the arguments, a file or standard input."""
+
+    def __init__(self, sentences: list[str] | None, path: Path | None, format: str | None) -> None:
+        if sentences and path:
+            raise BadParameter("Give either sentences or --input.")
+        if not (sentences or path) and (sys.stdin is None or sys.stdin.isatty()):
+            raise BadParameter('Give a sentence in quotes, such as "happy kids play games", or --input FILE.')
+        if sentences == ["-"]:
+            sentences = None
+        self.sentences, self.path, self.format = sentences, path, format
+        self.failures = 0
+
+    def items(self) -> Iterator[Item]:
+        """Stream the sentences, unparsed."""
+        from cupcap.grammar.inputs import Item, read_items
+
+        if self.sentences:
+            yield from (Item(number, text, _argument(text)) for number, text in enumerate(self.sentences, 1))
+            return
+        items = read_items(str(self.path or "-"), self.format)
+        if (first := next(items, None)) is None:
+            raise FileError(f"{self.path or 'Standard input'} has no sentences.")
+        yield first
+        yield from items
+
+    def where(self, line: int | None) -> str:
+        """Say where a sentence is, as the start of a message."""
+        if line is None:
+            return ""
+        if not self.sentences:
+            return f"{self.path or 'Standard input'}, line {line}: "
+        return f"Sentence {line}: " if len(self.sentences) > 1 else ""
+
+    def fail(self, line: int | None, error: object) -> None:
+        """Report a sentence that could not be handled."""
+        self.failures += 1
+        warn(f"Error: {self.where(line)}{error}")
+
+    def note(self, line: int, note: str | None) -> None:
+        """Report something about a sentence, if there is anything."""
+        if note:
+            warn(f"Note: {self.where(line)}{note}")
+
+    def parsed(self, setup: Setup, target: str | None = None) -> Iterator[tuple[Item, Diagram | CupcapError]]:
+        """Stream each item, as it was read, with its diagram or its error."""
+        from cupcap.grammar.inputs import parse_items
+
+        items, again = tee(self.items())
+        for item, result in zip(items, parse_items(again, setup.lexicon, target, setup.pin), strict=True):
+            assert isinstance(result.value, Diagram | CupcapError)
+            if isinstance(item.value, str) and isinstance(result.value, Diagram) and not (setup.lexicon or target):
+                self.note(item.line, pieces(result.value))
+            yield item, result.value
+
+    def each(
+        self,
+        setup: Setup,
+        handle: Callable[[Item, Diagram], None],
+        skip: Callable[[Item, CupcapError], None],
+        target: str | None = None,
+    ) -> None:
+        """Handle each diagram. One that fails is reported, and `skip` keeps its place in the output."""
+        for item, outcome in self.parsed(setup, target):
+            try:
+                if isinstance(outcome, CupcapError):
+                    raise outcome
+                handle(item, outcome)
+            except CupcapError as error:
+                self.fail(item.line, error)
+                skip(item, error)
+
+    def finish(self) -> None:
+        """Exit with status 1 if any sentence failed."""
+        if self.failures:
+            raise Exit(1)
+
+
+def pieces(diagram: Diagram) -> str | None:
+    """Say so if English came out in several pieces."""
+    if len(diagram.cod) > 1:
+        return f"This is not one sentence or noun phrase, so its {len(diagram.cod)} pieces stand side by side."
+    return None
+
+
+def _argument(text: str) -> str | CupcapError:
+    if not text.strip():
+        return CupcapError("This sentence is empty.")
+    if any(unicodedata.category(char) == "Cs" for char in text):
+        return CupcapError("This sentence is not UTF-8 text.")
+    return text

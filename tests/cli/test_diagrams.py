@@ -1,0 +1,99 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from cupcap import Box, Cap, Cup, Diagram, parse
+from cupcap.cli.app import COMMANDS
+from tests.oracle import n
+
+
+def test_explain_needs_nothing_but_the_install(run):
+    status, out, err = run("explain", "happy kids play games", "-o", "sentence.svg")
+    assert (status, err) == (0, "")
+    for part in ("n.r @ s @ n.l", "Reduction", "Normal form", "Formula", "einsum", "path", "flops", "Vector"):
+        assert part in out
+    assert ">happy<" in Path("sentence.svg").read_text(encoding="utf-8")
+
+
+def test_explain_gives_the_numbers_of_eval_and_similarity(run, files):
+    first, _, pair = map(
+        json.loads, run("explain", "dogs chase cats", "cats chase dogs", *files, "--json").out.splitlines()
+    )
+    assert (first["formula"], first["vector"]) == ("dogs ⊙ (chase × cats)", [5, 20])
+    assert pair["cosine"] == float(run("similarity", "dogs chase cats", "cats chase dogs", *files).out)
+
+
+def test_explain_separates_symbolically_or_with_tensors(run, files):
+    out = run("explain", "big dogs chase cats", *files[:2], "--separate", "big,chase").out
+    assert "⟨big⁽ʳ⁾|dogs⟩ ⟨big⁽ˡ⁾|chase⁽ˡ⁾⟩ ⟨chase⁽ʳ⁾|cats⟩ chase⁽ᵐ⁾" in out
+    record = json.loads(run("explain", "dogs chase cats", *files, "--separate", "chase", "--json").out)
+    assert record["length"] == ["cats"] and record["vector"] == pytest.approx([5, 20])
+    assert '"owls"' in run("explain", "dogs chase cats", *files, "--separate", "owls").err
+
+
+def test_parse_writes_json_that_other_commands_read(run, files):
+    assert run("parse", "dogs chase cats", *files[:2], "-o", "d.json").status == 0
+    assert Diagram.from_json(Path("d.json").read_text()) == parse("dogs chase cats")
+    assert run("eval", "--input", "d.json", *files[2:]).out == "5 20\n"
+
+
+def test_parse_offers_readings_and_takes_pins(run):
+    assert "(reading 2)" in run("parse", "kids play games in parks", "--readings", 2).out
+    assert "fish    n.r @ s\n" in run("parse", "people fish", "--pin", "fish=n.r @ s").out
+
+
+def test_english_in_pieces_is_noted(run):
+    status, _, err = run("parse", "Owls hoot. Frogs croak.")
+    assert status == 0 and "2 pieces" in err
+
+
+def test_a_bad_sentence_keeps_its_place(run, files):
+    status, out, err = run("parse", *files[:2], "--json", stdin="dogs\notters glorp\ncats")
+    assert status == 1 and "line 2" in err and "otters" in err and "glorp" in err
+    assert ["error" in json.loads(line) for line in out.splitlines()] == [False, True, False]
+
+
+def test_simplify_shows_steps_and_applies_rules(run, files):
+    assert "1. yank" in run("simplify", "dogs chase cats", *files[:2], "--steps").out
+    snake = Box("f", n, n) @ Cap(n.r, n) >> Cup(n, n.r) @ Box("g", n, n)
+    Path("rules.txt").write_text("f: n -> n\ng: n -> n\nh: n -> n\nmerge: f >> g => h\n")
+    assert Diagram.from_json(run("simplify", "--json", "--rules", "rules.txt", stdin=snake.to_json()).out) == Box(
+        "h", n, n
+    )
+
+
+def test_several_pictures_are_numbered(run, files):
+    assert run("draw", "dogs", "glorp", "cats chase", *files[:2], "-o", "p.svg").status == 1
+    assert sorted(path.name for path in Path().glob("*.svg")) == ["p-1.svg", "p-3.svg"]
+    assert "╰" in run("draw", "cats chase", *files[:2]).out
+    assert ".tikz" in run("draw", "dogs", *files[:2], "-o", "p.bmp").err
+
+
+def test_names_cannot_command_the_terminal(run):
+    out = run("simplify", stdin=Box("[red]\x1b[2J", n, n).to_json()).out
+    assert "[red]" in out and "\x1b" not in out
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["similarity", "one"],
+        ["eval", "a", "--triples", "t"],
+        ["parse", "a", "--input", "b"],
+        ["parse", "a", "--pin", "a"],
+    ],
+)
+def test_a_wrong_call_has_status_2(run, arguments):
+    assert run(*arguments).status == 2
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_an_example(run, command):
+    assert f"Example: cupcap {command} " in run(command, "--help").out
+
+
+def test_the_shell_can_complete_a_command(run, monkeypatch):
+    for name, value in {"_CUPCAP_COMPLETE": "complete_bash", "COMP_WORDS": "cupcap sim", "COMP_CWORD": "1"}.items():
+        monkeypatch.setenv(name, value)
+    assert run().out.split() == ["simplify", "similarity"]

@@ -1,0 +1,117 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from cupcap.cli import embedding
+
+CHASES = {"dogs chase cats": [5, 20], "cats chase dogs": [8, 8]}
+
+
+@pytest.mark.parametrize(("composition", "expected"), [("copy-subject", [5, 20]), ("copy-object", [20, 5])])
+def test_eval_writes_a_row_for_each_sentence(run, files, composition, expected):
+    assert run("eval", "dogs chase cats", *files, "--composition", composition, "-o", "out.npy") == (0, "", "")
+    assert np.load("out.npy").tolist() == [expected]
+
+
+def test_every_way_in_and_out_gives_the_same_rows(run, files):
+    Path("in.txt").write_text("\ufeff" + "\r\n\r\n".join(CHASES))
+    assert (
+        run("eval", "--input", "in.txt", *files).out
+        == run("eval", *files, stdin="\n".join(CHASES)).out
+        == "5 20\n8 8\n"
+    )
+    records = map(json.loads, run("eval", *CHASES, *files, "--json", "-o", "out.csv").out.splitlines())
+    assert {record["text"]: record["vector"] for record in records} == CHASES
+    assert Path("out.csv").read_text() == "5,20\n8,8\n"
+
+
+def test_bad_sentences_are_reported_and_rows_stay_aligned(run, files):
+    lines = ["dogs glorp"] * 70 + ["dogs chase cats", "owls chase cats", "cats chase dogs"]
+    status, _, err = run("eval", *files, "-o", "out.npy", stdin="\n".join(lines))
+    rows = np.load("out.npy")
+    assert status == 1 and 'line 70: "glorp"' in err and "line 72" in err and "owls" in err
+    assert np.isnan(rows).all(axis=1).tolist() == [True] * 70 + [False, True, False]
+    assert rows[[70, 72]].tolist() == list(CHASES.values())
+
+
+def test_a_row_of_another_shape_is_an_error(run, files):
+    status, _, err = run("eval", "dogs chase cats", "dogs chase", *files, "-c", "relational", "-o", "out.npy")
+    assert status == 1 and "Sentence 2" in err and "(2, 2)" in err
+    assert np.load("out.npy").shape == (2, 2, 2)
+
+
+def test_the_file_widens_for_a_row_past_float32(run, files):
+    assert run("eval", *files, "-o", "out.npy", stdin="dogs chase cats\n" * 100 + "big big big dogs").status == 0
+    rows = np.load("out.npy")
+    assert rows[:100].tolist() == [[5, 20]] * 100
+    np.testing.assert_allclose(rows[100], [1e60, 2e60], rtol=1e-6)
+
+
+def test_workers_give_the_same_rows_in_order(run, files, monkeypatch):
+    monkeypatch.setattr(embedding, "_SECONDS_ALONE", -1)
+    monkeypatch.setattr(embedding, "_BLOCK_BYTES", 400)
+    assert run("eval", *files, "-o", "out.npy", stdin="\n".join([*CHASES] * 201)).status == 0
+    assert np.load("out.npy").tolist() == [*CHASES.values()] * 201
+
+
+def test_similarity_takes_arguments_tabs_or_pairs_of_lines(run, files):
+    cosine = f"{200 / np.sqrt(425 * 128):.6f}\n"
+    assert run("similarity", *CHASES, *files) == (0, cosine, "")
+    assert run("similarity", *files, stdin="\n".join([*CHASES] * 2)).out == cosine * 2
+    status, out, err = run("similarity", *files, stdin="\n".join(["\t".join(CHASES), "dogs\tglorp", "dogs\tdogs"]))
+    assert (status, out) == (1, cosine + "nan\n1.000000\n") and "line 2" in err
+
+
+def test_english_needs_no_options(run):
+    status, out, err = run("similarity", "dogs chase cats", "glorptastic dogs chase cats")
+    assert status == 0 and 0 < float(out) < 1 and "glorptastic" in err
+
+
+def test_a_failure_leaves_the_earlier_file(run, files):
+    Path("out.npy").write_text("earlier")
+    assert run("eval", "glorp", *files, "-o", "out.npy").status == 1
+    assert "Did you mean" in run("eval", "dogs", *files, "-c", "copy-subjet", "-o", "out.npy").err
+    assert Path("out.npy").read_text() == "earlier"
+
+
+def test_an_output_never_replaces_an_input(run, files):
+    Path("link.txt").symlink_to("vectors.txt")
+    for output in ("lexicon.txt", "./triples.tsv", "link.txt"):
+        status, _, err = run("eval", "dogs", *files, "-o", output)
+        assert status == 1 and "would change the input" in err
+
+
+def start(*arguments, **streams):
+    return subprocess.Popen([sys.executable, "-m", "cupcap", *arguments], stderr=subprocess.PIPE, **streams)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_leaves_no_trace(files, tmp_path, number):
+    before = set(tmp_path.iterdir())
+    with start("eval", *files, "-o", "out.npy", cwd=tmp_path, stdin=subprocess.PIPE) as process:
+        while set(tmp_path.iterdir()) == before and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(number)
+        assert process.wait(60) == 128 + number
+        assert b"Traceback" not in process.stderr.read()
+    assert set(tmp_path.iterdir()) == before
+
+
+def test_a_closed_pipe_is_quiet(files, tmp_path):
+    with start("eval", "dogs", *files, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_one_line(files, tmp_path):
+    with Path("/dev/full").open("w") as full, start("eval", "dogs", *files, cwd=tmp_path, stdout=full) as process:
+        (line,) = process.stderr.read().splitlines()
+        assert b"No space left" in line and process.wait() == 1
