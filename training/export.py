@@ -27,7 +27,7 @@ def gates(layer: nn.LSTM, name: str) -> Tensor:
 
 
 def misfits(sentences: Iterable[Sentence]) -> Tensor:
-    """Penalise each relation for the tags that it hardly ever has in the treebank: of its dependent, and of its head."""
+    """Penalise each relation for the tags, of its dependent and of its head, that it hardly ever has."""
     counts = np.zeros((2, len(UNIVERSAL_TAGS), len(RELATIONS)))
     for sentence in sentences:
         for token in sentence:

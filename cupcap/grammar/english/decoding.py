@@ -16,7 +16,7 @@ def best_trees(arcs: Floats, lengths: Integers) -> Integers:
     """Return the heads of a single-rooted tree for each sentence, padded as `arcs` is."""
     present = np.arange(arcs.shape[1]) < lengths[:, None]
     heads: Integers = np.where(present, arcs.argmax(axis=2), 0)
-    formed = _is_tree(heads, present)
+    formed = _is_tree(heads)
     doubtful = np.flatnonzero(~formed | _crosses(heads, present))
     if len(doubtful):
         width = lengths[doubtful].max()
@@ -29,7 +29,7 @@ def best_trees(arcs: Floats, lengths: Integers) -> Integers:
 
 
 def best_relations(scores: Floats, heads: Integers) -> Integers:
-    """Label each arc, leaving a head with at most one object and one subject: the one that would lose most by a change."""
+    """Label each arc, leaving each head at most one object and one subject: those with most to lose."""
     scores = scores.copy()
     for role in _ROLES:
         claims = np.flatnonzero(role[scores.argmax(axis=1)])
@@ -41,12 +41,13 @@ def best_relations(scores: Floats, heads: Integers) -> Integers:
     return relations
 
 
-def _is_tree(heads: Integers, present: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Climb from every token in doubling strides: in a tree, all arrive at one root."""
+def _is_tree(heads: Integers) -> NDArray[np.bool_]:
+    """Climb from every token in doubling strides: in a tree, all arrive at one root. Padding hangs from token 0."""
     rows, tops = np.arange(len(heads))[:, None], heads
     for _ in range(heads.shape[1].bit_length()):
         tops = tops[rows, tops]
-    return np.all(heads[rows, tops] == tops[:, :1], axis=1, where=present) & np.all(tops == tops[:, :1], axis=1)
+    arrived = (tops == tops[:, :1]) & (heads[rows, tops] == tops)
+    return np.asarray(arrived.all(axis=1))
 
 
 def _crosses(heads: Integers, present: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -54,7 +55,7 @@ def _crosses(heads: Integers, present: NDArray[np.bool_]) -> NDArray[np.bool_]:
     others = np.where(present, np.where(heads == places, -1, heads), places)
     left, right = np.minimum(places, others).astype(np.int16), np.maximum(places, others).astype(np.int16)
     starts_inside = (left[:, :, None] < left[:, None]) & (left[:, None] < right[:, :, None])
-    return np.any(starts_inside & (right[:, :, None] < right[:, None]), axis=(1, 2))
+    return np.asarray((starts_inside & (right[:, :, None] < right[:, None])).any(axis=(1, 2)))
 
 
 def _eisner(arcs: Floats, lengths: list[int]) -> Integers:
@@ -85,8 +86,9 @@ def _eisner(arcs: Floats, lengths: list[int]) -> Integers:
         spans = [(root, 0), (root, length - 1)]
         for head, far in spans:
             width = abs(far - head)
+            if width == 1:
+                heads[index, far] = head
             if width <= 1:
-                heads[index, far] = head if width else heads[index, far]
                 continue
             if head < far:
                 splits = open_first_from[1 : width + 1, head, index] + first_to[width - 1 :: -1, far, index]

@@ -82,7 +82,8 @@ class Network:
         hidden += scores.below
         relations: Floats = np.maximum(hidden, 0, out=hidden) @ self.weights["relate"] + self.weights["relate.bias"]
         as_dependent, as_head = self.weights["misfits"]
-        return relations + as_dependent[tags] + as_head[tags[heads]]
+        relations += as_dependent[tags] + as_head[tags[heads]]
+        return relations
 
     def _embed(self, sentences: Sequence[Sequence[str]], hints: Integers | None) -> tuple[Floats, Integers]:
         """Return a vector for each distinct token, and which one each token has."""

@@ -16,10 +16,14 @@ from cupcap.grammar.trees import Tree
 BATCH_TOKENS = 4096
 """The size of a batch, with its padding."""
 
+_INSISTENCE = 1000.0
+"""Added to the score of a fixed head or relation: more than any rival's, but short of what is impossible."""
+
 _FINE = np.array(TAGS, object)
 _UNIVERSAL = np.array([tag.partition(":")[0] for tag in TAGS], object)
 _RELATIONS = np.array(RELATIONS, object)
 HINTS = np.array([UNIVERSAL_TAGS.index(tag) + 1 for tag in _UNIVERSAL])
+"""The hint that asks the network for each tag."""
 
 
 class Choice(NamedTuple):
@@ -72,14 +76,14 @@ def parse_batch(batch: Sequence[Sentence]) -> Parsed:
     for row, token, value in fixed["tag"]:
         scores.tags[starts[row] + token, value + 1 != HINTS] = IMPOSSIBLE
     for row, token, value in fixed["head"]:
-        scores.arcs[row, token, value] -= IMPOSSIBLE / 10
+        scores.arcs[row, token, value] += _INSISTENCE
 
     rows, places = (np.arange(lengths[0]) < lengths[:, None]).nonzero()
     heads = best_trees(scores.arcs, lengths)[rows, places]
     tags = scores.tags.argmax(axis=1)
     relations = network().relate(scores, starts[rows] + heads, HINTS[tags] - 1)
     for row, token, value in fixed["relation"]:
-        relations[starts[row] + token, value] -= IMPOSSIBLE / 10
+        relations[starts[row] + token, value] += _INSISTENCE
     roots = heads == places
     relations[:, 0] = np.where(roots, -IMPOSSIBLE, IMPOSSIBLE)
     trees = _trees(batch, tags, np.where(roots, -1, heads), best_relations(relations, starts[rows] + heads))
