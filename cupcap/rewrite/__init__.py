@@ -1,1 +1,8 @@
-"""Yanking, spider fusion and the rest of the symbolic calculus."""
+"""Yanking, spider fusion and the rest of the symbolic calculus.
+
+All at once: `normalize`, through `normal_form`.
+Step by step: `derivation` plays `laws` on a `sheet`, as `strategy` orders them; `reading` and `places` report on it.
+Users' `rules`: `patterns`, `matching` and `replacing`; `rule_files` and `expressions` read them from text.
+Equality: `equivalence` compares `polynomials` of `monomials` by `isomorphism`, or finds a `witness` that they differ.
+Separability: `separation`, `factors`, `connection`, `influence` and `inner`.
+"""

@@ -41,6 +41,9 @@ class _Film:
         self._recent: dict[int, _Frame] = {}
         self._lock = RLock()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Film, (self.start, self.moves)
+
     def frame(self, played: int) -> _Frame:
         with self._lock:
             if played not in self._recent:
@@ -197,7 +200,7 @@ def derive(
     1. yank: the cap and the cup, between "owls" and output 1
     """
     require_diagrams("derive", diagram)
-    return Derivation(diagram, simplify(diagram, require_rules("derive", rules), fuse, max_steps)[1])
+    return Derivation(diagram, simplify(diagram, require_rules("derive", rules, fuse), fuse, max_steps)[1])
 
 
 def next_steps(diagram: Diagram, rules: Iterable[Rule] | None = None, *, fuse: bool = True) -> list[Step]:
@@ -217,7 +220,7 @@ def next_steps(diagram: Diagram, rules: Iterable[Rule] | None = None, *, fuse: b
         for move in (*possible_moves(sheet, fuse), *find_twists(sheet, fuse)):
             moves.setdefault((move.rule, move.sheet, frozenset(move.nodes)), move)
     steps = [Step(_Film(diagram, [move]), 0, _place(book, move)) for move in moves.values()]
-    for rule in require_rules("next_steps", rules):
+    for rule in require_rules("next_steps", rules, fuse):
         for match in rule.matches(diagram):
             move = match.move._replace(act=partial(_tidy_and_play, match.move), nodes=match.nodes)
             steps.append(Step(_Film(diagram, [move]), 0, str(match)))

@@ -54,6 +54,19 @@ def substitute(outer: Monomial, inside: Mapping[int, Monomial]) -> Monomial:
     return Monomial(tuple([types[root] for root in numbers]), boundary, tuple(rows), tuple(labels))
 
 
+def port_order(terms: list[Monomial]) -> list[int]:
+    """Order the open wires by the legs that they meet in all the terms. Those that meet the same keep their order."""
+    meetings = [0] * len(terms[0].boundary)
+    for term in terms if len(meetings) > 1 else ():
+        marks = [0] * len(term.types)
+        for label, classes in zip(term.labels, term.legs, strict=True):
+            for leg, joined in enumerate(classes):
+                marks[joined] += hash((label, leg))
+        for port, joined in enumerate(term.boundary):
+            meetings[port] += hash((marks[joined], sum(term.labels)))
+    return sorted(range(len(meetings)), key=meetings.__getitem__)
+
+
 def common_factor(terms: list[Monomial]) -> tuple[Monomial | None, list[Monomial]]:
     """Peel off the boxes and wires that every term has at the same open wires. Return them, and what is left."""
     outer = None

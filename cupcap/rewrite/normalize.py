@@ -32,5 +32,5 @@ def normalize(
     from cupcap.rewrite.rules import require_rules
     from cupcap.rewrite.strategy import simplify
 
-    top, _ = simplify(diagram, require_rules("normalize", rules), fuse, max_steps)
+    top, _ = simplify(diagram, require_rules("normalize", rules, fuse), fuse, max_steps)
     return read_sheet(top, {})

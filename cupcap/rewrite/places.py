@@ -11,14 +11,35 @@ _MOST_NAMED = 4
 
 
 def describe(sheet: Sheet, nodes: list[Node]) -> str:
-    """Name the nodes that a step changes, the boxes or open wires nearest to them, and the term that they are in."""
-    boxes = [node for node in nodes if node.label is not None]
-    text = _listing([_name(node) for node in (boxes or nodes)[:_MOST_NAMED]], len(boxes or nodes)) or "the wire"
-    if near := _landmarks(sheet, nodes):
-        text += f", {'between' if len(near) > 1 else 'next to'} {_listing(near, len(near))}"
+    """Name the nodes that a step changes, what is nearest to them, and the term that they are in."""
+    if not (text := _among_words(sheet, nodes)):
+        text = _names([node for node in nodes if node.label is not None] or nodes)
+        if near := _landmarks(sheet, nodes):
+            text += f", {'between' if len(near) > 1 else 'next to'} {_listing(near, len(near))}"
     if term := sheet.term:
         text += f", in term {term.position + 1} of a sum of {term.total}" if term.total > 1 else ", in a bracket"
+        text += f' in "{term.origin.word}"' if term.origin else ""
     return text
+
+
+def _among_words(sheet: Sheet, nodes: list[Node]) -> str | None:
+    """Where a word's wiring meets a sentence's cup, name the cup by the word at its other end."""
+    if len(nodes) != 2 or not all(node.joins for node in nodes):
+        return None
+    for inner, bend in (nodes, nodes[::-1]):
+        for leg in bend.legs if inner.origin and bend.bend and not bend.origin else ():
+            other = sheet.owner[sheet.mate[leg]]
+            if other is not inner and (other.origin or other.kind == "box"):
+                word = other.origin.word if other.origin else other.generator
+                return f'{_name(inner)} and {_name(bend)} at "{word}", on a wire of type {bend.base}'
+    return None
+
+
+def _names(nodes: list[Node]) -> str:
+    names = [_name(node) for node in nodes[:_MOST_NAMED]]
+    if len(names) == 2 and names[0] == names[1] == f"the {nodes[0].kind}":
+        return f"two {nodes[0].kind}s"
+    return _listing(names, len(nodes)) or "the wire"
 
 
 def _listing(names: list[str], total: int) -> str:

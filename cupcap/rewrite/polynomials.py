@@ -4,12 +4,12 @@ import cmath
 from collections import defaultdict
 from collections.abc import Hashable
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Scalar, Sum
 from cupcap.rewrite.isomorphism import Budget, invariant, isomorphic
-from cupcap.rewrite.monomials import HOLE, Monomial, common_factor, substitute
+from cupcap.rewrite.monomials import HOLE, Monomial, common_factor, port_order, substitute
 
 TOLERANCE = 1e-12
 
@@ -29,11 +29,25 @@ def agree(one: Number, other: Number) -> bool:
 
 
 def add_to(polynomial: Polynomial, number: int, coefficient: Number) -> None:
-    """Add a multiple of one monomial."""
+    """Add a multiple of one monomial. The coefficient is a product of others, so it is zero only by underflow."""
+    if not coefficient:
+        raise OverflowError
     if agree(present := polynomial.get(number, 0), -coefficient):
         polynomial.pop(number, None)
     else:
         polynomial[number] = present + coefficient
+
+
+class _SumBox(NamedTuple):
+    """A sum as a multiple of a labelled box, whose legs are the sum's in some order."""
+
+    factor: Number
+    label: int
+    order: list[int]
+
+
+def _picked(classes: tuple[int, ...], order: list[int]) -> tuple[int, ...]:
+    return tuple([classes[at] for at in order])
 
 
 class Algebra:
@@ -47,45 +61,57 @@ class Algebra:
         # How deeply sums nest in each.
         self.depths: dict[int, int] = {}
         self._labels: dict[Hashable, int] = {}
-        self._read_sums: dict[int, tuple[Number, int]] = {}
+        self._read_sums: dict[int, _SumBox] = {}
         self._alike_sums: defaultdict[Hashable, list[int]] = defaultdict(list)
         self._numbers: dict[Monomial, int] = {}
         self._alike: defaultdict[int, list[int]] = defaultdict(list)
 
     def read(self, diagram: Diagram) -> tuple[Number, Monomial]:
         """Split a diagram into a coefficient and a monomial."""
-        wiring, labels, known = diagram.wiring, [], self._labels
-        coefficient = wiring.scalar
+        wiring, known = diagram.wiring, self._labels
+        coefficient, shape, legs = wiring.scalar, wiring.shape, [*wiring.shape.legs]
         if not coefficient and Scalar(0) not in diagram.net.nodes:
             raise OverflowError
+        labels: list[int] = []
         for box in wiring.boxes:
             if isinstance(box, Sum):
-                factor, label = self._read_sum(box)
+                factor, label, order = self._read_sum(box)
                 if factor and coefficient and not coefficient * factor:
                     raise OverflowError
                 coefficient *= factor
+                legs[len(labels)] = _picked(legs[len(labels)], order)
                 labels.append(label)
             else:
                 labels.append(known.setdefault(box.key, len(known)))
-        shape = wiring.shape
-        return coefficient, Monomial(shape.types, shape.inputs + shape.outputs, shape.legs, tuple(labels))
+        return coefficient, Monomial(shape.types, shape.inputs + shape.outputs, tuple(legs), tuple(labels))
 
-    def _read_sum(self, node: Sum) -> tuple[Number, int]:
-        """Return a factor and a label, which sums share if they are multiples of each other term by term."""
+    def _read_sum(self, node: Sum) -> _SumBox:
         if id(node) not in self._read_sums:
             terms: Polynomial = {}
             for term in node.terms:
                 coefficient, monomial = self.read(term)
                 if coefficient:
                     add_to(terms, self.number(monomial), coefficient)
-            self._read_sums[id(node)] = self._label_sum(terms) if terms else (0, -1)
+            self._read_sums[id(node)] = self._as_box(terms) if terms else _SumBox(0, -1, [])
         return self._read_sums[id(node)]
 
+    def _as_box(self, terms: Polynomial) -> _SumBox:
+        """Put a sum's legs in a standard order, so that it gets one label however its wires were bent."""
+        monomials = [self.monomials[number] for number in terms]
+        order = port_order(monomials)
+        if order != sorted(order):
+            turned = [self.number(term._replace(boundary=_picked(term.boundary, order))) for term in monomials]
+            terms = dict(zip(turned, terms.values(), strict=True))
+        return _SumBox(*self._label_sum(terms), order)
+
     def _label_sum(self, terms: Polynomial) -> tuple[Number, int]:
+        """Return a factor and a label, which sums share if they are multiples of each other term by term."""
         factor = terms[min(terms)]
         if factor != 1:
             divisor = Fraction(factor) if isinstance(factor, int) else factor
             terms = {number: coefficient / divisor for number, coefficient in terms.items()}
+            if not all(terms.values()):
+                raise OverflowError
         alike = self._alike_sums[frozenset(terms)]
         for label in alike:
             self.budget.spend(1)
@@ -128,5 +154,7 @@ class Algebra:
         outer, inners = common_factor([self.monomials[number] for number in self.sums[label]])
         if outer is None:
             return None
-        factor, inner = self._label_sum(dict(zip(map(self.number, inners), self.sums[label].values(), strict=True)))
-        return factor, outer._replace(labels=tuple(inner if box == HOLE else box for box in outer.labels))
+        factor, inner, order = self._as_box(dict(zip(map(self.number, inners), self.sums[label].values(), strict=True)))
+        legs, labels, hole = [*outer.legs], [*outer.labels], outer.labels.index(HOLE)
+        legs[hole], labels[hole] = _picked(legs[hole], order), inner
+        return factor, outer._replace(legs=tuple(legs), labels=tuple(labels))

@@ -1,5 +1,7 @@
 """Reading a sheet back as a diagram."""
 
+from collections.abc import Sequence
+
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Sum
 from cupcap.diagrams.net import Net
@@ -22,7 +24,7 @@ def read_sheet(sheet: Sheet, sums: dict[int, Sum]) -> Diagram:
         else:
             ports += node.legs
             generators.append(read_sum(node, sums) if node.kind == "sum" else node.generator)
-    inputs, outputs = _sides(sheet.boundary.legs)[::-1]
+    outputs, inputs = _sides(sheet.boundary.legs)
     ends, starts = _sides(ports)
     wires = {mate[start]: wire for wire, start in enumerate(inputs + starts)}
     origins = [node.origin for node in nodes]
@@ -57,13 +59,13 @@ def leg_orders(sheet: Sheet, nodes: list[Node]) -> dict[Node, list[int]]:
         return classes.setdefault(other if other.joins else min(port, mate[port]), len(classes))
 
     ports: list[int] = []
-    ends: list[tuple[int, list[int]]] = []
-    starts: list[tuple[int, list[int]]] = []
+    ends: list[tuple[int, Sequence[int]]] = []
+    starts: list[tuple[int, Sequence[int]]] = []
     for ins, outs in fixed:
         for side, legs in ((ends, ins), (starts, outs)):
             side.append((len(ports), [*map(class_of, legs)]))
             ports += legs
-    above, below = _gather([*starts], [*ends], len(classes)), _gather([*ends], [*starts], len(classes))
+    above, below = _gather(starts, ends, len(classes)), _gather(ends, starts, len(classes))
     return {
         node: [mate[ports[leg]] for leg in above[number] + below[number]]
         for node, number in classes.items()

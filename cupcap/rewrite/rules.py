@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.net import Net
@@ -105,7 +105,8 @@ class Rule:
         return f"{self.name}: {self.lhs} = {self.rhs}"
 
 
-class _Rewrite(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Rewrite:
     rule: Rule
     found: Embedding
 
@@ -169,7 +170,7 @@ def tidy_copy(diagram: Diagram) -> Sheet:
     return top
 
 
-def require_rules(owner: str, rules: Rule | Iterable[Rule] | None) -> list[Rule]:
+def require_rules(owner: str, rules: Rule | Iterable[Rule] | None, fuse: bool) -> list[Rule]:
     """List the rules, and refuse anything else in the name of whatever was given it."""
     listed = (
         [] if rules is None else [*rules] if isinstance(rules, Iterable) and not isinstance(rules, str) else [rules]
@@ -180,4 +181,6 @@ def require_rules(owner: str, rules: Rule | Iterable[Rule] | None) -> list[Rule]
                 f"{owner} needs a list of rules, but it was given a {type(rule).__name__}. Make one with"
                 " Rule(name, lhs, rhs), or read a file with Rule.load(path)."
             )
+    if listed and not fuse:
+        raise DiagramError("Rules are matched up to fusion, so they cannot be used with fuse=False.")
     return listed

@@ -43,11 +43,12 @@ GONE = Node(-1, "gone", None, None)
 
 
 class Term(NamedTuple):
-    """Which term of a sum a sheet is, and how many sums are round it."""
+    """Which term of a sum a sheet is, how many sums are round it, and the word that its sum is inside."""
 
     position: int
     total: int
     depth: int
+    origin: Origin | None
 
 
 def label_of(box: Generator) -> Hashable:
@@ -109,7 +110,8 @@ class Sheet:
             if id(generator) not in sums:
                 depth, terms = self.term.depth + 1 if self.term else 1, generator.terms
                 sums[id(generator)] = [
-                    Sheet(term, self.book, Term(at, len(terms), depth), sums) for at, term in enumerate(terms)
+                    Sheet(term, self.book, Term(at, len(terms), depth, node.origin), sums)
+                    for at, term in enumerate(terms)
                 ]
             node.label, node.terms = label_of(generator), sums[id(generator)]
         elif node.kind == "scalar":

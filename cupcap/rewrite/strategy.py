@@ -19,11 +19,10 @@ GROWTH_PER_STEP = 50
 
 def simplify(diagram: Diagram, rules: list[Rule], fuse: bool, max_steps: int | None) -> tuple[Sheet, list[Move]]:
     """Rewrite a copy of a diagram to the end, and return its top sheet with the moves that were played."""
-    if rules and not fuse:
-        raise DiagramError("Rules are matched up to fusion, so they cannot be used with fuse=False.")
     if max_steps is not None and not (isinstance(max_steps, int) and max_steps >= 0):
         raise DiagramError(f"max_steps is a whole number of steps, not {max_steps!r}.")
-    top = Sheet(diagram, book := [])
+    top = Sheet(diagram, [])
+    book = top.book
     moves: list[Move] = []
     for sheet in book:
         tidy(sheet, moves, fuse)

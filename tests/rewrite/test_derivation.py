@@ -1,10 +1,10 @@
+import pickle
 import random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
-from cupcap import Box, Cap, Cup, CupcapError, Functor, Id, Scalar, Spider, Sum, Swap, Ty, Word, normalize
+from cupcap import Box, Cap, Cup, CupcapError, Functor, Id, Rule, Scalar, Spider, Sum, Swap, Ty, Word, normalize
 from cupcap.diagrams.sentences import join_words
 from cupcap.rewrite.derivation import derive, next_steps
 from tests.oracle import assert_close, dense_value, diagrams, diagrams_with_values, n, s
@@ -101,7 +101,7 @@ def test_a_copy_subject_sentence_is_one_yank_and_keeps_its_words():
     words = [Word("kids", n), Word("play", n.r @ s @ n.l), Word("games", n)]
     verb = Cap(n.r, n) @ Word("play", n @ n.l, role="verb") >> n.r @ Spider(n, 2, 1) @ n.l
     (step,) = derive(Functor({s: n}, {"play": verb})(join_words(words, [(0, 1), (3, 4)])))
-    assert str(step) == 'yank: the cap in "play" and the cup, between "kids", "play" and output 1'
+    assert str(step) == 'yank: the cap in "play" and the cup at "kids", on a wire of type n'
     assert [origin and origin.word for origin in step.diagram.net.origins] == [None, "play", "play", None, None]
     assert [step.before.net.nodes[at].kind for at in step.changes] == ["cap", "cup"]
 
@@ -131,6 +131,11 @@ def test_a_derivation_is_a_sequence_that_can_be_read_in_any_order():
     assert str(steps).splitlines()[1] == '2. yank: the cap and the cup, between "f" and "g"'
     assert str(derive(f)) == "No steps: this is a normal form."
     assert derive(f).result is derive(f).start is f
+
+
+def test_a_derivation_can_be_sent_to_another_process():
+    steps = pickle.loads(pickle.dumps(derive(f >> snake >> g, [Rule("drop", g, Id(n))])))
+    assert [step.diagram for step in steps] == [f >> g, f]
 
 
 def test_a_chosen_step_changes_only_its_own_place():

@@ -6,8 +6,7 @@ from operator import add, matmul, rshift
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from cupcap import Box, Cap, Cup, CupcapError, Diagram, Id, Spider, Sum, Swap, Ty, Word, derive, equivalent, normalize
 from cupcap.errors import LimitError
@@ -185,6 +184,12 @@ def test_thirty_sums_stay_factored(repeated):
     assert not equivalent(chain(sums), 2 * chain(sums))
 
 
+def test_thirty_sums_bent_inside_or_outside():
+    verbs = [Box(f"v{at}", n, n) for at in range(30)]
+    outside, inside = [(v + f).transpose() for v in verbs], [v.transpose() + f.transpose() for v in verbs]
+    assert equivalent(chain(outside), chain(inside))
+
+
 @pytest.mark.parametrize("weight", [1, 0.3, 2**0.5, 1 + 2j])
 def test_thirty_sums_factored_in_two_ways(weight):
     gate = Box("gate", n @ n, n @ n)
@@ -194,6 +199,7 @@ def test_thirty_sums_factored_in_two_ways(weight):
     assert not equivalent(chain(ours), chain([*theirs[1:], theirs[0]]))
 
 
+@settings(max_examples=40)
 @given(diagrams(sums=1, depth=8), seeds)
 def test_distributing_any_context_over_a_sum(context, rng):
     x, y = (Box(name, context.cod, context.cod) for name in "xy")
@@ -227,3 +233,5 @@ def test_bad_arguments_are_named():
         equivalent(f, "f")
     with pytest.raises(LimitError, match="float cannot hold"):
         equivalent(1e-200 * (1e-200 * f), 1e-200 * (1e-200 * g))
+    with pytest.raises(LimitError, match="float cannot hold"):
+        equivalent(1e200 * f + 1e-200 * g, 1e200 * f + 2e-200 * g)

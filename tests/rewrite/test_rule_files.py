@@ -2,8 +2,7 @@ import gzip
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from cupcap import Box, Cap, Cup, CupcapError, Id, Rule, Scalar, Spider, Swap, Ty, Word
 from cupcap.errors import LimitError

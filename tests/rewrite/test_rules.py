@@ -4,8 +4,7 @@ from itertools import permutations
 from operator import matmul, rshift
 
 import pytest
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from hypothesis import assume, given, settings, strategies as st
 
 from cupcap import (
     Box,
@@ -144,7 +143,7 @@ def test_a_derivation_with_rules():
     sentence = a @ does @ Word("hoot", n.r @ s) >> Cup(n, n.r) @ s @ Cup(s.l @ n, n.r @ s)
     rule = Rule("auxiliary", does, Cap(n.r @ s, s.l @ n))
     steps = derive(sentence, [rule])
-    assert [step.rule for step in steps] == ["auxiliary", "yank", "yank", "yank"][: len(steps)]
+    assert [step.rule for step in steps] == ["auxiliary", "yank", "yank"]
     assert steps[0].place == '"does", between "a", "hoot" and output 1'
     assert steps.result == normalize(sentence, [rule]) == a @ Word("hoot", n.r @ s) >> Cup(n, n.r) @ s
     assert [box.name for box in steps.result.boxes] == ["a", "hoot"]
