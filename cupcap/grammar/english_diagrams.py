@@ -7,7 +7,6 @@ from typing import Any
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
 from cupcap.grammar import english
-from cupcap.grammar.dependency.conversion import from_trees
 from cupcap.grammar.lexicon import Types
 from cupcap.grammar.pins import Demands
 from cupcap.grammar.spacy_docs import is_spacy, spacy_tree
@@ -25,7 +24,7 @@ def parses(text: Any, target: Ty | None = None, pin: Pin | None = None) -> Itera
     """
     demands = Demands(target, pin)
     seen: set[Diagram] = set()
-    for diagram in demands.readings(_parsed(text) or text):
+    for diagram in demands.readings(*next(_analyse([text]))):
         if diagram not in seen:
             seen.add(diagram)
             yield diagram
@@ -38,23 +37,21 @@ def parse_all(texts: Iterable[Any], target: Ty | None = None, pin: Pin | None = 
     ['s', 'n']
     """
     demands = Demands(target, pin)
-    for text, trees in _analyse(texts):
-        diagram = from_trees(trees)
-        yield diagram if demands.met_by(diagram) else demands.best(text if isinstance(text, str) else trees)
+    return (demands.best(text, trees) for text, trees in _analyse(texts))
 
 
 def _analyse(texts: Iterable[Any]) -> Iterator[tuple[Any, list[Tree]]]:
     """Pair each text with its trees. Runs of raw text go to the parser together."""
     for is_parsed, run in groupby(texts, key=lambda text: isinstance(text, Tree) or is_spacy(text)):
         if is_parsed:
-            yield from ((text, _parsed(text) or []) for text in run)
+            yield from ((text, [_tree(text)]) for text in run)
         else:
             mine, theirs = tee(run)
             yield from zip(mine, english.analyse(theirs), strict=True)
 
 
-def _parsed(text: Any) -> list[Tree] | None:
-    if isinstance(text, Tree):
-        check_tree(text)
-        return [text]
-    return [spacy_tree(text)] if is_spacy(text) else None
+def _tree(text: Any) -> Tree:
+    if not isinstance(text, Tree):
+        return spacy_tree(text)
+    check_tree(text)
+    return text

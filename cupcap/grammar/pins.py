@@ -1,10 +1,13 @@
 """Readings of English in which some words, or the whole, must have given types.
 
-The parser's own readings come first, with the pinned words tagged to suit their types. If none of those fits, the
-chart parser chooses among the types that the other words had in them, and the usual types of their parts of speech.
+If the parser's best reading does not fit, it parses again with the pinned words tagged to suit their types. Besides
+that, the chart parser chooses among the types that the other words had, and the usual types of their parts of speech.
+The plainest of all these readings comes first.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, islice, pairwise
+from typing import Any
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
@@ -19,14 +22,14 @@ from cupcap.grammar.lexicon import Lexicon, Types
 from cupcap.grammar.order import Order
 from cupcap.grammar.trees import Tree
 
-MAX_MISSES = 40
-"""How many of the parser's readings in a row may fail to fit before the search moves on."""
+MAX_CANDIDATES = 30
+"""How many of the parser's readings are compared when its best does not fit."""
 
 _ADJECTIVE, _ADVERBS = N @ N.l, (VP.r @ VP, VP @ VP.l, S @ S.l, S.r @ S)
 _VERBS = (VP, VP @ N.l, VP @ N.l @ N.l, VP @ S.l, VP @ VP.l, VP @ VP.l @ N.l, S, S @ N.l)
 _RELATIVES = (N.r @ N @ VP.l, N.r @ N @ (S @ N.l).l)
 _USUAL_TYPES = {
-    "NOUN": (N, _ADJECTIVE),
+    "NOUN": (N, _ADJECTIVE, N.r @ N),
     "PROPN": (N, _ADJECTIVE),
     "NUM": (N, _ADJECTIVE),
     "PRON": (N, _ADJECTIVE, *_RELATIVES),
@@ -46,21 +49,19 @@ class Demands:
     """A target type and pinned words, either of which may be absent."""
 
     def __init__(self, target: Ty | None, pin: Mapping[str, Types] | None) -> None:
+        if not (pin is None or isinstance(pin, Mapping)):
+            raise ParseError(f'pin maps words to types, as in {{"duck": "n"}}, but it is a {type(pin).__name__}.')
         self.target = target
-        self.pins = Lexicon({} if pin is None else pin)
+        self.pins = Lexicon(pin or {})
         self._folded = {_fold(word): types for word, types in self.pins.items()}
 
-    def met_by(self, diagram: Diagram) -> bool:
-        """Whether a diagram has the target's type, and each pinned word one of its own."""
-        if self.target is not None and diagram.cod != self.target:
-            return False
-        return not self.pins or all(word.cod in (self._pinned(word.name) or (word.cod,)) for word in _words(diagram))
-
-    def best(self, text: str | list[Tree]) -> Diagram:
-        """Return the first reading, or say why there is none."""
-        for diagram in self.readings(text):
+    def best(self, text: Any, trees: list[Tree]) -> Diagram:
+        """Return the first reading of a text whose best trees are known, or say why there is none."""
+        plain = from_trees(trees)
+        if self.target is None and not self.pins:
+            return plain
+        for diagram in self.readings(text, trees):
             return diagram
-        plain = from_trees(next(english.alternatives(text)) if isinstance(text, str) else text)
         words = _words(plain)
         clashes = {
             f'"{word.name}" as {" or ".join(map(str, types))} (the parser gives it {word.cod})': None
@@ -76,42 +77,55 @@ class Demands:
             )
         raise ParseError(f'"{shown}" has no reading{goal}. Its best has type {plain.cod}: leave out the target for it.')
 
-    def readings(self, text: str | list[Tree]) -> Iterator[Diagram]:
-        """Yield the readings that fit, best first, perhaps with repeats."""
-        misses: list[Diagram] = []
-        found = False
-        for trees in self._analyses(text):
-            if self.met_by(diagram := from_trees(trees)):
-                found, misses = True, []
-                yield diagram
-            elif len(misses := [*misses, diagram]) == MAX_MISSES:
-                break
-        if not found:
-            yield from self._retype(misses)
+    def readings(self, text: Any, trees: list[Tree]) -> Iterator[Diagram]:
+        """Yield the readings that fit, best first, perhaps with repeats. Only raw text can be parsed again."""
+        plain, tags = from_trees(trees), {}
+        self._require_words(trees, plain)
+        if fits := self._met_by(plain):
+            yield plain
+        else:
+            tokens = enumerate(pair for tree in trees for pair in zip(tree.forms, tree.tags, strict=True))
+            tags = {at: _tag_for(types, tag) for at, (form, tag) in tokens if (types := self._pinned(form))}
+        others = map(from_trees, english.alternatives(text, tags) if isinstance(text, str) else [trees])
+        if not fits:
+            parsed = list(islice(others, MAX_CANDIDATES))
+            ranked = [(_oddness(diagram), diagram) for diagram in parsed if self._met_by(diagram)]
+            ranked += [(_oddness(diagram) + 1, diagram) for diagram in islice(self._retype(parsed), MAX_CANDIDATES)]
+            if not ranked:
+                return
+            yield from (diagram for _, diagram in sorted(ranked, key=lambda pair: pair[0]))
+        yield from filter(self._met_by, others)
+
+    def _met_by(self, diagram: Diagram) -> bool:
+        if self.target is not None and diagram.cod != self.target:
+            return False
+        return not self.pins or all(word.cod in (self._pinned(word.name) or (word.cod,)) for word in _words(diagram))
 
     def _pinned(self, name: str) -> tuple[Ty, ...]:
         return self.pins.get(name) or self._folded.get(_fold(name), ())
 
-    def _analyses(self, text: str | list[Tree]) -> Iterator[list[Tree]]:
-        if text and isinstance(text, list) and all(isinstance(tree, Tree) for tree in text):
-            return iter([text])
-        tags = {}
-        if self.pins:
-            tokens = [
-                pair for tree in next(english.alternatives(text)) for pair in zip(tree.forms, tree.tags, strict=True)
-            ]
-            tags = {at: _tag_for(types, tag) for at, (form, tag) in enumerate(tokens) if (types := self._pinned(form))}
-        return english.alternatives(text, tags)
+    def _require_words(self, trees: list[Tree], diagram: Diagram) -> None:
+        """Refuse a pin that is in the text, but is not one word of its diagram."""
+        missing = self._folded.keys() - {_fold(word.name) for word in _words(diagram)} if self.pins else ()
+        forms = [form for tree in trees for form in tree.forms]
+        for pin in missing:
+            wanted = pin.replace(" ", "")
+            for start in (at for at, form in enumerate(forms) if wanted.startswith(_fold(form))):
+                run = forms[start : start + len(wanted)]
+                if wanted in (spelt := list(accumulate(map(_fold, run)))):
+                    parts = ", ".join(f'"{form}"' for form in run[: spelt.index(wanted) + 1])
+                    reason = "it carries no wire" if wanted == spelt[0] else f"it is the words {parts}. Pin those"
+                    raise ParseError(f'"{pin}" cannot be pinned, because {reason}.')
 
-    def _retype(self, misses: Sequence[Diagram]) -> Iterator[Diagram]:
+    def _retype(self, parsed: Sequence[Diagram]) -> Iterator[Diagram]:
         """Reduce the best reading's words afresh, giving the unpinned ones more and more freedom."""
-        words = _words(misses[0])
-        seen = [{word.span: word for word in _words(diagram)} for diagram in misses]
+        words = _words(parsed[0])
+        seen = [{word.span: word for word in _words(diagram)} for diagram in parsed]
         own = [[word] for word in words]
-        parsed = [[reading[word.span] for reading in seen if word.span in reading] for word in words]
+        earlier = [[reading[word.span] for reading in seen if word.span in reading] for word in words]
         usual = [[_retyped(word, ty) for ty in _USUAL_TYPES.get(word.pos or "", ())] for word in words]
-        targets = dict.fromkeys([misses[0].cod, S, N] if self.target is None else [self.target])
-        for freedom in ([own], [own, usual], [own, usual, parsed]):
+        targets = dict.fromkeys([parsed[0].cod, S, N] if self.target is None else [self.target])
+        for freedom in ([own], [own, usual], [own, usual, earlier]):
             options = [self._options(word, [o for more in freedom for o in more[at]]) for at, word in enumerate(words)]
             for target in targets:
                 found = False
@@ -126,6 +140,14 @@ class Demands:
         for candidate in candidates:
             options.setdefault(candidate.cod, candidate)
         return {ty: options.get(ty) or _retyped(word, ty) for ty in self._pinned(word.name)} or options
+
+
+def _oddness(diagram: Diagram) -> int:
+    """Count what a reading has of crossings, unusual roles and verbs that take a verb phrase without "to"."""
+    words = _words(diagram)
+    roles = sum(word.role not in (None, "object", "object subject") for word in words)
+    bare = sum(word.pos == "VERB" and word.cod == VP @ VP.l and after.lemma != "to" for word, after in pairwise(words))
+    return roles + bare + 2 * any(node.kind == "swap" for node in diagram.net.nodes)
 
 
 def _tag_for(types: tuple[Ty, ...], tag: str) -> str:

@@ -71,8 +71,8 @@ class _Guide(NamedTuple):
     """The inputs to follow that face left, each with its relation."""
     ahead: tuple[tuple[int, str], ...]
     is_verb: bool
-    degree: int | None
-    """The host leg of a word that modifies a modifier."""
+    is_degree: bool
+    """Whether the word modifies a modifier."""
 
 
 @lru_cache(maxsize=1 << 12)
@@ -91,7 +91,7 @@ def _guide(ty: Ty, role: str | None, pos: str) -> _Guide:
         tuple((leg, relation) for leg, relation in follow if ty[leg].z > 0),
         tuple((leg, relation) for leg, relation in follow if ty[leg].z <= 0),
         is_verb,
-        host if is_degree else None,
+        is_degree,
     )
 
 
@@ -105,8 +105,8 @@ class _Paths:
         steps: list[_Step] = []
         owner: list[int] = []
         behind, ahead = [], []
-        self.degrees: dict[int, int] = {}
-        for index, (own_steps, left, right, _, degree) in enumerate(guides):
+        self.guides = guides
+        for index, (own_steps, left, right, _, _) in enumerate(guides):
             start = len(steps)
             steps += own_steps
             owner += [index] * len(own_steps)
@@ -114,8 +114,6 @@ class _Paths:
                 behind.append((index, start + leg, relation))
             for leg, relation in right:
                 ahead.append((index, start + leg, relation))
-            if degree is not None:
-                self.degrees[index] = start + degree
         # A loose end leads to this last leg, which no word owns.
         steps.append(())
         self.steps, self.owner, self.partner, self.inputs = steps, owner, partner, behind + ahead[::-1]
@@ -137,9 +135,9 @@ class _Paths:
         """Return the modifier that a word such as "very" modifies, past any others like itself."""
         at = self.partner[leg]
         for _ in self.patience:
-            if at < 0 or (host := self.degrees.get(self.owner[at])) is None:
+            if not isinstance(step := self.steps[at], int) or not self.guides[self.owner[at]].is_degree:
                 break
-            at = self.partner[host]
+            at = self.partner[at + step]
         self.partner[leg] = at
         return (self.owner[at],) if at >= 0 else ()
 

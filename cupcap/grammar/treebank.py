@@ -1,6 +1,7 @@
 """Reading treebanks in the CoNLL-U format."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from operator import itemgetter
 
 from cupcap.errors import FileError, ParseError
@@ -8,7 +9,7 @@ from cupcap.files import StrPath, read_lines
 from cupcap.grammar.dependency.schemes import from_version_1
 from cupcap.grammar.trees import Tree, check_tree
 
-MAX_SENTENCE_LINES = 100_000
+MAX_SENTENCE_LINES = 20_000
 
 _NEEDED = ("ID", "FORM", "LEMMA", "UPOS", "HEAD", "DEPREL")
 _STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -32,7 +33,7 @@ def read_conllu(path: StrPath) -> Iterator[Tree | FileError]:
 def conllu_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str, Tree | FileError]]:
     """Yield the first line's number, the text, and the tree or the error of each sentence among numbered lines."""
     columns: Sequence[str] = _STANDARD
-    for first, comments, body in _blocks(lines):
+    for first, comments, body in _blocks(_without_title(lines)):
         text = ""
         for comment in comments:
             key, _, value = comment[1:].partition("=")
@@ -40,13 +41,25 @@ def conllu_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, st
                 text = value.strip()
             elif key == "global.columns":
                 columns = value.upper().split()
-        if body and body[0][1][0].isalpha() and {*_NEEDED} <= {*(header := body[0][1].upper().split())}:
-            columns, body = header, body[1:]
+        if body and _is_header(body[0][1]):
+            columns = body.pop(0)[1].upper().split()
         if body:
             try:
                 yield first, *_sentence(body, text, columns)
             except FileError as error:
                 yield first, text, error
+
+
+def _without_title(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Drop a first line of prose, unless it is all that there is."""
+    lines = iter(lines)
+    opening = list(islice(lines, 2))
+    is_title = len(opening) == 2 and opening[0][1][:1].isalpha() and not _is_header(opening[0][1])
+    return chain(opening[is_title and "\t" not in opening[0][1] :], lines)
+
+
+def _is_header(line: str) -> bool:
+    return line[0].isalpha() and {*_NEEDED} <= {*line.upper().split()}
 
 
 def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str], _Lines]]:

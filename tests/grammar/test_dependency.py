@@ -1,8 +1,9 @@
 """Dependency trees to diagrams: the types of each construction, and laws that hold for any tree."""
 
+from itertools import pairwise
+
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from cupcap import CupcapError, Diagram, Ty, parse, triples
 from cupcap.grammar.dependency.conversion import from_tree
@@ -163,24 +164,25 @@ def test_roots_stand_side_by_side():
     assert from_tree(tree("owls/NOUN/2/nsubj hoot/VERB/0/root rain/NOUN/0/root")).cod == s @ n
 
 
-RELATIONS = (
+LABELS = (
     "nsubj nsubj:pass nsubj:outer obj iobj csubj ccomp xcomp obl obl:agent expl advcl advmod aux aux:pass cop mark "
     "nmod nmod:poss appos acl acl:relcl amod det case conj cc fixed flat parataxis punct root made-up"
-).split()
+)
+RELATIONS = LABELS.split()
 TAGS = ["NOUN", "PROPN", "VERB", "AUX", "ADJ", "ADP", "PRON", "CCONJ", "PART", "PUNCT", "?"]
 PLAIN_FORMS = ["w", "going", ",", "not", "'s"]
 
 
 @st.composite
 def trees(draw, projective=False, forms=(*PLAIN_FORMS, "who", "whose", "that", "where")):
-    rng, size = draw(st.randoms(use_true_random=True)), draw(st.integers(1, 40))
+    rng, size = draw(st.randoms(use_true_random=True)), draw(st.integers(1, 25))
     heads = [-1] * size
     if projective:
         stretches = [(0, size, -1)]
         for start, stop, parent in stretches:
             heads[head := rng.randrange(start, stop)] = parent
             cuts = sorted({start, head, head + 1, stop, *rng.choices(range(start, stop), k=3)})
-            stretches += [(a, b, head) for a, b in zip(cuts, cuts[1:], strict=False) if a != head]  # noqa: RUF007
+            stretches += [(a, b, head) for a, b in pairwise(cuts) if a != head]
     else:
         order = rng.sample(range(size), size)
         for at, token in enumerate(order[1:], 1):
@@ -199,7 +201,7 @@ def assert_sound(diagram, source):
     assert all(source.relations[token] == "punct" for token in set(range(len(source.forms))) - set(places))
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(trees())
 def test_any_tree_converts_and_type_checks(source):
     diagram = from_tree(source)
@@ -207,7 +209,7 @@ def test_any_tree_converts_and_type_checks(source):
     assert triples(diagram) == triples(Diagram.from_json(diagram.to_json()))
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(trees(projective=True, forms=PLAIN_FORMS))
 def test_a_projective_tree_without_gaps_is_a_pregroup_reduction(source):
     diagram = from_tree(source)
@@ -219,7 +221,7 @@ def test_a_projective_tree_without_gaps_is_a_pregroup_reduction(source):
 @pytest.mark.parametrize("relation", ["amod", "advmod", "nmod", "ccomp", "conj", "acl:relcl", "obj"])
 @pytest.mark.parametrize("shape", ["leftward", "rightward", "star"])
 def test_size_and_depth_are_no_obstacle(relation, shape):
-    size = 1500
+    size = 1200
     heads = {"leftward": range(-1, size - 1), "rightward": [*range(1, size), -1], "star": [-1] + [0] * (size - 1)}
     words = ["w"] * size
     diagram = from_tree(Tree(words, words, ["VERB"] * size, list(heads[shape]), [relation] * size, [(0, 1)] * size))

@@ -1,6 +1,6 @@
 """Where categorial grammar and Universal Dependencies disagree about heads, and how each case is rearranged."""
 
-from cupcap.grammar.dependency.coordination import coordinate
+from cupcap.grammar.dependency.coordination import coordinate, share_objects
 from cupcap.grammar.dependency.extraction import extract
 from cupcap.grammar.dependency.phrases import Phrases
 from cupcap.grammar.trees import Tree
@@ -21,8 +21,12 @@ def arrange(tree: Tree) -> Phrases:
         _head_names_last(phrases)
     if "cop" in present:
         # From the right, so that a conjunct is known to be a clause before its first conjunct is looked at.
-        for copula in reversed(phrases.having("cop")):
+        for copula in reversed(phrases.first_having("cop")):
             _raise_copula(phrases, copula)
+    if "conj" in present:
+        share_objects(phrases)
+    if "agent" in phrases.jobs:
+        _confirm_agents(phrases)
     if "expl" in present:
         _seat_expletives(phrases)
     postposed = _classify(phrases)
@@ -31,7 +35,7 @@ def arrange(tree: Tree) -> Phrases:
         _link_bare_relatives(phrases)
     if "conj" in present or "parataxis" in present:
         coordinate(phrases)
-    for head in postposed:
+    for head in dict.fromkeys(postposed):
         _postpose(phrases, head)
     return phrases
 
@@ -39,7 +43,7 @@ def arrange(tree: Tree) -> Phrases:
 def _split_fixed_markers(phrases: Phrases) -> None:
     """In "because of rain" the first word is the preposition, and the others modify its noun."""
     heads = phrases.heads
-    for first in dict.fromkeys(heads[token] for token in phrases.having("fixed")):
+    for first in [heads[token] for token in phrases.first_having("fixed")]:
         if phrases.relations[first] in ("case", "mark", "cc"):
             for token in [token for token in phrases.dependents[first] if first < token < heads[first]]:
                 phrases.move(token, heads[first], "modifier")
@@ -48,7 +52,7 @@ def _split_fixed_markers(phrases: Phrases) -> None:
 def _head_names_last(phrases: Phrases) -> None:
     """Make "Ada Lovelace" a compound like any other, with its head at the end."""
     heads, relations, tags = phrases.heads, phrases.relations, phrases.tree.tags
-    for first in dict.fromkeys(heads[token] for token in phrases.having("flat")):
+    for first in [heads[token] for token in phrases.first_having("flat")]:
         last = max((token for token in phrases.dependents[first] if relations[token] == "flat"), default=first)
         if last > first and tags[first] == tags[last] == "PROPN":
             others = [token for token in phrases.dependents[first] if token != last]
@@ -105,13 +109,22 @@ def _raise_copula(phrases: Phrases, copula: int) -> None:
 
 def _seat_expletives(phrases: Phrases) -> None:
     """The "it" of "it rains" and the "there" of "there are otters" take the subject's leg."""
-    for token in phrases.having("expl"):
+    for token in phrases.first_having("expl"):
         head = phrases.heads[token]
         subjects = [other for other in phrases.dependents[head] if phrases.jobs[other] == "subject"]
         if not subjects and phrases.subtypes[token] in ("expl", "expl:subj"):
             phrases.jobs[token] = "subject"
         elif subjects and token < subjects[0] > head:
             phrases.jobs[token] = "complement"
+
+
+def _confirm_agents(phrases: Phrases) -> None:
+    """Only a passive has an agent: in "he meant it by the phrase", "by" is a preposition like any other."""
+    pairs = list(zip(phrases.heads, phrases.subtypes, strict=True))
+    active = {head for head, name in pairs if name == "nsubj"} - {head for head, name in pairs if name == "aux:pass"}
+    for token, (head, name) in enumerate(pairs):
+        if name == "obl:agent" and head in active:
+            phrases.jobs[token], phrases.subtypes[token] = "modifier", "obl"
 
 
 def _classify(phrases: Phrases) -> list[int]:

@@ -6,6 +6,30 @@ _SEPARATORS = {*",;:/&+|-–—،؛、，；", "--", "...", "…"}
 # The kinds of word before a first conjunct that also serve a later one which lacks its own.
 _SHARED = {"nsubj": "subject", "csubj": "subject", "expl": "subject", "aux": "auxiliary", "det": "determiner"}
 _SHARED_JOBS = {"marker": "marker", "relative": "marker", "fronted": "marker"}
+# English verbs that often stand alone, and so are not taken to share the object of a verb after them.
+_STANDING_ALONE = """
+    agree appear arrive bark bow breathe call cheer come cook cough cry dance die disappear drink eat fall fight fly
+    frown go grin help hide hop hurry jump kneel laugh lean leave lie listen live look move nod pause play pray
+    relax remain rest retire return rise run scream shout shrug sigh sing sit skip sleep smile sneeze speak stand
+    stay stop stretch study succeed swim talk think travel try turn volunteer wait wake walk wave win work yawn yell
+"""
+_INTRANSITIVE = frozenset(_STANDING_ALONE.split())
+
+
+def share_objects(phrases: Phrases) -> None:
+    """In "grow and sell figs", give the object to both verbs. Parsers, and some treebanks, give it to the last."""
+    tree, heads, dependents = phrases.tree, phrases.heads, phrases.dependents
+    for last in phrases.having("conj"):
+        first = heads[last]
+        if tree.tags[last] != "VERB" or first > last or tree.forms[last - 1] not in ("and", "or"):
+            continue
+        after = [token for token in dependents[last] if token > last]
+        if not after or phrases.jobs[after[-1]] != "object" or "object" in [phrases.jobs[t] for t in dependents[first]]:
+            continue
+        verbs = (token for token in range(first, last - 1) if tree.forms[token] != ",")
+        if all(tree.lemmas[verb] not in _INTRANSITIVE and _inflect_alike(phrases, last, verb) for verb in verbs):
+            for token in after:
+                phrases.move(token, first, phrases.jobs[token])
 
 
 def coordinate(phrases: Phrases) -> None:

@@ -59,10 +59,12 @@ class Phrases:
 
     def having(self, relation: str) -> list[int]:
         """List the words that have a relation, without its subtype, to a head."""
-        if relation not in self.relations:
-            return []
         heads = self.heads
         return [token for token, other in enumerate(self.relations) if other == relation and heads[token] >= 0]
+
+    def first_having(self, relation: str) -> list[int]:
+        """The same, but only the first such dependent of each head."""
+        return sorted({self.heads[token]: token for token in reversed(self.having(relation))}.values())
 
     def detach(self, token: int) -> None:
         """Take a word, with its dependents, from its head."""

@@ -1,0 +1,110 @@
+"""English text to diagrams: standard types, readings, targets and pins."""
+
+from itertools import count, islice
+
+import pytest
+
+from cupcap import CupcapError, Id, Ty, parse, parse_all, parses, triples
+from cupcap.grammar import english_diagrams
+
+n, s = Ty("n"), Ty("s")
+VP = n.r @ s
+
+
+def types(diagram):
+    return {word.name: word.cod for word in diagram.boxes}
+
+
+def test_the_parser_gives_the_diagram_of_the_standard_lexicon():
+    lexicon = {"happy": n @ n.l, "kids": n, "play": VP @ n.l, "games": n, "cards": n, "and": n.r @ n @ n.l}
+    lexicon["that"] = n.r @ n @ n.l.l @ s.l
+    for text in ("happy kids play games", "kids play games and cards", "games that kids play"):
+        assert parse(text) == parse(text, lexicon)
+
+
+@pytest.mark.parametrize("contracted", ["don't", "don’t", "do n't"])
+def test_contractions_have_the_wiring_of_the_full_form(contracted):
+    text = f"Otters {contracted} chase herons."
+    diagram = parse(text)
+    assert diagram.wiring.shape == parse("otters do not chase herons").wiring.shape
+    assert [word.lemma for word in diagram.boxes] == ["otter", "do", "not", "chase", "heron"]
+    assert all(text[slice(*word.span)] == word.name for word in diagram.boxes)
+
+
+def test_a_headline_is_a_sentence():
+    diagram = parse("Council Backs Plan To Reopen Harbour After Storm")
+    assert diagram.cod == s
+    assert [word.lower() for word in triples(diagram)[0]] == ["council", "back", "plan"]
+
+
+def test_triples_go_through_passives_relatives_and_coordination():
+    assert triples(parse("The old farmer who owns the orchard sells ripe apples.")) == [
+        ("farmer", "own", "orchard"),
+        ("farmer", "sell", "apple"),
+    ]
+    assert triples(parse("The fish were chased by otters.")) == [("otter", "chase", "fish")]
+    assert triples(parse("The farmers buy and sell apples.")) == [
+        ("farmer", "buy", "apple"),
+        ("farmer", "sell", "apple"),
+    ]
+    assert triples(parse("The kids run and play games.")) == [("kid", "run", None), ("kid", "play", "game")]
+
+
+def test_every_text_gives_a_diagram():
+    diagrams = parse_all(["The dogs barked. The cats ran away.", "the old orchard", "?!", " "])
+    assert [diagram.cod for diagram in diagrams] == [s @ s, n, n, Ty()]
+    assert diagrams[-1] == Id()
+
+
+def test_parse_all_streams():
+    endless = (f"They saw {number} otters." for number in count(2))
+    assert triples(next(english_diagrams.parse_all(endless))) == [("they", "see", "otter")]
+
+
+def test_readings_are_distinct_and_start_with_the_best():
+    readings = list(islice(parses("I saw the man with the telescope"), 4))
+    assert len(set(readings)) == len(readings) > 1
+    assert readings[0] == parse("I saw the man with the telescope")
+
+
+@pytest.mark.parametrize(
+    ("text", "pin", "expected"),
+    [
+        ("kids play games in parks", {"in": n.r @ n @ n.l}, ("kid", "play", "game")),
+        ("kids play games in parks", {"in": VP.r @ VP @ n.l}, ("kid", "play", "game")),
+        ("The old man the boats.", {"man": VP @ n.l}, ("old", "man", "boat")),
+        ("Kids play games", {"kids": Ty("a"), "play": Ty("a").r @ s @ n.l}, ("kid", "play", "game")),
+    ],
+)
+def test_pinned_words_have_exactly_their_types(text, pin, expected):
+    best = parse(text, pin=pin)
+    assert triples(best) == [expected]
+    assert next(parses(text, pin=pin)) == best
+    for diagram in islice(parses(text, pin=pin), 3):
+        assert {name.lower(): ty for name, ty in types(diagram).items()}.items() >= pin.items()
+
+
+def test_a_pin_applies_to_the_texts_that_have_its_word():
+    plain, pinned = parse_all(["otters chase fish", "kids play games in parks"], pin={"in": "n.r @ n @ n.l"})
+    assert plain == parse("otters chase fish")
+    assert types(pinned)["in"] == n.r @ n @ n.l
+
+
+def test_a_target_chooses_among_readings():
+    assert parse("fish swim", target=s).cod == s
+    assert parse("fish swim", target="n").cod == n
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"pin": {"swim": "x"}}, '"swim" as x'),
+        ({"pin": {"don't": "n"}}, '"do", "n\'t"'),
+        ({"pin": {".": "s.r @ s"}}, "no wire"),
+        ({"pin": "swim"}, "maps words to types"),
+        ({"target": "p"}, "no reading of type p"),
+    ],
+)
+def test_what_cannot_be_had_is_explained(options, message):
+    with pytest.raises(CupcapError, match=message):
+        parse("Otters don't swim.", **options)
