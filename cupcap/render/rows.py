@@ -21,7 +21,7 @@ def sign(text: str, metrics: Metrics, note: Runs = ()) -> Tile:
     """Return a sign such as `=`, with a note over it."""
     runs = (Run(text),)
     width = max(metrics.width(runs, "sign"), metrics.width(note, "note"))
-    rise = metrics.line * 3 // 4 or 1 if note else 0
+    rise = metrics.line * 6 // 7 or 1 if note else 0
     labels = [metrics.label("sign", runs, width // 2, rise + metrics.line // 2)]
     if note:
         labels.append(metrics.label("note", note, width // 2, metrics.line // 2))
@@ -61,7 +61,7 @@ def row_of(tiles: Sequence[Tile], metrics: Metrics, width: float = inf, *, level
 
 def captioned(picture: Picture, caption: Picture, metrics: Metrics) -> Picture:
     """Centre one picture beneath another."""
-    width, top = max(picture.width, caption.width), picture.height + metrics.step
+    width, top = max(picture.width, caption.width), picture.height + metrics.step * 3 // 2
     parts = [(picture, (width - picture.width) // 2, 0.0), (caption, (width - caption.width) // 2, top)]
     return collage(width, top + caption.height, parts)
 

@@ -12,6 +12,8 @@ PADDING = 4
 GLOW = 7.0
 """The width of the highlight on what is about to change."""
 DASHES = (3.0, 2.0)
+UNFILLED = frozenset({"outline", "sum", "loop", "spider", "bar"})
+"""The shapes that are all ink, or only an edge."""
 
 
 class Theme(NamedTuple):
@@ -28,7 +30,7 @@ class Theme(NamedTuple):
 
 
 THEMES = {
-    "print": Theme("#ffffff", "#000000", "#4d4d4d", "#999999", "#ffffff", "#8c8c8c", "#ffe08a"),
+    "print": Theme("#ffffff", "#000000", "#4d4d4d", "#8c8c8c", "#ffffff", "#a6a6a6", "#ffe08a"),
     # Okabe and Ito's colours, which readers with any common kind of colour blindness tell apart.
     "colour": Theme(
         *("#ffffff", "#1a1a1a", "#4d4d4d", "#a0a0a0", "#f3f1ea", "#f0c75e", "#fbeca0"),
@@ -82,10 +84,8 @@ class Palette:
         ink = theme.faint if shape.tone == "closed" else self.types.get(shape.type, theme.ink)
         if shape.kind == "outline":
             return Pen(theme.faint, 0.6, dashed=True)
-        if shape.kind in ("sum", "loop"):
-            return Pen(ink, 0.9)
-        if shape.kind in ("spider", "bar"):
-            return Pen("", 0, ink)
+        if shape.kind in UNFILLED:
+            return Pen("", 0, ink) if shape.kind in ("spider", "bar") else Pen(ink, 0.9)
         return Pen(ink, 0.9, {"carrier": theme.carrier, "closed": theme.paper}.get(shape.tone, theme.fill))
 
     def label(self, label: Label) -> str:

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Scalar, Sum
 from cupcap.diagrams.structure import Spider
-from cupcap.render.layout.placing import SOLID, Columns, Size, Spot, heights
+from cupcap.render.layout.columns import Columns
+from cupcap.render.layout.heights import heights
+from cupcap.render.layout.placing import SOLID, Size, Spot
 from cupcap.render.layout.routes import Routes
 from cupcap.render.layout.sketch import BOTTOM, UNSEEN, Vertex
 from cupcap.render.layout.untangling import arrange
@@ -43,6 +45,8 @@ def figure(diagram: Diagram, look: Look, kept: Mapping[int, Spot] = {}, changing
     """Lay out a diagram. The nodes in `kept` stay in their spots if they can, and those in `changing` are marked."""
     if isinstance(node := diagram.net.sole_node(), Sum):
         return Figure(_terms(node, look), {})
+    if not diagram.net.nodes and not diagram.dom:
+        return Figure(sign("1", look.metrics).picture, {})
     return _Drawing(diagram, look, kept).figure(changing)
 
 
@@ -92,6 +96,8 @@ class _Drawing:
         if isinstance(node, Box):
             word = "" if vertex.lid is None else self.vertices[vertex.lid].word
             return self.look.names.box(node, word) or (self.look.names.box(node) if vertex.kind == "box" else ())
+        if isinstance(node, Spider) and vertex.kind == "loop" and self.look.types:
+            return type_runs(node.type)
         return number_runs(node.value) if isinstance(node, Scalar) else ()
 
     def _kind_of_name(self, vertex: Vertex) -> str:
@@ -104,7 +110,7 @@ class _Drawing:
         if kind in ("state", "effect"):
             reach, height = max(half, self._least_triangle(vertex)), self._triangle(vertex) + text * bool(name)
             return Size(reach, height, 0) if kind == "state" else Size(reach, 0, height)
-        if kind in ("box", "scalar"):
+        if kind in ("box", "scalar", "loop"):
             return Size(max(half + metrics.margin, metrics.box), metrics.box, metrics.box)
         if kind in ("lid", "floor"):
             return Size(half, text * bool(name) * (kind == "lid"), text * bool(name) * (kind == "floor"))
@@ -114,8 +120,6 @@ class _Drawing:
             return Size((int(inside.width) + 1) // 2 + metrics.margin, height, height)
         if kind in ("top", "bottom", "dissolved"):
             return Size(0, 0, 0)
-        if kind == "spider" and not vertex.ins and not vertex.outs:
-            return Size(metrics.box + metrics.square, metrics.box, metrics.box)
         if metrics.square:
             waist = int(len(vertex.ins) > 1 and len(vertex.outs) > 1)
             return Size(0, waist, waist)
@@ -166,7 +170,7 @@ class _Drawing:
                     inside = _terms(node, self.look)
                     left = (shape.left + shape.right + metrics.square - inside.width) // 2
                     parts.append((inside, left, self.y[index] - inside.height // 2))
-            self._write_types(picture, index, wire_tones)
+            self._write_types(picture, index, routes, wire_tones)
         spots = {
             v.node: Spot(self.x[i], self.y[i], *(tuple(self.columns[s] for s in legs) for legs in (v.ins, v.outs)))
             for i, v in enumerate(self.vertices)
@@ -200,9 +204,8 @@ class _Drawing:
             top = self.y[vertex.lid] - max(self.sizes[vertex.lid].above - metrics.line, 0)
             return Shape("outline", self.columns[vertex.ins[0]], top, self.columns[vertex.ins[-1]], y)
         if isinstance(node := self.net.nodes[vertex.node] if vertex.node >= 0 else None, Spider):
-            radius = metrics.dot if legs else metrics.box
-            wide = radius + metrics.square * (not legs)
-            return Shape("spider" if legs else "loop", x - wide, y - radius, x + wide, y + radius, type=node.type.name)
+            wide, high = (size.side, size.above) if kind == "loop" else (metrics.dot, metrics.dot)
+            return Shape(kind, x - wide, y - high, x + wide, y + high, type=node.type.name)
         if kind == "swap":
             return Shape(kind, x, y, x, y)
         if kind not in SOLID:
@@ -233,11 +236,12 @@ class _Drawing:
         x = int(shape.left + shape.right + 1) // 2 if slack >= 0 else self.x[index]
         picture.labels.append(metrics.label(kind, name, x, y, tone))
 
-    def _write_types(self, picture: Picture, index: int, tones: Sequence[str]) -> None:
+    def _write_types(self, picture: Picture, index: int, routes: Routes, tones: Sequence[str]) -> None:
         metrics, vertex = self.metrics, self.vertices[index]
-        y = self.y[index] + self.sizes[index].below + (metrics.line + 2) // 2
-        for strand in vertex.outs:
+        for leg, strand in enumerate(vertex.outs):
             if runs := self.typed.get(strand):
+                y = max(self.y[index] + self.sizes[index].below, routes.leg(index, vertex.outs, leg, 1)[0][1])
+                y += (metrics.line + 2) // 2
                 left = self.columns[strand] + metrics.indent
                 right = left + metrics.width(runs, "type")
                 picture.labels.append(Label("type", runs, left, right, y, tones[self.sketch.wires[strand]]))

@@ -32,15 +32,15 @@ class Routes(NamedTuple):
         for index, vertex in enumerate(self.sketch.vertices):
             for leg, strand in enumerate(vertex.outs):
                 if wires[strand] != UNSEEN:
-                    paths[strand] = self._leg(index, vertex.outs, leg, 1)[::-1]
+                    paths[strand] = self.leg(index, vertex.outs, leg, 1)[::-1]
         for index, vertex in enumerate(self.sketch.vertices):
             for leg, strand in enumerate(vertex.ins):
                 if strand in paths:
-                    end = self._leg(index, vertex.ins, leg, -1)
+                    end = self.leg(index, vertex.ins, leg, -1)
                     paths[strand] += line(paths[strand][-1], end[0])[1:] + end[1:]
         return paths
 
-    def _leg(self, index: int, legs: Sequence[int], leg: int, down: int) -> list[Point]:
+    def leg(self, index: int, legs: Sequence[int], leg: int, down: int) -> list[Point]:
         """Return the path from where a strand is straight to where it meets a vertex."""
         vertex, size = self.sketch.vertices[index], self.sizes[index]
         x, (cx, cy) = self.columns[legs[leg]], (self.x[index], self.y[index])
@@ -61,11 +61,11 @@ class Routes(NamedTuple):
         if vertex.kind in ("cup", "cap"):
             height = round(min(max(height, min(self.clear[index], _DEEPEST)), 1.25 * abs(x - cx)))
         outermost = all((self.columns[other] - x) * (x - cx) <= 0 for other in (legs[0], legs[-1]))
-        if outermost:
+        if outermost and not (len(vertex.ins) > 1 and len(vertex.outs) > 1):
             return _corner(x, cy + down * height, cx, cy, 3.2 if vertex.kind == "spider" else 1.7)
-        # An inner leg of a spider comes in more steeply, the nearer that it is.
-        slope = 1 - (x - cx) / (self.columns[legs[0] if x < cx else legs[-1]] - cx)
-        controls = (x, cy + down * height * 0.55), (cx + (x - cx) * 0.5, cy + down * height * 0.6 * slope)
+        # Other legs of a spider come in at an angle, which is steeper for those that are nearer.
+        slope = 1.4 - (x - cx) / (self.columns[legs[0] if x < cx else legs[-1]] - cx)
+        controls = (x, cy + down * height * 0.45), (cx + (x - cx) * 0.5, cy + down * height * 0.5 * min(slope, 1))
         return [(x, cy + down * height), *controls, (cx, cy)]
 
     def join(self, paths: dict[int, list[Point]]) -> Iterator[tuple[int, list[Point]]]:

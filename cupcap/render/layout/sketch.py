@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from cupcap.diagrams.generators import Word
+from cupcap.diagrams.generators import Sum, Word
 from cupcap.diagrams.net import BOUNDARY, Net, Origin
 
 UNSEEN = -1
@@ -45,6 +45,11 @@ class Sketch:
     row: list[int] = field(default_factory=list)
     """The vertices of the words, if nothing else could stand between them at the top."""
 
+    def copy(self) -> Sketch:
+        """Return a sketch that can be changed on its own."""
+        vertices = [Vertex(v.kind, v.ins[:], v.outs[:], v.node, v.lid, v.word, v.exit) for v in self.vertices]
+        return Sketch(vertices, self.wires[:], self.row)
+
     def strand(self, wire: int = UNSEEN) -> int:
         """Add a strand."""
         self.wires.append(wire)
@@ -69,24 +74,21 @@ class Sketch:
         return fresh
 
 
-def sketch(net: Net, *, loose_swaps: bool = False, jogs: Collection[int] = ()) -> Sketch:
-    """Prepare a net. Node `i` is vertex `i + 2`.
-
-    With `loose_swaps`, swaps outside words lose their legs, and wires cross where they meet. `jogs` may bend sideways.
-    """
+def sketch(net: Net, jogs: Collection[int] = ()) -> Sketch:
+    """Prepare a net. Node `i` is vertex `i + 2`. The wires in `jogs` may bend sideways."""
     vertices = [Vertex("top", [], list(range(len(net.dom)))), Vertex("bottom", list(net.outputs), [])]
     for index, (node, ins, outs) in enumerate(net.legs()):
         kind = node.kind
         if kind == "box" and bool(ins) != bool(outs):
             kind = "state" if outs else "effect"
+        elif kind == "spider" and not ins and not outs:
+            kind = "loop"
         vertices.append(Vertex(kind, list(ins), list(outs), index))
     drawn = Sketch(vertices, list(range(len(net.sources) + len(net.outputs))))
     flow = [node + 2 for node in net.flow_order()]
     _bend_cycles(drawn, flow)
     if net.origins:
         _enclose_words(drawn, net, flow)
-    if loose_swaps:
-        _dissolve_swaps(drawn, flow)
     ends = drawn.consumers() if jogs else {}
     for wire in jogs:
         if wire in ends:
@@ -107,15 +109,17 @@ def _bend_cycles(drawn: Sketch, flow: list[int]) -> None:
         started.update(vertex.outs)
 
 
-def _dissolve_swaps(drawn: Sketch, flow: list[int]) -> None:
-    ends = drawn.consumers()
-    for index in flow:
-        swap = drawn.vertices[index]
+def without_swaps(original: Sketch) -> Sketch:
+    """Take the legs off the swaps outside words, so that wires cross wherever they meet."""
+    drawn, ends = original.copy(), original.consumers()
+    for swap in drawn.vertices:
         if swap.kind == "swap" and swap.lid is None:
             for entering, leaving in zip(swap.ins, reversed(swap.outs), strict=True):
+                ends[entering] = ends[leaving]
                 legs = drawn.vertices[ends[leaving]].ins
                 legs[legs.index(leaving)] = entering
             swap.kind, swap.ins, swap.outs = "dissolved", [], []
+    return drawn
 
 
 def _enclose_words(drawn: Sketch, net: Net, flow: list[int]) -> None:
@@ -153,15 +157,16 @@ Leg = tuple[list[int], int]
 
 
 def _border(drawn: Sketch, inside: set[int], starts: dict[int, int], ends: dict[int, int]) -> tuple[list[Leg], ...]:
-    """List the legs by which wires enter and leave a word, from left to right.
+    """List the legs by which wires enter a word, and from left to right those by which they leave it.
 
     The net does not say which came first. But a sentence's cups are listed from the inside outwards, so the legs
     that lead left come in the order of their cups, and the others in the opposite order.
     """
 
-    def place(leg: Leg, far: int, far_legs: list[int]) -> tuple[bool, int]:
-        strand = leg[0][leg[1]]
-        if far <= BOTTOM:
+    def place(leg: Leg) -> tuple[bool, int]:
+        far = ends[strand := leg[0][leg[1]]]
+        far_legs = drawn.vertices[far].ins
+        if far == BOTTOM:
             return True, far_legs.index(strand) - len(far_legs) - len(drawn.vertices)
         return (True, -far) if far_legs[0] == strand else (False, far)
 
@@ -169,8 +174,7 @@ def _border(drawn: Sketch, inside: set[int], starts: dict[int, int], ends: dict[
     entering = [(v.ins, at) for v in members for at, strand in enumerate(v.ins) if starts[strand] not in inside]
     leaving = [(v.outs, at) for v in members for at, strand in enumerate(v.outs) if ends[strand] not in inside]
     if any(vertex.kind not in ("state", "effect", "scalar") for vertex in members):
-        entering.sort(key=lambda leg: place(leg, far := starts[leg[0][leg[1]]], drawn.vertices[far].outs))
-        leaving.sort(key=lambda leg: place(leg, far := ends[leg[0][leg[1]]], drawn.vertices[far].ins))
+        leaving.sort(key=place)
     return entering, leaving
 
 
@@ -225,6 +229,6 @@ def _word_row(drawn: Sketch, net: Net) -> list[int]:
         if vertex.lid is not None:
             if not drawn.vertices[vertex.lid].ins:
                 row[vertex.lid] = None
-        elif isinstance(node, Word) or (vertex.kind == "sum" and vertex.outs and not vertex.ins):
+        elif isinstance(node, Word | Sum) and vertex.outs and not vertex.ins:
             row[index] = None
     return list(row)

@@ -9,7 +9,7 @@ from cupcap.backends.latex import escape
 from cupcap.errors import LimitError
 from cupcap.render.metrics import FONT_SIZES
 from cupcap.render.picture import CORNERS, Label, Picture, Point, Run, Shape, Wire
-from cupcap.render.themes import DASHES, GLOW, PADDING, Palette, Pen
+from cupcap.render.themes import DASHES, GLOW, PADDING, UNFILLED, Palette, Pen
 
 MAX_TEX_POINTS = 16_000
 
@@ -36,7 +36,7 @@ def tikz(picture: Picture, palette: Palette) -> str:
         r"\path[paper] {} rectangle {};".format(*map(_point, corners)),
         *(_shape(shape, "changing, fill") for shape in shapes if shape.changing),
         *(_wire(wire, types) for wire in picture.wires),
-        *(_shape(shape, _options(shape.kind, types.get(shape.type), shape.tone)) for shape in shapes),
+        *(_shape(shape, _shape_styles(shape, types)) for shape in shapes),
         *map(_label, picture.labels),
     ]
     used = {
@@ -100,11 +100,12 @@ def _styles(palette: Palette, types: dict[str, str]) -> Iterator[tuple[str, str]
     yield "paper", "" if theme.paper == "#ffffff" else f"fill={_colour(theme.paper)}"
     yield "wire", _pen(palette.wire(Wire([])))
     for kind in ("state", "effect", "box", "scalar", "sum", "outline", "loop", "spider", "bar"):
-        rounded = kind in CORNERS and kind not in ("loop", "spider") and f"rounded corners={CORNERS[kind]:g}pt"
+        rounded = kind in CORNERS and kind != "spider" and f"rounded corners={CORNERS[kind]:g}pt"
         yield kind, _options(_pen(palette.shape(Shape(kind, 0, 0, 0, 0))), rounded or None)
     for name, style in types.items():
-        yield style, f"draw={_colour(palette.types[name])}, fill opacity=1"
-    yield "closed", f"draw={_colour(theme.faint)}"
+        yield style, f"color={_colour(palette.types[name])}"
+    yield "closed", f"color={_colour(theme.faint)}"
+    yield "hollow", f"fill={_colour(theme.paper)}"
     yield "carrier", f"fill={_colour(theme.carrier)}"
     yield "axis", _pen(palette.wire(Wire([], tone="axis")))
     yield "changing", f"color={_colour(theme.glow)}, draw, line width={GLOW:g}pt"
@@ -131,11 +132,16 @@ def _wire(wire: Wire, types: dict[str, str]) -> str:
     return rf"\draw[{_options('wire', types.get(wire.type), wire.tone)}] {_point(wire.points[0])}{steps};"
 
 
+def _shape_styles(shape: Shape, types: dict[str, str]) -> str:
+    tones = {"closed": "closed, hollow", "carrier": "carrier"} if shape.kind not in UNFILLED else {"closed": "closed"}
+    return _options(shape.kind, types.get(shape.type), tones.get(shape.tone))
+
+
 def _shape(shape: Shape, options: str) -> str:
     kind, left, top, right, bottom = shape[:5]
     if corners := shape.triangle():
         path = " -- ".join([*map(_point, corners), "cycle"])
-    elif kind in ("spider", "loop"):
+    elif kind == "spider":
         path = f"{_point(((left + right) / 2, (top + bottom) / 2))} circle[radius={(right - left) / 2:g}pt]"
     else:
         path = f"{_point((left, top))} rectangle {_point((right, bottom))}"
