@@ -1,5 +1,7 @@
 """Settings for every test, the docs' examples included."""
 
+from importlib.util import find_spec
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -7,6 +9,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+collect_ignore = [] if find_spec("torch") else ["cupcap/semantics/trainable.py", "docs/training.md"]
 
 
 @pytest.fixture(autouse=True)

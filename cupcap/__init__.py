@@ -11,4 +11,10 @@ from cupcap.diagrams.generators import Box, Scalar, Sum, Word  # noqa: F401
 from cupcap.diagrams.structure import Cap, Cup, Spider, Swap  # noqa: F401
 from cupcap.diagrams.types import Ty  # noqa: F401
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
+# It needs PyTorch, which neither a star import nor a look through the module should load.
+__all__.remove("TensorModule")
+
+
+def __dir__() -> list[str]:
+    return __all__

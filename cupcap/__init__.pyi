@@ -37,3 +37,4 @@ from .rewrite.rules import Rule as Rule
 from .rewrite.separation import components as components, separate as separate
 from .semantics.compositions import expand as expand
 from .semantics.model import Model as Model
+from .semantics.trainable import TensorModule as TensorModule

@@ -37,11 +37,16 @@ class _Tuning(NamedTuple):
     """How many entries a chunk's arrays should hold."""
 
 
+# Setting up a batch costs about as much as running this many rows one by one.
+_FEW = 3
 _NUMPY, _OTHER = _Tuning(call=8_000, chunk=1 << 20), _Tuning(call=300_000, chunk=1 << 27)
 
 
 def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], count: int) -> Array:
     """Return a flat row of results for each of `count` rows."""
+    if count <= _FEW:
+        each = ([numbers.cast(table[int(index[row])]) for table, index in columns] for row in range(count))
+        return numbers.xp.concat([program.run(numbers, leaves) for leaves in each])
     tuning = _NUMPY if numbers.xp is np else _OTHER
     sizes = program.leaf_sizes
     columns = [_stacked(c, numbers) if size < tuning.call else c for c, size in zip(columns, sizes, strict=True)]
@@ -97,7 +102,7 @@ def _rows(operand: Array | Column, numbers: Numbers) -> Array:
     if index[0] == index[-1] and (index == index[0]).all():
         return numbers.cast(table[int(index[0])])
     table, index = _stacked(operand, numbers)
-    return numbers.cast(np.take(table, index, axis=0) if numbers.xp is np else table[index])
+    return numbers.cast(numbers.xp.take(table, numbers.xp.asarray(index, device=numbers.device), axis=0))
 
 
 def groups(index: Index) -> list[tuple[int, Any]]:

@@ -1,16 +1,16 @@
 """From diagrams and tensors to arrays."""
 
 from collections.abc import Iterable
+from functools import partial
 
-import numpy as np
-
-from cupcap.backends.arrays import Array
+from cupcap.backends.arrays import Array, numbers_for
+from cupcap.backends.batching import Column
 from cupcap.backends.grouping import Batch
 from cupcap.backends.networks import form_of
 from cupcap.backends.plan import Plan
-from cupcap.backends.tensors import Dims, Sizes, Tensors, look_up
+from cupcap.backends.tensors import Dims, Sizes, Tensors, label, look_up, require_finite
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.errors import DiagramError, TensorError
+from cupcap.errors import TensorError
 
 
 def evaluate(diagram: Diagram, tensors: Tensors, dims: Dims = None) -> Array:
@@ -38,16 +38,17 @@ def evaluate_all(diagrams: Iterable[Diagram], tensors: Tensors, dims: Dims = Non
     >>> evaluate_all([Word(name, Ty("n")) for name in "yx"], {"x": [1, 2], "y": [3, 4]}).tolist()
     [[3, 4], [1, 2]]
     """
-    if not isinstance(diagrams, Iterable):
-        raise DiagramError(f"evaluate_all needs a list of diagrams, but it was given a {type(diagrams).__name__}.")
-    if not (diagrams := list(diagrams)):
-        return np.empty(0)
-    require_diagrams("evaluate_all", *diagrams)
-    batch, sizes = Batch(diagrams, tensors), Sizes(dims)
+    diagrams = list(diagrams) if isinstance(diagrams, Iterable) else diagrams
+    batch, sizes = Batch(diagrams), Sizes(dims)
+    arrays = look_up(batch.leaves, tensors)
+    numbers = numbers_for(arrays, lambda at: label(batch.leaves[at]))
     try:
-        sizes.fit(batch.leaves, batch.arrays)
+        sizes.fit(batch.leaves, arrays)
     except TensorError:
         # Each diagram may still be sound, with sizes of its own.
         results = [evaluate(diagram, tensors, dims) for diagram in diagrams]
-        return batch.numbers.xp.stack(results) if len({result.shape for result in results}) == 1 else results
-    return batch.run(sizes)
+        return numbers.xp.stack(results) if len({result.shape for result in results}) == 1 else results
+    results = batch.run(sizes, numbers, partial(Column, arrays))
+    for result in results if isinstance(results, list) else [results]:
+        require_finite(batch.leaves, arrays, result)
+    return results

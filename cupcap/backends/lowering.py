@@ -55,8 +55,11 @@ class Writer:
         step = Arrange((register,), self.size(labels), flops, 0, shape, [0, *map(axes.__getitem__, wide)], [0, *after])
         return self.emit(step), labels
 
-    def product(self, a: Operand, b: Operand, summed: Collection[int]) -> Operand:
-        """Multiply two arrays along the labels that they share, and sum over some of those."""
+    def product(self, a: Operand, b: Operand, summed: Collection[int], wanted: Labels = ()) -> Operand:
+        """Multiply two arrays along the labels that they share, and sum over some of those.
+
+        With nothing to sum, any order of axes is free, and the `wanted` labels come out in theirs.
+        """
         (first, these), (second, those), sizes = a, b, self.sizes
         both = these + those
         # Labels are named by where they first occur, so that products of one pattern share a recipe.
@@ -65,6 +68,7 @@ class Writer:
             len(these),
             tuple(map(sizes.__getitem__, both)),
             tuple(map(both.index, summed)),
+            () if summed else tuple([both.index(label) for label in wanted if label in both]),
         )
         register = self.emit(Product((second, first) if flip else (first, second), *recipe))
         return register, tuple(map(both.__getitem__, places))
@@ -96,25 +100,30 @@ class Writer:
 
 @lru_cache(maxsize=1 << 12)
 def _product(
-    both: Labels, split: int, sizes: Labels, summed: Labels
-) -> tuple[bool, Labels, tuple[int, int, int, Side, Side]]:
+    both: Labels, split: int, sizes: Labels, summed: Labels, wanted: Labels
+) -> tuple[bool, Labels, tuple[int, int, int, int, Side, Side]]:
     """Return whether the operands change places, the labels of the result, and the rest of a `Product`."""
     flip = prod(sizes[:split]) > prod(sizes[split:])
     small, large = (both[split:], both[:split]) if flip else (both[:split], both[split:])
     # The shared labels keep the order that they have in the larger array, which is then seldom copied.
-    stack = [label for label in large if label in small and label not in summed]
     inner = [label for label in large if label in summed]
     rows = [label for label in small if label not in large]
-    columns = [label for label in large if label not in small]
-    left, left_copy = _side(small, (stack, rows, inner), sizes)
-    right, right_copy = _side(large, (stack, inner, columns), sizes)
-    labels, depth = (*stack, *rows, *columns), left.merged[3]
+    depth = prod([sizes[label] for label in inner])
+    if depth > 1:
+        stack = [label for label in large if label in small and label not in summed]
+        columns = [label for label in large if label not in small]
+        labels, views = [*stack, *rows, *columns], [[stack, rows, inner], [stack, inner, columns]]
+    else:
+        preferred = iter(wanted)
+        labels = [next(preferred) if label in wanted else label for label in (*rows, *large) if label not in summed]
+        views = [[[label] * (label in side) for label in labels if sizes[label] > 1] for side in (small, large)]
+    (left, left_copy), (right, right_copy) = _side(small, views[0], sizes), _side(large, views[1], sizes)
     size = prod([sizes[label] for label in labels])
-    return flip, labels, (size, size * depth * (2 if inner else 1), left_copy + right_copy, left, right)
+    return flip, tuple(labels), (size, size * depth * (2 if inner else 1), left_copy + right_copy, depth, left, right)
 
 
-def _side(labels: Labels, groups: tuple[list[int], ...], sizes: Labels) -> tuple[Side, int]:
-    """Return how to merge an array's axes into three groups, and how many entries that copies."""
+def _side(labels: Labels, groups: list[list[int]], sizes: Labels) -> tuple[Side, int]:
+    """Return how to merge an array's axes into groups, and how many entries that copies."""
     wide = [label for label in labels if sizes[label] > 1]
     places = [[wide.index(label) + 1 for label in group if sizes[label] > 1] for group in groups]
     axes = (0, *[axis for group in places for axis in group])

@@ -96,7 +96,7 @@ class _Planner:
             elif len(needed) < len(operand[1]):
                 operands[at] = writer.arrange(operand, tuple(sorted(needed, key=operand[1].index)))
         order.simplify()
-        done = self.follow(order, operands, 0)
+        done = self.follow(order, operands, output, 0)
         if self.largest is not None and len(order.live) > 2:
             core = [self.settle(operands[at]) for at in order.live]
             sliced, path = order.slices(self.largest)
@@ -104,7 +104,7 @@ class _Planner:
             order.follow(path)
         else:
             order.finish()
-            self.follow(order, operands, done)
+            self.follow(order, operands, output, done)
             result = writer.arrange(self.settle(operands[-1]), output)
         self.lines.append(Contraction(listed, output, order.joins))
         return result
@@ -124,7 +124,7 @@ class _Planner:
             operands.append(writer.filled((), 1))
         return tuple(distinct)
 
-    def follow(self, order: Order, operands: list[Operand | _Waiting], start: int) -> int:
+    def follow(self, order: Order, operands: list[Operand | _Waiting], output: Labels, start: int) -> int:
         """Carry out the order's joins from `start` on, and return how many are done."""
         for first, second, summed in order.joins[start:]:
             a, b = operands[first], operands[second]
@@ -135,7 +135,7 @@ class _Planner:
                 a.stages.append(tuple({*a.stages[-1], *other[1]} - summed))
                 operands.append(a)
             else:
-                operands.append(self.writer.product(a, self.settle(b), summed))
+                operands.append(self.writer.product(a, self.settle(b), summed, output))
         return len(order.joins)
 
     def least(self, waiting: _Waiting) -> int:

@@ -51,7 +51,7 @@ class Arrange(NamedTuple):
 
 
 class Side(NamedTuple):
-    """How to view an array as a stack of matrices: split it into `shape`, permute by `axes` if any, and merge."""
+    """How to view an operand of a product: split it into `shape`, permute by `axes` if any, and merge."""
 
     shape: Shape
     axes: Shape
@@ -64,23 +64,23 @@ class Side(NamedTuple):
 
 
 class Product(NamedTuple):
-    """The contraction of two arrays, the smaller first, as a matrix product."""
+    """The contraction of two arrays, the smaller first: a matrix product, or a broadcast one if `inner` is 1."""
 
     operands: tuple[int, int]
     size: int
     flops: int
     scratch: int
+    inner: int
     left: Side
     right: Side
 
     def run(self, numbers: Numbers, small: Array, large: Array) -> Array:
         a, b = self.left.view(numbers, small), self.right.view(numbers, large)
-        inner = self.left.merged[3]
-        if inner == 1:
+        if self.inner == 1:
             return a * b
         if b.shape[0] == b.shape[1] == 1:
             # All rows meet the same matrix, so one product does for them all.
-            return a.reshape(-1, inner) @ b[0, 0]
+            return a.reshape(-1, self.inner) @ b[0, 0]
         return a @ b
 
 

@@ -1,19 +1,22 @@
 """The table of commands. Their modules import the library only when they run, so that each starts quickly."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from cupcap.cli import diagrams, explain, vectors
+from cupcap.cli import build, diagrams, explain, vectors
 from cupcap.cli.console import say
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "explain": explain.explain,
     "parse": diagrams.parse,
     "draw": diagrams.draw,
     "simplify": diagrams.simplify,
     "eval": vectors.evaluate,
     "similarity": vectors.similarity,
+    "build": build.build,
+    "export": build.export,
 }
 
 app = Typer(

@@ -7,7 +7,7 @@ import numpy as np
 
 import cupcap
 from cupcap.backends.entanglement import separate_tensors
-from cupcap.backends.tensors import Sizes, look_up
+from cupcap.backends.tensors import Sizes, Tensors, look_up
 from cupcap.cli.describing import columns, grammar, report, section
 from cupcap.cli.options import Setup
 from cupcap.cli.results import sketch
@@ -39,7 +39,7 @@ class Explanation:
             self.whole = self.expanded = setup.model.expand(parsed, setup.composition)
             self.guessed = setup.model.guessed(parsed, setup.composition)
             # Double precision has the range for long products.
-            tensors = {box: array.astype(float) for box, array in setup.model.tensors(self.whole).items()}
+            tensors: Tensors = {box: array.astype(float) for box, array in setup.model.tensors(self.whole).items()}
             if names:
                 self.expanded, tensors, self.residuals = separate_tensors(self.whole, tensors, names)
             sizes = Sizes({"n": setup.model.size})

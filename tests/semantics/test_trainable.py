@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from hypothesis import given, strategies as st
+
+import cupcap
+from cupcap import CupcapError, Functor, Ty, Word, evaluate, parse_all
+from cupcap.semantics.ansatz import matrix_product, spider_factored
+from tests.oracle import n, s
+
+LEXICON = dict.fromkeys(["dogs", "cats", "owls", "eels"], "n") | {
+    "chase": "n.r @ s @ n.l",
+    "give": "n.r @ s @ n.l @ n.l",
+    "sleep": "n.r @ s",
+}
+SEEN = parse_all(["dogs chase cats", "cats chase dogs", "dogs give cats dogs"] * 3, LEXICON)
+DIMS = {"n": 3, "s": 2, "bond": 4}
+
+
+@pytest.fixture
+def torch():
+    torch = pytest.importorskip("torch")
+    torch.manual_seed(0)
+    return torch
+
+
+@given(st.lists(st.sampled_from([n, n.r, s, s.l]), max_size=9), st.integers(3, 5))
+def test_an_ansatz_keeps_the_type_and_bounds_the_order(legs, order):
+    word = Word("w", Ty.join(legs))
+    for functor in (matrix_product(order), spider_factored(order - 1)):
+        assert functor(word).cod == word.cod
+        assert len(set(functor(word).boxes)) == len(functor(word).boxes)
+    assert max(len(box.cod) for box in matrix_product(order)(word).boxes) <= order
+    assert max(len(box.cod) for box in spider_factored(order - 1)(word).boxes) < order
+
+
+@pytest.mark.parametrize(
+    ("functor", "subscripts"), [(matrix_product(), "abk,kcd->abcd"), (spider_factored(), "ab,bc,cd->abcd")]
+)
+def test_an_ansatz_is_its_formula(functor, subscripts):
+    split, rng = functor(Word("give", n.r @ s @ n.l @ n.l)), np.random.default_rng(0)
+    tensors = {box: rng.normal(size=[DIMS[leg.name] for leg in box.cod]) for box in split.boxes}
+    np.testing.assert_allclose(evaluate(split, tensors), np.einsum(subscripts, *tensors.values()))
+
+
+@pytest.mark.parametrize("ansatz", ["dense", "mps", "spider"])
+def test_a_module_learns_word_order_and_saves_it(torch, tmp_path, ansatz):
+    module, labels = cupcap.TensorModule(SEEN, DIMS, ansatz), torch.tensor([0, 1, 1] * 3)
+    optimiser, batch = torch.optim.Adam(module.parameters(), 0.1), module.prepare(SEEN)
+    for _ in range(40):
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(module(batch), labels).backward()
+        optimiser.step()
+    assert module(SEEN).argmax(1).tolist() == labels.tolist()
+    np.testing.assert_allclose(module(SEEN)[2].tolist(), evaluate(*module.tensors(SEEN[2])), rtol=1e-4)
+    module.save(tmp_path / "weights.safetensors")
+    assert torch.equal(cupcap.TensorModule.load(tmp_path / "weights.safetensors")(SEEN), module(SEEN))
+
+
+def test_unseen_words_fall_back_on_their_type(torch):
+    module = cupcap.TensorModule(SEEN, DIMS)
+    owls, eels, dogs, new_type = module(
+        parse_all([f"{w} chase cats" for w in ("owls", "eels", "dogs")] + ["dogs sleep"], LEXICON)
+    )
+    assert torch.equal(owls, eels) and not torch.equal(owls, dogs)
+    assert new_type.isfinite().all()
+
+
+def test_a_module_takes_sums_and_follows_its_device_and_type(torch):
+    module = cupcap.TensorModule(SEEN, DIMS).double()
+    a, b, both = module([SEEN[0], SEEN[1], 2 * SEEN[0] + SEEN[1]])
+    assert both.dtype == torch.float64 and torch.allclose(both, 2 * a + b)
+    assert module.to("meta")(SEEN * 3).device == torch.device("meta")
+
+
+def test_bad_weights_are_explained(torch, tmp_path):
+    path = tmp_path / "weights.safetensors"
+    cupcap.TensorModule(SEEN, DIMS, Functor()).save(path)
+    with pytest.raises(CupcapError, match="Give it as ansatz"):
+        cupcap.TensorModule.load(path)
+    path.write_bytes(path.read_bytes()[:-5])
+    with pytest.raises(CupcapError, match="not a whole file"):
+        cupcap.TensorModule.load(path, Functor())
