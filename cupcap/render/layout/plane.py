@@ -41,6 +41,8 @@ class Fragment:
     """A part of the picture. It has a gap at each side of each strand of its row."""
 
     root: int
+    first: int
+    """The earliest of the vertices that start it."""
     items: list[Any]
     row: list[int]
     gaps: list[_Gap]
@@ -82,7 +84,7 @@ class Plane:
 
     def start(self, index: int) -> None:
         """Make a fragment of a vertex without inputs."""
-        fragment = self.floating[index] = Fragment(index, [], self.vertices[index].outs[:], [], None)
+        fragment = self.floating[index] = Fragment(index, index, [], self.vertices[index].outs[:], [], None)
         if self.vertices[index].kind in JUNCTIONS:
             fragment.caps = [index]
         left, right = _gap(~index), _gap(~index)
@@ -97,9 +99,10 @@ class Plane:
         slot.items.append(guest.items)
         self._ceilings[guest.root] = slot.ceiling
         self._over.append((slot.ceiling, guest.root))
-        if guest.caps and any(self.vertices[end].kind == "effect" for near in gaps for end in near.ended):
+        if guest.caps and guest.row and any(self.vertices[end].kind == "effect" for near in gaps for end in near.ended):
             # Reflected words hang beneath what has ended here, as the bra of an inner product does beneath its ket.
             self._over += [(ended, cap) for ended in gap.ended[-_NEAREST:] + gap.ended[:_NEAREST] for cap in guest.caps]
+        host.first = min(host.first, guest.first)
         host.caps = host.caps + guest.caps if host.caps and guest.caps else None
         if rightwards:
             gaps[0] = _Gap(gap.left, gaps[0].right, gap.ended + gaps[0].ended)

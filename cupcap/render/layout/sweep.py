@@ -182,14 +182,16 @@ class _Sweep:
     def _settle_closed_parts(self) -> None:
         """Put numbers on the left, and other parts without open wires on the side where the net has them."""
         plane = self.plane
-        joined = (
-            i for i, v in enumerate(self.vertices) if i != BOTTOM and v.outs and plane.owner[v.outs[0]] is plane.main
-        )
-        first = next(joined, len(self.vertices))
-        for root in reversed([at for at in plane.floating if self.vertices[at].kind == "scalar" or at < first]):
-            plane.nest(plane.main, plane.floating[root], 0, False)
-        for fragment in list(plane.floating.values()):
-            plane.nest(plane.main, fragment, len(plane.main.row), True)
+        closed = sorted(plane.floating.values(), key=lambda part: part.first)
+        starts = (i for i, v in enumerate(self.vertices) if v.outs and plane.owner[v.outs[0]] is plane.main)
+        first = next(starts, len(self.vertices))
+        before = [part for part in closed if self.vertices[part.root].kind == "scalar" or part.first < first]
+        before.sort(key=lambda part: self.vertices[part.root].kind != "scalar")
+        for part in reversed(before):
+            plane.nest(plane.main, part, 0, False)
+        for part in closed:
+            if part.root in plane.floating:
+                plane.nest(plane.main, part, len(plane.main.row), True)
 
 
 def _interleaved(vertices: Sequence[Vertex], feeders: list[int]) -> list[int]:
