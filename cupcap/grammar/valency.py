@@ -5,14 +5,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, Id
-from cupcap.diagrams.generators import Word
+from cupcap.diagrams.diagram import Diagram, Generator, Id
+from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.net import Net
 from cupcap.diagrams.structure import Cap, Spider
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.rewrite.normal_form import junction
 
 Piece = tuple[Diagram, Sequence[Hashable]]
 """A diagram, with a label for each of its inputs and then each of its outputs."""
+
+_MOST_CACHED = 32
 
 
 class Valency(NamedTuple):
@@ -97,6 +100,21 @@ def wire_up(ty: Ty, labels: Sequence[Hashable], pieces: Iterable[Piece] = ()) ->
     >>> print(wire_up(n @ n.l, "xx", [(Word("red", n), "x")]))
     red @ Cap(n, n.l) >> Spider(n, 2, 1) @ n.l
     """
+    pieces = list(pieces)
+    nodes = [piece for piece, _ in pieces if isinstance(piece, Generator)]
+    if len(nodes) < len(pieces) or len(pieces) > _MOST_CACHED:
+        return _wire_up(ty, labels, pieces)
+    # Words of one type are wired alike, so the wires are laid once.
+    net = _laid(ty, tuple(labels), tuple([(piece.dom, piece.cod, tuple(own)) for piece, own in pieces]))
+    return Diagram.from_net(net._replace(nodes=[*nodes, *net.nodes[len(nodes) :]]))
+
+
+@lru_cache(maxsize=1 << 12)
+def _laid(ty: Ty, labels: tuple[Hashable, ...], legs: tuple[tuple[Ty, Ty, tuple[Hashable, ...]], ...]) -> Net:
+    return _wire_up(ty, labels, [(Box("", dom, cod), own) for dom, cod, own in legs]).net
+
+
+def _wire_up(ty: Ty, labels: Sequence[Hashable], pieces: list[Piece]) -> Diagram:
     starts: dict[Hashable, list[tuple[Hashable, Ty]]] = {}
     ends: dict[Hashable, list[tuple[Hashable, Ty]]] = {}
     placed = []

@@ -4,6 +4,7 @@ A wiring is a function from a word to a diagram of the word's type, or to `None`
 """
 
 from collections.abc import Callable, Container, Iterable
+from functools import lru_cache
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
@@ -24,6 +25,8 @@ AUXILIARIES = frozenset(
 CONNECTORS = frozenset(["and", "but", "however", "if", "that", "whether"])
 COORDINATORS = frozenset(["and", "or", "but", "nor", "&", ",", ";"])
 NEGATIONS = frozenset(["not", "n't", "never"])
+
+_NAMED = DETERMINERS | AUXILIARIES | CONNECTORS | COORDINATORS | {"by"}
 
 
 def determiner(word: Word) -> Diagram | None:
@@ -141,6 +144,11 @@ FUNCTION_WORDS: tuple[WordWiring, ...] = (determiner, agent_marker, auxiliary, c
 WITH_TENSORS: tuple[WordWiring, ...] = (negation, possessive_pronoun, modifier)
 
 
+def goes_by_name(word: Word) -> bool:
+    """Whether one of `FUNCTION_WORDS` may know a word by its name, and not only by its type."""
+    return _among(word, _NAMED)
+
+
 def unknown_words(vocabulary: Container[str], name: str = "<UNK>") -> WordWiring:
     """Return a wiring that gives every word outside a vocabulary one name, so that they share a tensor for each type.
 
@@ -176,13 +184,15 @@ def restyled(word: Word, ty: Ty, role: str | None = None) -> Word:
 
 
 def _among(word: Word, names: frozenset[str]) -> bool:
-    return word.lemma.lower() in names or word.name.lower().replace("’", "'") in names
+    # Every function word has a result and an argument, and most words are nouns.
+    return word.n_out > 1 and (word.lemma.lower() in names or word.name.lower().replace("’", "'") in names)
 
 
 def _gives_clause(word: Word) -> bool:
     return is_clause(word.cod[valency(word.cod).head])
 
 
+@lru_cache(maxsize=1 << 12)
 def _modified(ty: Ty) -> int:
     """Count a type's arguments if they are all of its head's basic type, and otherwise return 0."""
     legs = valency(ty)

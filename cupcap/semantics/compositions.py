@@ -5,6 +5,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators import Word
 from cupcap.errors import CupcapError
 from cupcap.grammar.wirings import FUNCTION_WORDS, WITH_TENSORS, WordWiring
 from cupcap.semantics import baselines, clauses, verbs
@@ -19,6 +20,10 @@ Choice = str | Composition | Callable[[Diagram], Diagram]
 """A composition's name, a `Composition`, or any function from a sentence's diagram to the diagram to evaluate."""
 
 
+def _never(word: Word) -> bool:
+    return False
+
+
 def _wired(inflation: verbs.Inflation, tensor: verbs.Tensor = verbs.entangled) -> Composition:
     return Composition((*FUNCTION_WORDS, Verbs(inflation, tensor), copula, *WITH_TENSORS))
 
@@ -28,11 +33,11 @@ def _learnt(tensors: Learnt) -> Composition:
 
 
 def _by_clause(clause: clauses.Clause, wide: bool = False) -> Composition:
-    return replace(_wired(verbs.deferred(wide)), construct=clauses.Clauses(clause), anonymous=True)
+    return replace(_wired(verbs.deferred(wide)), construct=clauses.Clauses(clause), reads_name=_never)
 
 
 def _ungrammatical(construct: Callable[[Diagram], Diagram]) -> Composition:
-    return Composition(None, construct, anonymous=True)
+    return Composition(None, construct, reads_name=_never)
 
 
 COMPOSITIONS: dict[str, Composition] = {

@@ -1,25 +1,17 @@
-"""Running sorted sentences: rows for them all, or cosines between two lists, in bounded memory."""
+"""Running sorted sentences: one array of their rows, or each row in turn, in bounded memory."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from math import prod
 
 import numpy as np
 
-from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError, LimitError, TensorError
-from cupcap.rewrite.inner import inner
-from cupcap.semantics.groups import Filled, Group, plan_for, results, run_plan
-from cupcap.semantics.precision import cosines, normalised
+from cupcap.semantics.groups import HELD, Group, results, split
 from cupcap.semantics.shelf import LackError
 from cupcap.semantics.sorting import Sorted
 from cupcap.semantics.sources import Array
-from cupcap.semantics.templates import Template
-
-# How many entries of results are held at a time, beside those that the caller asked for.
-_HELD = 1 << 22
 
 
 class Faults:
@@ -104,83 +96,11 @@ def _stretches(chunk: Sorted) -> Iterator[tuple[range, list[Group]]]:
     """Cut a chunk into stretches of sentences whose results are small enough to hold."""
     sizes = np.zeros(chunk.count, np.int64)
     for group in chunk.groups:
-        sizes[group.rows] = min(prod(group.shape), _HELD)
-    stretch_of = (np.cumsum(sizes) - sizes) // _HELD
+        sizes[group.rows] = min(prod(group.shape), HELD)
+    stretch_of = (np.cumsum(sizes) - sizes) // HELD
     parts: dict[int, list[Group]] = defaultdict(list)
     for group in chunk.groups:
-        for stretch, part in _split(group, stretch_of[group.rows]):
+        for stretch, part in split(group, stretch_of[group.rows]):
             parts[stretch].append(part)
     for stretch in np.unique(stretch_of).tolist():
         yield range(*np.searchsorted(stretch_of, [stretch, stretch + 1])), parts[stretch]
-
-
-def _split(group: Group, keys: Array) -> Iterator[tuple[int, Group]]:
-    """Part a group's sentences by a number for each."""
-    if len(keys) == 1 or (keys == keys[0]).all():
-        yield int(keys[0]), group
-        return
-    order = np.argsort(keys, kind="stable")
-    for which in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
-        yield int(keys[which[0]]), group.pick(which)
-
-
-def compare(a: Sorted, b: Sorted, start: int) -> Array:
-    """Return the cosine of each pair of sentences. Any that cannot be run adds to its side's errors."""
-    cosine = np.zeros(a.count)
-    if all(len(group.shape) < 2 for group in a.groups + b.groups):
-        return _compare_rows(a, b, a.groups, b.groups, cosine)
-    group_of = np.empty(b.count, np.intp)
-    for number, group in enumerate(b.groups):
-        group_of[group.rows] = number
-    for group in a.groups:
-        for number, left in _split(group, group_of[group.rows]):
-            right = b.groups[number].pick(np.searchsorted(b.groups[number].rows, left.rows))
-            if left.shape != right.shape:
-                raise TensorError(
-                    f"In pair {start + int(left.rows[0]) + 1}, one sentence gives shape {left.shape} and the other "
-                    f"{right.shape}, since their verbs differ in their number of arguments. To compare them, use a "
-                    'composition that gives vectors, such as "frobenius-additive".'
-                )
-            if isinstance(left, Filled) and isinstance(right, Filled) and len(left.shape) > 1:
-                try:
-                    cosine[left.rows] = normalised(_inner(left, right), _inner(left, left), _inner(right, right))
-                    continue
-                except LimitError:
-                    # Squaring left the range of numbers, which the rows themselves may not.
-                    pass
-            step = max(1, _HELD // prod(left.shape))
-            for part in (slice(at, at + step) for at in range(0, len(left.rows), step)):
-                _compare_rows(a, b, [left.pick(part)], [right.pick(part)], cosine)
-    return cosine
-
-
-def _compare_rows(a: Sorted, b: Sorted, left: list[Group], right: list[Group], cosine: Array) -> Array:
-    sides = [list(results(groups, side.errors)) for groups, side in ((left, a), (right, b))]
-    if not (a.errors or b.errors):
-        (rows, first), (_, second) = map(_in_order, sides)
-        cosine[rows] = cosines(first, second)
-    return cosine
-
-
-def _in_order(found: list[tuple[Array, Array]]) -> tuple[Array, Array]:
-    if len(found) == 1:
-        return found[0]
-    rows, values = (np.concatenate(parts) for parts in zip(*found, strict=True))
-    order = np.argsort(rows)
-    return rows[order], values[order]
-
-
-def _inner(a: Filled, b: Filled) -> Array:
-    """Contract ⟨a|b⟩ as one network, so that neither sentence's matrix need ever exist."""
-    diagram, columns = _inner_diagram(a.template, b.template)
-    numbers = np.concatenate([a.numbers, b.numbers])[columns]
-    return run_plan(plan_for(diagram, a.shelf, numbers), a.shelf, numbers)
-
-
-@lru_cache(maxsize=256)
-def _inner_diagram(a: Template, b: Template) -> tuple[Diagram, list[int]]:
-    """Return ⟨a|b⟩, and where each of its boxes is among those of `a` and then `b`."""
-    diagram, count = inner(a.diagram, b.diagram), len(b.slots)
-    place = {box: at for at, box in enumerate(a.diagram.boxes)}
-    reflected = [place[box.dagger()] for box in diagram.boxes[count:]]
-    return diagram, [*range(len(a.slots), len(a.slots) + count), *reflected]

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Box, Sum, Word
 from cupcap.diagrams.structure import Spider
+from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.grammar.order import COERCION
 from cupcap.grammar.valency import is_clause, is_verb, valency
@@ -29,10 +31,10 @@ class Composition:
 
     wirings: tuple[WordWiring, ...] | None = ()
     construct: Callable[[Diagram], Diagram] | None = None
-    anonymous: bool = False
-    """A promise that `construct` does not read words' names, and keeps the lemma in each box that it makes of one.
+    reads_name: Callable[[Word], bool] | None = None
+    """Says of which words `construct` reads the name or lemma, beyond copying it to the boxes that it makes.
 
-    A model then constructs once for all the sentences of one shape.
+    A model then constructs once for all the sentences that differ only in other words. `None` promises nothing.
     """
 
     def __call__(self, diagram: Diagram, merge: bool = False) -> Diagram:
@@ -54,12 +56,12 @@ class Composition:
         if not word.cod:
             return Wired(word, 0)
         image, head = first_wiring(self.wirings or (), word), valency(word.cod).head
-        if image is None:
+        if image is None or image is word:
             return Wired(_in_one_space(word), head, _carried(word))
         require_diagrams(f'The wiring of "{word.name}"', image)
         image, ty = _in_one_space(image), one_space(word.cod)
         extra = len(image.cod) - len(ty)
-        if image.dom or extra < 0 or image.cod != ty[:head] @ ty[head] ** (1 + extra) @ ty[head + 1 :]:
+        if image.dom or image.cod != (ty[:head] @ ty[head] ** (1 + extra) @ ty[head + 1 :] if extra > 0 else ty):
             raise DiagramError(
                 f'"{word.name}" has type {word.cod}, so its wiring must be a state of type {ty}, '
                 f"but it has type {image.dom} → {image.cod}."
@@ -89,12 +91,18 @@ def wire_box(box: Box) -> Wired:
 
 
 def _in_one_space(image: Diagram) -> Diagram:
-    wires = [image.cod, *(node.cod for node in image.net.nodes)]
-    return image if all(one_space(ty) == ty for ty in wires) else one_space(image)
+    return image if all(_is_in_one_space(node.cod) for node in image.net.nodes) else one_space(image)
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_in_one_space(ty: Ty) -> bool:
+    return one_space(ty) == ty
 
 
 def _carried(word: Word) -> tuple[int, ...]:
     """List the legs along which a word carries a clause: all the conjuncts, or else the one that it modifies."""
+    if word.n_out == 1:
+        return ()
     ty, legs = word.cod, valency(word.cod)
     clauses = [leg for leg in legs.arguments if is_clause(ty[leg])]
     if not clauses or not is_clause(ty[legs.head]) or is_verb(word):

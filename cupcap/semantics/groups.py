@@ -16,6 +16,9 @@ from cupcap.semantics.shelf import Shelf, is_vector
 from cupcap.semantics.sources import Array
 from cupcap.semantics.templates import Template
 
+HELD = 1 << 22
+"""How many entries of results are held at a time, beside those that the caller asked for."""
+
 
 class Filled(NamedTuple):
     """Sentences of one template. `numbers` has a row for each of its boxes, and a column for each sentence."""
@@ -40,7 +43,7 @@ class Filled(NamedTuple):
     def guessed(self) -> Iterator[Box]:
         """Yield the boxes whose tensors are guesses."""
         for slot, numbers in zip(self.template.slots, self.numbers, strict=True):
-            yield from self.shelf.guesses(slot.stock.is_vector, numbers.tolist())
+            yield from self.shelf.guesses(slot.stock.is_vector, dict.fromkeys(numbers.tolist()))
 
 
 class Expanded(NamedTuple):
@@ -69,7 +72,7 @@ class Expanded(NamedTuple):
 
     def guessed(self) -> Iterator[Box]:
         """Yield the boxes whose tensors are guesses."""
-        for box in (box for diagram in self.diagrams for box in diagram.boxes):
+        for box in self.tensors:
             yield from self.shelf.guesses(is_vector(box), [self.shelf.number(box)])
 
 
@@ -99,16 +102,35 @@ def plan_for(diagram: Diagram, shelf: Shelf, numbers: Array) -> Plan:
     return compile(diagram, dims)
 
 
-def run_plan(plan: Plan, shelf: Shelf, numbers: Array | Sequence[Array]) -> Array:
+def _column(table: Any, numbers: Array, dtype: Any) -> Column:
+    if dtype is np.float32:
+        return Column(table, numbers)
+    if isinstance(table, Shelf):
+        return Column(_Cast(table, dtype), numbers)
+    used, index = np.unique(numbers, return_inverse=True)
+    return Column(table[used].astype(dtype), index)
+
+
+def run_plan(plan: Plan, shelf: Shelf, numbers: Array) -> Array:
     """Run a plan on the shelf's tensors, given a row of their numbers for each box."""
     tables: list[Any] = [shelf.vectors if is_vector(box) else shelf for box in plan.boxes]
 
     def run(dtype: Any) -> Array:
-        cast = tables if dtype is np.float32 else [_Cast(table, dtype) for table in tables]
-        rows: Array = plan.batch([Column(*column) for column in zip(cast, numbers, strict=True)])
+        rows: Array = plan.batch([_column(*column, dtype) for column in zip(tables, numbers, strict=True)])
         return rows
 
-    return in_range(run)
+    size = shelf.meanings.size
+    return in_range(run, len(plan.shape) == 2 and all(s.size <= size or s.flops <= s.size for s in plan.steps))
+
+
+def split(group: Group, keys: Array) -> Iterator[tuple[int, Group]]:
+    """Part a group's sentences by a number for each."""
+    if len(keys) == 1 or (keys == keys[0]).all():
+        yield int(keys[0]), group
+        return
+    order = np.argsort(keys, kind="stable")
+    for which in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+        yield int(keys[which[0]]), group.pick(which)
 
 
 def results(groups: Sequence[Group], errors: dict[int, CupcapError]) -> Iterator[tuple[Array, Array]]:

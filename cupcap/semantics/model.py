@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from itertools import islice
 from os import PathLike
@@ -17,9 +17,11 @@ from cupcap.files import StrPath
 from cupcap.grammar.lexicon import Lexicon
 from cupcap.grammar.parsing import Words
 from cupcap.semantics import embedding
+from cupcap.semantics.binding import Binding
 from cupcap.semantics.compositions import Choice, configure
 from cupcap.semantics.expansion import Composition
-from cupcap.semantics.shelf import Shelf, word_of
+from cupcap.semantics.shelf import Shelf
+from cupcap.semantics.similarity import compare
 from cupcap.semantics.sorting import Sorted, Sorter
 from cupcap.semantics.sources import Array, Meanings
 from cupcap.semantics.templates import Templates
@@ -28,7 +30,7 @@ Sentence = str | Diagram
 Sentences = Sentence | Iterable[Sentence]
 
 # Texts under a lexicon cost a few numbers each, and other sentences a template or a diagram.
-_CHUNK_WITH_LEXICON, _CHUNK = 1 << 15, 1 << 11
+_CHUNK_WITH_LEXICON, _CHUNK_OF_STREAM, _CHUNK = 1 << 15, 1 << 13, 1 << 11
 # Past these, what was kept of words and compositions is dropped.
 _MOST_TENSORS, _MOST_COMPOSITIONS = 1 << 17, 32
 
@@ -37,7 +39,8 @@ class Model:
     """Word vectors and verb tensors, which embed and compare sentences.
 
     A sentence is a text or a parsed diagram. Texts are English unless a `lexicon` is given. `composition` is as in
-    `expand`, and by default the model's own. Adjectives and other modifiers are vectors on spiders.
+    `expand`, and by default the model's own. Adjectives and other modifiers are vectors on spiders. `on_guess` is
+    called with each word that the model has no data for, and whose tensor it guesses.
 
     >>> from pathlib import Path
     >>> _ = Path("vectors.txt").write_text("dogs 1 2\\ncats 2 1\\n")
@@ -83,6 +86,7 @@ class Model:
         composition: Choice | None = None,
         lexicon: Words | None = None,
         pin: Words | None = None,
+        on_guess: Callable[[str], object] | None = None,
     ) -> Array:
         """Return an array with a row for each sentence. One sentence that is not in a list gives just its row.
 
@@ -90,7 +94,7 @@ class Model:
         model lacks.
         """
         listed = _listed(sentences)
-        rows = embedding.embed_all(self._chunks(listed, composition, lexicon, pin), len(listed), self.size)
+        rows = embedding.embed_all(self._chunks(listed, composition, lexicon, pin, on_guess), len(listed), self.size)
         return rows[0] if isinstance(sentences, Sentence) else rows
 
     def embed_each(
@@ -99,10 +103,14 @@ class Model:
         composition: Choice | None = None,
         lexicon: Words | None = None,
         pin: Words | None = None,
+        on_guess: Callable[[str], object] | None = None,
     ) -> Iterator[Array | CupcapError]:
-        """Yield each sentence's row, or its error, in flat memory. An item that is already an error is passed on."""
+        """Yield each sentence's row, or its error, in flat memory. An item that is already an error is passed on.
+
+        A row is float32, unless it, or another of its batch, is too large or too small for that and so is float64.
+        """
         stream = sentences if isinstance(sentences, Iterator) else _listed(sentences)
-        chunks = self._chunks(stream, composition, lexicon, pin, _CHUNK)
+        chunks = self._chunks(stream, composition, lexicon, pin, on_guess, _CHUNK_OF_STREAM)
         return (outcome for chunk in chunks for outcome in embedding.embed_each(chunk))
 
     def similarity(
@@ -112,6 +120,7 @@ class Model:
         composition: Choice | None = None,
         lexicon: Words | None = None,
         pin: Words | None = None,
+        on_guess: Callable[[str], object] | None = None,
     ) -> Any:
         """Return the cosine of two sentences, or an array of them for two lists. A zero vector has cosine 0."""
         left, right = _listed(a), _listed(b)
@@ -120,10 +129,10 @@ class Model:
                 f"similarity compares two lists pair by pair, but they have {len(left)} and {len(right)} sentences."
             )
         cosines, faults, start = np.empty(len(left)), embedding.Faults(len(left)), 0
-        sides = (self._chunks(side, composition, lexicon, pin) for side in (left, right))
+        sides = (self._chunks(side, composition, lexicon, pin, on_guess) for side in (left, right))
         for first, second in zip(*sides, strict=True):
             if not (faults or first.errors or second.errors):
-                cosines[start : start + first.count] = embedding.compare(first, second, start)
+                cosines[start : start + first.count] = compare(first, second, start)
             faults.note(first.errors, start)
             faults.note(second.errors, start)
             start += first.count
@@ -133,14 +142,13 @@ class Model:
     def expand(self, diagram: Diagram, composition: Choice | None = None) -> Diagram:
         """Return the diagram whose value is a parsed sentence's row."""
         require_diagrams("expand", diagram)
-        return self._sorter(self._configured(composition)).expand(diagram, {})
+        return Binding(self._shelf).add(self._configured(composition)(diagram, merge=True))
 
     def tensors(self, expanded: Diagram) -> dict[Box, Array]:
         """Return the tensor of each box of an expanded diagram, ready for `evaluate`."""
         require_diagrams("tensors", expanded)
-        tensors: dict[Box, Array] = {}
-        self._shelf.bind(expanded, tensors)
-        return {box: array.copy() for box, array in tensors.items()}
+        (binding := Binding(self._shelf)).add(expanded)
+        return {box: array.copy() for box, array in binding.tensors.items()}
 
     def guessed(
         self,
@@ -150,8 +158,8 @@ class Model:
         pin: Words | None = None,
     ) -> list[str]:
         """List the words of some sentences that the model has no data for, and whose tensors it therefore guesses."""
-        chunks = self._chunks(_listed(sentences), composition, lexicon, pin)
-        return [*dict.fromkeys(word_of(box) for chunk in chunks for group in chunk.groups for box in group.guessed())]
+        chunks = self._chunks(_listed(sentences), composition, lexicon, pin, None)
+        return [*dict.fromkeys(word for chunk in chunks for word in chunk.guessed())]
 
     def _configured(self, composition: Choice | None) -> Composition:
         choice = self.meanings.default if composition is None or composition == "default" else composition
@@ -165,17 +173,29 @@ class Model:
         return self._sorters[composition]
 
     def _chunks(
-        self, sentences: Iterable[Any], choice: Choice | None, words: Words | None, pin: Words | None, size: int = 0
+        self,
+        sentences: Iterable[Any],
+        choice: Choice | None,
+        words: Words | None,
+        pin: Words | None,
+        on_guess: Callable[[str], object] | None,
+        most: int = _CHUNK_WITH_LEXICON,
     ) -> Iterator[Sorted]:
+        """Check the options at once, and sort the sentences lazily."""
         composition, stream = self._configured(choice), iter(sentences)
         lexicon = None if words is None else Lexicon.of(words)
         if lexicon is not None and pin:
             lexicon, pin = lexicon.pinned(pin), None
-        size = size or (
-            _CHUNK_WITH_LEXICON if lexicon is not None and self._sorter(composition).templates.apply else _CHUNK
-        )
-        chunks = iter(lambda: list(islice(stream, size)), [])
-        return (Sorted(self._sorter(composition), chunk, lexicon, pin) for chunk in chunks)
+        size = most if lexicon is not None and self._sorter(composition).templates.apply else _CHUNK
+
+        def sort(chunk: list[Any]) -> Sorted:
+            done = Sorted(self._sorter(composition), chunk, lexicon, pin)
+            if on_guess is not None:
+                for word in done.guessed():
+                    on_guess(word)
+            return done
+
+        return map(sort, iter(lambda: list(islice(stream, size)), []))
 
     def __repr__(self) -> str:
         return f"<Model of size {self.size}>"

@@ -13,6 +13,8 @@ def on_a_spider(word: Word) -> Diagram:
     >>> print(on_a_spider(Word("red", n @ n.l)))
     red @ Cap(n, n.l) >> Spider(n, 2, 1) @ n.l
     """
+    if word.cod is n and word.role is None:
+        return word
     return wire_up(one_space(word.cod), valency(word.cod).labels(), [(restyled(word, n), [-1])])
 
 
@@ -22,8 +24,9 @@ def copula(word: Word) -> Diagram | None:
     >>> print(copula(Word("are", n.r @ n @ n.l, pos="AUX")))
     Spider.between(Ty(), n.r @ n @ n.l)
     """
-    legs = valency(word.cod)
-    return wire_up(one_space(word.cod), legs.labels()) if word.pos == "AUX" and legs.arguments else None
+    if word.pos != "AUX" or not (legs := valency(word.cod)).arguments:
+        return None
+    return wire_up(one_space(word.cod), legs.labels())
 
 
 def plain_possessive(word: Word) -> Diagram | None:

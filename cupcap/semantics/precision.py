@@ -10,9 +10,18 @@ from cupcap.semantics.shelf import narrowed
 from cupcap.semantics.sources import Array
 
 
-def in_range(run: Callable[[Any], Array]) -> Array:
-    """Call `run(dtype)` for float32, or for float64 if a number left its range. Rows that need float64 keep it."""
+def in_range(run: Callable[[Any], Array], outer: bool = False) -> Array:
+    """Call `run(dtype)` for float32, or for float64 if a number left its range. Rows that need float64 keep it.
+
+    `outer` says that the result's matrices are only multiplied entry by entry, so that their edges show any fault.
+    """
     rows, strayed = _watched(run, np.float32)
+    if not strayed:
+        # BLAS's other threads keep their faults to themselves.
+        shown = np.concatenate([rows[:, 0], rows[:, :, 0]], 1) if outer and rows.ndim == 3 else rows
+        with np.errstate(all="ignore"):
+            squares = np.vecdot(flat := shown.reshape(len(rows), -1), flat)
+        strayed = not (squares.min() > 0 and squares.max() < np.inf)
     if strayed:
         rows, strayed = _watched(run, np.float64)
         peaks = np.abs(rows).reshape(len(rows), -1).max(axis=1)
@@ -28,12 +37,7 @@ def _watched(run: Callable[[Any], Array], dtype: Any) -> tuple[Array, bool]:
     faults: list[str] = []
     with np.errstate(all="call", call=lambda fault, _: faults.append(fault)):
         rows = run(dtype)
-    if faults:
-        return rows, True
-    # BLAS's other threads keep their flags to themselves.
-    with np.errstate(all="ignore"):
-        flat = rows.reshape(-1)
-        return rows, not np.isfinite(flat @ flat)
+    return rows, bool(faults)
 
 
 def cosines(a: Array, b: Array) -> Array:

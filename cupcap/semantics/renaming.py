@@ -6,14 +6,20 @@ from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box, Sum, Word
 
 
-def renamed(box: Box, name: str, notes: Box | None = None) -> Box:
-    """Rename a box, and take its lemma and part of speech from `notes`."""
+def renamed(box: Box, name: str, lemma: str | None = None) -> Box:
+    """Return a box with another name and, if it is a word, another lemma."""
     if box.is_dagger:
-        return renamed(box.dagger(), name, notes).dagger()
-    if not isinstance(box, Word):
-        return Box(name, box.dom, box.cod, box.role)
-    lemma, pos = (notes.lemma, notes.pos) if isinstance(notes, Word) else (None, box.pos)
-    return Word(name, box.cod, box.role, lemma, pos)
+        return renamed(box.dagger(), name).dagger()
+    return (
+        Word(name, box.cod, box.role, lemma, box.pos)
+        if isinstance(box, Word)
+        else Box(name, box.dom, box.cod, box.role)
+    )
+
+
+def lemma_of(box: Box) -> str:
+    """Return a word's lemma, or another box's name."""
+    return box.lemma if isinstance(box, Word) else box.name
 
 
 def with_boxes(diagram: Diagram, swap: Callable[[Box], Box], shared: dict[int, Sum] | None = None) -> Diagram:

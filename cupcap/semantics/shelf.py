@@ -6,11 +6,10 @@ from threading import RLock
 
 import numpy as np
 
-from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import TensorError
 from cupcap.rewrite.factors import split_name
-from cupcap.semantics.renaming import renamed, with_boxes
+from cupcap.semantics.renaming import lemma_of
 from cupcap.semantics.sources import SOURCES, Array, Meanings, spellings
 
 CACHED_BYTES = 1 << 28
@@ -47,6 +46,11 @@ def word_of(box: Box) -> str:
     return split_name(box.name)[0].rstrip("′") or box.name
 
 
+def identity(box: Box) -> Hashable:
+    """Return all that a box's tensor can depend on, which is more than `==` compares."""
+    return (box.key, box.lemma, box.pos) if isinstance(box, Word) else box.key
+
+
 def is_vector(box: Box) -> bool:
     """Whether a box's tensor is one vector of the model's space."""
     return box.n_in + box.n_out == 1 and (box.cod or box.dom).name in ("n", "s")
@@ -70,7 +74,7 @@ class Shelf:
 
     def number(self, box: Box) -> int:
         """Return the number of a box's tensor, or `LACKING`."""
-        key = (box.key, box.lemma, box.pos) if isinstance(box, Word) else box.key
+        key = identity(box)
         if (number := self._numbers.get(key)) is None:
             with self.lock:
                 number = self._numbers[key] = self._add(box)
@@ -82,29 +86,14 @@ class Shelf:
             return None
         return self._views[number] if is_vector(box) else self[number]
 
+    @property
+    def has_guesses(self) -> bool:
+        """Whether any tensor so far is only a guess."""
+        return bool(self._guessed)
+
     def guesses(self, flat: bool, numbers: Iterable[int]) -> list[Box]:
         """List the boxes of those vectors, or those larger tensors, that are only guesses."""
         return [self._guessed[flat, number] for number in numbers if (flat, number) in self._guessed]
-
-    def bind(self, diagram: Diagram, tensors: dict[Box, Array]) -> Diagram:
-        """Add a diagram's tensors to `tensors`.
-
-        Equal boxes may differ in lemma or part of speech, and so in tensor. The later one then gets a prime.
-        """
-        primed: dict[int, Box] = {}
-        lacking = []
-        for box in diagram.boxes:
-            own = box.dagger() if box.is_dagger else box
-            if (array := self.tensor(own)) is None:
-                lacking.append(own)
-                continue
-            while (held := tensors.setdefault(own, array)) is not array and not np.array_equal(held, array):
-                name, side = split_name(own.name)
-                own = renamed(own, f"{name}′" + f"^({side})" * bool(side), own)
-                primed[id(box)] = own.dagger() if box.is_dagger else own
-        if lacking:
-            raise LackError(lacking)
-        return with_boxes(diagram, lambda box: primed.get(id(box), box), {}) if primed else diagram
 
     def __getitem__(self, number: int) -> Array:
         """Return a larger tensor, working it out again if it was dropped."""
@@ -148,7 +137,7 @@ class Shelf:
         """Return a box's tensor, and whether it is only a guess."""
         box = box.dagger() if box.is_dagger else box
         if (source := SOURCES.get(box.role)) is not None:
-            lemma = split_name(box.lemma if isinstance(box, Word) else box.name)[0]
+            lemma = split_name(lemma_of(box))[0]
             if (array := source.read(self.meanings, lemma, box)) is not None:
                 return narrowed(array), False
             for word in spellings(lemma, word_of(box))[1:]:

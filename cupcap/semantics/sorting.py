@@ -1,7 +1,7 @@
 """From a chunk of texts or diagrams to groups that can be run, and an error for each sentence that cannot."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,9 +10,10 @@ import numpy as np
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError
 from cupcap.grammar.lexicon import Lexicon
-from cupcap.grammar.parsing import Words, parse, parse_all
+from cupcap.grammar.parsing import Words, parse_each
+from cupcap.semantics.binding import Binding
 from cupcap.semantics.groups import Expanded, Filled, Group
-from cupcap.semantics.shelf import LACKING, LackError
+from cupcap.semantics.shelf import LACKING, LackError, word_of
 from cupcap.semantics.sources import Array
 from cupcap.semantics.templates import Template, Templates
 from cupcap.semantics.vocabulary import Vocabulary
@@ -34,10 +35,6 @@ class Sorter:
             vocabulary = self._vocabulary = Vocabulary(lexicon, self.templates)
         return vocabulary
 
-    def expand(self, sentence: Diagram, tensors: dict[Any, Array]) -> Diagram:
-        """Expand one sentence, and add its tensors to `tensors`."""
-        return self.shelf.bind(self.templates.composition(sentence, merge=True), tensors)
-
 
 class Sorted:
     """A chunk of sentences, each of which is in one of `groups` or has one of `errors`, by its number in the chunk."""
@@ -46,10 +43,10 @@ class Sorted:
         self.count = len(sentences)
         self.groups: list[Group] = []
         self.errors: dict[int, CupcapError] = {}
-        self._sorter, self._templates, self._shelf = sorter, sorter.templates, sorter.shelf
+        self._templates, self._shelf = sorter.templates, sorter.shelf
         self._shaped: dict[Template, tuple[list[int], list[list[int]]]] = defaultdict(lambda: ([], []))
         self._expanded: dict[tuple[int, ...], tuple[list[int], list[Diagram]]] = defaultdict(lambda: ([], []))
-        self._tensors: dict[Any, Array] = {}
+        self._binding = Binding(sorter.shelf)
 
         rest: Sequence[int] = range(self.count)
         if lexicon is not None and self._templates.apply and set(map(type, sentences)) == {str}:
@@ -64,7 +61,12 @@ class Sorted:
         for template, (rows, entries) in self._shaped.items():
             self._add_group(np.array(rows), template, [*zip(*entries, strict=True)])
         for shape, (rows, diagrams) in self._expanded.items():
-            self.groups.append(Expanded(np.array(rows), shape, self._shelf, diagrams, self._tensors))
+            self.groups.append(Expanded(np.array(rows), shape, self._shelf, diagrams, self._binding.tensors))
+
+    def guessed(self) -> list[str]:
+        """List the words whose tensors are guesses."""
+        groups = self.groups if self._shelf.has_guesses else ()
+        return [*dict.fromkeys(word_of(box) for group in groups for box in group.guessed())]
 
     def _add_texts(self, vocabulary: Vocabulary, texts: Sequence[str]) -> list[int]:
         rest: list[int] = []
@@ -85,7 +87,7 @@ class Sorted:
                 rows.append(row)
                 table.append(entries)
                 return
-        expanded = self._sorter.expand(sentence, self._tensors)
+        expanded = self._binding.add(self._templates.composition(sentence, merge=True))
         rows, diagrams = self._expanded[self._shape(expanded)]
         rows.append(row)
         diagrams.append(expanded)
@@ -101,27 +103,27 @@ class Sorted:
         return (self._shelf.meanings.size,) * (len(diagram.dom) + len(diagram.cod))
 
     def _add_group(self, rows: Array, template: Template, entries: Sequence[Sequence[int]]) -> None:
-        numbers = np.array([[*map(stock.__getitem__, entries[place])] for place, stock in template.slots])
+        # A box may recur in a template, and is looked up once.
+        found: dict[Hashable, Array] = {}
+        for slot in template.slots:
+            if (key := (id(slot.stock), *slot.places)) not in found:
+                found[key] = np.fromiter(map(slot.stock.__getitem__, slot.keys(entries)), np.intp, len(rows))
+        numbers = np.array([found[id(stock), *places] for places, stock in template.slots])
         group = Filled(rows, self._shape(template.diagram), self._shelf, template, numbers)
         if numbers.min() == LACKING:
             lacking = numbers == LACKING
             for at in np.flatnonzero(lacking.any(axis=0)).tolist():
                 slots = [template.slots[slot] for slot in np.flatnonzero(lacking[:, at])]
-                self.errors[int(rows[at])] = LackError(stock.box(entries[place][at]) for place, stock in slots)
+                self.errors[int(rows[at])] = LackError(
+                    [stock.box(tuple(entries[place][at] for place in places)) for places, stock in slots]
+                )
             group = group.pick(~lacking.any(axis=0))
         if len(group.rows):
             self.groups.append(group)
 
 
 def _parsed(sentences: list[Any], lexicon: Lexicon | None, pin: Words | None) -> list[Diagram | CupcapError]:
-    """Parse the texts among some sentences in one batch, which is halved until each bad one is alone."""
+    """Parse the texts among some sentences, in one batch."""
     texts = [text for text in sentences if not isinstance(text, Diagram | CupcapError)]
-    try:
-        diagrams = iter(
-            parse_all(texts, lexicon, pin=pin) if len(texts) > 1 else [parse(t, lexicon, pin=pin) for t in texts]
-        )
-    except CupcapError as error:
-        if not (half := len(sentences) // 2):
-            return [error]
-        return _parsed(sentences[:half], lexicon, pin) + _parsed(sentences[half:], lexicon, pin)
+    diagrams = iter(parse_each(texts, lexicon, pin=pin) if texts else ())
     return [item if isinstance(item, Diagram | CupcapError) else next(diagrams) for item in sentences]

@@ -16,6 +16,8 @@ from cupcap.semantics.phrases import HOLISTIC_ROLES
 
 Array = NDArray[Any]
 
+_BLOCK = 256
+
 
 class Triples(NamedTuple):
     """One verb's triples. Subjects and objects are rows of `vectors`, or -1 where absent or without a vector."""
@@ -67,37 +69,45 @@ def _vector(meanings: Meanings, word: str, box: Box) -> Array | None:
     return meanings.vector(word, pos_of(box)) if box.n_in + box.n_out == 1 else None
 
 
-def _arguments(meanings: Meanings, verb: str, box: Box, *slots: str) -> list[Array] | None:
-    """Return the counts, and each slot's vectors, of the triples that have a vector in all these slots."""
+def _usable(meanings: Meanings, verb: str, box: Box, *slots: str) -> Triples | None:
+    """Return those of a verb's triples that have a vector in each of these slots, if any do."""
     if (triples := meanings.triples(verb, pos_of(box))) is None:
         return None
-    nouns = [getattr(triples, slot) for slot in slots]
-    if not (usable := np.logical_and.reduce([rows >= 0 for rows in nouns])).any():
+    kept = np.logical_and.reduce([getattr(triples, slot) >= 0 for slot in slots])
+    return Triples(triples.vectors, *(np.asarray(column)[kept] for column in triples[1:])) if kept.any() else None
+
+
+def _weighted_sum(triples: Triples | None, slot: str) -> Array | None:
+    if triples is None:
         return None
-    return [
-        np.asarray(part, np.float64) for part in (triples.counts[usable], *(triples.vectors[n[usable]] for n in nouns))
-    ]
+    nouns, places = np.unique(getattr(triples, slot), return_inverse=True)
+    total: Array = np.bincount(places, triples.counts) @ triples.vectors[nouns]
+    return total
 
 
 def verb_matrix(meanings: Meanings, verb: str, box: Box) -> Array | None:
-    """Eq 13: the sum of count · subject ⊗ object."""
-    if (found := _arguments(meanings, verb, box, "subjects", "objects")) is None:
+    """Eq 13: the sum of count · subject ⊗ object. The objects of each subject are added first, which is less work."""
+    if (triples := _usable(meanings, verb, box, "subjects", "objects")) is None:
         return None
-    counts, subjects, objects = found
-    matrix: Array = (counts * subjects.T) @ objects
+    vectors, subjects, objects, counts = triples
+    matrix, order = np.zeros((meanings.size, meanings.size)), np.argsort(subjects)
+    for rows in np.split(order, range(_BLOCK, len(order), _BLOCK)):
+        nouns, places = np.unique(subjects[rows], return_inverse=True)
+        weights = np.zeros((len(nouns), len(rows)))
+        weights[places, np.arange(len(rows))] = counts[rows]
+        matrix += vectors[nouns].T @ (weights @ vectors[objects[rows]])
     return matrix
 
 
 def _separable(meanings: Meanings, verb: str, box: Box) -> Array | None:
     """A factor of Eq 14: the sum of count · subject, or of count · object, over the triples of Eq 13."""
-    found = _arguments(meanings, verb, box, "subjects", "objects")
-    return None if found is None else found[0] @ found[1 if split_name(box.name)[1] == "l" else 2]
+    slot = "subjects" if split_name(box.name)[1] == "l" else "objects"
+    return _weighted_sum(_usable(meanings, verb, box, "subjects", "objects"), slot)
 
 
 def _one_argument(meanings: Meanings, verb: str, box: Box) -> Array | None:
     """Eq 13 for a verb of one argument, whose role is "subjects" or "objects"."""
-    found = _arguments(meanings, verb, box, str(box.role))
-    return None if found is None else found[0] @ found[1]
+    return _weighted_sum(_usable(meanings, verb, box, slot := str(box.role)), slot)
 
 
 def rank_1_of(read: Read) -> Read:

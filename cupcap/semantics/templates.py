@@ -4,7 +4,8 @@ Each distinct word is wired once. Words whose wirings differ only in their boxes
 with the same cups between the same kinds share a template: their expansion, with numbered blanks for the boxes.
 """
 
-from collections.abc import Hashable, Sequence
+import re
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -13,40 +14,48 @@ from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box, Sum, Word
 from cupcap.rewrite.normal_form import normal_form
 from cupcap.semantics.expansion import Composition, wire_box
-from cupcap.semantics.renaming import renamed, with_boxes
-from cupcap.semantics.shelf import Shelf, is_vector
+from cupcap.semantics.renaming import lemma_of, renamed, with_boxes
+from cupcap.semantics.shelf import Shelf, identity, is_vector
 from cupcap.semantics.strands import Wired, substitute
 
 MOST_TEMPLATES = 1 << 12
 
+_BLANK = re.compile(r"(\0(\d+)\.(\d+)\0)")
 
-class Stock(dict[int, int]):
-    """For each entry, the number on the shelf of the tensor that it puts in one blank."""
 
-    def __init__(self, templates: "Templates", index: int, blank: Box, filled: Box) -> None:
+class Stock(dict[tuple[int, ...], int]):
+    """For the entries that fill a box's blanks, the number of its tensor on the shelf. Most boxes have one blank."""
+
+    def __init__(self, templates: "Templates", box: Box, blanks: dict[str, int], whole: bool) -> None:
+        """`blanks` says which box of its entry each blank is. If `whole`, that one takes the place of `box`."""
         self._entries, self._shelf = templates.entries, templates.shelf
-        self._index, self._blank, self._filled = index, blank, filled
-        self.is_vector = is_vector(filled)
+        self._box, self._blanks, self._whole = box, blanks, whole
+        self.is_vector = is_vector(box)
 
-    def box(self, entry: int) -> Box:
-        """Return the box that the expansion of a sentence with this entry would have."""
-        if self._index < 0:
-            return self._filled
-        box = self._entries[entry].boxes[self._index]
-        if self._filled is self._blank:
-            return box
-        return renamed(self._filled, self._filled.name.replace(self._blank.name, box.name), box)
+    def box(self, entries: tuple[int, ...]) -> Box:
+        """Return the box that the expansion of a sentence with these entries would have."""
+        own = [self._entries[entry].boxes[index] for entry, index in zip(entries, self._blanks.values(), strict=True)]
+        if self._whole:
+            return own[0]
+        name, lemma = self._box.name, lemma_of(self._box)
+        for blank, box in zip(self._blanks, own, strict=True):
+            name, lemma = name.replace(blank, box.name), lemma.replace(blank, lemma_of(box))
+        return renamed(self._box, name, lemma)
 
-    def __missing__(self, entry: int) -> int:
-        number = self[entry] = self._shelf.number(self.box(entry))
+    def __missing__(self, entries: tuple[int, ...]) -> int:
+        number = self[entries] = self._shelf.number(self.box(entries))
         return number
 
 
 class Slot(NamedTuple):
-    """Where one of a plan's boxes gets its tensor: from the entry at a place in the sentence."""
+    """Where one of a plan's boxes gets its tensor: from the entries at some places in the sentence."""
 
-    place: int
+    places: list[int]
     stock: Stock
+
+    def keys(self, entries: Sequence[Sequence[int]]) -> Iterable[tuple[int, ...]]:
+        """Return each sentence's key to the stock, given a row of entries for each place."""
+        return zip(*[entries[place] for place in self.places], strict=True) if self.places else [()] * len(entries[0])
 
 
 class Template:
@@ -63,6 +72,7 @@ class Entry(NamedTuple):
     kind: int
     boxes: list[Box]
     wired: Wired
+    is_keyword: bool
 
 
 class Templates:
@@ -70,7 +80,7 @@ class Templates:
 
     def __init__(self, composition: Composition, shelf: Shelf) -> None:
         self.composition, self.shelf = composition, shelf
-        self.apply = composition.anonymous or composition.construct is None
+        self.apply = composition.construct is None or composition.reads_name is not None
         self.entries: list[Entry] = []
         self._numbers: dict[Hashable, int] = {}
         self._kinds: dict[Hashable, int] = {}
@@ -80,14 +90,15 @@ class Templates:
 
     def fits(self, sentence: Diagram) -> bool:
         """Whether a template can stand for a diagram."""
-        if not self.apply:
+        # With no words to wire, expanding a sentence costs no more than finding its template.
+        if not self.apply or self.composition.wirings is None:
             return False
         wiring = sentence.wiring
         return wiring.scalar == 1 and bool(wiring.boxes) and Sum not in map(type, wiring.boxes)
 
     def entry(self, box: Box) -> int:
         """Return the number of a word's entry."""
-        key = (box.key, box.lemma, box.pos) if isinstance(box, Word) else box.key
+        key = identity(box)
         if (number := self._numbers.get(key)) is None:
             with self.shelf.lock:
                 self.entries.append(self._new_entry(box))
@@ -101,8 +112,11 @@ class Templates:
         else:
             wired = composition.wire(box) if isinstance(box, Word) else wire_box(box)
         tag = box.pos if composition.construct and isinstance(box, Word) else None
-        key = (box.dom, box.cod, tag, wired.result, wired.carried, _outline(wired.image))
-        return Entry(self._kinds.setdefault(key, len(self._kinds)), _boxes(wired.image), wired)
+        # A construction may read the name of any box that is no word.
+        reads = composition.construct and composition.reads_name
+        keyword = identity(box) if reads and (not isinstance(box, Word) or reads(box)) else None
+        key = (box.dom, box.cod, tag, keyword, wired.result, wired.carried, _outline(wired.image))
+        return Entry(self._kinds.setdefault(key, len(self._kinds)), _boxes(wired.image), wired, keyword is not None)
 
     def template(self, sentence: Diagram, entries: Sequence[int]) -> Template:
         """Return the template of a sentence whose boxes have these entries."""
@@ -121,35 +135,34 @@ class Templates:
         else:
             expanded = substitute(sentence, [wired for wired, _ in blanked], merge=True)
         expanded = normal_form(self.composition.finish(expanded))
-        blanks = {
-            blank.name: (place, index, blank)
-            for place, (_, boxes) in enumerate(blanked)
-            for index, blank in enumerate(boxes)
-        }
-        slots = []
-        for box in expanded.boxes:
-            place, index, blank = blanks.get(box.lemma if isinstance(box, Word) else box.name, (0, -1, box))
-            slots.append(Slot(place, self._stock(index, blank, box)))
-        return Template(expanded, slots)
+        blanks = {id(box) for _, boxes in blanked for box in boxes}
+        return Template(expanded, [self._slot(box, id(box) in blanks) for box in expanded.boxes])
 
-    def _stock(self, index: int, blank: Box, filled: Box) -> Stock:
-        if index < 0:
-            key: Hashable = filled
-        elif filled is blank:
-            key = index, is_vector(filled)
-        else:
-            key = index, filled.name.replace(blank.name, "\0"), filled.dom, filled.cod, filled.role, type(filled)
+    def _slot(self, box: Box, untouched: bool) -> Slot:
+        """Find a box's blanks. Boxes that differ only in the places of those share a stock."""
+        name, lemma = box.name, lemma_of(box)
+        found = {blank: (int(place), int(index)) for blank, place, index in _BLANK.findall(name + lemma)}
+        for number, (blank, (_, index)) in enumerate(found.items()):
+            name, lemma = (text.replace(blank, _blank(-1 - number, index)) for text in (name, lemma))
+        whole = untouched and bool(found)
+        key = (name, is_vector(box)) if whole else identity(renamed(box, name, lemma))
         if (stock := self._stocks.get(key)) is None:
-            stock = self._stocks[key] = Stock(self, index, blank, filled)
-        return stock
+            stock = self._stocks[key] = Stock(self, box, {blank: index for blank, (_, index) in found.items()}, whole)
+        return Slot([place for place, _ in found.values()], stock)
 
     def _blanked(self, entry: int, place: int) -> tuple[Wired, list[Box]]:
-        kind, _, wired = self.entries[entry]
+        kind, boxes, wired, is_keyword = self.entries[entry]
+        if is_keyword:
+            return wired, boxes
         if (kind, place) not in self._blanks:
-            names = (f"⟨{place}.{index}⟩" for index in count())
+            names = (_blank(place, index) for index in count())
             image = with_boxes(wired.image, lambda box: renamed(box, next(names)))
             self._blanks[kind, place] = wired._replace(image=image), _boxes(image)
         return self._blanks[kind, place]
+
+
+def _blank(place: int, index: int) -> str:
+    return f"\0{place}.{index}\0"
 
 
 def _boxes(image: Diagram) -> list[Box]:

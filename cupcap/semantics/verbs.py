@@ -20,7 +20,7 @@ n, s = Ty("n"), Ty("s")
 one_space = Functor(lambda basic: basic if re.fullmatch(r"k\d+", basic.name) else n)
 """Eq 7: every basic type goes to the space of nouns, except the wires `k2`, `k3`, ... that join a tensor's factors."""
 
-CLAUSE = "clause"
+CLAUSE = "deferred verb"
 """The role of a verb that waits for its clause's construction. It has a leg for each argument, then its results."""
 
 

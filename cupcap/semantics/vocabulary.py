@@ -1,7 +1,7 @@
 """Sorting texts by shape under a lexicon, with array operations in place of a parse for each."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,7 @@ class Vocabulary(dict[str, int]):
         self._names: list[str] = []
         self._entries: list[list[int]] = []
         self._classes: list[int] = []
+        self._arrays: tuple[Array, Array] = np.empty(0, int), np.empty(0, int)
         self._class_numbers: dict[tuple[int, ...], int] = {}
         self._readings: dict[bytes, _Reading] = {}
 
@@ -60,7 +61,7 @@ class Vocabulary(dict[str, int]):
         Texts that come with no template have to be parsed one by one, if only to say what is wrong with them.
         """
         words, starts, lengths = self._spell(texts)
-        classes = np.array(self._classes, np.int32)
+        classes, entry_of = self._tables()
         for length in np.unique(lengths).tolist():
             rows = np.flatnonzero(lengths == length)
             if not length:
@@ -72,7 +73,7 @@ class Vocabulary(dict[str, int]):
                 if (reading := self._reading(own[:, 0], classes)) is None:
                     yield rows[alike], None, ()
                     continue
-                entries = [self._chosen(*place) for place in zip(own, reading.choices, strict=True)]
+                entries = [entry_of[choice, place] for place, choice in zip(own, reading.choices, strict=True)]
                 yield rows[alike], reading.template, entries + [np.full(own.shape[1], e) for e in reading.others]
 
     def _spell(self, texts: Sequence[str]) -> tuple[Array, Array, Array]:
@@ -121,12 +122,12 @@ class Vocabulary(dict[str, int]):
         choices = [self.lexicon[name].index(word.cod) for name, word in zip(names, boxes, strict=False)]
         return _Reading(self._templates.template(sentence, entries), choices, entries[len(names) :])
 
-    def _chosen(self, words: Array, choice: int) -> Array:
-        """Return the entry of each word at one of its types."""
-        if len(words) < len(self._entries):
-            return np.array([self._entries[word][choice] for word in words.tolist()])
-        table: Array = np.array([entries[choice] if choice < len(entries) else -1 for entries in self._entries])[words]
-        return table
+    def _tables(self) -> tuple[Array, Array]:
+        """Return each word's class, and its entry at each of its types."""
+        if len(self._arrays[0]) != len(self._names):
+            with self._templates.shelf.lock:
+                self._arrays = np.array(self._classes), np.array([*zip_longest(*self._entries, fillvalue=-1)])
+        return self._arrays
 
 
 def _equal_columns(table: Array) -> list[Array | slice]:
