@@ -13,6 +13,7 @@ from cupcap.errors import LimitError
 from cupcap.grammar.order import Order
 
 MAX_LEGS = 50_000
+MAX_AMBIGUOUS_WORDS = 2_000
 
 Choices = tuple[tuple[Ty, ...], ...]
 """For each word, the types that it may have."""
@@ -66,6 +67,8 @@ class _Chart:
         size = sum(len(ty) for types in (*choices, (target,)) for ty in types)
         if size > MAX_LEGS:
             raise LimitError(f"The types of this sentence have {size:,} legs, past the limit of {MAX_LEGS:,}.")
+        if (count := sum(len(types) > 1 for types in choices)) > MAX_AMBIGUOUS_WORDS:
+            raise LimitError(f"{count:,} words of several types are past the limit of {MAX_AMBIGUOUS_WORDS:,}.")
         self.choices = choices
         self.owners: dict[int, tuple[int, Ty]] = {}
         self.starts: list[list[int]] = []
@@ -83,12 +86,13 @@ class _Chart:
             self.openers[right] |= places[left] & (1 << self.last) - 1
             self.closers[left] |= places[right]
         self.into = [1]
+        self.recent: dict[Ty, tuple[int, int]] = {}
         for position in range(1, self.end + 1):
             reach = 1 << position
             for before in self.forks.get(position, ()):
                 reach |= self.into[before]
             if position - 1 in self.owners:
-                reach |= self.reaching(self._partners(position - 1, self.into))
+                reach |= self.reaching(self._partners(position - 1, self.into), self.owners[position - 1][1])
             self.into.append(reach)
 
     def _lay_out(self, choices: Choices) -> int:
@@ -110,11 +114,18 @@ class _Chart:
         """The earlier legs that contract with this one, once everything between them has."""
         return into[leg] >> 1 & self.openers[self.owners[leg][1]]
 
-    def reaching(self, positions: int) -> int:
-        """The positions from which a path that contracts to nothing leads to one of these."""
-        reach = 0
-        for position in _latest(positions, self.into):
+    def reaching(self, positions: int, wire: Ty = UNIT) -> int:
+        """The positions from which a path that contracts to nothing leads to one of these.
+
+        Legs of one type tend to ask about the same set or a larger one, so the last answer for `wire` is a start.
+        """
+        known, reach = self.recent.get(wire, (0, 0))
+        if known & positions != known:
+            known = reach = 0
+        for position in _latest(positions ^ known, self.into):
             reach |= self.into[position]
+        if positions:
+            self.recent[wire] = positions, reach
         return reach
 
     def typings(self) -> Iterator[tuple[Ty, ...]]:
@@ -134,7 +145,7 @@ class _Chart:
             at = self.starts[word][option]
             into[at], onward[at] = reach | 1 << at, rest
             for wire in chosen[-1].wires:
-                reach, rest = 2 << at, self.reaching(onward[at] >> 1 & self.closers[wire])
+                reach, rest = 2 << at, self.reaching(onward[at] >> 1 & self.closers[wire], wire)
                 for opener in _latest(self._partners(at, into), into):
                     reach, rest = reach | into[opener], rest | onward[opener]
                 at += 1

@@ -15,7 +15,7 @@ from cupcap.grammar.ccg.conversion import from_ccg
 from cupcap.grammar.ccg.derivations import Derivation
 from cupcap.grammar.ccg.formats import Lines, auto_records, pmb_records, read_auto, read_pmb
 from cupcap.grammar.parsing import Words, parse_each
-from cupcap.grammar.tables import table_sentences
+from cupcap.grammar.tables import HEADING, table_sentences
 from cupcap.grammar.treebank import conllu_sentences
 from cupcap.grammar.trees import Tree
 
@@ -81,7 +81,7 @@ def _json_records(lines: Lines) -> Iterator[tuple[int, str]]:
         yield first, "\n".join(record)
 
 
-_TABLE_HEADER = r'(?i)(?=.*[,;\t])("?\w*"?[,;\t])*"?(sentence|text)"?([,;\t]"?\w*"?)*$'
+_TABLE_HEADER = rf'(?i)(?=.*[,;\t])("?\w*+"?[,;\t])*"?{HEADING}"?([,;\t]"?\w*+"?)*$'
 _CONLLU_LINE = (
     r"1(-\d+)?(\t[^\t]+){7}|1(\s+\S+){5}\s+\d+\s+[a-z:]+\s+\S+\s+(_|\S+=\S+)$|# ?(sent_id|global\.columns) ?="
 )

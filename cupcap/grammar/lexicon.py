@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from itertools import dropwhile
+from os import PathLike
 from typing import Any
 
 from cupcap.diagrams.notation import Form, parse_form, pregroup
@@ -34,7 +35,7 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
 
     def __init__(self, words: Mapping[str, Types], order: Iterable[tuple[Ty | str, Ty | str]] = ()) -> None:
         if not isinstance(words, Mapping):
-            advice = " To read a file, use Lexicon.load(path)." if isinstance(words, StrPath) else ""
+            advice = " To read a file, use Lexicon.load(path)." if isinstance(words, str | PathLike) else ""
             raise ParseError(f"A lexicon maps words to types, but it was given a {type(words).__name__}.{advice}")
         self._order = Order(order)
         self._types: dict[str, tuple[Ty, ...]] = {}

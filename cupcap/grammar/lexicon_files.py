@@ -1,6 +1,5 @@
 """Lexicon files, as people save them."""
 
-import csv
 import re
 from itertools import pairwise
 
@@ -8,6 +7,7 @@ from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, FileError
 from cupcap.files import StrPath, read_lines
 from cupcap.grammar.order import Order
+from cupcap.tables import split
 
 _COMMENT = re.compile(r"\s#.*")
 _ENTRY = re.compile(r"""(.+):\s*+("[^":]+"|[^\t,;":]+)""")
@@ -51,14 +51,7 @@ def _cells(line: str) -> list[str]:
     line = line.rstrip(",;\t ")
     if match := _ENTRY.fullmatch(line) or _ENTRY.fullmatch(_unquoted(line)):
         return [_unquoted(cell.strip()) for cell in match.groups()]
-    for separator in "\t;,":
-        try:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
-        except csv.Error:
-            cells = line.split(separator)
-        if len(cells) > 1:
-            return [cell.strip() for cell in cells]
-    return [line]
+    return next((cells for separator in "\t;," if len(cells := split(line, separator)) > 1), [line])
 
 
 def _unquoted(cell: str) -> str:

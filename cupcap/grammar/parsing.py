@@ -1,7 +1,6 @@
 """From text to diagrams, by a lexicon or by the English parser."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from importlib import import_module
 from typing import Any
 
 from cupcap.diagrams.diagram import Diagram
@@ -23,8 +22,9 @@ def parse(text: Any, lexicon: Words | None = None, target: Ty | str | None = Non
     owls @ hoot >> Cup(n, n.r) @ s
     """
     if lexicon is None:
-        diagram: Diagram = next(iter(_english().parse_all([text], _target(target), pin)))
-        return diagram
+        from cupcap.grammar import english_diagrams
+
+        return next(english_diagrams.parse_all([text], _target(target), pin))
     return best_reading(_text(text), _lexicon(lexicon, pin), _target(target))
 
 
@@ -38,7 +38,9 @@ def parses(
     2
     """
     if lexicon is None:
-        return iter(_english().parses(text, _target(target), pin))
+        from cupcap.grammar import english_diagrams
+
+        return english_diagrams.parses(text, _target(target), pin)
     return all_readings(_text(text), _lexicon(lexicon, pin), _target(target))
 
 
@@ -82,16 +84,14 @@ def parse_each(
 
 def _each_in_english(texts: Sequence[Any], target: Ty | None, pin: Words | None) -> Iterator[Diagram | CupcapError]:
     """Parse in one batch. If that fails, halve it until the text at fault stands alone."""
+    from cupcap.grammar import english_diagrams
+
     try:
-        results: Iterable[Diagram | CupcapError] = list(_english().parse_all(texts, target, pin))
+        results: Iterable[Diagram | CupcapError] = list(english_diagrams.parse_all(texts, target, pin))
     except CupcapError as error:
         halves = texts[: len(texts) // 2], texts[len(texts) // 2 :]
         results = (r for half in halves for r in _each_in_english(half, target, pin)) if halves[0] else [error]
     yield from results
-
-
-def _english() -> Any:
-    return import_module("cupcap.grammar.english_diagrams")
 
 
 def _lexicon(lexicon: Words, pin: Words | None) -> Lexicon:

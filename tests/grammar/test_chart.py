@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from cupcap import Ty
 from cupcap.errors import LimitError
-from cupcap.grammar.chart import MAX_LEGS, leftover, reductions
+from cupcap.grammar.chart import MAX_AMBIGUOUS_WORDS, MAX_LEGS, leftover, reductions
 from cupcap.grammar.order import Order
 
 n, s = Ty("n"), Ty("s")
@@ -86,6 +86,8 @@ def test_the_first_readings_come_without_the_astronomically_many_others():
     assert len({tuple(reduction.links) for reduction in first}) == 20
 
 
-def test_too_many_legs_are_refused():
+def test_too_many_legs_or_choices_are_refused():
     with pytest.raises(LimitError, match="legs"):
         next(reductions(((n ** (MAX_LEGS + 1),),), n, Order()))
+    with pytest.raises(LimitError, match="several types"):
+        next(reductions(((n, s),) * (MAX_AMBIGUOUS_WORDS + 1), n, Order()))

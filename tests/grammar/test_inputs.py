@@ -60,7 +60,20 @@ def test_a_table_without_a_heading_has_one_column(tmp_path):
     (tmp_path / "a.csv").write_text('"owls, too,\nhoot"\n,\nowls hoot,\nowls,hoot\n"owls')
     items = list(read_items(tmp_path / "a.csv"))
     assert items[:2] == [(1, "owls, too, hoot", "owls, too, hoot"), (4, "owls hoot", "owls hoot")]
-    assert [(item.line, type(item.value)) for item in items[2:]] == [(5, FileError), (6, FileError)]
+    assert [(item.line, type(item.value)) for item in items[2:]] == [(5, FileError), (6, str)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", 'pair_ID\tsentence_A\tsentence_B\tscore\n1\t"owls hoot\tfrogs croak\t2\n2\t"a b"\tc d\t3'),
+        ("a.csv", 'Sentence 1,Sentence 2\n"""owls hoot",frogs croak\na b,c d'),
+        ("a.tsv", '"owls hoot\tfrogs croak\na b\tc d'),
+    ],
+)
+def test_a_table_of_pairs_gives_both_sentences(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    assert [item.value for item in read_items(tmp_path / name)] == ['"owls hoot', "frogs croak", "a b", "c d"]
 
 
 def test_a_format_can_be_forced(tmp_path):

@@ -2,6 +2,7 @@
 
 import unicodedata
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -150,6 +151,8 @@ def test_long_and_ambiguous_sentences():
         (lambda: parse(" . ", WORDS), "no words"),
         (lambda: parse(None, WORDS), "a text is a string"),
         (lambda: parse("kids", "lexicon.txt"), "Lexicon.load"),
+        (lambda: parse("kids", Path("lexicon.txt")), "Lexicon.load"),
+        (lambda: parse("kids", 3), "maps words to types"),
         (lambda: parse("kids", {"kids": []}), '"kids" needs a type'),
         (lambda: parse("kids", {"kids": "n @"}), '"kids": Cannot read'),
         (lambda: parse("kids", {1: "n"}), "words are text"),
