@@ -18,6 +18,8 @@ from cupcap.diagrams.types import Ty
 
 N, S = Ty("n"), Ty("s")
 VP = N.r @ S
+# The "do" of "do kids play", as CCG and many lexicons have it.
+_INVERTED_AUXILIARY = S @ VP.l @ N.l
 
 _HOSTS = ("host", "host-subject", "host-object")
 _LABELS = {"subject", "object", "recipient", "clause", "complement", "conjunct", *_HOSTS}
@@ -90,26 +92,33 @@ def frame_of(ty: Ty, role: str | None, pos: str) -> Frame:
     labels = _read_role(ty, role) or default_labels(ty, pos)
     if "conjunct" in labels and _is_coordinator(ty):
         return Frame(labels, _coordination(ty), None, None, False)
-    span = _host_span(ty, [leg for leg, label in enumerate(labels) if label in _HOSTS]) or range(0)
-    host, modified, own = None, None, None
-    if span:
+    # A spare output fills a gap in an argument, as the `n` of "wants" is the subject of "to play".
+    order = ("subject",) if pos == "AUX" else ("object", "recipient", "subject")
+    fillers = [labels.index(label) for label in order if label in labels]
+    passed: dict[int, tuple[int, ...]] = {}
+    host = modified = None
+    if span := _host_span(ty, [leg for leg, label in enumerate(labels) if label in _HOSTS]):
         half = len(span) // 2
         # Both `x @ x.l` and `x.r @ x` are some `y @ y.l`, but no phrase's type ends in a right adjoint.
         result = span[:half] if ty[span[half - 1]].z <= 0 else span[half:]
+        passed = {leg: (mirror,) for leg, mirror in zip(span, span[::-1], strict=True)}
         modified = ty[result.start : result.stop]
-        host = span.start + span[-1] - next((leg for leg in result if ty[leg].z == 0), result[0])
-    else:
-        own = next((leg for leg, wire in enumerate(ty) if wire.z == 0), None)
-    # Any other output fills a gap in an argument, as the `n` of "wants" is the subject of "to play".
-    fillers = ("subject",) if pos == "AUX" else ("object", "recipient", "subject")
-    filler = [labels.index(label) for label in fillers if label in labels] + ([host] if modified == N else [])
-    flow = [
-        () if label or leg == own else (span.start + span[-1] - leg,) if leg in span else tuple(filler[:1])
-        for leg, label in enumerate(labels)
-    ]
+        [host] = passed[next((leg for leg in result if ty[leg].z == 0), result[0])]
+        fillers += [host] * (modified == N)
+    elif own := [leg for leg, wire in enumerate(ty) if wire.z == 0]:
+        passed[own[0]] = ()
+    flow = tuple(() if label else passed.get(leg, tuple(fillers[:1])) for leg, label in enumerate(labels))
+    return Frame(labels, flow, host, modified, _is_verb(ty, labels, pos))
+
+
+def _is_verb(ty: Ty, labels: tuple[str, ...], pos: str) -> bool:
     roles = {label.removeprefix("host-") for label in labels} & {"subject", "object"}
-    is_verb = (not span or bool(roles)) if pos in ("VERB", "AUX") else pos in ("NOUN", "PROPN") and len(roles) == 2
-    return Frame(labels, tuple(flow), host, modified, is_verb)
+    if pos not in ("VERB", "AUX"):
+        # A noun with both is a verb that a tagger has mistaken.
+        return pos in ("NOUN", "PROPN") and len(roles) == 2
+    if pos == "AUX" and ty == _INVERTED_AUXILIARY and "subject" in roles:
+        return False
+    return bool(roles) or "host" not in labels
 
 
 @lru_cache(maxsize=1 << 12)
@@ -117,6 +126,8 @@ def default_labels(ty: Ty, pos: str) -> tuple[str, ...]:
     """Label the legs of a word that has no role."""
     if pos in ("CCONJ", "PUNCT") and _is_coordinator(ty):
         return tuple("conjunct" if wire.z % 2 else "" for wire in ty)
+    if pos == "AUX" and ty == _INVERTED_AUXILIARY:
+        return "", "clause", "", "subject"
     if pos == "PART" and ty == N.r @ N @ N.l:
         return "object", "", "host"
     is_verb = _gives_sentence(ty) and (pos == "VERB" or (pos == "AUX" and not is_modifier(ty)))

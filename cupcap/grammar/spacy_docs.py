@@ -15,6 +15,7 @@ def from_spacy(doc: Any) -> Diagram:
     """Return the diagram of a parsed `Doc` or `Span`, with its sentences side by side.
 
     The labels may be those of Universal Dependencies, or the ClearNLP labels of spaCy's English pipelines.
+    `parse(doc)` does the same.
     """
     return from_tree(spacy_tree(doc))
 

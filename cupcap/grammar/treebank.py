@@ -1,6 +1,9 @@
 """Reading treebanks in the CoNLL-U format."""
 
+import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from operator import itemgetter
 
@@ -14,8 +17,11 @@ MAX_SENTENCE_LINES = 20_000
 _NEEDED = ("ID", "FORM", "LEMMA", "UPOS", "HEAD", "DEPREL")
 _STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _IDS = tuple(map(str, range(1, 1000)))
+_SAVED_ROW = re.compile(r'(?:"#.*"|"?(?:[\d.-]*|id)"?)(?:([,;\t])|$)', re.IGNORECASE)
 
 _Lines = list[tuple[int, str]]
+_Token = tuple[str, tuple[str, ...]]
+"""A token as the text has it, and the words in it."""
 
 
 def read_conllu(path: StrPath) -> Iterator[Tree | FileError]:
@@ -31,9 +37,13 @@ def read_conllu(path: StrPath) -> Iterator[Tree | FileError]:
 
 
 def conllu_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str, Tree | FileError]]:
-    """Yield the first line's number, the text, and the tree or the error of each sentence among numbered lines."""
+    """Yield the first line's number, the text, and the tree or the error of each sentence among numbered lines.
+
+    >>> next(conllu_sentences([(7, "1 Hoot hoot VERB _ _ 2 root _ _")]))
+    (7, '', FileError('Line 7 has the HEAD "2", but a head is a number from 0 to 1 here.'))
+    """
     columns: Sequence[str] = _STANDARD
-    for first, comments, body in _blocks(_without_title(lines)):
+    for first, comments, body in _blocks(_without_title(_with_tabs(lines))):
         text = ""
         for comment in comments:
             key, _, value = comment[1:].partition("=")
@@ -50,12 +60,23 @@ def conllu_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, st
                 yield first, text, error
 
 
+def _with_tabs(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Undo what a spreadsheet does on saving: quoted cells, and commas or semicolons for tabs."""
+    for entry in lines:
+        number, line = entry
+        if line and ("\t" not in line or line[0] == '"' or '\t""""\t' in line) and (row := _SAVED_ROW.match(line)):
+            with suppress(csv.Error):
+                entry = number, "\t".join(next(csv.reader([line], delimiter=row[1] or "\t", strict=True))).rstrip()
+        yield entry
+
+
 def _without_title(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """Drop a first line of prose, unless it is all that there is."""
     lines = iter(lines)
     opening = list(islice(lines, 2))
-    is_title = len(opening) == 2 and opening[0][1][:1].isalpha() and not _is_header(opening[0][1])
-    return chain(opening[is_title and "\t" not in opening[0][1] :], lines)
+    first = opening[0][1] if len(opening) == 2 else ""
+    is_title = first[:1].isalpha() and "\t" not in first and not _is_header(first)
+    return chain(opening[1:] if is_title else opening, lines)
 
 
 def _is_header(line: str) -> bool:
@@ -77,8 +98,10 @@ def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str], 
             yield first, comments, body
             first, comments, body = 0, [], []
         first, paused = first or entry[0], False
-        if len(kept := comments if is_comment else body) <= MAX_SENTENCE_LINES:
-            kept.append(line if is_comment else entry)  # type: ignore[arg-type]
+        if is_comment:
+            comments.append(line)
+        elif len(body) <= MAX_SENTENCE_LINES:
+            body.append(entry)
     yield first, comments, body
 
 
@@ -106,9 +129,10 @@ def _sentence(body: _Lines, text: str, columns: Sequence[str]) -> tuple[str, Tre
     table = dict(zip(columns, zip(*rows, strict=True), strict=True))
     ids, forms, lemmas, tags, heads, relations = itemgetter(*_NEEDED)(table)
     numbers = [number for number, _ in body]
-    surface = [(form, (form,)) for form in forms] if ids == _IDS[: len(ids)] else None
     misc: Sequence[str] = table.get("MISC") or [""] * len(ids)
-    if surface is None:
+    if ids == _IDS[: len(ids)]:
+        surface: list[_Token] = [(form, (form,)) for form in forms]
+    else:
         words, surface, misc = _group(numbers, ids, forms, misc)
         numbers, forms, lemmas, tags, heads, relations = (
             [column[row] for row in words] for column in (numbers, forms, lemmas, tags, heads, relations)
@@ -140,7 +164,7 @@ def _cells(number: int, line: str, columns: Sequence[str]) -> list[str]:
 
 def _group(
     numbers: list[int], ids: Sequence[str], forms: Sequence[str], misc: Sequence[str]
-) -> tuple[list[int], list[tuple[str, tuple[str, ...]]], list[str]]:
+) -> tuple[list[int], list[_Token], list[str]]:
     """Return the rows that are words, then each token of the text with its words, then the tokens' notes."""
     words: list[int] = []
     tokens: list[tuple[int, list[str]]] = []
@@ -174,7 +198,7 @@ def _heads(numbers: list[int], cells: Sequence[str]) -> list[int]:
     raise FileError(f'Line {number} has the HEAD "{cell}", but a head is a number from 0 to {len(cells)} here.')
 
 
-def _locate(surface: list[tuple[str, tuple[str, ...]]], text: str) -> list[tuple[int, int]] | None:
+def _locate(surface: list[_Token], text: str) -> list[tuple[int, int]] | None:
     """Find each word in the text. The words of a token share its span, unless they spell it, as "do" and "n't" do."""
     spans, end = [], 0
     for form, parts in surface:

@@ -23,8 +23,9 @@ class Tree(NamedTuple):
 def check_tree(tree: Tree) -> None:
     """Refuse a tree unless it has whole columns, and every token's heads lead to a root."""
     heads = tree.heads
-    if len(set(map(len, tree))) != 1:
-        raise ParseError(f"A tree needs columns of one length, but they have {list(map(len, tree))} entries.")
+    lengths = [len(column) for column in (tree.forms, tree.lemmas, tree.tags, heads, tree.relations, tree.spans)]
+    if min(lengths) != max(lengths):
+        raise ParseError(f"A tree needs columns of one length, but they have {lengths} entries.")
     if heads and not -1 <= min(heads) <= max(heads) < len(heads):
         stray = next(token for token, head in enumerate(heads) if not -1 <= head < len(heads))
         raise ParseError(f'The head of "{tree.forms[stray]}" is not one of the {len(heads)} words of its sentence.')

@@ -16,6 +16,7 @@ LEXICON = {
     **dict.fromkeys(["of", "'s"], n.r @ n @ n.l),
     "are": [VP @ VP.l, VP @ n.l],
     "play": [VP @ n.l, s @ n.l, VP],
+    "can": s @ VP.l @ n.l,
     "sleep": VP,
     "chased": [VP, VP @ n.l],
     "chasing": VP @ n.l,
@@ -30,6 +31,7 @@ LEXICON = {
 }
 SENTENCES = {
     "the happy kids do not often play games in parks": ["kids play games"],
+    "can kids play games": ["kids play games"],
     "play games": ["- play games"],
     "games that kids play": ["kids play games"],
     "kids who play games of cards sleep": ["kids play games", "kids sleep -"],

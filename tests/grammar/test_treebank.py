@@ -1,6 +1,8 @@
 """Reading CoNLL-U, as people save it, and other annotation schemes."""
 
+import csv
 import gzip
+import io
 import unicodedata
 
 import pytest
@@ -46,6 +48,11 @@ def reordered(text):
     return "# global.columns = MISC DEPS DEPREL HEAD FEATS XPOS UPOS LEMMA FORM ID\n" + "\n".join(rows)
 
 
+def saved(text, **dialect):
+    csv.writer(file := io.StringIO(), **dialect).writerows(line.split("\t") for line in text.splitlines())
+    return file.getvalue()
+
+
 def test_multiword_tokens_empty_nodes_and_spans():
     (first, text, otters), (second, rebuilt, cafe) = sentences(CLEAN)
     assert (first, text, second, rebuilt) == (1, "Otters don't swim.", 11, "Va au café!")
@@ -70,8 +77,11 @@ def test_multiword_tokens_empty_nodes_and_spans():
         "id\tform\tlemma\tupos\txpos\tfeats\thead\tdeprel\tdeps\tmisc\n" + CLEAN,
         unicodedata.normalize("NFD", CLEAN),
         reordered(CLEAN),
+        saved(CLEAN, delimiter=","),
+        saved(CLEAN, delimiter=";", quoting=csv.QUOTE_ALL),
+        saved(CLEAN, delimiter="\t", quoting=csv.QUOTE_ALL),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_files_as_people_save_them(tmp_path, variant):
     (path := tmp_path / "trees.conllu.gz").write_bytes(gzip.compress(variant.encode()))
@@ -106,7 +116,7 @@ def test_a_sentence_past_the_limit_is_refused(monkeypatch):
     assert isinstance(cafe, Tree)
 
 
-@given(st.lists(st.tuples(st.integers(0, len(CLEAN)), st.integers(0, 3), st.text("\t\n #-._=012²ax", max_size=3))))
+@given(st.lists(st.tuples(st.integers(0, len(CLEAN)), st.integers(0, 3), st.text('\t\n #-._=012²ax",;', max_size=3))))
 def test_damage_gives_trees_or_errors(edits):
     text = CLEAN
     for at, length, new in edits:
