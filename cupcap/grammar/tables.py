@@ -50,10 +50,10 @@ def _layout(lines: list[str]) -> _Layout:
     for at, line in enumerate(lines):
         separator = max(_SEPARATORS, key=line.count)
         cells = split(line, separator)
-        if columns := [column for column, cell in enumerate(cells) if re.fullmatch(HEADING, cell, re.IGNORECASE)]:
-            # In a single column, "text" further down is a sentence of one word.
-            if len(cells) > 1 or at < _TITLE_LINES:
-                return _Layout(at + 1, separator, columns, len(cells))
+        columns = [column for column, cell in enumerate(cells) if re.fullmatch(HEADING, cell, re.IGNORECASE)]
+        # In a single column, "text" further down is a sentence of one word.
+        if columns and (len(cells) > 1 or at < _TITLE_LINES):
+            return _Layout(at + 1, separator, columns, len(cells))
     separator = max(_SEPARATORS, key=lambda separator: sum(len(split(line, separator)) > 1 for line in lines))
     rows = [split(line, separator) for line in lines]
     pairs = [cells for cells in rows if len(cells) == 2 and all(" " in cell for cell in cells)]

@@ -3,8 +3,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from cupcap import Cap, CupcapError, Diagram, Ty, Word, equivalent, parse
 from cupcap.errors import LimitError, ParseError
@@ -99,6 +98,12 @@ CASES = {
         {"play": "n.r @ n.r @ n"},
     ),
     "a command": (node(r"S[b]\NP", leaf(r"(S[b]\NP)/NP", "play"), GAMES), "play games", {"play": "s @ n.l"}),
+    "a predicate adjective": (
+        node("S", KIDS, node(VP, leaf(r"(S\NP)/(S[adj]\NP)", "are"), leaf(r"S[adj]\NP", "glad"))),
+        "kids are glad",
+        {"are": "n.r @ s @ n.l", "glad": "n"},
+    ),
+    "a quotation": (node("NP", leaf("NP/S", '"'), leaf("S", "hello")), "hello", {"hello": "n"}),
     "apposition": (node("NP", GAMES, leaf("NP", "cards")), "games cards", {"cards": "n.r @ n"}),
     "a possessive": (node("NP", leaf("NP/(N/PP)", "my"), leaf("N/PP", "toys")), "my toys", {"my": "n @ n.l"}),
 }

@@ -5,8 +5,7 @@ from itertools import islice, pairwise, product
 from math import comb
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from cupcap import Ty
 from cupcap.errors import LimitError

@@ -7,8 +7,7 @@ import sys
 from itertools import count, islice
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from cupcap import CupcapError, Diagram, parse
 from cupcap.errors import FileError

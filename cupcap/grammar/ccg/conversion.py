@@ -30,6 +30,7 @@ _SILENT = re.compile(r"""[.,;:!?…"'`“”‘’„«»()\[\]{}¿¡–—。�
 _NOMINAL = {"pp", "pr"}
 _RELATIONAL_NOUN = Residual(n, Ty("pp"), False)
 _COMMAND = re.compile(r"s(\[b\]|:b)\\np", re.IGNORECASE)
+_ADJECTIVE = re.compile(r"\(*s(\[adj\]|:adj)\\np", re.IGNORECASE)
 _PASSIVE = re.compile(r"s(\[pss\]|:pss)\\np", re.IGNORECASE)
 
 
@@ -125,11 +126,13 @@ class _Sentence:
         """Give the functor and its argument their categories, so that they make this phrase."""
         functor, other = node.children[rule.functor], node.children[1 - rule.functor]
         written, left = rule.form, rule.form.left
-        if rule.passed and phrase.form != read_category(node.category):
+        if _slashes(phrase.form, rule.passed) != _slashes(read_category(node.category), rule.passed):
             # The arguments that were to pass through are gone, so this is now an application.
             rule = _Rule(rule.functor, written)
             if not _modifies(written):
                 written = Residual(read_category(node.category), read_category(other.category), left)
+        if not rule.passed and isinstance(written.result, Ty) and _SILENT.fullmatch(functor.word):
+            return [(other, phrase)]
         result, passed = phrase, []
         for _ in range(rule.passed):
             passed.append((result.form, (parts := _split(result))[1]))
@@ -139,6 +142,9 @@ class _Sentence:
             # A raised noun stays a noun, and leaves the new category to its verb.
             functor, other, side, left = other, functor.children[0], 1 - side, not left
             argument = self.fresh(read_category(other.category))
+        elif _ADJECTIVE.fullmatch(other.category) and not _ADJECTIVE.match(node.category):
+            # As in English text, a copula's predicate is an `n`.
+            argument = self.fresh(n)
         else:
             argument = self.fresh(_argument(written, result.form, read_category(functor.category)))
         head = _attach(result, argument, left)
@@ -210,6 +216,15 @@ def _argument(written: Residual, result: Form, category: Form) -> Form:
         return result
     coordinates = written.result == Residual(taken, taken, True) and (taken is not n or isinstance(category, Ty))
     return result.result if coordinates and _modifies(result) else taken
+
+
+def _slashes(form: Form, count: int) -> list[bool]:
+    """The sides of a category's first arguments."""
+    sides: list[bool] = []
+    while len(sides) < count and isinstance(form, Residual):
+        sides.append(form.left)
+        form = form.result
+    return sides
 
 
 def _modifies(form: Form) -> TypeGuard[Residual]:
