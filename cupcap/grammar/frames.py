@@ -25,7 +25,7 @@ _HOSTS = ("host", "host-subject", "host-object")
 _LABELS = {"subject", "object", "recipient", "clause", "complement", "conjunct", *_HOSTS}
 
 # A lexicon gives no parts of speech. These words need one, because they share their types with other kinds of word.
-_CLOSED_CLASSES = {
+CLOSED_CLASSES = {
     word: pos
     for pos, words in {
         "CCONJ": "and or but nor plus & , ; et ou mais und oder aber e y o ve veya و أو",
@@ -64,7 +64,7 @@ def frame(word: Word) -> Frame:
 
 def guess_pos(word: Word) -> str:
     """Return as much of a part of speech as a frame needs, for a word that has none."""
-    return _CLOSED_CLASSES.get(word.name.lower()) or _pos_of_type(word.cod)
+    return CLOSED_CLASSES.get(word.name.lower()) or _pos_of_type(word.cod)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -112,13 +112,9 @@ def frame_of(ty: Ty, role: str | None, pos: str) -> Frame:
 
 
 def _is_verb(ty: Ty, labels: tuple[str, ...], pos: str) -> bool:
-    roles = {label.removeprefix("host-") for label in labels} & {"subject", "object"}
-    if pos not in ("VERB", "AUX"):
-        # A noun with both is a verb that a tagger has mistaken.
-        return pos in ("NOUN", "PROPN") and len(roles) == 2
-    if pos == "AUX" and ty == _INVERTED_AUXILIARY and "subject" in roles:
+    if pos not in ("VERB", "AUX") or (pos == "AUX" and ty == _INVERTED_AUXILIARY and "subject" in labels):
         return False
-    return bool(roles) or "host" not in labels
+    return "host" not in labels or "subject" in labels or "object" in labels
 
 
 @lru_cache(maxsize=1 << 12)

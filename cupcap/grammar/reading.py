@@ -7,11 +7,12 @@ from typing import NamedTuple
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
-from cupcap.grammar.frames import VP, frame_of, guess_pos, is_modifier
+from cupcap.grammar.frames import CLOSED_CLASSES, VP, frame_of, guess_pos, is_modifier
 
 NEGATIONS = frozenset({"not", "n't", "n’t", "never", "no", "don't", "doesn't", "didn't", "cannot", "nicht", "pas"})
 
 _PASSIVE_AUXILIARIES = {"am", "is", "are", "was", "were", "be", "been", "being", "get", "gets", "got"}
+_TELLING_NAMES = {*CLOSED_CLASSES, *_PASSIVE_AUXILIARIES, "by", "to"}
 
 Link = tuple[int, str, int]
 _Step = int | tuple[int, ...]
@@ -61,6 +62,18 @@ def read(diagram: Diagram) -> Reading:
     verbs = [index for index, guide in enumerate(guides) if guide.is_verb]
     reading = Reading(words, links, verbs, [head for leg in outputs for head in paths.heads(leg)])
     return _undo_passives(reading) if words and words[0].pos is None else reading
+
+
+def reads_name(word: Word) -> bool:
+    """Whether `read` may look at a word's name or lemma. Other words with one type, role and tag are all read alike.
+
+    >>> reads_name(Word("and", Ty.parse("n.r @ n @ n.l"))), reads_name(Word("of", Ty.parse("n.r @ n @ n.l")))
+    (True, False)
+    """
+    if word.lemma in NEGATIONS:
+        return True
+    name = word.name.lower()
+    return word.pos is None and (name in _TELLING_NAMES or (word.n_out > 1 and name.endswith("ing")))
 
 
 class _Guide(NamedTuple):
