@@ -7,7 +7,6 @@ from itertools import islice
 from pathlib import Path
 
 import conllu
-import spacy
 
 from benchmarks.harness import Row, measure
 from cupcap import Ty, parse, parse_all, parses, triples
@@ -63,6 +62,9 @@ def rows(data: Path) -> Iterator[Row]:
         ("making the words alone", partial(words_alone, [deep])),
         tenfold=lambda: triples(from_tree(deeper)),
     )
+
+    # Only now, or the garbage collector would walk its heap during the rows above.
+    import spacy
 
     nlp = spacy.load("en_core_web_sm", exclude=["ner"])
     docs = list(nlp.pipe(texts))
