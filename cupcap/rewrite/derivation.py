@@ -11,6 +11,7 @@ from importlib import import_module
 from threading import RLock
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.rewrite.laws import Move, find_twists, possible_moves, tidy
 from cupcap.rewrite.places import describe
@@ -44,6 +45,7 @@ class _Film:
     def __reduce__(self) -> tuple[Any, ...]:
         return _Film, (self.start, self.moves)
 
+    @uncollected
     def frame(self, played: int) -> _Frame:
         with self._lock:
             if played not in self._recent:
@@ -203,6 +205,7 @@ def derive(
     return Derivation(diagram, simplify(diagram, require_rules("derive", rules, fuse), fuse, max_steps)[1])
 
 
+@uncollected
 def next_steps(diagram: Diagram, rules: Iterable[Rule] | None = None, *, fuse: bool = True) -> list[Step]:
     """List every step that could come first. To take one by hand, go on from its `.diagram`.
 

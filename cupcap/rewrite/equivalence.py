@@ -3,6 +3,7 @@
 from collections import Counter
 from math import prod
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import LimitError
 from cupcap.rewrite.isomorphism import isomorphic
@@ -33,6 +34,7 @@ def equivalent(a: Diagram, b: Diagram) -> bool:
         raise LimitError("The scalars of these diagrams multiply to a number that a float cannot hold.") from None
 
 
+@uncollected
 def _compare(a: Diagram, b: Diagram) -> bool:
     algebra = Algebra()
     (x, one), (y, other) = algebra.read(a), algebra.read(b)

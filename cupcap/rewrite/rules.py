@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.net import Net
 from cupcap.errors import DiagramError, LimitError
@@ -61,6 +62,7 @@ class Rule:
 
         return load_rules(path)
 
+    @uncollected
     def matches(self, diagram: Diagram) -> list[Match]:
         """List every place where the left side occurs. Matches may overlap."""
         require_diagrams("Rule.matches", diagram)
@@ -72,6 +74,7 @@ class Rule:
             )
         return found
 
+    @uncollected
     def apply(self, diagram: Diagram, match: Match | None = None) -> Diagram:
         """Rewrite once, at `match` or else at the first, and return the normal form. With no match, nothing changes."""
         require_diagrams("Rule.apply", diagram)

@@ -74,6 +74,19 @@ class Sheet:
         self.boundary.heirs = tuple(self.nodes)
         self.number = len(book)
         book.append(self)
+        if diagram.net.origins:
+            self._take_words_inside_out()
+
+    def _take_words_inside_out(self) -> None:
+        """Leave a cap that only carries a wire over its word till last: yanked sooner, it would cross the rest."""
+        firsts: dict[Origin | Node, int] = {}
+
+        def rank(port: int) -> tuple[int, int]:
+            node = self.owner[port]
+            carries = node.bend and all(self.owner[self.mate[leg]].bend for leg in node.legs)
+            return firsts.setdefault(node.origin or node, node.number), carries
+
+        self.dirty.sort(key=rank)
 
     def insert(self, net: Net, origin: Origin | None, sums: dict[int, list[Sheet]]) -> Node:
         """Add a net's nodes, and return a node whose legs are the far ends of its inputs and then of its outputs."""

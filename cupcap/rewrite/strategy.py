@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import MAX_SUM_DEPTH
 from cupcap.errors import DiagramError, LimitError
@@ -17,6 +18,7 @@ STEPS_PER_NODE = 10
 GROWTH_PER_STEP = 50
 
 
+@uncollected
 def simplify(diagram: Diagram, rules: list[Rule], fuse: bool, max_steps: int | None) -> tuple[Sheet, list[Move]]:
     """Rewrite a copy of a diagram to the end, and return its top sheet with the moves that were played."""
     if max_steps is not None and not (isinstance(max_steps, int) and max_steps >= 0):

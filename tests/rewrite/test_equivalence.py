@@ -1,3 +1,4 @@
+import gc
 import random
 from functools import reduce
 from itertools import combinations, permutations, product
@@ -235,3 +236,4 @@ def test_bad_arguments_are_named():
         equivalent(1e-200 * (1e-200 * f), 1e-200 * (1e-200 * g))
     with pytest.raises(LimitError, match="float cannot hold"):
         equivalent(1e200 * f + 1e-200 * g, 1e200 * f + 2e-200 * g)
+    assert gc.isenabled()
