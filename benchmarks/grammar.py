@@ -53,6 +53,7 @@ def _parsing(data: Path) -> Iterator[Row]:
 
     texts = (data / "first-run/sentences.txt").read_text().splitlines() * 54
     first_run = Lexicon.load(data / "first-run/lexicon.txt")
+    types = dict(first_run)
     typed = [theirs(diagram) for diagram in parse_all(texts[:371], first_run)]
     row = measure(
         f"parse_all on {len(texts):,} transitive sentences",
@@ -62,8 +63,8 @@ def _parsing(data: Path) -> Iterator[Row]:
     yield Row(row.work, row.seconds, row.peer, 54 * row.peer_seconds, peak_bytes=row.peak_bytes)
     yield measure(
         f"Lexicon.look_up on {len(texts):,} sentences",
-        lambda: [first_run.look_up(text) for text in texts],
-        ("str.split and a dict", lambda: [[first_run[word] for word in text.split()] for text in texts]),
+        lambda: deque(map(first_run.look_up, texts), 0),
+        ("str.split and a dict", lambda: deque(([types[word] for word in text.split()] for text in texts), 0)),
     )
 
     def fail(words):

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, FileError
 from cupcap.files import StrPath, read_lines
@@ -17,6 +18,7 @@ _ORDERING = re.compile("<=|≤")
 _HEADINGS = {"word": "word", "words": "word", "token": "word", "type": "type", "types": "type", "category": "type"}
 
 
+@uncollected
 def read_lexicon(path: StrPath) -> tuple[dict[str, list[str]], list[tuple[Ty, Ty]]]:
     """Return the types of each word, as written, and the pairs of the order."""
     lines = [(number, line.strip()) for number, line in read_lines(path)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, ParseError
@@ -44,6 +45,7 @@ def parses(
     return all_readings(_text(text), _lexicon(lexicon, pin), _target(target))
 
 
+@uncollected
 def parse_all(
     texts: Iterable[Any], lexicon: Words | None = None, target: Ty | str | None = None, pin: Words | None = None
 ) -> list[Diagram]:
