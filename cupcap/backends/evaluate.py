@@ -9,6 +9,7 @@ from cupcap.backends.grouping import Batch
 from cupcap.backends.networks import form_of
 from cupcap.backends.plan import Plan
 from cupcap.backends.tensors import Dims, Sizes, Tensors, label, look_up, require_finite
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import TensorError
 
@@ -31,6 +32,7 @@ def evaluate(diagram: Diagram, tensors: Tensors, dims: Dims = None) -> Array:
     return Plan(form, sizes).run(arrays)
 
 
+@uncollected
 def evaluate_all(diagrams: Iterable[Diagram], tensors: Tensors, dims: Dims = None) -> Array:
     """Contract many diagrams, those of one shape together. The results are stacked, or listed if their shapes differ.
 

@@ -3,9 +3,11 @@
 from cupcap.backends.algebra.notations import LATEX, UNICODE
 from cupcap.backends.algebra.printing import Printer
 from cupcap.backends.algebra.translation import Translation
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 
 
+@uncollected
 def formula(diagram: Diagram, latex: bool = False, indices: bool = False, real: bool = False) -> str:
     """Write a diagram's value with ×, ⊙, ⊗, ⟨·|·⟩ and transposes, and with indices where those do not suffice.
 

@@ -55,23 +55,17 @@ class Writer:
         step = Arrange((register,), self.size(labels), flops, 0, shape, [0, *map(axes.__getitem__, wide)], [0, *after])
         return self.emit(step), labels
 
-    def product(self, a: Operand, b: Operand, summed: Collection[int], wanted: Labels = ()) -> Operand:
+    def product(self, a: Operand, b: Operand, summed: Labels, wanted: Labels = ()) -> Operand:
         """Multiply two arrays along the labels that they share, and sum over some of those.
 
         With nothing to sum, any order of axes is free, and the `wanted` labels come out in theirs.
         """
-        (first, these), (second, those), sizes = a, b, self.sizes
+        (first, these), (second, those) = a, b
         both = these + those
-        # Labels are named by where they first occur, so that products of one pattern share a recipe.
-        flip, places, recipe = _product(
-            tuple(map(both.index, both)),
-            len(these),
-            tuple(map(sizes.__getitem__, both)),
-            tuple(map(both.index, summed)),
-            () if summed else tuple([both.index(label) for label in wanted if label in both]),
+        flip, labels, recipe = _product(
+            both, len(these), tuple(map(self.sizes.__getitem__, both)), summed, () if summed else wanted
         )
-        register = self.emit(Product((second, first) if flip else (first, second), *recipe))
-        return register, tuple(map(both.__getitem__, places))
+        return self.emit(Product((second, first) if flip else (first, second), *recipe)), labels
 
     def loop(self, operands: list[Operand], output: Labels, sliced: list[int], path: list[Sequence[int]]) -> Operand:
         """Contract along a path for each value of the `sliced` labels, and add up the results."""
@@ -81,8 +75,8 @@ class Writer:
         order = Order([labels for _, labels in parts], output, self.sizes)
         order.follow(path)
         for a, b, summed in order.joins:
-            parts.append(inner.product(parts[a], parts[b], summed))
-        inner.arrange(parts[-1], output)
+            parts[b] = inner.product(parts[a], parts[b], summed)
+        inner.arrange(parts[b], output)
         body = Program(leaf_sizes, inner.steps, size := (self.size(output),), [])
         axes = [[label for label in labels if self.sizes[label] > 1] for _, labels in operands]
         step = Loop(
@@ -98,11 +92,20 @@ class Writer:
         return self.emit(step), output
 
 
+_Recipe = tuple[bool, Labels, tuple[int, int, int, int, Side, Side]]
+"""Whether the operands change places, the labels of the result, and the rest of a `Product`."""
+
+
+@lru_cache(maxsize=1 << 14)
+def _product(both: Labels, split: int, sizes: Labels, summed: Labels, wanted: Labels) -> _Recipe:
+    """Name labels by where they first occur, so that products of one pattern share a recipe."""
+    pattern, inner, order = (tuple([both.index(x) for x in labels if x in both]) for labels in (both, summed, wanted))
+    flip, places, rest = _recipe(pattern, split, sizes, inner, order)
+    return flip, tuple([both[place] for place in places]), rest
+
+
 @lru_cache(maxsize=1 << 12)
-def _product(
-    both: Labels, split: int, sizes: Labels, summed: Labels, wanted: Labels
-) -> tuple[bool, Labels, tuple[int, int, int, int, Side, Side]]:
-    """Return whether the operands change places, the labels of the result, and the rest of a `Product`."""
+def _recipe(both: Labels, split: int, sizes: Labels, summed: Labels, wanted: Labels) -> _Recipe:
     flip = prod(sizes[:split]) > prod(sizes[split:])
     small, large = (both[split:], both[:split]) if flip else (both[:split], both[split:])
     # The shared labels keep the order that they have in the larger array, which is then seldom copied.

@@ -5,17 +5,20 @@ Whatever that leaves goes to opt_einsum, and to cotengra if it is installed and 
 """
 
 from collections.abc import Iterable, Sequence
+from heapq import heappop, heappush
 from importlib.util import find_spec
 from math import prod
 from typing import Any
 
 from cupcap.errors import import_extra
 
-Join = tuple[int, int, frozenset[int]]
-"""Two operands, and the labels that are summed when they meet. The result is the next operand."""
+Join = tuple[int, int, tuple[int, ...]]
+"""Two operands, and the labels that are summed when they meet. The result takes the second one's number."""
 
 # opt_einsum's search is quadratic in a spider's legs, so more operands than this are thinned out first.
 _CROWD = 64
+# The output counts as this many holders of its labels, so that they are never summed.
+_OUTPUT = 3
 # cotengra takes about a second, which pays past this many multiplications, in networks up to this size.
 _COSTLY, _MOST_FOR_COTENGRA = 10**10, 400
 
@@ -27,36 +30,37 @@ class Order:
         self.live = dict(enumerate(map(frozenset, operands)))
         self.output, self.sizes = frozenset(output), sizes
         self.joins: list[Join] = []
-        self.count = len(self.live)
-        self.holders: dict[int, set[int]] = {}
+        # For each label: how many operands hold it, and their numbers XORed, which tells either of two from the other.
+        self.holders = holders = dict.fromkeys(self.output, _OUTPUT)
+        self.mixed = mixed = dict.fromkeys(self.output, 0)
         for operand, labels in self.live.items():
             for label in labels:
-                self.holders.setdefault(label, set()).add(operand)
+                if label in holders:
+                    holders[label] += 1
+                    mixed[label] ^= operand
+                else:
+                    holders[label], mixed[label] = 1, operand
 
-    def prune(self, operand: int) -> frozenset[int]:
-        """Drop the labels that nothing else needs from an operand, and return the rest."""
-        labels = self.live[operand]
-        for label in labels:
-            if len(self.holders[label]) == 1 and label not in self.output:
-                self.live[operand] -= {label}
-                del self.holders[label]
-        return self.live[operand]
+    def prune(self) -> None:
+        """Drop the labels that only one operand holds, and the output does not need."""
+        for label, count in self.holders.items():
+            if count == 1:
+                self.live[self.mixed[label]] -= {label}
 
-    def join(self, a: int, b: int) -> int:
-        """Contract two operands, and return the number of the result."""
-        labels, result, summed = self.live.pop(a) | self.live.pop(b), self.count, []
-        for label in labels:
-            holders = self.holders[label]
-            holders.discard(a)
-            holders.discard(b)
-            if holders or label in self.output:
-                holders.add(result)
+    def join(self, a: int, b: int) -> None:
+        """Contract one operand into another."""
+        these, those, holders, mixed = self.live.pop(a), self.live[b], self.holders, self.mixed
+        summed: tuple[int, ...] = ()
+        for label in these:
+            if label not in those:
+                mixed[label] ^= a ^ b
+            elif holders[label] == 2:
+                summed += (label,)
             else:
-                summed.append(label)
-        self.live[result] = labels.difference(summed)
-        self.joins.append((a, b, frozenset(summed)))
-        self.count += 1
-        return result
+                mixed[label] ^= a
+                holders[label] -= 1
+        self.live[b] = (these | those).difference(summed)
+        self.joins.append((a, b, summed))
 
     def size(self, labels: Iterable[int]) -> int:
         """How many entries an array with these labels has."""
@@ -69,30 +73,44 @@ class Order:
             self._absorb(thin=True)
 
     def _absorb(self, thin: bool) -> None:
-        live, holders, output = self.live, self.holders, self.output
-        labels = sorted(holders, key=self.sizes.__getitem__)
-        unmatched = list(live)
+        """Absorb each guest, which has no label that its host lacks, if that sums a label. Failing that, merge twins.
+
+        Small hosts go first, so that a large one has all its guests waiting, and can shed the widest first.
+        """
+        live, holders, mixed = self.live, self.holders, self.mixed
+        waiting: list[tuple[int, int, int, int]] = []
+        unmatched: list[int] = []
         twins: dict[frozenset[int], int] = {}
-        while labels or unmatched:
-            if labels:
-                label = labels.pop()
-                if len(holders[label]) != 2 or label in output:
+
+        def consider(a: int) -> None:
+            these = live[a]
+            unmatched.append(a)
+            for label in these:
+                if holders[label] == 2:
+                    those = live[b := mixed[label] ^ a]
+                    if these <= those or (thin and self._shrinks(these, those)):
+                        heappush(waiting, (len(those), -len(these), a, b))
+                        return
+                    if those <= these:
+                        heappush(waiting, (len(these), -len(those), b, a))
+
+        for operand in live:
+            consider(operand)
+        while waiting or unmatched:
+            if waiting:
+                _, _, a, b = heappop(waiting)
+                if not (a in live and b in live and (live[a] <= live[b] or self._shrinks(live[a], live[b]))):
                     continue
-                a, b = holders[label]
-                these, those = live[a], live[b]
-                if not (these <= those or those <= these or (thin and self._shrinks(these, those))):
-                    continue
-            else:
-                if (b := unmatched.pop()) not in live:
-                    continue
-                if (a := twins.get(live[b], -1)) not in live:
-                    twins[live[b]] = b
-                    continue
-            unmatched.append(result := self.join(a, b))
-            labels += live[result]
+            elif (b := unmatched.pop()) not in live:
+                continue
+            elif (a := twins.get(live[b], b)) == b or live.get(a) != live[b]:
+                twins[live[b]] = b
+                continue
+            self.join(a, b)
+            consider(b)
 
     def _shrinks(self, these: frozenset[int], those: frozenset[int]) -> bool:
-        kept = these ^ those | {label for label in these & those if len(self.holders[label]) > 2}
+        kept = these ^ those | {label for label in these & those if self.holders[label] > 2}
         return self.size(kept) <= max(self.size(these), self.size(those))
 
     def finish(self) -> None:
@@ -118,7 +136,7 @@ class Order:
             result = operands[first]
             for other in others:
                 cost += self.size(self.live[result] | self.live[operands[other]])
-                result = self.join(result, operands[other])
+                self.join(operands[other], result)
             operands.append(result)
         return cost
 

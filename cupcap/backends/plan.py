@@ -86,7 +86,11 @@ class Plan:
         """The order of the last line of `einsum`, in the form of `numpy.einsum_path` and opt_einsum."""
         from opt_einsum.paths import ssa_to_linear
 
-        pairs = [sorted(join[:2]) for join in self._program.lines[-1].joins]
+        line = self._program.lines[-1]
+        numbers, pairs = list(range(len(line.inputs))), []
+        for result, (a, b, _) in enumerate(line.joins, len(numbers)):
+            pairs.append(sorted([numbers[a], numbers[b]]))
+            numbers[b] = result
         return [tuple(pair) for pair in ssa_to_linear(pairs)] if pairs else [(0,)]
 
     @property

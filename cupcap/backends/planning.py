@@ -15,6 +15,7 @@ from cupcap.backends.lowering import Operand, Writer
 from cupcap.backends.networks import MOST_LEAVES_CACHED, Labels, Skeleton
 from cupcap.backends.ordering import Order
 from cupcap.backends.steps import Add, Contraction, Product, Program
+from cupcap.collector import uncollected
 
 
 def program_for(skeleton: Skeleton, sizes: tuple[int, ...], memory: int | None = None) -> Program:
@@ -22,6 +23,7 @@ def program_for(skeleton: Skeleton, sizes: tuple[int, ...], memory: int | None =
     return (_cached if skeleton.leaves <= MOST_LEAVES_CACHED else _plan)(skeleton, sizes, memory)
 
 
+@uncollected
 def _plan(skeleton: Skeleton, sizes: tuple[int, ...], memory: int | None) -> Program:
     program = _Planner(skeleton, sizes, None).program()
     if memory is not None:
@@ -40,7 +42,7 @@ class _Waiting(NamedTuple):
 
     terms: tuple[int, ...]
     legs: Labels
-    met: list[tuple[Operand, frozenset[int]]]
+    met: list[tuple[Operand, Labels]]
     stages: list[Labels]
     """Its labels at first, and after each meeting."""
 
@@ -89,8 +91,8 @@ class _Planner:
         output = self.complete(operands, output, labels)
         listed = [operand[1] for operand in operands]
         order = Order(listed, output, writer.sizes)
-        for at, operand in enumerate(operands):
-            needed = order.prune(at)
+        order.prune()
+        for at, (operand, needed) in enumerate(zip(operands, order.live.values(), strict=True)):
             if isinstance(operand, _Waiting):
                 operand.stages.append(tuple(sorted(needed, key=operand.legs.index)))
             elif len(needed) < len(operand[1]):
@@ -105,7 +107,7 @@ class _Planner:
         else:
             order.finish()
             self.follow(order, operands, output, done)
-            result = writer.arrange(self.settle(operands[-1]), output)
+            result = writer.arrange(self.settle(operands[next(iter(order.live))]), output)
         self.lines.append(Contraction(listed, output, order.joins))
         return result
 
@@ -128,18 +130,19 @@ class _Planner:
         """Carry out the order's joins from `start` on, and return how many are done."""
         for first, second, summed in order.joins[start:]:
             a, b = operands[first], operands[second]
-            if isinstance(b, _Waiting) and (not isinstance(a, _Waiting) or self.least(a) < self.least(b)):
-                a, b = b, a
-            if isinstance(a, _Waiting):
-                a.met.append((other := self.settle(b), summed))
-                a.stages.append(tuple({*a.stages[-1], *other[1]} - summed))
-                operands.append(a)
-            else:
-                operands.append(self.writer.product(a, self.settle(b), summed, output))
+            if not (isinstance(a, _Waiting) or isinstance(b, _Waiting)):
+                operands[second] = self.writer.product(a, b, summed, output)
+                continue
+            # Of two sums, the larger waits on.
+            waiting, other = sorted((a, b), key=self.pending_size, reverse=True)
+            assert isinstance(waiting, _Waiting)
+            waiting.met.append((other := self.settle(other), summed))
+            waiting.stages.append(tuple({*waiting.stages[-1], *other[1]}.difference(summed)))
+            operands[second] = waiting
         return len(order.joins)
 
-    def least(self, waiting: _Waiting) -> int:
-        return self.writer.size(waiting.stages[-1])
+    def pending_size(self, operand: Operand | _Waiting) -> int:
+        return self.writer.size(operand.stages[-1]) if isinstance(operand, _Waiting) else 0
 
     def settle(self, operand: Operand | _Waiting) -> Operand:
         """Compute a sum that was waiting."""

@@ -11,6 +11,7 @@ from cupcap.backends.networks import Leaf
 from cupcap.diagrams.generators import Box, Scalar
 from cupcap.diagrams.types import Ty
 from cupcap.errors import TensorError
+from cupcap.rewrite.factors import type_text
 
 Tensors = Mapping[Any, Any]
 """An array for each box, or for each name. Its axes are the box's inputs and then its outputs."""
@@ -39,7 +40,7 @@ def look_up(leaves: Sequence[Leaf], tensors: Tensors) -> list[Array]:
             continue
         box = leaf._undaggered or leaf
         if (array := tensors.get(box)) is None and (array := tensors.get(box._name)) is None:
-            missing.append(f"{label(box)} of type {_type_of(box)}")
+            missing.append(f"{label(box)} of type {type_text(box)}")
             continue
         if type(array) is not np.ndarray or array.dtype.kind not in "fciub":
             array = _as_array(box, array)
@@ -117,7 +118,7 @@ class Sizes:
     def _misfit(self, box: Box, shape: tuple[int, ...]) -> str:
         names = [wire.name for wire in _axes(box)]
         needed = ", ".join(str(self.known.get(name, self.default or name)) for name in names) + "," * (len(names) == 1)
-        text = f"{label(box)} has type {_type_of(box)}, so its tensor needs shape ({needed}), but it has {shape}."
+        text = f"{label(box)} has type {type_text(box)}, so its tensor needs shape ({needed}), but it has {shape}."
         if len(shape) == 2 and len(names) == 3 and not box.dom:
             return (
                 text
@@ -149,10 +150,6 @@ class Sizes:
 def _axes(box: Box) -> tuple[Ty, ...]:
     box = box._undaggered or box
     return box._dom.wires + box._cod.wires if box.n_in else box._cod.wires
-
-
-def _type_of(box: Box) -> str:
-    return f"{box.dom} → {box.cod}" if box.dom else str(box.cod)
 
 
 def _size(size: object) -> int:

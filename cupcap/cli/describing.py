@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.grammar.steps import reduction_steps
+from cupcap.rewrite.factors import type_text
 
 if TYPE_CHECKING:
     from cupcap.grammar.lexicon import Lexicon
@@ -34,5 +35,5 @@ def columns(rows: Iterable[Sequence[str]]) -> str:
 
 def grammar(diagram: Diagram, lexicon: Lexicon | None) -> str:
     """Give each word's type, and the reduction."""
-    types = [(box.name, f"{box.dom} → {box.cod}" if box.dom else str(box.cod)) for box in diagram.boxes]
+    types = [(box.name, type_text(box)) for box in diagram.boxes]
     return report(section("Types", columns(types)), section("Reduction", "\n".join(reduction_steps(diagram, lexicon))))

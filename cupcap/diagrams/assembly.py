@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
 from cupcap.diagrams.net import Net, Origin
 from cupcap.diagrams.structure import Spider
@@ -13,6 +14,7 @@ Part = tuple[Diagram, Names, Names] | tuple[Diagram, Names, Names, Origin | None
 """A diagram, the names of the wires that enter and leave it, and perhaps the word that its nodes are inside."""
 
 
+@uncollected
 def assemble(dom: Ty, inputs: Iterable[Hashable], parts: Iterable[Part], outputs: Iterable[Hashable]) -> Diagram:
     """Join the parts. Each name starts once and ends once, at legs of the same type."""
     require_types("Diagram.wired", dom)

@@ -1,11 +1,13 @@
 """Turning diagrams over and round: the dagger, the transpose and the trace."""
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Sum
 from cupcap.diagrams.structure import Cap, Cup
 from cupcap.errors import DiagramError
 
 
+@uncollected
 def dagger(diagram: Diagram, done: dict[int, Diagram]) -> Diagram:
     """Reflect a diagram. `done` holds the sums already reflected, so that shared ones stay shared."""
 

@@ -8,6 +8,7 @@ from itertools import islice
 from numbers import Number
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.equality import graph_key
 from cupcap.diagrams.net import Net, Origin
 from cupcap.diagrams.types import UNIT, Ty, concat, require_types
@@ -293,6 +294,7 @@ def require_diagrams(owner: str, *diagrams: object) -> None:
             raise DiagramError(f"{owner} needs a diagram, but it was given a {cls.__name__}.{advice}")
 
 
+@uncollected
 def _flatten(diagram: Diagram) -> Net:
     """Sweep an expression once. Each piece draws its inputs from a stream of wires, and adds its outputs to a row."""
     if diagram._size > MAX_NODES:

@@ -7,11 +7,13 @@ start for everything that it reaches. A closed part takes whichever start gives 
 from collections import Counter
 from collections.abc import Hashable, Iterator
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.net import BOUNDARY, Net
 
 _Entry = tuple[int, tuple[tuple[int, int], ...]]
 
 
+@uncollected
 def graph_key(net: Net) -> Hashable:
     """Return a value that is equal exactly for nets with the same graph, in whatever order they list their nodes."""
     if (node := net._replace(origins=()).sole_node()) is not None:

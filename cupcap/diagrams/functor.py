@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from itertools import accumulate
 from typing import Any, overload
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
 from cupcap.diagrams.generators import Box, Sum, Word
@@ -55,6 +56,7 @@ class Functor:
                 self._types[ty] = image.adjoint(ty.z)
         return self._types[ty]
 
+    @uncollected
     def _diagram(self, diagram: Diagram, done: dict[int, Diagram]) -> Diagram:
         """Map a diagram. `done` holds the images so far by the `id` of their nodes, which keeps shared sums shared."""
         net = diagram.net

@@ -8,6 +8,7 @@ from typing import Any
 
 import networkx as nx
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.attributes import describe, rebuild
 from cupcap.diagrams.diagram import Diagram
@@ -16,6 +17,7 @@ from cupcap.diagrams.types import UNIT, Ty, require_types
 from cupcap.errors import DiagramError
 
 
+@uncollected
 def to_graph(net: Net) -> nx.MultiDiGraph[Any]:
     """Return the frozen graph. An edge is a wire, and its key is the pair of ports that it joins."""
     graph: nx.MultiDiGraph[Any] = nx.MultiDiGraph()
@@ -34,6 +36,7 @@ def to_graph(net: Net) -> nx.MultiDiGraph[Any]:
     return graph
 
 
+@uncollected
 def from_graph(graph: nx.MultiDiGraph[Any]) -> Diagram:
     """Read a graph in the form of `to_graph`, whatever its nodes are called. A wire is named by where it starts."""
     if not isinstance(graph, nx.MultiDiGraph):

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.attributes import describe, rebuild
 from cupcap.diagrams.diagram import Diagram, Generator
@@ -16,6 +17,7 @@ VERSION = 1
 _TYPED = ("dom", "cod", "type")
 
 
+@uncollected
 def to_json(diagram: Diagram) -> str:
     """Write a diagram. The terms of its sums go in one flat table, so that the JSON never nests deeply."""
     table: list[dict[str, Any]] = []
@@ -43,6 +45,7 @@ def to_json(diagram: Diagram) -> str:
     return json.dumps({"format": FORMAT, "version": VERSION, **encode(diagram), "terms": table}, ensure_ascii=False)
 
 
+@uncollected
 def from_json(text: str | bytes) -> Diagram:
     """Read a diagram, checking all of it."""
     if not isinstance(text, str | bytes):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import count, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.types import Ty
 
@@ -43,6 +44,7 @@ class Wiring(NamedTuple):
     """The class of each wire of the net."""
 
 
+@uncollected
 def read_wiring(net: Net) -> Wiring:
     """Yank, fuse and unswap in near-linear time."""
     sources = net.sources
@@ -83,7 +85,7 @@ def read_wiring(net: Net) -> Wiring:
         port += n_in
         wire += n_out
 
-    roots = _unite(parent, sources, anchors)
+    roots = unite(parent, sources, anchors)
     ends += net.outputs
     numbers: dict[int, int] = defaultdict(count().__next__)
     flat = tuple([numbers[roots[end]] for end in ends])
@@ -94,7 +96,7 @@ def read_wiring(net: Net) -> Wiring:
     return Wiring(Shape(types, inputs, tuple(legs), outputs), tuple(boxes), scalar, places, classes)
 
 
-def _unite(parent: list[int], these: Sequence[int], those: Sequence[int]) -> list[int]:
+def unite(parent: list[int], these: Sequence[int], those: Sequence[int]) -> list[int]:
     """Join each of `these` to its partner in `those`, and return everything's root."""
     for a, b in zip(these, those, strict=True):
         while (up := parent[a]) != a:

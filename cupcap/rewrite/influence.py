@@ -6,6 +6,7 @@ from functools import reduce
 from operator import and_
 from typing import NamedTuple
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Box, Sum
 from cupcap.rewrite.connection import connect
@@ -26,6 +27,7 @@ class _Block(NamedTuple):
     legs: tuple[int, ...]
 
 
+@uncollected
 def influence(diagram: Diagram, boxes: bool = False) -> Influence:
     """Sort the words, or with `boxes` each factor by itself, by what they can do to the result.
 

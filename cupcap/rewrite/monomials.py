@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from cupcap.diagrams.types import Ty
-from cupcap.diagrams.wiring import _unite
+from cupcap.diagrams.wiring import unite
 
 HOLE = -2
 """The label of the box that a common factor goes round."""
@@ -48,7 +48,7 @@ def substitute(outer: Monomial, inside: Mapping[int, Monomial]) -> Monomial:
         labels += inner.labels
         these += classes
         those += [first + joined for joined in inner.boundary]
-    roots = _unite([*range(len(types))], these, those)
+    roots = unite([*range(len(types))], these, those)
     numbers = {root: number for number, root in enumerate(dict.fromkeys(roots))}
     boundary, *rows = [tuple([numbers[roots[joined]] for joined in row]) for row in (outer.boundary, *legs)]
     return Monomial(tuple([types[root] for root in numbers]), boundary, tuple(rows), tuple(labels))

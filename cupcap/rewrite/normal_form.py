@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Scalar, Sum
 from cupcap.diagrams.net import Net
@@ -12,6 +13,7 @@ from cupcap.diagrams.types import Ty
 _Side = list[tuple[int, Sequence[int]]]
 
 
+@uncollected
 def normal_form(diagram: Diagram, done: dict[int, Sum] | None = None) -> Diagram:
     """Keep the boxes in order, and join each class of legs by one wire, cup, cap or spider.
 
@@ -33,7 +35,9 @@ def normal_form(diagram: Diagram, done: dict[int, Sum] | None = None) -> Diagram
     count, fresh = len(shape.types), len(start_types)
     arriving = [0] * len(end_types)
     sources: list[int] = []
-    for base, ins, outs in zip(shape.types, _gather(starts, ends, count), _gather(ends, starts, count), strict=True):
+    for base, ins, outs in zip(
+        shape.types, gather_legs(starts, ends, count), gather_legs(ends, starts, count), strict=True
+    ):
         if len(ins) == len(outs) == 1 and start_types[ins[0]] is end_types[outs[0]]:
             arriving[outs[0]] = ins[0]
             continue
@@ -66,7 +70,7 @@ def _normal_sum(node: Sum, done: dict[int, Sum]) -> Sum:
     return done[id(node)]
 
 
-def _gather(side: _Side, opposite: _Side, count: int) -> list[list[int]]:
+def gather_legs(side: _Side, opposite: _Side, count: int) -> list[list[int]]:
     """List each class's legs on one side, from left to right.
 
     A depth-first walk with the flow meets the legs of a planar diagram in that order, so no crossing is added.

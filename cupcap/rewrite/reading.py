@@ -7,7 +7,7 @@ from cupcap.diagrams.generators import Sum
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.structure import Spider
 from cupcap.diagrams.types import Ty
-from cupcap.rewrite.normal_form import _gather, junction
+from cupcap.rewrite.normal_form import gather_legs, junction
 from cupcap.rewrite.sheet import Node, Sheet
 
 
@@ -65,7 +65,7 @@ def leg_orders(sheet: Sheet, nodes: list[Node]) -> dict[Node, list[int]]:
         for side, legs in ((ends, ins), (starts, outs)):
             side.append((len(ports), [*map(class_of, legs)]))
             ports += legs
-    above, below = _gather(starts, ends, len(classes)), _gather(ends, starts, len(classes))
+    above, below = gather_legs(starts, ends, len(classes)), gather_legs(ends, starts, len(classes))
     return {
         node: [mate[ports[leg]] for leg in above[number] + below[number]]
         for node, number in classes.items()

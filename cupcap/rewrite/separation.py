@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Box, Sum, Word
@@ -19,6 +20,7 @@ Names = str | Box | Iterable[str | Box] | None
 _NAMES_SHOWN = 20
 
 
+@uncollected
 def separate(diagram: Diagram, names: Names = None, cut: Cut = None, rank: int | Ty = 1) -> Diagram:
     """Split the named words into one factor for each leg, or for each side of `cut`. No names means every word.
 
@@ -90,6 +92,7 @@ def _boxes(diagram: Diagram, seen: set[int], around: Origin | None = None) -> It
                 yield from _boxes(term, seen, net.origin(index) or around)
 
 
+@uncollected
 def components(diagram: Diagram) -> list[Diagram]:
     """List the disconnected parts of the normal form. A closed part is a scalar; a sum counts as one box.
 

@@ -57,7 +57,7 @@ def test_a_bad_sentence_keeps_its_place(run, files):
 def test_simplify_shows_steps_and_applies_rules(run, files):
     assert "1. yank" in run("simplify", "dogs chase cats", *files[:2], "--steps").out
     snake = Box("f", n, n) @ Cap(n.r, n) >> Cup(n, n.r) @ Box("g", n, n)
-    Path("rules.txt").write_text("f: n -> n\ng: n -> n\nh: n -> n\nmerge: f >> g => h\n")
+    Path("rules.txt").write_text("box f, g, h: n -> n\nmerge: f >> g = h\n")
     assert Diagram.from_json(run("simplify", "--json", "--rules", "rules.txt", stdin=snake.to_json()).out) == Box(
         "h", n, n
     )
