@@ -17,6 +17,8 @@ MAX_TITLE_LINES = 50
 Row = tuple[int, list[str]]
 """A line's number, and its cells."""
 
+_Lines = list[tuple[int, str]]
+
 _BLANK = re.compile(r'[\s;,|]*(""[\s;,|]*)*')
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 
@@ -48,7 +50,7 @@ def read_table(path: StrPath, names: Mapping[str, Collection[str]]) -> Table:
     for at, (number, line) in enumerate(top):
         separator = max(SEPARATORS, key=lambda separator: len(_named(split(line, separator), known)))
         header = split(line, separator)
-        if _is_header(header, known, separator, top[at + 1 :]):
+        if _is_header(header, known, separator, top[:at], top[at + 1 :]):
             body = (row for row in chain(top[at + 1 :], lines) if row[1] != line)
             return Table(
                 _columns(header, known, f"{path}, line {number}"),
@@ -103,10 +105,12 @@ def _named(cells: list[str], known: dict[str, str]) -> list[tuple[str, int]]:
     return [(known[name], at) for at, name in enumerate(map(_plain, cells)) if name in known]
 
 
-def _is_header(cells: list[str], known: dict[str, str], separator: str, below: list[tuple[int, str]]) -> bool:
+def _is_header(cells: list[str], known: dict[str, str], separator: str, above: _Lines, below: _Lines) -> bool:
     """A title or a row of data may hold some names too, but it is mostly other things or has another layout."""
     named = {name for name, _ in _named(cells, known)}
     if len(named) < 2 or (len(named) < 3 and len(cells) > 2 and any(map(_NUMBER.fullmatch, cells))):
+        return False
+    if len(named) < len(cells) and any(sum(map(bool, split(line, separator))) == len(cells) for _, line in above):
         return False
     if not below:
         return True

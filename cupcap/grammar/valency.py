@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from cupcap.diagrams.assembly import Part
@@ -50,7 +51,7 @@ def valency(ty: Ty) -> Valency:
     Valency(head=3, taken=(2, 0, 4), passed={1: 2})
     """
     zs, bases = [wire.z for wire in ty], ty.base.wires
-    head = min(range(len(zs)), key=lambda leg: (zs[leg] != 0, zs[leg] % 2))
+    head = _head(ty)
     taken = [leg for leg in (*reversed(range(head)), *reversed(range(head + 1, len(zs)))) if zs[leg] % 2]
     passed: dict[int, int] = {}
     # Inner legs choose first, so that the pairs nest. A leg that finds no free partner shares one.
@@ -62,6 +63,22 @@ def valency(ty: Ty) -> Valency:
             default=-1,
         )
     return Valency(head, tuple(taken), passed)
+
+
+def _head(ty: Ty) -> int:
+    """Find the plain leg that best has right adjoints to its left, and left adjoints to its right."""
+    if x := conjunct(ty):
+        return len(x) + _head(x)
+    zs = [wire.z for wire in ty]
+    misplaced = list(accumulate([(z < 0) - (z > 0) if z % 2 else 0 for z in zs]))
+    return min(range(len(zs)), key=lambda leg: (zs[leg] != 0, zs[leg] % 2, misplaced[leg]))
+
+
+@lru_cache(maxsize=1 << 12)
+def conjunct(ty: Ty) -> Ty:
+    """Return `x` if a type is `x.r @ x @ x.l`, and otherwise the unit."""
+    x = ty[len(ty) // 3 : 2 * (len(ty) // 3)]
+    return x if x.r @ x @ x.l == ty else UNIT
 
 
 def is_clause(wire: Ty) -> bool:

@@ -10,7 +10,7 @@ from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
-from cupcap.grammar.valency import is_clause, is_verb, valency, wire_up
+from cupcap.grammar.valency import conjunct, is_clause, is_verb, valency, wire_up
 
 WordWiring = Callable[[Word], Diagram | None]
 
@@ -70,7 +70,7 @@ def connector(word: Word) -> Diagram | None:
 
 def is_coordinator(word: Word) -> bool:
     """Whether a word is called a coordinator, and joins phrases of its own type."""
-    return (word.pos == "CCONJ" or _among(word, COORDINATORS)) and _modified(word.cod) > 1
+    return (word.pos == "CCONJ" or _among(word, COORDINATORS)) and (bool(conjunct(word.cod)) or _modified(word.cod) > 1)
 
 
 def coordinator(word: Word) -> Diagram | None:
@@ -81,8 +81,7 @@ def coordinator(word: Word) -> Diagram | None:
     """
     if not is_coordinator(word):
         return None
-    ty, width = word.cod, len(word.cod) // 3
-    if (x := ty[width : 2 * width]).r @ x @ x.l == ty:
+    if width := len(conjunct(ty := word.cod)):
         return wire_up(ty, [*reversed(range(width)), *range(width), *reversed(range(width))])
     return wire_up(ty, _by_type(ty, valency(ty).labels()))
 
@@ -146,7 +145,7 @@ WITH_TENSORS: tuple[WordWiring, ...] = (negation, possessive_pronoun, modifier)
 
 def goes_by_name(word: Word) -> bool:
     """Whether one of `FUNCTION_WORDS` may know a word by its name, and not only by its type."""
-    return _among(word, _NAMED)
+    return _is_named(word, _NAMED)
 
 
 def unknown_words(vocabulary: Container[str], name: str = "<UNK>") -> WordWiring:
@@ -185,7 +184,11 @@ def restyled(word: Word, ty: Ty, role: str | None = None) -> Word:
 
 def _among(word: Word, names: frozenset[str]) -> bool:
     # Every function word has a result and an argument, and most words are nouns.
-    return word.n_out > 1 and (word.lemma.lower() in names or word.name.lower().replace("’", "'") in names)
+    return word.n_out > 1 and _is_named(word, names)
+
+
+def _is_named(word: Word, names: frozenset[str]) -> bool:
+    return word.lemma.lower() in names or word.name.lower().replace("’", "'") in names
 
 
 def _gives_clause(word: Word) -> bool:

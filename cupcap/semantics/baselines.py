@@ -1,5 +1,7 @@
 """Compositions that ignore the grammar: bags of words, and words read from left to right."""
 
+from functools import lru_cache
+
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Box, Sum, Word
 from cupcap.diagrams.sentences import join_words
@@ -22,8 +24,14 @@ def _words(sentence: Diagram | str) -> list[Word]:
     return words
 
 
+@lru_cache(maxsize=1 << 15)
+def _vector(name: str, lemma: str, pos: str | None) -> Word:
+    """A term that is one object in many sums is evaluated once for them all."""
+    return Word(name, n, None, lemma, pos)
+
+
 def _sum(words: list[Word]) -> Diagram:
-    vectors = [restyled(word, n) for word in words]
+    vectors = [_vector(word.name, word.lemma, word.pos) for word in words]
     return Sum(vectors) if len(vectors) > 1 else vectors[0]
 
 
@@ -42,7 +50,7 @@ def spiders(sentence: Diagram | str) -> Diagram:
     >>> print(spiders("owls hunt mice"))
     owls @ hunt @ mice >> Spider(n, 3, 1)
     """
-    return wire_up(n, [0], [(restyled(word, n), [0]) for word in _words(sentence)])
+    return wire_up(n, [0], [(_vector(word.name, word.lemma, word.pos), [0]) for word in _words(sentence)])
 
 
 def cups(sentence: Diagram | str) -> Diagram:

@@ -7,7 +7,8 @@ from difflib import get_close_matches
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Word
 from cupcap.errors import CupcapError
-from cupcap.grammar.wirings import FUNCTION_WORDS, WITH_TENSORS, WordWiring
+from cupcap.grammar.reading import reads_name
+from cupcap.grammar.wirings import FUNCTION_WORDS, WITH_TENSORS, WordWiring, goes_by_name
 from cupcap.semantics import baselines, clauses, verbs
 from cupcap.semantics.default import default
 from cupcap.semantics.expansion import Composition
@@ -22,6 +23,10 @@ Choice = str | Composition | Callable[[Diagram], Diagram]
 
 def _never(word: Word) -> bool:
     return False
+
+
+def _is_grammatical(word: Word) -> bool:
+    return reads_name(word) or goes_by_name(word)
 
 
 def _wired(inflation: verbs.Inflation, tensor: verbs.Tensor = verbs.entangled) -> Composition:
@@ -54,11 +59,11 @@ COMPOSITIONS: dict[str, Composition] = {
     "frobenius-multiplicative": _by_clause(clauses.multiplied),
     "frobenius-tensored": _by_clause(clauses.tensored, wide=True),
     "frobenius-separated": _by_clause(clauses.separated_sum),
-    "holistic": Composition(None, holistic),
+    "holistic": Composition(None, holistic, _is_grammatical),
     "regression": _learnt(Learnt("regression")),
     "regression-rank-1": _learnt(Learnt("regression", separate=True)),
     "skipgram": _learnt(Learnt("skipgram")),
-    "default": Composition(None, default),
+    "default": Composition(None, default, _is_grammatical),
     "cups": _ungrammatical(baselines.cups),
     "stairs": _ungrammatical(baselines.stairs),
 }

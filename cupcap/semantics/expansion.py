@@ -104,7 +104,8 @@ def _carried(word: Word) -> tuple[int, ...]:
     if word.n_out == 1:
         return ()
     ty, legs = word.cod, valency(word.cod)
-    clauses = [leg for leg in legs.arguments if is_clause(ty[leg])]
-    if not clauses or not is_clause(ty[legs.head]) or is_verb(word):
+    clauses = [leg for leg, wire in enumerate(ty) if is_clause(wire)]
+    if len(clauses) < 2 or legs.head not in clauses or is_verb(word):
         return ()
-    return (legs.head, *clauses) if is_coordinator(word) else (legs.head, min(clauses))
+    others = [] if is_coordinator(word) else sorted(set(clauses) & set(legs.arguments))[1:]
+    return tuple(leg for leg in clauses if leg not in others)

@@ -8,6 +8,7 @@ import numpy as np
 from cupcap.backends.batching import Column
 from cupcap.backends.evaluate import evaluate_all
 from cupcap.backends.plan import Plan, compile
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
@@ -60,6 +61,7 @@ class Expanded(NamedTuple):
         kept = np.arange(len(self.rows))[which].tolist()
         return self._replace(rows=self.rows[which], diagrams=[self.diagrams[at] for at in kept])
 
+    @uncollected
     def run(self) -> Array:
         """Return a row for each sentence."""
         dims = dict.fromkeys("ns", self.shelf.meanings.size)

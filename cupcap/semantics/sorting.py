@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError
 from cupcap.grammar.lexicon import Lexicon
@@ -39,6 +40,7 @@ class Sorter:
 class Sorted:
     """A chunk of sentences, each of which is in one of `groups` or has one of `errors`, by its number in the chunk."""
 
+    @uncollected
     def __init__(self, sorter: Sorter, sentences: Sequence[Any], lexicon: Lexicon | None, pin: Words | None) -> None:
         self.count = len(sentences)
         self.groups: list[Group] = []

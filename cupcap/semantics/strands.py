@@ -87,9 +87,10 @@ def _widths(diagram: Diagram, wired: Sequence[Wired], merged: Sequence[int]) -> 
                 widths[other], verbs[other] = widths[joined], verbs[joined]
                 pending.append(other)
             elif widths[other] != widths[joined]:
+                fewer, more = sorted((joined, other), key=widths.__getitem__)
                 raise DiagramError(
-                    f'The clause of "{_name(verbs[joined])}" has {widths[joined]} wires and that of '
-                    f'"{_name(verbs[other])}" has {widths[other]}, one for each argument, so they cannot be joined. '
+                    f'The clause of "{_name(verbs[more])}" has {widths[more]} wires, one for each argument, and that '
+                    f'of "{_name(verbs[fewer])}" has {widths[fewer]}, so they cannot be joined. '
                     'Use a composition that gives vectors, such as "copy-subject".'
                 )
     return widths

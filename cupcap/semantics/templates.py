@@ -85,6 +85,7 @@ class Templates:
         self._numbers: dict[Hashable, int] = {}
         self._kinds: dict[Hashable, int] = {}
         self._blanks: dict[tuple[int, int], tuple[Wired, list[Box]]] = {}
+        self._slots: dict[int, Slot] = {}
         self._stocks: dict[Hashable, Stock] = {}
         self._templates: dict[Hashable, Template] = {}
 
@@ -124,7 +125,8 @@ class Templates:
         if (template := self._templates.get(key)) is None:
             if len(self._templates) >= MOST_TEMPLATES:
                 self._templates.clear()
-            template = self._templates[key] = self._new_template(sentence, entries)
+            with self.shelf.lock:
+                template = self._templates[key] = self._new_template(sentence, entries)
         return template
 
     def _new_template(self, sentence: Diagram, entries: Sequence[int]) -> Template:
@@ -135,16 +137,14 @@ class Templates:
         else:
             expanded = substitute(sentence, [wired for wired, _ in blanked], merge=True)
         expanded = normal_form(self.composition.finish(expanded))
-        blanks = {id(box) for _, boxes in blanked for box in boxes}
-        return Template(expanded, [self._slot(box, id(box) in blanks) for box in expanded.boxes])
+        return Template(expanded, [self._slots.get(id(box)) or self._slot(box, False) for box in expanded.boxes])
 
-    def _slot(self, box: Box, untouched: bool) -> Slot:
+    def _slot(self, box: Box, whole: bool) -> Slot:
         """Find a box's blanks. Boxes that differ only in the places of those share a stock."""
         name, lemma = box.name, lemma_of(box)
         found = {blank: (int(place), int(index)) for blank, place, index in _BLANK.findall(name + lemma)}
         for number, (blank, (_, index)) in enumerate(found.items()):
             name, lemma = (text.replace(blank, _blank(-1 - number, index)) for text in (name, lemma))
-        whole = untouched and bool(found)
         key = (name, is_vector(box)) if whole else identity(renamed(box, name, lemma))
         if (stock := self._stocks.get(key)) is None:
             stock = self._stocks[key] = Stock(self, box, {blank: index for blank, (_, index) in found.items()}, whole)
@@ -157,6 +157,7 @@ class Templates:
         if (kind, place) not in self._blanks:
             names = (_blank(place, index) for index in count())
             image = with_boxes(wired.image, lambda box: renamed(box, next(names)))
+            self._slots.update((id(box), self._slot(box, True)) for box in _boxes(image))
             self._blanks[kind, place] = wired._replace(image=image), _boxes(image)
         return self._blanks[kind, place]
 
