@@ -97,6 +97,10 @@ CONSTRUCTIONS = {
         [n, THAT, n, VP, ADV @ n.l],
         ["kids play -"],
     ),
+    "parks/NOUN/0/root that/PRON/4/obj kids/NOUN/4/nsubj play/VERB/1/acl:relcl in/ADP/2/case": (
+        [n, THAT, n, VP, ADV @ n.l],
+        ["kids play -"],
+    ),
     "parks/NOUN/0/root where/ADV/4/advmod kids/NOUN/4/nsubj play/VERB/1/acl:relcl": (
         [n, n.r @ n @ s.l, n, VP],
         ["kids play -"],

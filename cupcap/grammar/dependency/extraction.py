@@ -57,11 +57,11 @@ def _front(phrases: Phrases, pronoun: int) -> None:
     if phrases.kinds[clause] in ("noun", "phrase") or not (is_relative or form in _INTERROGATIVES):
         return
     markers = [token for token in dependents[phrase] if jobs[token] == "marker"]
-    if not markers and jobs[phrase] in ("object", "modifier") and (stranded := _stranded(phrases, home)):
-        markers, jobs[phrase] = stranded, "modifier"
-    if markers and markers[0] > home and jobs[phrase] in ("modifier", "agent"):
+    if not markers and jobs[phrase] in ("object", "modifier"):
+        markers = _stranded(phrases, home)
+    if markers and markers[0] > home and jobs[phrase] in ("modifier", "agent", "object", "complement"):
         # The gap follows a stranded preposition: "parks that kids play in".
-        phrases.move(markers[0], home, jobs[phrase])
+        phrases.move(markers[0], home, "modifier" if jobs[phrase] == "object" else jobs[phrase])
         phrases.add_gap(markers[0], "object gap", pronoun)
         _open(phrases, pronoun, phrase, clause, "fronted")
     elif jobs[phrase] == "subject" and clause == home:
