@@ -1,0 +1,49 @@
+site_name: cupcap
+site_description: String diagrams for compositional semantics
+theme:
+  name: readthedocs
+  highlightjs: false
+exclude_docs: |
+  *.py
+markdown_extensions:
+  - tables
+  - pymdownx.superfences
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            docstring_style: null
+            filters: ["!^_"]
+            members_order: source
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+nav:
+  - index.md
+  - Learn:
+      - tutorial.md
+      - papers.md
+      - gallery.md
+      - peers.md
+  - Diagrams:
+      - diagrams.md
+      - rewriting.md
+      - separability.md
+      - drawing.md
+      - evaluation.md
+  - Language:
+      - english.md
+      - grammars.md
+      - compositions.md
+      - models.md
+      - experiments.md
+      - training.md
+  - Reference:
+      - commands.md
+      - api.md
+      - limits.md
+      - benchmarks.md
+      - english-parser.md
+      - architecture.md

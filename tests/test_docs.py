@@ -1,0 +1,23 @@
+"""The examples that doctest does not reach: the command lines and the notebook."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+from docs.notebook import notebook
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def test_the_commands_in_the_manual_run(run):
+    lines = re.findall(r"^\$ cupcap (.*)", (DOCS / "commands.md").read_text(encoding="utf-8"), re.MULTILINE)
+    assert [run(*shlex.split(line)).status for line in lines] == [0] * max(len(lines), 1)
+
+
+def test_the_notebook_is_the_tutorial_and_runs(tmp_path, monkeypatch):
+    stored = (DOCS / "tutorial.ipynb").read_text(encoding="utf-8")
+    assert stored == notebook(), "Run python docs/notebook.py"
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(cell["source"] for cell in json.loads(stored)["cells"] if cell["cell_type"] == "code"), {})
+    assert (tmp_path / "derivation.html").exists()
