@@ -1,14 +1,17 @@
 """The default composition: a sum of small terms, one for each word and one for each verb with each argument."""
 
-from functools import lru_cache
+from functools import cache, lru_cache, reduce
+from operator import matmul
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Box, Sum, Word
+from cupcap.diagrams.generators import Sum, Word
+from cupcap.diagrams.net import Net
 from cupcap.diagrams.structure import Cup, Spider
+from cupcap.diagrams.types import Ty
+from cupcap.diagrams.wiring import Wiring
 from cupcap.errors import DiagramError
-from cupcap.grammar.frames import guess_pos
 from cupcap.grammar.reading import Reading, read
-from cupcap.grammar.wirings import DETERMINERS
+from cupcap.grammar.wirings import AUXILIARIES, DETERMINERS
 from cupcap.semantics.verbs import n
 
 WORD, VERB, MARK = "weighted", "weighted verb", "mark"
@@ -16,9 +19,15 @@ SLOTS = {"subject": "subject slot", "object": "object slot"}
 DEFAULT_ROLES = (WORD, VERB, MARK, *SLOTS.values())
 
 MARKS = {"subject": Word("SUBJ", n, MARK), "object": Word("OBJ", n, MARK)}
-NOT = Box("NOT", n, n, MARK)
+NOT = Word("NOT", n, MARK)
 
-_SILENT_TAGS = frozenset({"PUNCT", "AUX"})
+UNFITTED, FITTED = 0.5, 0.6
+"""A verb's argument weighs `UNFITTED + FITTED * fit`, where a typical argument's fit is 1."""
+
+EXPECTED = 0.2
+"""The weight of what a verb expects in a slot, when the phrase stands for the thing that fills it."""
+
+_NOUN_TAGS = frozenset({None, "NOUN", "PROPN"})
 _KEPT = 1 << 15
 
 _Name = tuple[str, str, str | None]
@@ -26,32 +35,44 @@ _Name = tuple[str, str, str | None]
 
 
 def default(sentence: Diagram) -> Diagram:
-    """Add up the words, with subjects and objects marked, and count each argument again as far as it fits its verb.
+    """Add up the words, with subjects and objects marked, and weighted by how well they fit their verbs.
 
-    >>> from cupcap import parse
-    >>> len(default(parse("owls hoot", {"owls": "n", "hoot": "n.r @ s"})).terms)
-    3
+    >>> from cupcap import formula, parse
+    >>> formula(default(parse("old owls", {"old": "n @ n.l", "owls": "n"})))
+    'old + owls'
     """
-    reading = words, links, verbs, _ = read(sentence)
+    reading = words, links, verbs, roots = read(sentence)
     if not words:
         raise DiagramError("This composition is made of a sentence's words, but there are none.")
     names = [(word.name, word.lemma, word.pos) for word in words]
-    acting = {at for at in verbs if (words[at].pos or guess_pos(words[at])) != "AUX"}
-    arguments = [link for link in links if link[1] in MARKS and link[0] in acting]
-    marks = {at: relation for _, relation, at in reversed(arguments)}
+    acting, described = set(verbs), set(roots)
+    arguments = [link for link in links if link[1] in MARKS and link[0] in acting and names[link[2]][2] != "ADJ"]
+    marks = {at: relation for _, relation, at in reversed(arguments) if at not in described}
+    marks = {at: marks[head] for head, relation, at in links if relation == "modifier" and head in marks} | marks
     negated, negations = _scope(reading)
-    heard = [at for at, name in enumerate(names) if not (_is_silent(name) or at in negations)] or range(len(words))
-    terms = [_word(names[at], at in acting, marks.get(at), at in negated) for at in heard]
-    terms += [
-        _fit(names[verb], relation, names[at], at in negated)
-        for verb, relation, at in arguments
-        if words[at].pos in (None, "NOUN", "PROPN")
+
+    fits, fitted = [], set()
+    for verb, relation, at in arguments:
+        if names[verb][2] == "AUX":
+            continue
+        if at in described:
+            fits.append(_expectation(names[verb], relation, verb in negated))
+        elif names[at][2] in _NOUN_TAGS:
+            fits.append(_fit(names[verb], relation, names[at], at in negated))
+            fitted.add(at)
+    heard = [at for at, word in enumerate(words) if not (at in negations or _is_silent(word, at in acting))]
+    terms = [
+        _word(names[at], at in acting, marks.get(at), at in negated, at in fitted) for at in heard or range(len(words))
     ]
-    return Sum(terms) if len(terms) > 1 else terms[0]
+    return Sum(terms + fits) if fits or len(terms) > 1 else terms[0]
 
 
-def _is_silent(name: _Name) -> bool:
-    return name[2] in _SILENT_TAGS or name[1].lower() in DETERMINERS
+def _is_silent(word: Word, is_verb: bool) -> bool:
+    """Whether a word is an article, an auxiliary or punctuation. A lexicon's words are told by name and type."""
+    if (pos := word.pos) is not None:
+        return pos == "AUX" or pos == "PUNCT" or (pos == "DET" and word.lemma.lower() in DETERMINERS)
+    name = word.name.lower()
+    return word.n_out > 1 and (name in DETERMINERS or (name in AUXILIARIES and not is_verb))
 
 
 def _scope(reading: Reading) -> tuple[set[int], set[int]]:
@@ -79,18 +100,46 @@ def _scope(reading: Reading) -> tuple[set[int], set[int]]:
 
 
 @lru_cache(_KEPT)
-def _word(name: _Name, is_verb: bool, mark: str | None, negated: bool) -> Diagram:
-    term: Diagram = _box(name, VERB if is_verb else WORD)
-    if mark is not None:
-        term = term @ MARKS[mark] >> Spider(n, 2, 1)
-    return term >> NOT if negated else term
+def _word(name: _Name, is_verb: bool, mark: str | None, negated: bool, fitted: bool) -> Diagram:
+    word = _box(name, n, VERB if is_verb else WORD)
+    return _filled(_marked(UNFITTED if fitted else 1, mark, negated), word) if mark or negated else word
 
 
 @lru_cache(_KEPT)
 def _fit(verb: _Name, relation: str, noun: _Name, negated: bool) -> Diagram:
-    slot = Word(verb[0], n.l, SLOTS[relation], *verb[1:])
-    return (slot @ _box(noun, WORD) >> Cup(n.l, n)) @ _word(noun, False, relation, negated)
+    word = _box(noun, n, WORD)
+    return _filled(_fitting(relation, negated), _box(verb, n.l, SLOTS[relation]), word, word)
 
 
-def _box(name: _Name, role: str) -> Word:
-    return Word(name[0], n, role, *name[1:])
+def _expectation(verb: _Name, relation: str, negated: bool) -> Diagram:
+    return _filled(_marked(EXPECTED, None, negated), _box(verb, n, SLOTS[relation]))
+
+
+@lru_cache(_KEPT)
+def _box(name: _Name, ty: Ty, role: str) -> Word:
+    return Word(name[0], ty, role, name[1], name[2])
+
+
+@cache
+def _marked(weight: float, mark: str | None, negated: bool) -> Diagram:
+    """A word on a spider with its marks."""
+    factors: list[Diagram] = [Word("word", n), *([MARKS[mark]] if mark else []), *([NOT] if negated else [])]
+    term = reduce(matmul, factors) >> Spider(n, len(factors), 1) if len(factors) > 1 else factors[0]
+    return term if weight == 1 else weight * term
+
+
+@cache
+def _fitting(relation: str, negated: bool) -> Diagram:
+    """A marked argument, beside the number that says how well it fits its verb's slot."""
+    return (Word("slot", n.l) @ Word("word", n) >> Cup(n.l, n)) @ _marked(FITTED, relation, negated)
+
+
+def _filled(pattern: Diagram, *words: Word) -> Diagram:
+    """Put words in the place of a pattern's first boxes. Sharing its wiring saves most of the cost of a new term."""
+    net, wiring = pattern.net, pattern.wiring
+    nodes = list(net.nodes)
+    for node, word in zip(wiring.nodes, words, strict=False):
+        nodes[node] = word
+    term = Diagram.from_net(Net(net.dom, net.cod, nodes, net.sources, net.outputs))
+    term._wiring = Wiring(wiring.shape, words + wiring.boxes[len(words) :], *wiring[2:])
+    return term

@@ -93,8 +93,14 @@ def write_folder(path: StrPath, description: Mapping[str, Any], arrays: Mapping[
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(f"Cannot make the folder {path}: {error.strerror}.") from error
+    in_use = target.exists()
     write_file(target, content)
-    write_file(folder / DESCRIPTION, json.dumps(whole, indent=2, ensure_ascii=False) + "\n")
+    try:
+        write_file(folder / DESCRIPTION, json.dumps(whole, indent=2) + "\n")
+    except FileError:
+        if not in_use:
+            target.unlink()
+        raise
     for file in folder.iterdir():
         if _ARRAYS.fullmatch(file.name) and file != target:
             file.unlink(missing_ok=True)

@@ -65,7 +65,7 @@ def _dual(arguments: Array, together: Array | bool = True) -> Array:
 
 
 def rank_1(whole: Factors) -> list[Array]:
-    """Return a vector for each leg, whose tensor product is nearest to the tensor, by power iteration on its factors."""
+    """Return a vector for each leg, whose tensor product is nearest to the tensor, by power iteration."""
     rows = [factor.astype(np.float64) for factor in whole]
     if len(rows) == 2:
         from cupcap.backends.low_rank import approximate

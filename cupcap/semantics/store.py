@@ -21,9 +21,6 @@ BUILT_IN = Path(__file__).with_name("english")
 ANY, NOT_VERB, VERB = READINGS = range(3)
 """A lemma has a vector for all its uses and, where they differ, for its uses as a verb and for the others."""
 
-COMMON = 1e-3
-"""A word that makes up this share of the corpus has half the weight of a rare one."""
-
 FEW = 4
 """A word with fewer phrases than this has no learnt tensor of its own."""
 
@@ -135,7 +132,7 @@ class Store:
         return None if (place := self.place(word, pos)) is None else self.vectors(place, reading_of(pos))
 
     def features(self, word: str, pos: str | None = None) -> Floats | None:
-        """Return a word's non-negative weight for each of `contexts`. A reduced space estimates them from its vector."""
+        """Return a word's non-negative weight for each of `contexts`. A reduced space estimates them."""
         if (vector := self.vector(word, pos)) is None:
             return None
         if "features" in self.folder:
@@ -179,11 +176,11 @@ class Store:
         return Examples(left, right, self.table(table)[uses.rows], uses.right, table)
 
     def weighted(self, word: str, pos: str | None, reading: int) -> Floats | None:
-        """Return a word's direction, shortened the more common the word is (Arora, Liang and Ma 2017)."""
+        """Return a word's direction, times a weight that is lower for common words."""
         if (place := self.place(word, pos, reading)) is None:
             return None
         vector = self.vectors(place, reading)
-        return vector * (self._weights[place] / (math.sqrt(vector @ vector) or 1))
+        return vector * (float(self.folder["weights"][place]) / (math.sqrt(vector @ vector) or 1))
 
     def slot(self, verb: str, pos: str | None, side: int) -> Floats:
         """Return the vector whose product with a noun's says how well it fits as a verb's subject (0) or object (1)."""
@@ -209,12 +206,6 @@ class Store:
         from cupcap.semantics.stored import READERS
 
         return READERS
-
-    @cached_property
-    def _weights(self) -> Floats:
-        uses = self.folder["uses"].sum(axis=0, dtype=np.float32)
-        weights: Floats = 1 / (1 + uses / (COMMON * uses.sum()))
-        return weights
 
     @cached_property
     def _slot_rows(self) -> dict[int | None, int]:

@@ -12,7 +12,7 @@ from cupcap.semantics.regression import read_learnt
 from cupcap.semantics.sources import Array, pos_of
 from cupcap.semantics.store import NOT_VERB, VERB, Store
 
-MARKING = 0.55
+MARKING = 0.7
 """How far a subject's mark moves each coordinate one way, and an object's the other."""
 
 NEGATED_EVERY = 8
@@ -34,7 +34,7 @@ def _slot(store: Store, verb: str, box: Box) -> Array:
 def _mark(store: Store, name: str, box: Box) -> Array | None:
     axes = np.arange(store.size)
     if box == default.NOT:
-        return np.diag(np.where(axes % NEGATED_EVERY == min(NEGATED_EVERY // 2, store.size - 1), -1, 1).astype("f4"))
+        return np.where(axes % NEGATED_EVERY == min(NEGATED_EVERY // 2, store.size - 1), -1.0, 1.0)
     # The Thue-Morse signs share the first coordinates, which are the heaviest, evenly.
     signs = (-1.0) ** np.bitwise_count(axes) * (1 if box == default.MARKS["subject"] else -1)
     return (1 + MARKING * signs) / np.hypot(1, MARKING) if box in default.MARKS.values() else None

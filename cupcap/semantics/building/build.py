@@ -18,6 +18,7 @@ from cupcap.semantics.building.counts import Contexts, count_phrases, count_word
 from cupcap.semantics.building.phrases import Cells, choose_phrases, choose_triples
 from cupcap.semantics.building.recipes import Recipe, recipe_named
 from cupcap.semantics.building.shards import Shard
+from cupcap.semantics.building.slots import fit_slots
 from cupcap.semantics.building.tallies import Tally
 from cupcap.semantics.building.vocabulary import (
     TinyCorpusError,
@@ -25,11 +26,13 @@ from cupcap.semantics.building.vocabulary import (
     choose_vocabulary,
     count_kinds,
     inflections,
+    word_weights,
 )
 from cupcap.semantics.building.words import Words, fit_words
 from cupcap.semantics.building.work import Work
 from cupcap.semantics.folder import as_lines, check_destination, write_folder
-from cupcap.semantics.store import NOT_VERB, Store, open_store
+from cupcap.semantics.phrases import Phrase
+from cupcap.semantics.store import Store, open_store
 from cupcap.semantics.tables import Arrays, encode
 from cupcap.workers import WorkerError, Workers, hire
 
@@ -130,17 +133,19 @@ class _Stages:
         kinds = count_kinds(map(Shard.from_bytes, self._each("Choosing the words", self.shards)))
         vocabulary = choose_vocabulary(kinds, recipe)
         size = len(vocabulary.lemmas)
-        arrays = {"lemmas": as_lines(vocabulary.lemmas), "uses": vocabulary.uses}
+        arrays = {"lemmas": as_lines(vocabulary.lemmas), "weights": word_weights(kinds, vocabulary)}
         arrays |= inflections(kinds, vocabulary.lemmas)
         del kinds
         *counts, phrases = self._count("Counting contexts", partial(count_words, vocabulary=vocabulary, recipe=recipe))
         arrays |= choose_triples(phrases, size, recipe).arrays("triples")
         chosen = choose_phrases(phrases, size, recipe)
+        pairs = [Cells.of(phrases, kind, size) for kind in (Phrase.SUBJECT_VERB, Phrase.VERB_OBJECT)]
         del phrases
         self.progress(Progress("Fitting the space", 0, 1))
         words = fit_words(Contexts(*counts), vocabulary, recipe)
         self.progress(Progress("Fitting the space", 1, 1))
         del counts
+        arrays |= fit_slots(pairs[0], pairs[1], words.nouns, recipe.word_group)
         return vocabulary, arrays | words.arrays | self._phrases(chosen, vocabulary, words)
 
     def _phrases(self, chosen: Cells, vocabulary: Vocabulary, words: Words) -> Arrays:
@@ -148,7 +153,7 @@ class _Stages:
         if not len(chosen.keys):
             return chosen.arrays("phrases")
         space, size = words.space, len(vocabulary.lemmas)
-        group = 6 if self.recipe.compact else None
+        group = self.recipe.phrase_group
         places = chosen.places(size)
         job = partial(count_phrases, vocabulary=vocabulary, recipe=self.recipe, chosen=np.sort(places))
         counts = [table[np.argsort(np.argsort(places))] for table in self._count("Counting phrases", job)]
@@ -160,12 +165,13 @@ class _Stages:
             return arrays
         met = hstack([table[seen][:, block.columns] for table, block in zip(counts, space.blocks, strict=True)], "csr")
         chances = np.concatenate([np.exp(block.log_chances) for block in space.blocks])
-        nouns = words.vectors[words.readings[NOT_VERB]]
 
         def on_epoch(done: int) -> None:
             self.progress(Progress("Training the skip-gram", done, skipgram.EPOCHS))
 
-        middle = skipgram.train(chosen, size, nouns, csr_array(met), space.basis, chances / chances.sum(), on_epoch)
+        middle = skipgram.train(
+            chosen, size, words.nouns, csr_array(met), space.basis, chances / chances.sum(), on_epoch
+        )
         return arrays | encode("skipgram", middle, group)
 
     def _count(self, stage: str, job: Callable[[bytes], Sequence[csr_array]]) -> list[csr_array]:

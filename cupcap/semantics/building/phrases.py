@@ -1,8 +1,9 @@
 """Choosing the phrases that get holistic vectors, and the triples that are kept."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from cupcap.semantics.building.recipes import Recipe
@@ -48,9 +49,9 @@ class Cells(NamedTuple):
         cells = cls(*map(np.concatenate, zip(*parts, strict=True)))
         return cells.take(np.lexsort((np.maximum(cells.left, cells.right), -cells.counts, cells.keys)))
 
-    def take(self, chosen: "np.typing.ArrayLike") -> "Cells":
+    def take(self, chosen: NDArray[Any]) -> "Cells":
         """Select cells."""
-        return Cells(*(column[np.asarray(chosen)] for column in self))
+        return Cells(*(column[chosen] for column in self))
 
     def ranks(self) -> Integers:
         """Number sorted cells from 0 within each key."""

@@ -1,5 +1,6 @@
 """Every choice that a build makes, and the named sets of them."""
 
+import math
 from dataclasses import dataclass, replace
 
 from cupcap.errors import CupcapError, LimitError
@@ -21,7 +22,7 @@ class Recipe:
     2000
     """
 
-    words: int = 30_000
+    words: int = 36_000
     """How many lemmas get vectors, the most frequent first. A use as a name counts for a fifth."""
     min_count: int = 5
     """How often a lemma must occur."""
@@ -41,13 +42,15 @@ class Recipe:
     """`ppmi`, `lmi` (pointwise mutual information times the count) or `counts`."""
     smoothing: float = 0.75
     """The power to which the contexts' frequencies are raised in mutual information."""
+    discount: float = 1.0
+    """A weight is multiplied by count / (count + discount), since chance meetings are rare ones."""
     normalise: bool = True
-    """Whether weighted rows are scaled to length 1."""
+    """Whether each kind of context is scaled to one length, and the whole row to length 1."""
     dimensions: int = 300
     """The size after SVD, or 0 to keep a coordinate for each context word."""
     centre: bool = True
-    """Whether the mean is taken out before SVD, and the vectors are scaled to length 1 after it."""
-    power: float = 0.5
+    """Whether the mean's direction is taken out before SVD, and the vectors are scaled to length 1 after it."""
+    power: float = 0.35
     """The power of the singular values in the vectors."""
     parse: bool = True
     """Whether plain text is parsed. If not, the model is a space of lower-case words, with no tensors."""
@@ -57,6 +60,16 @@ class Recipe:
     """The most distinct triples that are kept. Verbs with many lose their rarest."""
     compact: bool = False
     """Whether a byte stands for two numbers of a word's vector, and for six of a phrase's."""
+
+    @property
+    def word_group(self) -> int | None:
+        """How many numbers of a word's vector share a byte."""
+        return 2 if self.compact else None
+
+    @property
+    def phrase_group(self) -> int | None:
+        """How many numbers of a phrase's vector share a byte."""
+        return 6 if self.compact else None
 
     def __post_init__(self) -> None:
         bounds = {
@@ -77,8 +90,8 @@ class Recipe:
                 raise LimitError(f"A recipe's {name} may be at most {high:,}, not {value:,}.")
         if self.weighting not in WEIGHTINGS:
             raise CupcapError(f"There is no weighting {self.weighting!r}. Use one of {', '.join(WEIGHTINGS)}.")
-        if not (0 < self.smoothing <= 1 and 0 <= self.power <= 1):
-            raise CupcapError("A recipe's smoothing and power lie between 0 and 1, and smoothing is not 0.")
+        if not (0 <= self.smoothing <= 1 and 0 <= self.power <= 1 and 0 <= self.discount < math.inf):
+            raise CupcapError("A recipe's smoothing and power lie between 0 and 1, and its discount is at least 0.")
         if isinstance(self.context_words, str):
             raise CupcapError('A recipe\'s context_words are a tuple of words, such as ("blood", "grave").')
         if not self.dimensions and (self.dependencies or self.centre or self.compact):
@@ -89,7 +102,7 @@ class Recipe:
             raise LimitError(f"An unreduced space may have {MAX_UNREDUCED:,} numbers. Ask for fewer words or contexts.")
 
 
-_PLAIN_WINDOW = Recipe(contexts=2_000, window=5, content_window=False, dependencies=False, centre=False)
+_PLAIN_WINDOW = Recipe(contexts=2_000, window=5, discount=0.0, content_window=False, dependencies=False, centre=False)
 
 RECIPES = {
     "default": Recipe(),

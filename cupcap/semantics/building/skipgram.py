@@ -1,8 +1,8 @@
 """Tensor skip-gram with negative sampling (Maillard and Clark 2015), for matrices and cubes.
 
-Nouns and contexts keep their vectors. A word's tensor is trained so that, applied to a phrase's arguments, it scores the
-phrase's contexts above random ones. Every gradient is a sum over phrases of argument ⊗ error (⊗ argument), so the tensor
-is one too, and only that middle factor is trained: a row for each phrase.
+Nouns and contexts keep their vectors. A word's tensor is trained so that, applied to a phrase's arguments, it scores
+the phrase's contexts above random ones. Every gradient is a sum over phrases of argument ⊗ error (⊗ argument), so the
+tensor is one too, and only that middle factor is trained: a row for each phrase.
 """
 
 from collections.abc import Callable
@@ -36,7 +36,7 @@ def train(
     chances: Floats,
     on_epoch: Callable[[int], None],
 ) -> Floats:
-    """Return the middle factors. `met` counts each phrase's contexts, and `chances` is the distribution of the noise."""
+    """Return the middle factors. `met` counts each phrase's contexts, and `chances` is how the noise is drawn."""
     rng = np.random.default_rng(0)
     gram = _gram(phrases, size, nouns)
     # No eigenvalue of the Gram matrix is above its largest row sum, so steps of this size cannot overshoot.
@@ -54,20 +54,20 @@ def train(
             draws = rng.integers(bounds[:-1][rows], bounds[1:][rows], (POSITIVES, len(middle[rows]))).T
             true = contexts[met.indices[np.searchsorted(running, draws, "right")]]
             false = contexts[np.searchsorted(noise, rng.uniform(0, noise[-1], _NOISE))]
-            gradient = _gradient(predictions[rows], true, false) - _DECAY * middle[rows]
-            middle[rows] += steps[rows] * (1 - epoch / EPOCHS) * gradient
+            uphill = gradient(predictions[rows], true, false) - _DECAY * middle[rows]
+            middle[rows] += steps[rows] * (1 - epoch / EPOCHS) * uphill
         on_epoch(epoch + 1)
     length = np.linalg.norm(gram @ middle, axis=1).mean() / np.linalg.norm(nouns[phrases.left], axis=1).mean()
     return middle / np.float32(length or 1)
 
 
-def _gradient(predictions: Floats, true: Floats, false: Floats) -> Floats:
+def gradient(predictions: Floats, true: Floats, false: Floats) -> Floats:
     """Differentiate log σ(⟨true|y⟩ - log k) + k log σ(log k - ⟨false|y⟩), so that scores tend to mutual information."""
     shift = np.float32(np.log(NEGATIVES))
     pull = expit(shift - true @ predictions[:, :, np.newaxis]).transpose(0, 2, 1) @ true
     push = expit(predictions @ false.T - shift) @ false
-    gradient: Floats = pull[:, 0] / POSITIVES - push * (NEGATIVES / _NOISE)
-    return gradient
+    slope: Floats = pull[:, 0] / true.shape[1] - push * (NEGATIVES / len(false))
+    return slope
 
 
 def _gram(phrases: Cells, size: int, nouns: Floats) -> csr_array:

@@ -35,15 +35,16 @@ class Block(NamedTuple):
         weights = np.maximum(totals[columns], 1) ** smoothing
         return cls(columns, np.log(weights / weights.sum()).astype(np.float32))
 
-    def weigh(self, counts: csr_array, weighting: str) -> csr_array:
+    def weigh(self, counts: csr_array, recipe: Recipe) -> csr_array:
         """Turn counts into weights."""
         table = (counts if len(self.columns) == counts.shape[1] else counts[:, self.columns]).astype(np.float32)
-        if weighting != "counts":
+        if recipe.weighting != "counts":
             information = np.log(table.data / np.repeat(table.sum(axis=1), np.diff(table.indptr)))
             information -= self.log_chances[table.indices]
-            table.data = information * table.data if weighting == "lmi" else information.clip(min=0)
+            information *= table.data / (table.data + np.float32(recipe.discount))
+            table.data = information * table.data if recipe.weighting == "lmi" else information.clip(min=0)
             table.eliminate_zeros()
-        return table
+        return _unit_rows(table) if recipe.normalise else table
 
 
 @dataclass(frozen=True)
@@ -54,48 +55,48 @@ class Space:
     blocks: Sequence[Block]
     basis: Floats | None = None
     """A row for each context, and a column for each dimension."""
-    origin: Floats | None = None
 
     def weigh(self, counts: Sequence[csr_array]) -> csr_array:
         """Weigh each kind of context, and put them side by side."""
-        parts = [block.weigh(table, self.recipe.weighting) for block, table in zip(self.blocks, counts, strict=True)]
+        parts = [block.weigh(table, self.recipe) for block, table in zip(self.blocks, counts, strict=True)]
         table = csr_array(hstack(parts, format="csr"))
-        if self.recipe.normalise:
-            table.data /= np.repeat(np.sqrt(table.power(2).sum(axis=1)), np.diff(table.indptr))
-        return table
+        return _unit_rows(table) if self.recipe.normalise else table
 
     def vectors(self, weights: csr_array) -> Floats:
         """Return a vector for each row of weights."""
         if self.basis is None:
             return weights.toarray()
         vectors: Floats = weights @ self.basis
-        if self.origin is None:
-            return vectors
-        return unit(np.where(vectors.any(axis=1, keepdims=True), vectors - self.origin, 0))
+        return unit(vectors) if self.recipe.centre else vectors
 
     def reduced(self, weights: csr_array, importance: Floats) -> "Space":
         """Return the space with the basis that best fits the rows, each scaled by its importance."""
-        mean = (importance**2 @ weights) / (importance**2).sum() if self.recipe.centre else None
+        # Subtracting the mean itself would make all rare words alike, since little of them lies along the basis.
+        mean = unit(importance**2 @ weights) if self.recipe.centre else None
         values, basis = truncated_svd(weights, importance, mean, self.recipe.dimensions)
         basis *= values ** np.float32(self.recipe.power - 1)
-        return Space(self.recipe, self.blocks, basis, None if mean is None else mean @ basis)
+        return Space(self.recipe, self.blocks, basis)
 
 
-def truncated_svd(table: csr_array, scales: Floats, mean: Floats | None, size: int) -> tuple[Floats, Floats]:
-    """Return the top singular values and right singular vectors of `scales * (table - mean)`, which stays sparse.
+def _unit_rows(table: csr_array) -> csr_array:
+    table.data /= np.repeat(np.sqrt(table.power(2).sum(axis=1)), np.diff(table.indptr))
+    return table
+
+
+def truncated_svd(table: csr_array, scales: Floats, without: Floats | None, size: int) -> tuple[Floats, Floats]:
+    """Return the top singular values and right singular vectors of the scaled rows, apart from one direction.
 
     This is randomised subspace iteration (Halko, Martinsson and Tropp 2011). Directions of no weight are left out.
     """
-    shift = np.zeros(table.shape[1], np.float32) if mean is None else mean
 
     def forward(right: Floats) -> Floats:
-        product: Floats = scales[:, np.newaxis] * (table @ right - shift @ right)
+        product: Floats = scales[:, np.newaxis] * (table @ right)
         return product
 
     def backward(left: Floats) -> Floats:
-        left = scales[:, np.newaxis] * left
-        product: Floats = table.T @ left
-        product -= np.outer(shift, left.sum(axis=0))
+        product: Floats = table.T @ (scales[:, np.newaxis] * left)
+        if without is not None:
+            product -= np.outer(without, without @ product)
         return product
 
     width = min(size + _SPARE_DIMENSIONS, table.shape[0])

@@ -12,7 +12,7 @@ from cupcap.semantics.building.recipes import Recipe
 from cupcap.semantics.building.shards import UNTAGGED, Integers, Shard
 from cupcap.semantics.folder import as_lines
 from cupcap.semantics.store import ANY, READINGS, reading_of
-from cupcap.semantics.tables import Arrays
+from cupcap.semantics.tables import Arrays, Floats
 
 MAX_KINDS = 2_000_000
 """Past this many distinct forms, the rarer half is forgotten, so that memory does not grow with the corpus."""
@@ -21,6 +21,9 @@ MAX_WORD_LENGTH = 60
 PREPOSITIONS = 24
 NAME_DISCOUNT = 5
 MIN_CONTENT_WORDS = 3
+
+COMMON_CONTENT, COMMON_FUNCTION = 5e-3, 1e-3
+"""The share of the corpus at which a word's weight is halved."""
 
 CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV", UNTAGGED})
 STOP_WORDS = frozenset(
@@ -136,6 +139,17 @@ def inflections(kinds: Counter[Kind], lemmas: list[str]) -> Arrays:
         "forms": as_lines(list(usual)),
         "forms.lemmas": np.array(list(usual.values()), int).reshape(-1, len(READINGS)),
     }
+
+
+def word_weights(kinds: Counter[Kind], vocabulary: Vocabulary) -> Floats:
+    """Weigh each lemma by its smooth inverse frequency (Arora, Liang and Ma 2017), more mildly if it has content."""
+    balance: dict[str, int] = defaultdict(int)
+    for (_, lemma, tag), count in kinds.items():
+        balance[lemma] += count if is_content(lemma, tag) else -count
+    common = np.array([COMMON_CONTENT if balance[lemma] > 0 else COMMON_FUNCTION for lemma in vocabulary.lemmas])
+    shares = vocabulary.uses.sum(axis=0) / vocabulary.tokens
+    weights: Floats = (common / (common + shares)).astype(np.float32)
+    return weights
 
 
 def _is_word(text: str) -> bool:

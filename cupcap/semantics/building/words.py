@@ -24,10 +24,8 @@ class Words(NamedTuple):
     """A fitted space, and its words."""
 
     space: Space
-    vectors: Floats
-    """A row for each lemma, and then one for each reading that has its own."""
-    readings: Integers
-    """The row of each lemma in each reading."""
+    nouns: Floats
+    """Each lemma's vector when it is not a verb."""
     arrays: Arrays
 
 
@@ -46,12 +44,12 @@ def fit_words(counts: Contexts, vocabulary: Vocabulary, recipe: Recipe) -> Words
     vectors = space.vectors(weights)
     if vectors.shape[1] < min(2, recipe.dimensions):
         raise TinyCorpusError("all its words have the same contexts")
-    arrays |= encode("vectors", vectors, 2 if recipe.compact else None)
+    arrays |= encode("vectors", vectors, recipe.word_group)
     arrays["mean"] = vectors[:size].mean(axis=0)
     if recipe.dimensions:
         arrays["contexts"] = vocabulary.contexts[:FEATURES]
         arrays |= _features(vectors[:size] - arrays["mean"], weights[:size, : len(arrays["contexts"])], recipe)
-    return Words(space, vectors, readings, arrays)
+    return Words(space, vectors[readings[NOT_VERB]], arrays)
 
 
 def _readings(uses: Integers) -> tuple[Integers, csr_array]:
@@ -71,7 +69,7 @@ def _readings(uses: Integers) -> tuple[Integers, csr_array]:
 def _importance(vocabulary: Vocabulary, recipe: Recipe) -> Floats:
     """In a centred space, rare words, whose rows are mostly noise, have less say in the basis."""
     counts = vocabulary.uses.sum(axis=0).astype(np.float32)
-    importance: Floats = counts**0.25 if recipe.centre else np.ones_like(counts)
+    importance: Floats = counts**0.2 if recipe.centre else np.ones_like(counts)
     return importance
 
 
@@ -79,4 +77,4 @@ def _features(vectors: Floats, weights: csr_array, recipe: Recipe) -> Arrays:
     """Fit the map from centred vectors back to the context words' weights, by least squares."""
     fitted = (weights.T @ vectors) @ np.linalg.pinv(vectors.T @ vectors, 1e-5, hermitian=True)
     means = np.asarray(weights.mean(axis=0), np.float32)
-    return encode("features", fitted, 2 if recipe.compact else None) | {"features.means": means}
+    return encode("features", fitted, recipe.word_group) | {"features.means": means}
