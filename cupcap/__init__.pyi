@@ -36,5 +36,10 @@ from .rewrite.normalize import normalize as normalize
 from .rewrite.rules import Rule as Rule
 from .rewrite.separation import components as components, separate as separate
 from .semantics.compositions import expand as expand
+from .semantics.experiments.agreement import experiment as experiment
+from .semantics.experiments.choices import disambiguate as disambiguate, paraphrase as paraphrase
+from .semantics.experiments.entailment import entailment as entailment, entailment_experiment as entailment_experiment
+from .semantics.experiments.reports import Report as Report
+from .semantics.experiments.survey import entanglement as entanglement
 from .semantics.model import Model as Model
 from .semantics.trainable import TensorModule as TensorModule

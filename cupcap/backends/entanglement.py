@@ -61,10 +61,15 @@ def schmidt(tensor: ArrayLike, cut: Cut = 1) -> Spectrum:
         raise DiagramError(f"A Schmidt spectrum needs a cut with two sides, such as 1, but {cut!r} has {len(groups)}.")
     matrix = _grouped(array, groups)
     values = np.linalg.svd(matrix if len(matrix) >= len(matrix.T) else matrix.T, compute_uv=False)
+    return spectrum_of(values, np.sqrt(sum(matrix.shape)) * np.finfo(array.dtype).eps * 2)
+
+
+def spectrum_of(values: Array, noise: float) -> Spectrum:
+    """Summarise singular values, largest first. Those below `noise` times the first are rounding error."""
     if not values[0]:
         return Spectrum(values, 0.0, 1.0, 0)
     relative = values.astype(float) / values[0]
-    rank = np.count_nonzero(relative > np.sqrt(sum(matrix.shape)) * np.finfo(array.dtype).eps * 2)
+    rank = np.count_nonzero(relative > noise)
     shares = relative[:rank] ** 2 / np.sum(relative[:rank] ** 2)
     return Spectrum(values, float(shares @ np.log2(1 / shares)), float(np.sqrt(shares[0])), int(rank))
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from cupcap.cli import build, diagrams, explain, vectors
+from cupcap.cli import build, diagrams, experiments, explain, tasks, vectors
 from cupcap.cli.console import say
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -17,6 +17,11 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "similarity": vectors.similarity,
     "build": build.build,
     "export": build.export,
+    "entanglement": experiments.entanglement,
+    "experiment": experiments.experiment,
+    "paraphrase": tasks.paraphrase,
+    "disambiguate": tasks.disambiguate,
+    "entailment": tasks.entailment,
 }
 
 app = Typer(

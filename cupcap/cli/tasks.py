@@ -1,0 +1,151 @@
+"""The 2019 paper's three tasks: paraphrase, disambiguate and entailment."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Option
+
+from cupcap.cli import options as o, reporting as r
+from cupcap.cli.console import warn_of_guesses
+
+if TYPE_CHECKING:
+    from cupcap.semantics.experiments.choices import Candidate
+    from cupcap.semantics.experiments.reports import Report
+
+
+def paraphrase(
+    sentences: o.SentencesArgument = None,
+    pairs: Annotated[bool, Option("--pairs", help="Take the sentences two by two, and rank those pairs.")] = False,
+    input: o.InputOption = None,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    composition: o.CompositionOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    output: r.OutputOption = None,
+    csv: r.CsvOption = False,
+    latex: r.LatexOption = False,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Rank the other sentences as paraphrases of the first.
+
+    Example: cupcap paraphrase "programme faces difficulty" "project hits problem" "man shut doors"
+    """
+    from cupcap.cli.sources import Source
+    from cupcap.semantics.experiments import choices
+
+    setup, guessed = o.Setup(lexicon, pin, vectors, triples, model), list[str]()
+    outlet = r.Outlet(output, [input, *setup.files], as_json, csv, latex)
+    texts = [item.text for item in Source(sentences, input, None).items()]
+    if len(texts) < 2 or (pairs and len(texts) % 2):
+        wanted = "an even number of sentences" if pairs else "two sentences or more"
+        raise BadParameter(f"Give {wanted}, each in quotes, not {len(texts)}.")
+    compared = zip(texts[::2], texts[1::2], strict=True) if pairs else [(texts[0], text) for text in texts[1:]]
+    ranked = choices.paraphrase(
+        compared, setup.model, composition, lexicon=setup.lexicon, pin=setup.pin, on_guess=guessed.append
+    )
+    outlet.give(_ranking("The best paraphrase first", "Paraphrase", ranked))
+    warn_of_guesses(guessed)
+
+
+def disambiguate(
+    sentence: Annotated[str, Argument(metavar="SENTENCE", help="In quotes.")],
+    word: Annotated[str, Argument(metavar="WORD", help="Its ambiguous word.")],
+    senses: Annotated[list[str], Argument(metavar="SENSE...", help="Words that it may mean.")],
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    composition: o.CompositionOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    output: r.OutputOption = None,
+    csv: r.CsvOption = False,
+    latex: r.LatexOption = False,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Rank the senses that a word may have in a sentence.
+
+    Example: cupcap disambiguate "man drew sword" drew pulled sketched
+    """
+    from cupcap.semantics.experiments import choices
+
+    setup, guessed = o.Setup(lexicon, pin, vectors, triples, model), list[str]()
+    outlet = r.Outlet(output, setup.files, as_json, csv, latex)
+    ranked = choices.disambiguate(
+        sentence,
+        word,
+        o.split_words(senses),
+        setup.model,
+        composition,
+        lexicon=setup.lexicon,
+        pin=setup.pin,
+        on_guess=guessed.append,
+    )
+    outlet.give(_ranking(f'The likeliest sense of "{word}" first', "Sense", ranked))
+    warn_of_guesses(guessed)
+
+
+def _ranking(title: str, heading: str, ranked: list[Candidate]) -> Report:
+    from cupcap.semantics.experiments.reports import Report, Table
+
+    headings = {"sentence": "Sentence", "candidate": heading, "cosine": "Cosine"}
+    return Report([Table(title, headings, [candidate._asdict() for candidate in ranked])])
+
+
+def entailment(
+    sentences: Annotated[
+        list[str] | None, Argument(metavar="[PREMISE HYPOTHESIS]", help="Each in quotes.", show_default=False)
+    ] = None,
+    train: Annotated[Path | None, Option("--train", help="Labelled pairs, as in SICK, to fit thresholds on.")] = None,
+    test: Annotated[Path | None, Option("--test", help="Labelled pairs to score with those thresholds.")] = None,
+    composition: Annotated[
+        list[str] | None,
+        Option("--composition", "-c", help="May be repeated. By default, additive and multiplicative."),
+    ] = None,
+    resamples: r.ResamplesOption = 1000,
+    seed: r.SeedOption = 0,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    output: r.OutputOption = None,
+    csv: r.CsvOption = False,
+    latex: r.LatexOption = False,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Say how far each of two sentences entails the other; or score the measures on labelled pairs.
+
+    Example: cupcap entailment "a dog runs" "an animal moves"
+    """
+    from cupcap.semantics.experiments import entailment as library
+
+    setup, names = o.Setup(lexicon, pin, vectors, triples, model), o.split_words(composition) or library.COMPOSITIONS
+    outlet = r.Outlet(output, [train, test, *setup.files], as_json, csv, latex)
+    if train and test and not sentences:
+        report = library.entailment_experiment(
+            train, test, setup.model, names, lexicon=setup.lexicon, pin=setup.pin, resamples=resamples, seed=seed
+        )
+    elif sentences and len(sentences) == 2 and not (train or test):
+        report = _both_ways(sentences, setup, list(names))
+    else:
+        raise BadParameter("Give either a premise and a hypothesis, each in quotes, or both --train and --test.")
+    outlet.give(report)
+
+
+def _both_ways(sentences: list[str], setup: o.Setup, compositions: list[str]) -> Report:
+    from cupcap.semantics.experiments import entailment as library
+    from cupcap.semantics.experiments.reports import Report, Table
+
+    rows, guessed = [], list[str]()
+    for name in compositions:
+        for a, b in sentences, sentences[::-1]:
+            found = library.entailment(
+                a, b, setup.model, name, lexicon=setup.lexicon, pin=setup.pin, on_guess=guessed.append
+            )
+            rows.append({"composition": name, "premise": a, "hypothesis": b, **found})
+    warn_of_guesses(guessed)
+    return Report([Table("Degrees of entailment, from 0 to 1", {key: key.capitalize() for key in rows[0]}, rows)])

@@ -1,0 +1,1 @@
+"""The papers' experiments: agreement with ratings, entanglement, paraphrase, disambiguation and entailment."""

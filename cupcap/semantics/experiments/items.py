@@ -1,0 +1,59 @@
+"""What people rated: texts, or words whose roles are known and so need no parser."""
+
+from collections.abc import Iterable
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Word
+from cupcap.diagrams.sentences import join_words
+from cupcap.diagrams.types import Ty
+from cupcap.errors import CupcapError
+from cupcap.grammar.parsing import Words, parse_each
+
+ROLES = {
+    "noun": ("n", "NOUN"),
+    "adjective": ("n @ n.l", "ADJ"),
+    "noun modifier": ("n @ n.l", "NOUN"),
+    "transitive": ("n.r @ s @ n.l", "VERB"),
+    "intransitive": ("n.r @ s", "VERB"),
+    "subjectless": ("s @ n.l", "VERB"),
+    "subject relative": ("n.r @ n @ s.l @ n", "PRON"),
+    "object relative": ("n.r @ n @ n.l.l @ s.l", "PRON"),
+}
+"""The type and the part of speech of each role."""
+
+Tagged = tuple[tuple[str, str], ...]
+"""Lemmas in English order, each with its role."""
+Item = str | Tagged
+Parsed = Diagram | CupcapError
+
+_TYPES = {role: Ty.parse(text) for role, (text, _) in ROLES.items()}
+
+
+def text_of(item: Item) -> str:
+    """Return an item's words."""
+    return item if isinstance(item, str) else " ".join(word for word, _ in item)
+
+
+def diagram_of(tagged: Tagged) -> Diagram:
+    """Join words by their roles. With these types, cancelling each leg as early as possible always succeeds.
+
+    >>> print(diagram_of((("play", "subjectless"), ("flute", "noun"))))
+    play @ flute >> s @ Cup(n.l, n)
+    """
+    words = [Word(word, _TYPES[role], pos=ROLES[role][1]) for word, role in tagged]
+    waiting: list[tuple[int, Ty]] = []
+    links = []
+    for leg, wire in enumerate(wire for word in words for wire in word.cod):
+        if waiting and waiting[-1][1].r == wire:
+            links.append((waiting.pop()[0], leg))
+        else:
+            waiting.append((leg, wire))
+    return join_words(words, links)
+
+
+def diagrams_of(items: Iterable[Item], lexicon: Words | None = None, pin: Words | None = None) -> dict[Item, Parsed]:
+    """Return each distinct item's diagram, or its error. Only texts are parsed."""
+    distinct = dict.fromkeys(items)
+    texts = [item for item in distinct if isinstance(item, str)]
+    parsed = dict(zip(texts, parse_each(texts, lexicon, pin=pin), strict=True)) if texts else {}
+    return {item: parsed[item] if isinstance(item, str) else diagram_of(item) for item in distinct}
