@@ -1,6 +1,6 @@
 """Building and opening models.
 
-Builds run on samples of the Wikipedia text, so that the page takes minutes. docs/models.md has the whole build.
+The space alone is built from all the Wikipedia text. Builds that parse run on a sample, to take minutes and not an hour.
 """
 
 import os
@@ -24,6 +24,8 @@ from cupcap.semantics.export import write_word2vec
 from cupcap.semantics.phrases import Phrase
 from cupcap.semantics.regression import factors
 from cupcap.semantics.store import open_store
+
+ONCE = 1e-9
 
 
 def sample(files: list[Path], chunks: int, path: Path) -> int:
@@ -50,27 +52,24 @@ def gensim_seconds_a_word(path: Path) -> float:
     lines = [re.findall(r"\w+", line.lower()) for line in text.splitlines()]
     model = Word2Vec(vector_size=300, sg=1, workers=1)
     model.build_vocab(lines)
-    return seconds(lambda: model.train(lines, total_examples=len(lines), epochs=1)) / len(text.split())
+    return seconds(lambda: model.train(lines, total_examples=len(lines), epochs=1), ONCE) / len(text.split())
 
 
 def spaces(files: list[Path], scratch: Path) -> Iterator[Row]:
     words = sum(len(paragraph.split()) for chunk in read_chunks(files) for paragraph in chunk)
-    sample(files, 12, scratch / "sample.txt")
-    peer = "gensim skip-gram, 1 epoch, at its rate on 3M words", gensim_seconds_a_word(scratch / "sample.txt") * words
-    for recipe in ("default", "paper"):
-        taken, peak = command("build", *files, "-o", scratch / "m", "--recipe", recipe, "--space-only", "--workers", 1)
-        work = f"`build --space-only --recipe {recipe}`, {words / 1e6:.0f}M words"
-        yield Row(work, taken, *peer, target=4, peak_bytes=peak, note=f"{words / taken:,.0f} words a second")
+    sample(files, 4, scratch / "sample.txt")
+    peer = "gensim skip-gram, 1 epoch, at its rate on 1M words", gensim_seconds_a_word(scratch / "sample.txt") * words
+    taken, peak = command("build", *files, "-o", scratch / "m", "--space-only", "--workers", 1)
+    work = f"`build --space-only`, {words / 1e6:.0f}M words"
+    yield Row(work, taken, *peer, target=4, peak_bytes=peak, note=f"{words / taken:,.0f} words a second")
 
 
 def whole(files: list[Path], scratch: Path) -> Iterator[Row]:
-    small, large = scratch / "small.txt", scratch / "large.txt"
-    words, _ = sample(files, 1, small), sample(files, 10, large)
+    words = sample(files, 1, small := scratch / "small.txt")
     taken, peak = command("build", small, "-o", scratch / "m", "--workers", 1)
     paragraphs = small.read_text(encoding="utf-8").splitlines()
-    parsing = seconds(lambda: sum(1 for _ in analyse(paragraphs)))
-    growth = command("build", large, "-o", scratch / "m", "--workers", 1)[0] / taken
-    yield Row(f"`build`, {words:,} words", taken, "parsing them alone", parsing, None, peak, growth)
+    parsing = seconds(lambda: sum(1 for _ in analyse(paragraphs)), ONCE)
+    yield Row(f"`build`, {words:,} words", taken, "parsing them alone", parsing, peak_bytes=peak)
 
 
 def cluster(scratch: Path) -> Iterator[Row]:
@@ -81,9 +80,9 @@ def cluster(scratch: Path) -> Iterator[Row]:
     for size in (1, 2):
         with LocalCluster(n_workers=size, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
             start = time.perf_counter()
-            build(scratch / "large.txt", scratch / "m", recipe, scheduler=local.scheduler_address)
+            build(scratch / "sample.txt", scratch / "m", recipe, scheduler=local.scheduler_address)
             taken.append(time.perf_counter() - start)
-    yield Row("`build --scheduler`, two workers, 2.5M words", taken[1], "one worker", taken[0], 1.7, note="wall time")
+    yield Row("`build --scheduler`, two workers, 1M words", taken[1], "one worker", taken[0], 1.7, note="wall time")
 
 
 def model(files: list[Path], scratch: Path) -> Iterator[Row]:
@@ -98,8 +97,8 @@ def model(files: list[Path], scratch: Path) -> Iterator[Row]:
     texts = [text[start:end] for text in next(read_chunks(files)) for start, end in sentences(text)]
     new, others = texts[:3000], texts[3000:6000]
     list(parse_all(others))
-    embedding = seconds(lambda: Model.load().embed(new), patience=1e-9)
-    parsing = seconds(lambda: list(parse_all(new)), patience=1e-9)
+    embedding = seconds(lambda: Model.load().embed(new), ONCE)
+    parsing = seconds(lambda: list(parse_all(new)), ONCE)
     yield Row("`embed`, 3,000 new sentences of Wikipedia", embedding, "parsing them alone", parsing, 1 / 1.5)
 
 

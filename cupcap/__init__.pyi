@@ -35,6 +35,8 @@ from .rewrite.inner import comparisons as comparisons, inner as inner
 from .rewrite.normalize import normalize as normalize
 from .rewrite.rules import Rule as Rule
 from .rewrite.separation import components as components, separate as separate
+from .semantics.building.build import build as build
+from .semantics.building.recipes import Recipe as Recipe
 from .semantics.compositions import expand as expand
 from .semantics.experiments.agreement import experiment as experiment
 from .semantics.experiments.choices import disambiguate as disambiguate, paraphrase as paraphrase

@@ -60,8 +60,8 @@ class Guesser(Store):
 
     def holistic(self, kind: Phrase | None, words: Sequence[str], pos: str | None = None) -> Floats:
         """Stand the mean of a phrase's words in for it."""
-        tags = [kind and (kind.pos if at == kind.functor else "NOUN") for at in range(len(words))]
-        total = np.sum([self.vector(word, tag if pos else None) for word, tag in zip(words, tags, strict=True)], axis=0)
+        tags = {} if kind is None else dict.fromkeys(range(len(words)), "NOUN") | {kind.functor: kind.pos}
+        total = np.sum([self.vector(word, tags.get(at)) for at, word in enumerate(words)], axis=0)
         return self._length * unit(total)
 
     def examples(self, kind: Phrase, word: str, pos: str | None, table: str) -> Examples | None:

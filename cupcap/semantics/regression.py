@@ -15,7 +15,7 @@ from cupcap.semantics.phrases import Phrase
 from cupcap.semantics.sources import Array, pos_of
 from cupcap.semantics.store import Examples, Store
 
-RIDGE = 0.5
+RIDGE = 3.0
 """The penalty on a tensor's squared size, in units of an argument's mean squared length."""
 
 _SWEEPS = 30

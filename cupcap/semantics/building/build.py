@@ -133,7 +133,7 @@ class _Stages:
         kinds = count_kinds(map(Shard.from_bytes, self._each("Choosing the words", self.shards)))
         vocabulary = choose_vocabulary(kinds, recipe)
         size = len(vocabulary.lemmas)
-        arrays = {"lemmas": as_lines(vocabulary.lemmas), "weights": word_weights(kinds, vocabulary)}
+        arrays: Arrays = {"lemmas": as_lines(vocabulary.lemmas), "weights": word_weights(kinds, vocabulary)}
         arrays |= inflections(kinds, vocabulary.lemmas)
         del kinds
         *counts, phrases = self._count("Counting contexts", partial(count_words, vocabulary=vocabulary, recipe=recipe))

@@ -5,12 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import count
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from cupcap.collector import uncollected
 from cupcap.grammar.trees import Tree
 from cupcap.semantics.building.corpus import Chunk
 
@@ -52,11 +53,11 @@ class Shard(NamedTuple):
         return cls._make([*names, *(arrays[field].astype(np.int32) for field in cls._fields[4:])])
 
 
+@uncollected
 def make_shard(chunk: Chunk, parse: bool) -> bytes:
     """Parse a chunk, or only cut it into words, and return its shard."""
-    if isinstance(chunk[0], Tree):
-        return _from_trees(cast(list[Tree], chunk)).to_bytes()
-    paragraphs = cast(list[str], chunk)
+    if not (paragraphs := [item for item in chunk if isinstance(item, str)]):
+        return _from_trees(item for item in chunk if isinstance(item, Tree)).to_bytes()
     if not parse:
         return _from_text("\n".join(paragraphs)).to_bytes()
     from cupcap.grammar.english import analyse

@@ -36,6 +36,6 @@ def _slots(pairs: Cells, verbs: Integers, nouns: Floats) -> Floats:
     gram = (nouns.T * weights) @ nouns
     ridge = _RIDGE * gram.diagonal().mean() or 1
     slots = np.linalg.solve(gram + ridge * np.eye(len(gram), dtype=np.float32), (counts.sqrt() @ nouns).T).T
-    uses, fits = counts.sum(axis=1), np.vecdot(slots, counts @ nouns)
+    uses, fits = _uses(pairs, size)[verbs], np.vecdot(slots, counts @ nouns)
     scaled: Floats = slots * np.where(uses >= MIN_USES, uses / fits.clip(min=1e-20), 0)[:, np.newaxis]
     return scaled

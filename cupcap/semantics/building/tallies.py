@@ -8,8 +8,8 @@ from cupcap.semantics.building.shards import Integers
 
 def tabulate(rows: Integers, columns: Integers, shape: tuple[int, int]) -> csr_array:
     """Count the pairs of a row and a column, leaving out those with a negative column. The arrays broadcast."""
-    small = shape[0] * shape[1] < 2**31
-    keys = (rows.astype(np.int32 if small else np.int64) * shape[1] + columns)[columns >= 0]
+    wide: Integers = rows.astype(np.int32 if shape[0] * shape[1] < 2**31 else np.int64)
+    keys = (wide * shape[1] + columns)[columns >= 0]
     # A sort is several times faster than SciPy's own way to sum duplicates.
     keys.sort()
     starts = np.flatnonzero(np.concatenate([[len(keys) > 0], keys[1:] != keys[:-1]]))

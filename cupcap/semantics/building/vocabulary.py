@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cupcap.collector import uncollected
 from cupcap.errors import CupcapError
 from cupcap.semantics.building.recipes import Recipe
 from cupcap.semantics.building.shards import UNTAGGED, Integers, Shard
@@ -68,6 +69,7 @@ def is_content(lemma: str, tag: str) -> bool:
     return tag in CONTENT_TAGS and lemma not in STOP_WORDS and lemma[:1].isalpha()
 
 
+@uncollected
 def count_kinds(shards: Iterable[Shard]) -> Counter[Kind]:
     """Count each form with its lemma and tag."""
     kinds: dict[Kind, int] = {}

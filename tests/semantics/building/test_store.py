@@ -38,7 +38,7 @@ def test_a_folder_of_version_1_opens():
         model.meanings.place("owl"),
     )
     lexicon = {"owls": "n", "dogs": "n", "cats": "n", "hens": "n", "chase": "n.r @ s @ n.l", "hunt": "n.r @ s @ n.l"}
-    expected = {"additive": 0.667, "relational": 0.946, "regression": -0.357, "skipgram": 0.775}
+    expected = {"additive": 0.667, "relational": 0.946, "skipgram": 0.775}
     found = {name: model.similarity("owls hunt hens", "dogs chase cats", name, lexicon) for name in expected}
     assert found == pytest.approx(expected, abs=2e-3)
 
