@@ -5,7 +5,7 @@ Both sides start with their verbs' tensors worked out, except in the row for a f
 """
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from benchmarks.harness import Row, measure, seconds
 from cupcap import Lexicon, Model, Ty, Word, expand, parse, parse_all
 from cupcap.grammar.currying import remove_cups
-from cupcap.grammar.wirings import rewire
+from cupcap.grammar.wirings import AUXILIARIES, rewire
+from cupcap.semantics import default
 from cupcap.semantics.user_files import UserFiles, read_triples
 from cupcap.semantics.vector_files import read_vectors
 
@@ -155,15 +156,33 @@ def built_in_rows(texts: list[str], lexicon: Lexicon) -> Iterator[Row]:
             result[rows] = ((nouns[subjects[rows]] @ left.T) * (nouns[objects[rows]] @ right.T)) @ middle
         return result
 
-    nouns = model.embed([Word(word, n) for word in lexicon], "additive")
+    def by_default() -> Array:
+        subjects, rows_of, objects = spelt()
+        result = verb_vectors[rows_of]
+        for rows, mark, slot in zip((subjects, objects), marks, slots, strict=True):
+            argument = weighted[rows]
+            weights = default.UNFITTED + default.FITTED * np.vecdot(slot[rows_of], argument)
+            result += argument * mark * weights[:, None]
+        return result
+
+    def by_phrase() -> Array:
+        return phrases[[numbers[tuple(text.split())] for text in texts]]
+
+    def table(role: str | None, names: Iterable[str] = lexicon) -> Array:
+        return model.embed([Word(name, n, role) for name in names], lambda word: word)
+
+    nouns, weighted, verb_vectors = table(None), table(default.WORD), table(default.VERB)
+    marks, slots = table(default.MARK, ["SUBJ", "OBJ"]), np.zeros((2, *nouns.shape), np.float32)
+    slots[:, [ids[verb] for verb in verbs]] = [table(role, verbs) for role in default.SLOTS.values()]
     expanded = {verb: model.expand(Word(verb, lexicon[verb][0]), "regression") for verb in verbs}
     cubes = {ids[verb]: [*model.tensors(diagram).values()] for verb, diagram in expanded.items()}
-    job, peer = partial(model.embed, texts, "regression", lexicon), partial(by_cubes, cubes)
-    check(job(), peer())
-    yield measure("`embed` the 20,000, regression, built-in model", job, ("NumPy by hand", peer), 0.5)
-    for name in ("default", "holistic"):
-        (job := partial(model.embed, texts, name, lexicon))()
-        yield measure(f"`embed` the 20,000, {name}, built-in model", job)
+    phrases = model.embed(texts, "holistic", lexicon)
+    numbers = {tuple(text.split()): row for row, text in enumerate(texts)}
+    # The baseline knows nothing of nouns that are spelt like function words.
+    plain = [AUXILIARIES.isdisjoint(text.split()) for text in texts]
+    for name, by_hand in {"regression": partial(by_cubes, cubes), "default": by_default, "holistic": by_phrase}.items():
+        check((job := partial(model.embed, texts, name, lexicon))()[plain], by_hand()[plain])
+        yield measure(f"`embed` the 20,000, {name}, built-in model", job, ("NumPy by hand", by_hand), 0.5)
 
 
 def embedding_rows(files: UserFiles, triples: Path) -> Iterator[Row]:
@@ -181,7 +200,14 @@ def embedding_rows(files: UserFiles, triples: Path) -> Iterator[Row]:
     copy_subject = hand.compositions()["copy-subject"]
     check(with_discopy(hand, texts[0]), copy_subject(texts[:1])[0])
     ours, theirs = seconds(partial(model.embed, texts, None, lexicon)), seconds(partial(with_discopy, hand, texts[0]))
-    yield Row("`embed` the 20,000, copy-subject, for each", ours / len(texts), "DisCoPy", theirs, 2000)
+    yield Row(
+        "`embed` the 20,000, copy-subject, for each",
+        ours / len(texts),
+        "DisCoPy",
+        theirs,
+        2000,
+        note="DisCoPy builds the spider as a cube",
+    )
     yield from built_in_rows(texts, lexicon)
     yield measure(
         "`embed` the 20,000, copy-subject, on a fresh model",

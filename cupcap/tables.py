@@ -112,7 +112,7 @@ def _is_header(cells: list[str], known: dict[str, str], separator: str, above: _
         return False
     if len(named) < len(cells) and any(sum(map(bool, split(line, separator))) == len(cells) for _, line in above):
         return False
-    if not below:
+    if not below or (len(named) == len(cells) > 2 and separator != " "):
         return True
     following = split(below[0][1], separator)
     spaced_title = separator == " " and len(following) != len(cells) and len(named) < len(cells)
@@ -150,6 +150,6 @@ def _rows(path: StrPath, lines: Iterable[tuple[int, str]], separator: str, width
             else:
                 raise FileError(
                     f"{path}, line {line_number}: expected {width} cells, but found {len(cells)}. "
-                    "Use one separator throughout, and quote any cell that contains it."
+                    "Use one separator throughout, quote any cell that contains it, and keep each row on one line."
                 )
         yield line_number, cells

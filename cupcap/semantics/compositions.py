@@ -112,12 +112,12 @@ def configure(choice: Choice, modifiers: str, cubes: bool, wirings: tuple[WordWi
     return replace(composition, wirings=(*wirings, *own))
 
 
-def _look_up(choice: Choice) -> Composition:
+def _look_up(choice: Choice | None) -> Composition:
     if isinstance(choice, Composition):
         return choice
     if callable(choice):
         return Composition(None, choice)
-    name = "-".join(str(choice).lower().replace("_", " ").split())
+    name = "-".join(str("default" if choice is None else choice).lower().replace("_", " ").split())
     if name not in COMPOSITIONS:
         guess = "".join(f' Did you mean "{close}"?' for close in get_close_matches(name, COMPOSITIONS, 1))
         raise CupcapError(f"There is no composition {choice!r}.{guess} Choose from: {', '.join(COMPOSITIONS)}.")

@@ -6,6 +6,7 @@ from math import prod
 
 import numpy as np
 
+from cupcap.backends.limits import _free_memory, memory_text
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError, LimitError, TensorError
 from cupcap.semantics.groups import HELD, Group, results, split
@@ -64,14 +65,16 @@ def embed_all(chunks: Iterable[Sorted], total: int, size: int) -> Array:
 
 def _room(whole: Array | None, total: int, values: Array) -> Array:
     """Return an array for all the rows, of a type that can hold these."""
-    try:
-        if whole is None:
-            return np.zeros((total, *values.shape[1:]), values.dtype)
-        return whole.astype(np.result_type(whole, values), copy=False)
-    except MemoryError:
+    dtype = values.dtype if whole is None else np.result_type(whole, values)
+    if whole is not None and whole.dtype == dtype:
+        return whole
+    needed = total * values[0].size * dtype.itemsize
+    if needed > 16 * HELD and needed > _free_memory():
         raise LimitError(
-            f"{total:,} rows of shape {values.shape[1:]} do not fit in memory. Take them one by one with embed_each."
-        ) from None
+            f"{total:,} rows of shape {values.shape[1:]} need {memory_text(needed)}, which is more memory than is "
+            "free. Take them one by one with embed_each."
+        )
+    return np.zeros((total, *values.shape[1:]), dtype) if whole is None else whole.astype(dtype)
 
 
 def _require_one_shape(*sentences: tuple[int, tuple[int, ...]]) -> None:

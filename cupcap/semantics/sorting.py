@@ -9,7 +9,7 @@ import numpy as np
 
 from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram
-from cupcap.errors import CupcapError
+from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar.lexicon import Lexicon
 from cupcap.grammar.parsing import Words, parse_each
 from cupcap.semantics.binding import Binding
@@ -82,6 +82,8 @@ class Sorted:
     def _add_diagram(self, row: int, sentence: Diagram | CupcapError) -> None:
         if isinstance(sentence, CupcapError):
             raise sentence
+        if not (sentence.cod or sentence.boxes):
+            raise ParseError("The text has no words.")
         if self._templates.fits(sentence):
             entries = [*map(self._templates.entry, sentence.wiring.boxes)]  # type: ignore[arg-type]
             if (template := self._template(sentence, entries)) is not None:

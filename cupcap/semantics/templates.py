@@ -6,7 +6,9 @@ with the same cups between the same kinds share a template: their expansion, wit
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property, reduce
 from itertools import count
+from operator import matmul
 from typing import NamedTuple
 
 from cupcap.backends.plan import Plan
@@ -64,6 +66,25 @@ class Template:
     def __init__(self, diagram: Diagram, slots: list[Slot]) -> None:
         self.diagram, self.slots = diagram, slots
         self.plan: Plan | None = None
+
+    def places(self, boxes: Iterable[Box]) -> list[int]:
+        """Say where some boxes are among the template's."""
+        place = {box: at for at, box in enumerate(self.diagram.boxes)}
+        return [place[box] for box in boxes]
+
+    @cached_property
+    def factors(self) -> list[tuple["Template", list[int]]]:
+        """If this is a tensor product of vectors, a template for each, with the places of its boxes."""
+        from cupcap.rewrite.separation import components
+
+        # Components come in the order of their inputs.
+        parts = [part.dagger() for part in components(self.diagram.dagger())]
+        vectors, scalars = [part for part in parts if part.cod], [part for part in parts if not part.cod]
+        if self.diagram.dom or len(vectors) != len(self.diagram.cod) or not all(part.boxes for part in vectors):
+            return []
+        vectors[0] = reduce(matmul, scalars, vectors[0])
+        places = [self.places(part.boxes) for part in vectors]
+        return [(Template(v, [self.slots[at] for at in own]), own) for v, own in zip(vectors, places, strict=True)]
 
 
 class Entry(NamedTuple):
@@ -183,7 +204,11 @@ def _outline(image: Diagram) -> Hashable:
     def outline(node: Generator) -> Hashable:
         if isinstance(node, Sum):
             return node.dom, node.cod, tuple(map(_outline, node.terms))
-        return (type(node), node.dom, node.cod, node.role, node.is_dagger) if isinstance(node, Box) else node.key
+        return (
+            (isinstance(node, Word), node.dom, node.cod, node.role, node.is_dagger)
+            if isinstance(node, Box)
+            else node.key
+        )
 
     net = image.net
     return *map(outline, net.nodes), tuple(net.sources), tuple(net.outputs)

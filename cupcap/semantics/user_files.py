@@ -1,5 +1,6 @@
 """A model's data from a user's own files: word vectors, and subject, verb and object triples."""
 
+import re
 from array import array
 from collections.abc import Iterator
 from itertools import chain
@@ -19,6 +20,7 @@ _COLUMNS = {
     "object": ["obj", "dobj", "direct object", "objects", "o"],
     "count": ["counts", "frequency", "freq", "weight", "n"],
 }
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _ABSENT = frozenset(["", "-", "_", "None"])
 
 
@@ -49,15 +51,28 @@ def read_triples(path: StrPath) -> Iterator[tuple[str, str, str, float]]:
         )
     ):
         raise FileError(f'{path}, line {first[0]}: "{spare[0]}" may be a count. Name its column "count", or remove it.')
+    pointed: list[Row] = []
+    has_whole = has_fraction = False
     for line, cells in chain([first], rows):
         try:
             count = 1.0 if count_at < 0 else number(cells[count_at])
         except ValueError as error:
             raise FileError(f"{path}, line {line}: in the column of counts, {error}.") from None
+        if count_at < 0 or cells[count_at].isdecimal():
+            has_whole = True
+        elif not _THOUSANDS.fullmatch(cells[count_at]):
+            has_fraction = True
+        elif not pointed:
+            pointed.append((line, cells))
         subject, verb, noun = cells[subject_at], cells[verb_at], cells[object_at]
         if count < 0 or not verb:
             raise FileError(f"{path}, line {line}: {'a count cannot be negative' if verb else 'the verb is missing'}.")
         yield "" if subject in _ABSENT else subject, verb, "" if noun in _ABSENT else noun, count
+    if pointed and has_whole and not has_fraction:
+        raise FileError(
+            f'{path}, line {pointed[0][0]}: the point in "{pointed[0][1][count_at]}" could mark decimals or '
+            "thousands, since the other counts are whole. Write it without, or with one more decimal."
+        )
 
 
 def _is_number(cell: str) -> bool:

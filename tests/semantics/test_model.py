@@ -191,6 +191,8 @@ def test_shapes_and_lengths_that_do_not_match(model):
         model.similarity(TEXTS[:2], TEXTS[:3], lexicon=LEXICON)
     with pytest.raises(CupcapError, match="not a int"):
         model.embed(3)
+    with pytest.raises(CupcapError, match="no words"):
+        model.embed(" ")
     assert model.embed([]).shape == (0, 4)
     assert model.similarity([], []).shape == (0,)
 

@@ -105,6 +105,7 @@ def test_triples_whose_words_are_column_names(saved):
         ("a\tb\tc\t1\na\tb\tc\tnan\n", "line 2: .*not a number"),
         ("a\tb\tc\t1\na\tb\tc\n", "line 2: .*missing"),
         ("a\tb\tc\t-1\n", "line 1: a count cannot be negative"),
+        ("a;b;c;7\na;b;c;1.200\n", "line 2: .*decimals or thousands"),
         ("a;b;c;1,200\n", "decimals or thousands"),
         ("a,b,c\na,b,c\na,b,c,d\n", "line 3: expected 3 cells"),
         ("subject\tverb\tcount\na\tb\t1\n", 'no column "object"'),
