@@ -54,8 +54,9 @@ def readings(sentences: list[Sentence]) -> Iterator[list[Tree]]:
 
 
 def _essence(tree: Tree) -> tuple[tuple[str, int, str], ...]:
-    """Where punctuation hangs makes no other reading."""
-    return tuple(row for row in zip(tree.tags, tree.heads, tree.relations, strict=True) if row[0] != "PUNCT")
+    """Where punctuation hangs, or whether a noun is a name, makes no other reading."""
+    rows = zip(tree.tags, tree.heads, tree.relations, strict=True)
+    return tuple((tag.replace("PROPN", "NOUN"), head, relation) for tag, head, relation in rows if tag != "PUNCT")
 
 
 def _with_doubts(sentence: Sentence) -> tuple[Tree, list[tuple[float, Choice]]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
+from unicodedata import is_normalized, normalize
 
 from cupcap.errors import ParseError
 from cupcap.grammar.english.breaks import sentences
@@ -19,7 +20,7 @@ WINDOW_TOKENS = 50_000
 
 
 def analyse(texts: Iterable[str], *, split: bool = True) -> Iterator[list[Tree]]:
-    """Yield the trees of each text's sentences. A blank text has none.
+    """Yield the trees of each text's sentences. A blank text has none. Words come with their accents composed.
 
     With `split=False` each text is taken to be one sentence.
 
@@ -77,6 +78,8 @@ def _sentences(text: str, split: bool) -> list[Sentence]:
     for start, end in sentences(text) if split else [(0, len(text))]:
         spans = tokenise(text, start, end)
         forms = [text[left:right] for left, right in spans]
+        if not is_normalized("NFC", text[start:end]):
+            forms = [normalize("NFC", form) for form in forms]
         at = 0
         while at < len(forms):
             own = slice(at, at := _end_of_piece(forms, at))

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from itertools import islice, repeat
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given, settings
@@ -28,7 +29,7 @@ def clause(tree):
 
 def assert_well_formed(tree, text):
     assert len({len(column) for column in tree}) == 1
-    assert [text[start:end] for start, end in tree.spans] == tree.forms
+    assert [normalize("NFC", text[start:end]) for start, end in tree.spans] == tree.forms
     assert all(tree.lemmas)
     assert [head == -1 for head in tree.heads] == [relation == "root" for relation in tree.relations]
     reached = [tree.heads.index(-1)]
@@ -69,6 +70,12 @@ def test_a_relative_clause_with_a_gap():
 @pytest.mark.parametrize("negation", ["don't", "don’t", "do n't"])
 def test_contractions_parse_as_the_full_words_do(negation):
     assert tree_of(f"Otters {negation} chase herons.")[1:5] == tree_of("Otters do not chase herons.")[1:5]
+
+
+def test_decomposed_accents_parse_as_composed_ones_do():
+    tree = tree_of("Zoe\u0308 loves cafe\u0301s")
+    assert tree[:5] == tree_of("Zoë loves cafés")[:5]
+    assert tree.spans == [(0, 4), (5, 10), (11, 17)]
 
 
 def test_each_text_gets_its_own_trees_whatever_is_in_the_batch():
