@@ -98,9 +98,7 @@ def text_picture(thing: Diagram | Derivation | Plan, width: int | None = None, *
     >>> from cupcap import Spider, Ty
     >>> print(text_picture(Spider(Ty("n"), 2, 1), types=False))
     │   │
-    │   │
     ╰─●─╯
-      │
       │
     """
     return repr(Drawing(_scene(thing), Options.of({"width": width, **options})))

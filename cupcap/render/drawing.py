@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
-from math import inf
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,10 +17,7 @@ from cupcap.render.options import Options
 from cupcap.render.picture import Picture, collage
 from cupcap.render.rows import captioned, text_line
 from cupcap.render.scenes import Frame, Scene, formula_of, slides, strip
-from cupcap.render.themes import PADDING, Palette
-
-PAGE_WIDTH = 680
-"""Where a strip wraps, in points, unless told otherwise."""
+from cupcap.render.themes import Palette
 
 
 def _painter(name: str) -> Any:
@@ -41,8 +37,7 @@ class Drawing:
 
     def picture(self) -> Picture:
         """Return the geometry in points: wires, shapes and labels."""
-        frames, width = self._scene.frames(self._options, POINTS), self._options.width or PAGE_WIDTH
-        return strip(frames, self._scene, self._options, POINTS, width - 2 * PADDING)
+        return strip(self._scene, self._options, POINTS)
 
     def export(self, suffix: str) -> bytes:
         """Return the content of a file in the format that a suffix, such as `.svg`, names."""
@@ -62,9 +57,7 @@ class Drawing:
         _painter("canvas").on_axes(*self._coloured(), axes)
 
     def __repr__(self) -> str:
-        width = self._options.width or inf
-        picture = strip(self._scene.frames(self._options, CELLS), self._scene, self._options, CELLS, width)
-        return str(_painter("text").text(picture, width))
+        return str(_painter("text").text(strip(self._scene, self._options, CELLS), self._options.room(CELLS)))
 
     def _repr_svg_(self) -> str:
         return self.export(".svg").decode()

@@ -3,12 +3,14 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 
 from cupcap.errors import DiagramError
 
+_ASCENT, _DESCENT = 1.05, 0.5
 _LETTERS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C", Path.CLOSEPOLY: "Z"}
 
 
@@ -34,4 +36,9 @@ def outline(source: str) -> Outline:
     except (ValueError, RecursionError) as error:
         reason = str(error).strip().splitlines()[-1].partition(": ")[2] or "it is too deeply nested"
         raise DiagramError(f"Cannot set ${source}$ as mathematics: {reason}. Write a plain dollar as \\$.") from None
-    return Outline(Path(path.vertices, path.codes), float(path.get_extents().x1) + 0.05 if len(path) else 0)
+    if not len(path):
+        return Outline(path, 0)
+    bounds = path.get_extents()
+    # Tall mathematics shrinks until it fits a line.
+    scale = 1 / max(1, bounds.y1 / _ASCENT, -bounds.y0 / _DESCENT)
+    return Outline(Path(np.asarray(path.vertices) * scale, path.codes), float(bounds.x1 * scale) + 0.05)

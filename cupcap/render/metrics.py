@@ -117,5 +117,5 @@ def _points(runs: Runs, kind: str) -> int:
     return 2 * ceil(sum(run_width(text, style, kind) for text, style in runs) / 2)
 
 
-POINTS = Metrics(_points, 16, 8, 4, 3, 14, 10, 16, 14, 9, 7, 3, False)
+POINTS = Metrics(_points, 18, 9, 4, 3, 14, 10, 16, 14, 9, 7, 3, False)
 CELLS = Metrics(lambda runs, _: cells(spell(runs)), 4, 2, 1, 1, 1, 1, 0, 0, 1, 1, 0, True)

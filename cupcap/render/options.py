@@ -9,7 +9,11 @@ from numbers import Real
 from typing import Any
 
 from cupcap.errors import DiagramError
-from cupcap.render.themes import THEMES, Theme
+from cupcap.render.metrics import Metrics
+from cupcap.render.themes import PADDING, THEMES, Theme
+
+PAGE_WIDTH = 680
+"""Where a strip wraps, in points, unless told otherwise."""
 
 _NARROWEST = 10
 
@@ -46,6 +50,10 @@ class Options:
         ):
             raise DiagramError('labels maps boxes or their names to text, as in labels={"f": "first"}.')
         return options
+
+    def room(self, metrics: Metrics) -> float:
+        """Return the width that a picture may fill before it wraps."""
+        return self.width or inf if metrics.square else (self.width or PAGE_WIDTH) - 2 * PADDING
 
     @property
     def colours(self) -> Theme:

@@ -104,6 +104,24 @@ class Picture(NamedTuple):
     wires: list[Wire]
     shapes: list[Shape]
     labels: list[Label]
+    inputs: frozenset[Point] = frozenset()
+    """Where a diagram's open wires start, at the top."""
+    outputs: frozenset[Point] = frozenset()
+
+    def stretched(self, height: float, above: float) -> Picture:
+        """Return a taller picture, with this much more room above, whose open wires still reach its edges."""
+        moved = collage(self.width, height, [(self, 0, above)])
+        growth = dict.fromkeys(self.inputs, -above) | dict.fromkeys(self.outputs, height - self.height - above)
+        for wire, (points, *_) in zip(self.wires, moved.wires, strict=True):
+            for end in 0, -1:
+                if more := growth.get(wire.points[end]):
+                    x, y = points[end]
+                    points[:] = (
+                        line((x, y + more), (x, y))[:-1] + points
+                        if end == 0
+                        else points + line((x, y), (x, y + more))[1:]
+                    )
+        return moved
 
 
 def line(*corners: Point) -> list[Point]:

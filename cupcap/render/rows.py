@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from cupcap.render.metrics import Metrics
-from cupcap.render.picture import Picture, Run, Runs, collage
+from cupcap.render.picture import Picture, Runs, collage
 
 
 class Tile(NamedTuple):
@@ -17,9 +17,8 @@ class Tile(NamedTuple):
     is_sign: bool = False
 
 
-def sign(text: str, metrics: Metrics, note: Runs = ()) -> Tile:
+def sign(runs: Runs, metrics: Metrics, note: Runs = ()) -> Tile:
     """Return a sign such as `=`, with a note over it."""
-    runs = (Run(text),)
     width = max(metrics.width(runs, "sign"), metrics.width(note, "note"))
     rise = metrics.line * 6 // 7 or 1 if note else 0
     labels = [metrics.label("sign", runs, width // 2, rise + metrics.line // 2)]
@@ -30,29 +29,24 @@ def sign(text: str, metrics: Metrics, note: Runs = ()) -> Tile:
 
 def row_of(tiles: Sequence[Tile], metrics: Metrics, width: float = inf, *, level_tops: bool = False) -> Picture:
     """Set tiles in lines no wider than `width`, unless one is wider alone. Later lines start at their sign."""
+    pitches = [tile.picture.width + metrics.margin for tile in tiles]
+    wraps = sum(pitches) - metrics.margin > width
+    indent = max((pitch for pitch, tile in zip(pitches, tiles, strict=True) if tile.is_sign and wraps), default=0)
     lines: list[list[Tile]] = [[]]
-    x = 0.0
+    x = indent
     for at, tile in enumerate(tiles):
-        needed = sum(each.picture.width + metrics.margin for each in tiles[at : at + 2]) - metrics.margin
-        if tile.is_sign and lines[-1] and x + needed > width:
+        if tile.is_sign and lines[-1] and x + sum(pitches[at : at + 2]) - metrics.margin > width:
             lines.append([])
-            x = 0
+            x = indent - pitches[at]
         lines[-1].append(tile)
-        x += tile.picture.width + metrics.margin
-    # When the lines wrap, their first diagrams stand in a column.
-    indent = max((line[0].picture.width + metrics.margin for line in lines[1:]), default=0)
-    if any(
-        indent + sum(t.picture.width + metrics.margin for t in line[line[0].is_sign :]) > width
-        for line in lines
-        if line[2:]
-    ):
-        indent = 0
+        x += pitches[at]
     parts, y, right = [], 0.0, 0.0
     for line in lines:
         height = max(tile.picture.height for tile in line)
         x = max(indent - (line[0].picture.width + metrics.margin) * line[0].is_sign, 0)
         for picture, is_sign in line:
-            parts.append((picture, x, y if level_tops and not is_sign else y + (height - picture.height) // 2))
+            at_top = not is_sign and (level_tops or (picture.outputs and not picture.inputs))
+            parts.append((picture.stretched(height, 0 if at_top else (height - picture.height) // 2), x, y))
             right = max(right, x + picture.width)
             x += picture.width + metrics.margin
         y += height + metrics.line

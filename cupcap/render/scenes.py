@@ -6,12 +6,14 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Sum
 from cupcap.errors import LimitError
 from cupcap.render.layout.figure import Look, figure
+from cupcap.render.layout.placing import Spot
 from cupcap.render.metrics import Metrics
 from cupcap.render.naming import Names, plain
 from cupcap.render.options import Options
@@ -64,23 +66,23 @@ def _parts(diagram: Diagram, sums: dict[int, int]) -> int:
     return parts
 
 
-def _look(diagrams: Iterable[Diagram], options: Options, metrics: Metrics) -> Look:
-    parts, boxes = 0, []
-    for diagram in diagrams:
-        refuse_large(parts := parts + _parts(diagram, {}))
-        boxes += diagram.boxes
-    return Look(metrics, Names(boxes, options.labels, options.math), options.types, options.shade)
+def _check_size(diagrams: Iterable[Diagram]) -> None:
+    for parts in accumulate(_parts(diagram, {}) for diagram in diagrams):
+        refuse_large(parts)
+
+
+def _look(diagram: Diagram, options: Options, metrics: Metrics) -> Look:
+    names = Names(diagram.boxes, options.labels, options.math)
+    return Look(metrics, names, options.types, options.shade, options.room(metrics))
 
 
 def equation(diagrams: Sequence[Diagram], signs: Sequence[str] = (), notes: Sequence[str] = ()) -> Scene:
     """Return the scene of diagrams side by side."""
 
     def frames(options: Options, metrics: Metrics) -> list[Frame]:
-        look = _look(diagrams, options, metrics)
-        after = zip([*signs, ""], [*notes, ""], strict=True)
-        return [
-            Frame(figure(d, look).picture, d, sign, note, note) for d, (sign, note) in zip(diagrams, after, strict=True)
-        ]
+        _check_size(diagrams)
+        pictures = (figure(diagram, _look(diagram, options, metrics)).picture for diagram in diagrams)
+        return list(map(Frame, pictures, diagrams, [*signs, ""], [*notes, ""], [*notes, ""]))
 
     return Scene(frames, "Equation" if signs else "Diagram")
 
@@ -89,15 +91,16 @@ def derivation(steps: Derivation) -> Scene:
     """Return the scene of a derivation. Each frame keeps the nodes that its step did not touch where they were."""
 
     def frames(options: Options, metrics: Metrics) -> list[Frame]:
-        refuse_large(len(steps) * _parts(steps.start, {}) // 2)
-        look = _look((steps[at - 1].diagram if at else steps.start for at in range(len(steps) + 1)), options, metrics)
-        made, diagram, kept = [], steps.start, {}
+        _check_size(chain([steps.start], (step.diagram for step in steps)))
+        made: list[Frame] = []
+        kept: dict[int, Spot] = {}
+        diagram = steps.start
         for step in steps:
-            picture, spots = figure(diagram, look, kept, step.changes)
+            picture, spots = figure(diagram, _look(diagram, options, metrics), kept, step.changes)
             made.append(Frame(picture, diagram, "=", step.rule, str(step)))
             kept = {new: spots[old] for new, old in step.kept.items() if old in spots and old not in step.changes}
             diagram = step.diagram
-        return [*made, Frame(figure(diagram, look, kept).picture, diagram)]
+        return [*made, Frame(figure(diagram, _look(diagram, options, metrics), kept).picture, diagram)]
 
     return Scene(frames, "Derivation", steady=True)
 
@@ -109,38 +112,32 @@ def formula_of(frame: Frame, latex: bool = False) -> str:
     return "" if frame.diagram is None else formula(frame.diagram, latex=latex)
 
 
-def strip(frames: Sequence[Frame], scene: Scene, options: Options, metrics: Metrics, width: float) -> Picture:
-    """Set frames in lines, joined by their signs, and perhaps with their formulas beneath."""
-    names = Names((), {}, options.math)
-    tiles = [
-        tile for frame in frames for tile in (Tile(frame.picture), sign(frame.sign, metrics, names.text(frame.rule)))
-    ]
+def strip(scene: Scene, options: Options, metrics: Metrics) -> Picture:
+    """Set the frames in lines, joined by their signs, and perhaps with their formulas beneath."""
+    frames, names, width = scene.frames(options, metrics), Names((), {}, options.math), options.room(metrics)
+    tiles: list[Tile] = []
+    for frame in frames:
+        tiles += Tile(frame.picture), sign(names.text(frame.sign), metrics, names.text(frame.rule))
     picture = row_of(tiles[:-1], metrics, width, level_tops=scene.steady) if frames[1:] else frames[0].picture
-    if not options.formula or frames[0].diagram is None:
-        return picture
-    shown = frames[-1:] if scene.steady else frames
-    text, tex = (
-        "".join(f"{formula_of(frame, latex)} {_sign(frame, latex)} " for frame in shown[:-1])
-        + formula_of(shown[-1], latex)
-        for latex in (False, True)
-    )
-    room = max(width, picture.width) * len(text) / max(metrics.width(_formula_runs(text), "formula"), 1)
-    lines = (
-        textwrap.wrap(text, int(0.95 * room), break_long_words=False, break_on_hyphens=False)
-        if room < len(text)
-        else [text]
-    )
-    for line in lines:
-        picture = captioned(
-            picture, text_line("formula", _formula_runs(line), metrics, "" if lines[1:] else tex), metrics
-        )
+    if options.formula and frames[0].diagram is not None:
+        for line in _formula_lines(frames[-1:] if scene.steady else frames, metrics, max(width, picture.width)):
+            picture = captioned(picture, line, metrics)
     return picture
 
 
-def _sign(frame: Frame, latex: bool) -> str:
+def _formula_lines(frames: Sequence[Frame], metrics: Metrics, width: float) -> list[Picture]:
+    """Join the frames' formulas by their signs. TeX sets the result as mathematics if it fits on one line."""
     from cupcap.backends.latex import escape
 
-    return rf"\mathrel{{\mbox{{{escape(frame.sign)}}}}}" if latex else frame.sign
+    *before, last = frames
+    text = "".join(f"{formula_of(frame)} {frame.sign} " for frame in before) + formula_of(last)
+    if (share := width / max(metrics.width(_formula_runs(text), "formula"), 1)) < 1:
+        lines = textwrap.wrap(
+            text, max(int(0.95 * share * len(text)), 1), break_long_words=False, break_on_hyphens=False
+        )
+        return [text_line("formula", _formula_runs(line), metrics) for line in lines]
+    tex = "".join(rf"{formula_of(frame, True)} \mathrel{{\text{{{escape(frame.sign)}}}}} " for frame in before)
+    return [text_line("formula", _formula_runs(text), metrics, tex + formula_of(last, True))]
 
 
 def _formula_runs(text: str) -> Runs:
@@ -154,7 +151,7 @@ def _formula_runs(text: str) -> Runs:
 
 def slides(frames: Sequence[Frame], scene: Scene) -> list[Picture]:
     """Return the frames' pictures, all of one size."""
-    width, height = (max(frame.picture[side] for frame in frames) for side in (0, 1))
+    width, height = max(frame.picture.width for frame in frames), max(frame.picture.height for frame in frames)
     return [
         collage(width, height, [(picture, 0 if scene.steady else (width - picture.width) // 2, 0)])
         for picture, *_ in frames

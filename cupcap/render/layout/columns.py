@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,15 +14,21 @@ from cupcap.render.metrics import Metrics
 
 # The last two unknowns.
 _RIGHT_EDGE, _LEFT_EDGE = -2, -1
+# At a spider's own height its inputs end, its dot passes and its outputs start, each an instant after the last.
+_INSTANT = 0.25
 
 
 class _Extent(NamedTuple):
-    """The room that an item wants at each side, and how far off its label keeps whatever is on its right."""
+    """A strand, a dot or a side of a vertex: the heights that it spans, and the room that it wants at each side."""
 
     unknown: int
+    top: float
+    bottom: float
     left: int
     right: int
-    label: int
+    label: int = 0
+    """How far off a strand's type keeps whatever is on its right, other than a side that `closes` round it."""
+    closes: bool = False
 
 
 class Columns:
@@ -40,6 +46,9 @@ class Columns:
             if index > BOTTOM and vertex.kind != "dissolved":
                 self._shape(index, vertex)
 
+    def _unknowns(self, index: int) -> range:
+        return range(self.first + 3 * index, self.first + 3 * index + 3)
+
     def _find(self, unknown: int) -> int:
         while (parent := self.same[unknown]) != unknown:
             self.same[unknown] = unknown = self.same[parent]
@@ -56,7 +65,7 @@ class Columns:
 
     def _shape(self, index: int, vertex: Vertex) -> None:
         """Centre a vertex's legs on it, and keep both between its sides."""
-        left, centre, right = range(self.first + 3 * index, self.first + 3 * index + 3)
+        left, centre, right = self._unknowns(index)
         side, wires = self.sizes[index].side, self.arranged.sketch.wires
         if vertex.kind in ("lid", "floor"):
             inner, outer = (vertex.outs, vertex.ins) if vertex.kind == "lid" else (vertex.ins, vertex.outs)
@@ -84,66 +93,54 @@ class Columns:
             if middle and wires[legs[0]] != UNSEEN:
                 self.pulls += [(leg, weight) for leg in legs[:middle]] + [(leg, -weight) for leg in legs[-middle:]]
 
-    def _neighbours(self, y: Sequence[int]) -> None:
-        """Go down the picture, and keep each item clear of those that are beside it at some height."""
-        metrics, vertices, sizes = self.metrics, self.vertices, self.sizes
+    def _extents(self, y: Sequence[int]) -> Iterator[_Extent]:
+        """Yield what takes up room, from left to right."""
+        metrics, vertices = self.metrics, self.vertices
         starts, ends = self.arranged.sketch.producers(), self.arranged.sketch.consumers()
         half, pad = metrics.pitch // 2, metrics.step // 2
-        # Time runs four times as fast as y, so that inputs end, a dot passes and outputs start, all at one height.
-        events: list[tuple[int, bool, int]] = []
-        items: list[_Extent] = []
         for kind, index in self.arranged.order:
             if kind == "strand":
                 upper, lower = starts[index], ends[index]
-                start = 4 * (y[upper] - pad) - 1 if vertices[upper].kind == "cap" else 4 * y[upper] + 1
-                stop = 4 * (y[lower] + pad) + 1 if vertices[lower].kind == "cup" else 4 * y[lower] - 1
-                item = (
-                    index,
-                    half,
-                    self._reach(index),
-                    self.labels[index] and self._reach(index) + half - metrics.indent,
-                )
-            elif (vertex := vertices[index]).kind in ("top", "bottom", "cup", "cap"):
+                top = y[upper] - pad - _INSTANT if vertices[upper].kind == "cap" else y[upper] + _INSTANT
+                bottom = y[lower] + pad + _INSTANT if vertices[lower].kind == "cup" else y[lower] - _INSTANT
+                label = self.labels[index] and metrics.indent + self.labels[index] + metrics.clearance
+                yield _Extent(index, top, bottom, half, self._reach(index), label)
                 continue
-            elif kind == "dot":
-                if vertex.kind != "spider" or index not in self.arranged.crossed:
-                    continue
-                start, stop, item = 4 * y[index], 4 * y[index], (self.first + 3 * index + 1, half, half, 0)
-            else:
-                start, stop = (
-                    4 * (y[index] - sizes[index].above - pad) - 1,
-                    4 * (y[index] + sizes[index].below + pad) + 1,
-                )
+            vertex, size, (left, centre, right) = vertices[index], self.sizes[index], self._unknowns(index)
+            if kind == "dot":
+                if vertex.kind == "spider" and index in self.arranged.crossed:
+                    yield _Extent(centre, y[index], y[index], half, half)
+            elif vertex.kind not in ("top", "bottom", "cup", "cap"):
+                top, bottom = y[index] - size.above - pad - _INSTANT, y[index] + size.below + pad + _INSTANT
                 if not vertex.ins and not vertex.outs:
-                    start, stop = -1, 4 * y[BOTTOM]
+                    top, bottom = 0, y[BOTTOM]
                 outer, inner = (metrics.clearance, metrics.margin - half) if vertex.kind in SOLID else (half, -half)
                 if kind == "left":
-                    item = self.first + 3 * index, outer, inner, -half
+                    yield _Extent(left, top, bottom, outer, inner)
                 else:
-                    item = self.first + 3 * index + 2, inner, outer, 0
-            events += (start, False, len(items)), (stop, True, len(items))
-            items.append(_Extent(*item))
+                    yield _Extent(right, top, bottom, inner, outer, closes=True)
+
+    def _keep_apart(self, extents: Sequence[_Extent]) -> None:
+        """Go down the picture, and keep each thing clear of those that are beside it at some height."""
+        events = [(extent.top, False, rank) for rank, extent in enumerate(extents)]
+        events += [(extent.bottom, True, rank) for rank, extent in enumerate(extents)]
         present: list[int] = []
         for _, ending, rank in sorted(events):
             at = bisect_left(present, rank)
-            if ending:
-                del present[at]
-                continue
-            present.insert(at, rank)
-            for a, b in pairwise([items[near] for near in present[max(at - 1, 0) : at + 2]]):
-                self.demands.append((a.unknown, b.unknown, max(a.right + b.left, a.label)))
-        for item in items:
-            self.demands += (
-                (_LEFT_EDGE, item.unknown, item.left),
-                (item.unknown, _RIGHT_EDGE, max(item.right, item.label)),
-            )
+            present[at : at + ending] = () if ending else (rank,)
+            for first, second in pairwise(present[max(at - 1, 0) : at + 2 - ending]):
+                a, b = extents[first], extents[second]
+                distance = max(a.right + b.left, a.label) if a.label and not b.closes else a.right + b.left
+                self.demands.append((a.unknown, b.unknown, distance))
+        self.demands += [(_LEFT_EDGE, extent.unknown, extent.left) for extent in extents]
+        self.demands += [(extent.unknown, _RIGHT_EDGE, max(extent.right, extent.label)) for extent in extents]
 
     def solve(self, y: Sequence[int], kept: Mapping[int, Spot]) -> tuple[list[int], list[int], int]:
         """Return the x of each strand, that of each vertex, and the width.
 
         The answer lies midway between everything packed to the left and everything packed to the right.
         """
-        self._neighbours(y)
+        self._keep_apart(list(self._extents(y)))
         roots = [*map(self._find, range(len(self.same))), len(self.same), len(self.same) + 1]
         forward: Edges = [[] for _ in roots]
         backward: Edges = [[] for _ in roots]
@@ -164,7 +161,11 @@ class Columns:
             if pull[at] <= 0 and at not in fixed and backward[at]:
                 right[at] = max([right[source] + distance for source, distance in backward[at]])
         x = [(left[root] + right[root]) // 2 for root in roots]
-        return x[: self.first], x[self.first + 1 : -2 : 3], low[_RIGHT_EDGE]
+        centres = x[self.first + 1 : _RIGHT_EDGE : 3]
+        for index, vertex in enumerate(self.vertices):
+            if vertex.kind in ("cup", "cap", "jog"):
+                centres[index] = sum(x[strand] for strand in (vertex.ins + vertex.outs)[:2]) // 2
+        return x[: self.first], centres, low[_RIGHT_EDGE]
 
     def _hold(
         self, forward: Edges, backward: Edges, order: list[int], roots: list[int], kept: Mapping[int, Spot]
@@ -173,7 +174,7 @@ class Columns:
         least, fixed = [0] * len(roots), {roots[_LEFT_EDGE], roots[_RIGHT_EDGE]}
         wishes: dict[int, int] = {}
         for index, spot in kept.items():
-            vertex, centre = self.vertices[index], self.first + 3 * index + 1
+            vertex, centre = self.vertices[index], self._unknowns(index)[1]
             places = [
                 (centre, spot.x),
                 *zip(vertex.ins, spot.ins, strict=False),

@@ -60,7 +60,7 @@ def _height_edges(
             return 1 + (bool(labels[strand]) or kinds == ("box", "box"))
         if labels[strand]:
             return metrics.line + 4 * (kinds[1] not in ("cup", "spider"))
-        return metrics.step if {*kinds} & {"lid", "floor", "bottom", *SOLID} else 0
+        return metrics.step if {*kinds} & {"top", "lid", "floor", "bottom", *SOLID} else 2
 
     def nest(upper: int, lower: int) -> None:
         if vertices[upper].kind == vertices[lower].kind in ("cup", "cap"):

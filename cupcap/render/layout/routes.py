@@ -82,7 +82,7 @@ class Routes(NamedTuple):
         left = dict(paths)
         loose = [end for strand in paths for end in (2 * strand, 2 * strand + 1) if end not in onward]
         for end in [*loose, *(2 * strand for strand in paths)]:
-            first, whole = end // 2, []
+            first, whole = end // 2, list[Point]()
             while end // 2 in left:
                 whole = _extend(whole, left.pop(end // 2)[:: -1 if end % 2 else 1])
                 end = onward.get(end ^ 1, end)

@@ -85,24 +85,47 @@ def sketch(net: Net, jogs: Collection[int] = ()) -> Sketch:
             kind = "loop"
         vertices.append(Vertex(kind, list(ins), list(outs), index))
     drawn = Sketch(vertices, list(range(len(net.sources) + len(net.outputs))))
-    flow = [node + 2 for node in net.flow_order()]
+    flow = _downstream(drawn)
     _bend_cycles(drawn, flow)
     if net.origins:
         _enclose_words(drawn, net, flow)
     ends = drawn.consumers() if jogs else {}
     for wire in jogs:
         if wire in ends:
-            drawn.add(Vertex("jog", [wire], [drawn.sever(wire, vertices[ends[wire]].ins)]))
+            end = vertices[ends[wire]]
+            drawn.add(Vertex("jog", [wire], [drawn.sever(wire, end.ins)], lid=end.lid))
     drawn.row = _word_row(drawn, net)
     return drawn
 
 
+def _downstream(drawn: Sketch) -> list[int]:
+    """List the nodes so that only those wires run backwards which return to where a walk with the flow has been."""
+    ends, seen, finished = drawn.consumers(), {BOTTOM}, []
+    pending = [(index, False) for index in reversed(range(BOTTOM + 1, len(drawn.vertices)))]
+    while pending:
+        index, left = pending.pop()
+        if left:
+            finished.append(index)
+        elif index not in seen:
+            seen.add(index)
+            pending.append((index, True))
+            pending += [(ends[strand], False) for strand in drawn.vertices[index].outs]
+    return finished[::-1]
+
+
 def _bend_cycles(drawn: Sketch, flow: list[int]) -> None:
     """Lead each wire that runs against the flow through a cup and a cap."""
-    started = set(drawn.vertices[TOP].outs)
+    started, starts = set(drawn.vertices[TOP].outs), drawn.producers()
     for index in flow:
         vertex = drawn.vertices[index]
         for strand in [strand for strand in vertex.ins if strand not in started]:
+            if (source := drawn.vertices[starts[strand]]) is not vertex and source.kind == vertex.kind == "spider":
+                # A spider's legs have no direction, so this one may as well run down.
+                vertex.ins.remove(strand)
+                source.outs.remove(strand)
+                vertex.outs.append(strand)
+                source.ins.append(strand)
+                continue
             back = drawn.strand(strand)
             drawn.add(Vertex("cap", [], [drawn.sever(strand, vertex.ins), back]))
             drawn.add(Vertex("cup", [strand, back], []))
@@ -135,10 +158,8 @@ def _enclose_words(drawn: Sketch, net: Net, flow: list[int]) -> None:
         for index in members:
             if all(starts[strand] in inside for strand in drawn.vertices[index].ins):
                 inside.add(index)
-        reflected = any(drawn.vertices[index].kind == "effect" for index in members) and all(
-            ends[strand] in members for index in members for strand in drawn.vertices[index].outs
-        )
-        if reflected:
+        fed = {ends[strand] for index in members for strand in drawn.vertices[index].outs}
+        if fed <= set(members) and any(drawn.vertices[index].kind == "effect" for index in members):
             inside = set(members)
         # What rewriting leaves of a word's wiring may be just its own box.
         if len(inside) > 1 or (inside and not _is_named(net, min(inside) - 2, origin.word)):

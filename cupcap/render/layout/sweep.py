@@ -99,7 +99,7 @@ class _Sweep:
     def _join(self, vertex: Vertex) -> tuple[int, list[Nesting]]:
         """Plan how to bring a vertex's inputs into one fragment, and count the crossings that are then left."""
         owner = self.plane.owner
-        fixed = self.plane.main if vertex.lid is None else owner[self.vertices[vertex.lid].outs[0]]
+        fixed = self.plane.main if vertex.lid is None else owner.get(self.vertices[vertex.lid].outs[0])
         host = owner[vertex.ins[0]]
         row, merged, nestings = host.row, {host}, []
         for previous, strand in pairwise(vertex.ins):

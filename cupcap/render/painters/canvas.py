@@ -128,7 +128,7 @@ def _pixels(picture: Picture, dpi: float, frames: int = 1) -> tuple[int, int]:
 
 def _image(picture: Picture, palette: Palette, dpi: float) -> Image.Image:
     width, height = _pixels(picture, dpi)
-    renderer: Any = RendererAgg(width, height, dpi)
+    renderer: Any = RendererAgg(width, height, dpi)  # type: ignore[no-untyped-call, unused-ignore]
     painting = _placed(picture, palette, height, dpi / 72)
     painting._stroke(
         renderer, Path.unit_rectangle(), Affine2D().scale(width, height), Pen("", 0, palette.theme.paper), 1
@@ -161,9 +161,7 @@ def pdf(picture: Picture, palette: Palette) -> bytes:
     from matplotlib.figure import Figure
 
     width, height = picture.width + 2 * PADDING, picture.height + 2 * PADDING
-    figure = Figure(
-        (width / 72, height / 72), 72, facecolor=palette.theme.paper, linewidth=0, frameon=True, layout="none"
-    )
+    figure = Figure((width / 72, height / 72), 72, facecolor=palette.theme.paper, linewidth=0, frameon=True)
     painting = _placed(picture, palette, height, 1)
     figure.add_artist(painting)
     # Publishers ask for TrueType, but matplotlib can embed other kinds of font only as Type 3.

@@ -47,9 +47,12 @@ def _font_for(character: str, italic: bool) -> str | None:
 def by_font(text: str, italic: bool) -> list[tuple[str, str]]:
     """Split text into pieces, each with the file of a font that has all its characters."""
     fonts: list[str] = []
-    for character in text:
-        # Spaces, marks and joiners stay with their neighbours, so that a script is shaped as a whole.
-        if fonts and unicodedata.category(character)[0] in "ZMC" and ord(character) in _characters(fonts[-1]):
+    for character, following in zip(text, text[1:] + " ", strict=True):
+        # Marks, joiners and the spaces within a script keep its font, so that it is shaped as a whole.
+        within = fonts and character == " " and _font_for(following, italic) == fonts[-1]
+        if within or (
+            fonts and unicodedata.category(character)[0] in "MC" and ord(character) in _characters(fonts[-1])
+        ):
             fonts.append(fonts[-1])
         elif font := _font_for(character, italic):
             fonts.append(font)

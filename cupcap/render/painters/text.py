@@ -82,11 +82,11 @@ def _shape(grid: list[list[str]], shape: Shape, arms: dict[_Cell, int]) -> None:
     elif shape.kind == "bar":
         grid[top][left:right] = "█" * (right - left)
     elif shape.kind in ("state", "effect"):
-        base, entering, leaving = _BASES[shape.tone]
+        base, entering, leaving = tuple(_BASES[shape.tone])
         leg = leaving if shape.kind == "state" else entering
         grid[top][left : right + 1] = [leg if (x, top) in arms else base for x in range(left, right + 1)]
     else:
-        *corners, across, side, entering, leaving = _FRAMES[shape.kind]
+        *corners, across, side, entering, leaving = tuple(_FRAMES[shape.kind])
         for y, leg, (first, last) in (top, entering, corners[:2]), (bottom, leaving, corners[2:]):
             grid[y][left : right + 1] = (
                 first,

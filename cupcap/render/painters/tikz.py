@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from cupcap.backends.latex import escape
@@ -14,9 +15,23 @@ from cupcap.render.themes import DASHES, GLOW, PADDING, UNFILLED, Palette, Pen
 MAX_TEX_POINTS = 16_000
 
 _RUNS = {"italic": r"\textit{%s}", "raised": r"\textsuperscript{\itshape %s}", "lowered": r"\textsubscript{%s}"}
-# What pdfLaTeX sets with no package, from Latin-1 and Latin Extended-A: accented letters, quotation marks and dashes.
-_PDFLATEX = re.compile("[^ -~¡-ª¬-º¼-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĴ-ķĹ-ľŁ-ňŌ-ťŨ-űŴ-ž–—‘’“”†…€]")
-_FALLBACKS = ["DejaVu Serif", "DejaVu Sans", "Noto Serif CJK SC", "Noto Sans CJK SC"]
+# Any character but those that pdfLaTeX sets with no package: accented letters, quotation marks and dashes.
+_FOREIGN = re.compile("[^\n -~¡-ª¬-º¼-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĴ-ķĹ-ľŁ-ňŌ-ťŨ-űŴ-ž–—‘’“”†…€]")
+_DOCUMENT = r"""%s\documentclass[tikz]{standalone}
+\usepackage{amsmath}
+%s\begin{document}
+%s\end{document}
+"""
+_FONTS = r"""\usepackage{iftex}\RequireLuaTeX
+\usepackage{fontspec}
+%% What the main font lacks comes from the first fallback that has it. A character that none has is an error.
+\tracinglostchars=3
+\def\fallbacks{}
+\newcommand\fallback[1]{\IfFontExistsTF{#1}{\edef\fallbacks{\fallbacks'#1:mode=harf;',}}{}}
+%s
+\directlua{luaotfload.add_fallback('others', {\fallbacks})}
+\setmainfont{Latin Modern Roman}[Ligatures=TeXOff, RawFeature={fallback=others}]
+"""
 
 
 def tikz(picture: Picture, palette: Palette) -> str:
@@ -45,11 +60,12 @@ def tikz(picture: Picture, palette: Palette) -> str:
         for name in options.split(", ")
     }
     styles = [f"{name}/.style={{{style}}}," for name, style in _styles(palette, types) if name in used]
-    foreign = "".join(sorted(set(_PDFLATEX.findall("".join(body)))))
+    foreign = "".join(sorted(set(_FOREIGN.findall("".join(body)))))
     return "\n".join(
         [
             *[f"% Needs LuaLaTeX, and a font that has {foreign}"] * bool(foreign),
-            r"% Needs \usepackage{tikz}. To restyle every picture: \tikzset{cupcap/.style={wire/.append style=thick}}",
+            rf"% Needs \usepackage{{{'amsmath, ' * any(label.tex for label in picture.labels)}tikz}}.",
+            r"% To restyle every picture: \tikzset{cupcap/.style={wire/.append style=thick}}",
             r"\begin{tikzpicture}[x=1pt, y=-1pt, line cap=round, line join=round, inner sep=0pt,",
             *(f"    {style}" for style in styles),
             "    cupcap/.try]",
@@ -62,24 +78,14 @@ def tikz(picture: Picture, palette: Palette) -> str:
 def tex(picture: Picture, palette: Palette) -> str:
     """Return a document that holds the picture alone."""
     body = tikz(picture, palette)
-    lines = [r"\documentclass[tikz]{standalone}"]
-    if body.startswith("% Needs LuaLaTeX"):
-        lines = [
-            "% !TEX program = lualatex",
-            *lines,
-            r"\usepackage{iftex}\RequireLuaTeX",
-            r"\usepackage{fontspec}",
-            r"% What the main font lacks comes from the first of these that has it. A lost character is an error.",
-            r"\tracinglostchars=3",
-            r"\def\fallbacks{}",
-            *(
-                rf"""\IfFontExistsTF{{{font}}}{{\edef\fallbacks{{\fallbacks'{font}:mode=harf;',}}}}{{}}"""
-                for font in _FALLBACKS
-            ),
-            r"\directlua{luaotfload.add_fallback('others', {\fallbacks})}",
-            r"\setmainfont{Latin Modern Roman}[Ligatures=TeXOff, RawFeature={fallback=others}]",
-        ]
-    return "\n".join([*lines, r"\begin{document}", body + "\\end{document}\n"])
+    if not (foreign := _FOREIGN.findall(body)):
+        return _DOCUMENT % ("", "", body)
+    wide = any(unicodedata.east_asian_width(character) in "WF" for character in foreign)
+    fonts = ["DejaVu Serif", "DejaVu Sans", *["Noto Serif CJK SC", "Noto Sans CJK SC"] * wide]
+    preamble = _FONTS % "\n".join(rf"\fallback{{{font}}}" for font in fonts)
+    if any(unicodedata.bidirectional(character) in ("R", "AL") for character in foreign):
+        preamble += "\\usepackage[english, bidi=basic, layout=graphics]{babel}\n"
+    return _DOCUMENT % ("% !TEX program = lualatex\n", preamble, body)
 
 
 def _colour(colour: str) -> str:

@@ -1,0 +1,118 @@
+"""How each vertex is marked on the page: its name, its size and its shape."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cupcap.diagrams.diagram import Generator
+from cupcap.diagrams.generators import Box, Scalar
+from cupcap.diagrams.structure import Spider
+from cupcap.render.layout.placing import SOLID, Size
+from cupcap.render.layout.sketch import BOTTOM, TOP, Vertex
+from cupcap.render.layout.sweep import Arrangement
+from cupcap.render.metrics import Metrics
+from cupcap.render.naming import Names, number_runs, type_runs
+from cupcap.render.picture import Label, Picture, Runs, Shape
+
+
+def name_of(vertex: Vertex, node: Generator | None, lid: Vertex | None, names: Names) -> Runs:
+    """Return what is written on a vertex. A word's name is over its lid, or under its floor if it is reflected."""
+    if vertex.kind in ("lid", "floor"):
+        return names.word(vertex.word) if (lid.ins if lid else not vertex.ins) else ()
+    if isinstance(node, Box):
+        return names.box(node, lid.word if lid else "") or (names.box(node) if vertex.kind == "box" else ())
+    if isinstance(node, Spider) and vertex.kind == "loop":
+        return type_runs(node.type)
+    return number_runs(node.value) if isinstance(node, Scalar) else ()
+
+
+@dataclass(slots=True)
+class Mark:
+    """A vertex with its name, or for a sum with the picture of its terms. Inside an outline it is smaller."""
+
+    vertex: Vertex
+    name: Runs
+    terms: Picture | None
+    metrics: Metrics
+
+    def size(self) -> Size:
+        """Return the room that the vertex and its name take."""
+        metrics, vertex, kind = self.metrics, self.vertex, self.vertex.kind
+        half = (metrics.width(self.name, self._label_kind) + 1) // 2 if self.name else 0
+        if kind in ("state", "effect", "lid", "floor"):
+            height = self._line * bool(self.name)
+            if kind in SOLID:
+                half, height = max(half, self._base), height + self._triangle
+            return Size(half, height, 0) if kind in ("state", "lid") else Size(half, 0, height)
+        if self.terms is not None:
+            height = (int(self.terms.height) + 1) // 2 + metrics.step
+            return Size((int(self.terms.width) + 1) // 2 + metrics.margin, height, height)
+        if kind in SOLID:
+            return Size(max(half + metrics.margin, metrics.box), metrics.box, metrics.box)
+        if kind in ("top", "bottom", "dissolved"):
+            return Size(0, 0, 0)
+        if metrics.square:
+            waist = int(len(vertex.ins) > 1 and len(vertex.outs) > 1)
+            return Size(0, waist, waist)
+        bend = metrics.bend * 3 // 4 if vertex.lid is not None or kind in ("swap", "jog") else metrics.bend
+        return Size(0, *(bend if len(legs) > (kind == "spider") else metrics.dot for legs in (vertex.ins, vertex.outs)))
+
+    def shape(self, x: int, y: int, size: Size, legs: Sequence[int]) -> Shape | None:
+        """Return the shape of a node at a point, stretched over the x of its legs. Cups and caps have none."""
+        kind, margin = self.vertex.kind, self.metrics.margin
+        if kind in ("spider", "swap"):
+            radius = self.metrics.dot * (kind == "spider")
+            return Shape(kind, x - radius, y - radius, x + radius, y + radius)
+        if kind not in SOLID:
+            return None
+        triangle = self._triangle
+        reach, above, below = {"state": (self._base, triangle, 0), "effect": (self._base, 0, triangle)}.get(kind, size)
+        left, right = (
+            min([x - reach, *(leg - margin for leg in legs)]),
+            max([x + reach, *(leg + margin for leg in legs)]),
+        )
+        return Shape(kind, left, y - above, right, y + below)
+
+    def label(self, x: int, y: int, size: Size, shape: Shape) -> Label:
+        """Return the name of a vertex at a point."""
+        if self.vertex.kind in ("state", "lid"):
+            y -= size.above - self._line // 2
+        elif self.vertex.kind in ("effect", "floor"):
+            y += size.below - self._line // 2
+        # A name that is wider than its triangle has room only about the vertex's own centre.
+        if shape.right - shape.left >= 2 * size.side:
+            x = int(shape.left + shape.right + 1) // 2
+        return self.metrics.label(self._label_kind, self.name, x, y, shape.tone)
+
+    @property
+    def _label_kind(self) -> str:
+        return "note" if self.vertex.lid is not None and self.vertex.kind in SOLID else "name"
+
+    @property
+    def _line(self) -> int:
+        return (self.metrics.line * 3 + 3) // 4 if self._label_kind == "note" else self.metrics.line
+
+    @property
+    def _triangle(self) -> int:
+        return self.metrics.triangle if self.vertex.lid is None else self.metrics.triangle * 3 // 4
+
+    @property
+    def _base(self) -> int:
+        """Half the least width of a triangle."""
+        return max(self._triangle * 3 // 4, 1)
+
+
+def level_names(arranged: Arrangement, sizes: list[Size], y: Sequence[int]) -> None:
+    """Give the first row's names one line, so that a sentence reads across, and likewise a reflected last row's."""
+    vertices = arranged.sketch.vertices
+    covered = {lower for upper, lower in arranged.over if upper != TOP}
+    first = [i for i, v in enumerate(vertices) if v.kind in ("lid", "state") and not v.ins and i not in covered]
+    top = min((y[index] - sizes[index].above for index in first), default=0)
+    for index in first:
+        sizes[index] = sizes[index]._replace(above=y[index] - top)
+    if not vertices[BOTTOM].ins and any(vertex.kind == "lid" and vertex.ins for vertex in vertices):
+        covering = {upper for upper, _ in arranged.over}
+        for index, vertex in enumerate(vertices):
+            if vertex.kind in ("floor", "effect") and not vertex.outs and index not in covering:
+                sizes[index] = sizes[index]._replace(below=y[BOTTOM] - y[index])

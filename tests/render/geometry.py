@@ -1,0 +1,95 @@
+"""Checks on a picture that use only its coordinates."""
+
+from itertools import combinations, pairwise
+
+import numpy as np
+
+SOLID = ("box", "state", "effect", "scalar", "loop")
+
+
+def polyline(wire):
+    points = [wire.points[0]]
+    t = np.linspace(0, 1, 9)[1:, None]
+    for a, b, c, d in wire.curves():
+        if (b, c) == (a, d):
+            points.append(d)
+        else:
+            points += list((1 - t) ** 3 * a + 3 * t * (1 - t) ** 2 * b + 3 * t**2 * (1 - t) * c + t**3 * d)
+    return np.array(points, float)
+
+
+def segments(picture):
+    """The start and the end of each short straight piece of wire."""
+    lines = [polyline(wire) for wire in picture.wires if wire.tone != "changing"]
+    return np.array([pair for line in lines for pair in pairwise(line)]).reshape(-1, 2, 2)
+
+
+def crossings(picture):
+    """Count the places where wires pass over one another, other than at a spider's dot."""
+    pieces = segments(picture)
+    starts, runs = pieces[:, 0], pieces[:, 1] - pieces[:, 0]
+
+    def cross(u, v):
+        return u[..., 0] * v[..., 1] - u[..., 1] * v[..., 0]
+
+    between, turn = starts[None] - starts[:, None], cross(runs[:, None], runs[None])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t, u = cross(between, runs[None]) / turn, cross(between, runs[:, None]) / turn
+    near = (np.abs(turn) > 1e-9) & (np.abs(t - 0.5) < 0.5 + 1e-6) & (np.abs(u - 0.5) < 0.5 + 1e-6)
+    places = []
+    for i, j in zip(*np.nonzero(np.triu(near, 2)), strict=True):
+        places.append(starts[i] + t[i, j] * runs[i])
+    known = [((s.left + s.right) / 2, (s.top + s.bottom) / 2) for s in picture.shapes if s.kind == "spider"]
+    known += [wire.points[0] for wire in picture.wires if wire.points[0] == wire.points[-1]]
+    count = 0
+    for place in places:
+        if all(np.hypot(*(place - other)) > 1 for other in known):
+            known.append(place)
+            count += 1
+    return count
+
+
+def bounds(label):
+    half = {"type": 4.5, "note": 4}.get(label.kind, 5.5)
+    return label.left + 0.5, label.y - half, label.right - 0.5, label.y + half
+
+
+def meet(a, b):
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+
+
+def holds(outer, inner):
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
+
+
+def faults(picture):
+    """List whatever overlaps, sticks out, or ends in mid-air."""
+    found = []
+    solids = [shape for shape in picture.shapes if shape.kind in (*SOLID, "spider")]
+    frames = [shape for shape in picture.shapes if shape.kind in ("outline", "sum")]
+    labels = [bounds(label) for label in picture.labels]
+    everything = [shape[1:5] for shape in solids + frames] + labels
+    found += [("outside", box) for box in everything if not holds((0, 0, picture.width, picture.height), box)]
+    found += [("shapes overlap", a, b) for a, b in combinations(solids, 2) if meet(a[1:5], b[1:5])]
+    found += [("labels overlap", a, b) for a, b in combinations(labels, 2) if meet(a, b)]
+    for shape in solids + frames:
+        others = everything if shape in frames else labels
+        inside = shape.kind not in ("state", "effect", "spider")
+        for box in others:
+            if meet(shape[1:5], box) and not ((inside and holds(shape[1:5], box)) or holds(box, shape[1:5])):
+                found.append(("cuts", shape, box))
+    pieces = segments(picture)
+    t = np.linspace(0, 1, 60)[:, None, None]
+    x, y = (pieces[:, 0] * (1 - t) + pieces[:, 1] * t).reshape(-1, 2).T
+    widened = [(s.left - 2, s.top + 0.1, s.right + 2, s.bottom - 0.1) for s in solids if s.kind != "spider"]
+    for left, top, right, bottom in widened + labels:
+        if ((left < x) & (x < right) & (top < y) & (y < bottom)).any():
+            found.append(("wire runs through", (left, top, right, bottom)))
+    return found
+
+
+def legs(picture, shape):
+    """The x of the wires that end on a shape's top edge, and of those on its bottom edge."""
+    ends = [end for wire in picture.wires if wire.tone != "changing" for end in (wire.points[0], wire.points[-1])]
+    edges = {"state": (None, shape.bottom), "effect": (shape.top, None)}.get(shape.kind, (shape.top, shape.bottom))
+    return [sorted(x for x, y in ends if y == edge and shape.left < x < shape.right) for edge in edges]
