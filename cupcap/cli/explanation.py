@@ -16,7 +16,7 @@ from cupcap.errors import LimitError
 from cupcap.render import Drawing, draw_separation
 from cupcap.rewrite.influence import influence
 from cupcap.rewrite.inner import comparisons
-from cupcap.semantics.precision import cosines
+from cupcap.semantics.embedding.precision import cosines
 
 _MOST_TERMS_LISTED = 16
 

@@ -9,13 +9,13 @@ from cupcap.diagrams.generators import Word
 from cupcap.errors import CupcapError
 from cupcap.grammar.reading import reads_name
 from cupcap.grammar.wirings import FUNCTION_WORDS, WITH_TENSORS, WordWiring, goes_by_name
-from cupcap.semantics import baselines, clauses, verbs
+from cupcap.semantics.composing import baselines, clauses, verbs
+from cupcap.semantics.composing.expansion import Composition
+from cupcap.semantics.composing.modifiers import copula, on_a_spider, plain_possessive
+from cupcap.semantics.composing.verbs import Verbs
 from cupcap.semantics.default import default
-from cupcap.semantics.expansion import Composition
 from cupcap.semantics.learnt import Learnt
-from cupcap.semantics.modifiers import copula, on_a_spider, plain_possessive
 from cupcap.semantics.phrases import holistic
-from cupcap.semantics.verbs import Verbs
 
 Choice = str | Composition | Callable[[Diagram], Diagram]
 """A composition's name, a `Composition`, or any function from a sentence's diagram to the diagram to evaluate."""

@@ -12,7 +12,7 @@ from cupcap.diagrams.wiring import Wiring
 from cupcap.errors import DiagramError
 from cupcap.grammar.reading import Reading, read
 from cupcap.grammar.wirings import AUXILIARIES, DETERMINERS
-from cupcap.semantics.verbs import n
+from cupcap.semantics.composing.verbs import n
 
 WORD, VERB, MARK = "weighted", "weighted verb", "mark"
 SLOTS = {"subject": "subject slot", "object": "object slot"}

@@ -7,8 +7,8 @@ from cupcap.diagrams.generators import Word
 from cupcap.grammar.valency import is_verb, wire_up
 from cupcap.grammar.wirings import NEGATIONS, restyled
 from cupcap.rewrite.factors import bond_type
+from cupcap.semantics.composing.verbs import frame, n
 from cupcap.semantics.phrases import Phrase
-from cupcap.semantics.verbs import frame, n
 
 LEARNT_ROLES = {f"{method} {kind.label}": (method, kind) for method in ("regression", "skipgram") for kind in Phrase}
 

@@ -16,15 +16,15 @@ from cupcap.errors import CupcapError, TensorError
 from cupcap.files import StrPath
 from cupcap.grammar.lexicon import Lexicon
 from cupcap.grammar.parsing import Words
-from cupcap.semantics import embedding
-from cupcap.semantics.binding import Binding
+from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.compositions import Choice, configure
-from cupcap.semantics.expansion import Composition
-from cupcap.semantics.shelf import Shelf
-from cupcap.semantics.similarity import compare
-from cupcap.semantics.sorting import Sorted, Sorter
+from cupcap.semantics.embedding.binding import Binding
+from cupcap.semantics.embedding.rows import Faults, embed_all, embed_each
+from cupcap.semantics.embedding.shelf import Shelf
+from cupcap.semantics.embedding.similarity import compare
+from cupcap.semantics.embedding.sorting import Sorted, Sorter
+from cupcap.semantics.embedding.templates import Templates
 from cupcap.semantics.sources import Array, Meanings
-from cupcap.semantics.templates import Templates
 
 Sentence = str | Diagram
 Sentences = Sentence | Iterable[Sentence]
@@ -94,7 +94,7 @@ class Model:
         model lacks.
         """
         listed = _listed(sentences)
-        rows = embedding.embed_all(self._chunks(listed, composition, lexicon, pin, on_guess), len(listed), self.size)
+        rows = embed_all(self._chunks(listed, composition, lexicon, pin, on_guess), len(listed), self.size)
         return rows[0] if isinstance(sentences, Sentence) else rows
 
     def embed_each(
@@ -111,7 +111,7 @@ class Model:
         """
         stream = sentences if isinstance(sentences, Iterator) else _listed(sentences)
         chunks = self._chunks(stream, composition, lexicon, pin, on_guess, _CHUNK_OF_STREAM)
-        return (outcome for chunk in chunks for outcome in embedding.embed_each(chunk))
+        return (outcome for chunk in chunks for outcome in embed_each(chunk))
 
     def similarity(
         self,
@@ -128,7 +128,7 @@ class Model:
             raise TensorError(
                 f"similarity compares two lists pair by pair, but they have {len(left)} and {len(right)} sentences."
             )
-        cosines, faults, start = np.empty(len(left)), embedding.Faults(len(left)), 0
+        cosines, faults, start = np.empty(len(left)), Faults(len(left)), 0
         sides = (self._chunks(side, composition, lexicon, pin, on_guess) for side in (left, right))
         for first, second in zip(*sides, strict=True):
             if not (faults or first.errors or second.errors):

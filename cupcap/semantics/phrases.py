@@ -7,7 +7,7 @@ from cupcap.diagrams.generators import Word
 from cupcap.errors import DiagramError
 from cupcap.grammar.reading import read
 from cupcap.grammar.wirings import FUNCTION_WORDS, first_wiring, restyled
-from cupcap.semantics.verbs import n
+from cupcap.semantics.composing.verbs import n
 
 
 class Phrase(IntEnum):

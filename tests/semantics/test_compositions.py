@@ -8,10 +8,10 @@ from hypothesis import given, settings, strategies as st
 from numpy.testing import assert_allclose
 
 from cupcap import Box, Cap, CupcapError, Lexicon, Spider, Ty, Word, compile, evaluate, expand, parse, separate
-from cupcap.semantics import verbs
-from cupcap.semantics.baselines import cups, spiders, stairs
+from cupcap.semantics.composing import verbs
+from cupcap.semantics.composing.baselines import cups, spiders, stairs
+from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.compositions import COMPOSITIONS
-from cupcap.semantics.expansion import Composition
 
 n, s = Ty("n"), Ty("s")
 VP, TRANSITIVE = n.r @ s, n.r @ s @ n.l

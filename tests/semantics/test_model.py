@@ -8,8 +8,9 @@ from numpy.testing import assert_allclose
 
 from cupcap import CupcapError, Lexicon, Model, Sum, Ty, Word, evaluate, parse
 from cupcap.errors import LimitError
-from cupcap.semantics import embedding, model as model_module, shelf
-from cupcap.semantics.expansion import Composition
+from cupcap.semantics import model as model_module
+from cupcap.semantics.composing.expansion import Composition
+from cupcap.semantics.embedding import rows as rows_module, shelf
 
 NOUNS, VERBS = ["dogs", "cats", "kids", "games", "Paris"], ["chase", "play", "see"]
 rng = np.random.default_rng(0)
@@ -113,7 +114,7 @@ def test_modifiers_are_vectors_and_an_intransitive_verb_is_its_subjects(model):
 def test_chunks_and_small_caches_change_nothing(model, monkeypatch):
     texts = TEXTS + MIXED
     expected = model.embed(texts, lexicon=LEXICON)
-    monkeypatch.setattr(embedding, "HELD", 10)
+    monkeypatch.setattr(rows_module, "HELD", 10)
     monkeypatch.setattr(shelf, "CACHED_BYTES", 1)
     monkeypatch.setattr(model_module, "_CHUNK", 7)
     monkeypatch.setattr(model_module, "_MOST_TENSORS", 2)

@@ -9,9 +9,9 @@ from cupcap.diagrams.generators import Word
 from cupcap.errors import CupcapError
 from cupcap.grammar.parsing import Words, parse
 from cupcap.semantics.compositions import Choice
+from cupcap.semantics.embedding.renaming import renamed, with_boxes
 from cupcap.semantics.experiments.scoring import given_or_built_in
 from cupcap.semantics.model import Model
-from cupcap.semantics.renaming import renamed, with_boxes
 
 
 class Candidate(NamedTuple):

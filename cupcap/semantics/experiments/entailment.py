@@ -12,6 +12,7 @@ from cupcap.errors import TensorError
 from cupcap.files import StrPath
 from cupcap.grammar.parsing import Words
 from cupcap.semantics.compositions import Choice
+from cupcap.semantics.embedding.shelf import LackError, word_of
 from cupcap.semantics.experiments.items import Item, diagrams_of, text_of
 from cupcap.semantics.experiments.ratings import read_entailments
 from cupcap.semantics.experiments.reports import Report, Table
@@ -19,7 +20,6 @@ from cupcap.semantics.experiments.scoring import Embedder, given_or_built_in
 from cupcap.semantics.experiments.statistics import Bootstrap, area_under_curve, best_threshold, estimate, mean
 from cupcap.semantics.guesses import spelling_vector
 from cupcap.semantics.model import Model, Sentence
-from cupcap.semantics.shelf import LackError, word_of
 from cupcap.semantics.sources import Array
 from cupcap.semantics.store import Store
 

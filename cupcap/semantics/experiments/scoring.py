@@ -8,9 +8,9 @@ import numpy as np
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, TensorError
 from cupcap.semantics.compositions import Choice
+from cupcap.semantics.embedding.precision import normalised
 from cupcap.semantics.experiments.items import Parsed
 from cupcap.semantics.model import Model
-from cupcap.semantics.precision import normalised
 from cupcap.semantics.sources import Array
 
 # Cosines that differ only by float32's rounding are ties.

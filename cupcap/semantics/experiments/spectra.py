@@ -9,10 +9,10 @@ import numpy as np
 from cupcap.backends.entanglement import Spectrum, spectrum_of
 from cupcap.diagrams.generators import Word
 from cupcap.semantics import regression
+from cupcap.semantics.composing.verbs import n
 from cupcap.semantics.phrases import Phrase
 from cupcap.semantics.sources import Array, Meanings, verb_matrix
 from cupcap.semantics.store import Store
-from cupcap.semantics.verbs import n
 
 # The vectors are float32.
 _NOISE = 6e-6

@@ -9,7 +9,7 @@ import numpy as np
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import TensorError
 from cupcap.rewrite.factors import split_name
-from cupcap.semantics.renaming import lemma_of
+from cupcap.semantics.embedding.renaming import lemma_of
 from cupcap.semantics.sources import SOURCES, Array, Meanings, spellings
 
 CACHED_BYTES = 1 << 28

@@ -4,7 +4,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
 from cupcap.grammar.valency import valency, wire_up
 from cupcap.grammar.wirings import possessive_pronoun, restyled
-from cupcap.semantics.verbs import n, one_space
+from cupcap.semantics.composing.verbs import n, one_space
 
 
 def on_a_spider(word: Word) -> Diagram:

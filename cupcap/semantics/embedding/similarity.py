@@ -7,9 +7,9 @@ import numpy as np
 
 from cupcap.errors import LimitError, TensorError
 from cupcap.rewrite.inner import inner
-from cupcap.semantics.groups import HELD, Filled, Group, plan_for, results, run_plan, split
-from cupcap.semantics.precision import cosines, normalised
-from cupcap.semantics.sorting import Sorted
+from cupcap.semantics.embedding.groups import HELD, Filled, Group, plan_for, results, run_plan, split
+from cupcap.semantics.embedding.precision import cosines, normalised
+from cupcap.semantics.embedding.sorting import Sorted
 from cupcap.semantics.sources import Array
 
 

@@ -11,8 +11,8 @@ from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import CupcapError
 from cupcap.grammar.lexicon import Lexicon
 from cupcap.grammar.parsing import parse
+from cupcap.semantics.embedding.templates import MOST_TEMPLATES, Template, Templates
 from cupcap.semantics.sources import Array
-from cupcap.semantics.templates import MOST_TEMPLATES, Template, Templates
 
 _BREAK, _END, _UNLISTED = "\0", -1, -2
 

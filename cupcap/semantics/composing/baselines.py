@@ -9,7 +9,7 @@ from cupcap.diagrams.types import UNIT
 from cupcap.errors import DiagramError
 from cupcap.grammar.valency import is_clause, is_verb, valency, wire_up
 from cupcap.grammar.wirings import restyled
-from cupcap.semantics.verbs import n, s
+from cupcap.semantics.composing.verbs import n, s
 
 
 def _words(sentence: Diagram | str) -> list[Word]:

@@ -18,7 +18,7 @@ from cupcap.diagrams.structure import Spider, Swap
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.grammar.valency import wire_up
-from cupcap.semantics.verbs import n, one_space
+from cupcap.semantics.composing.verbs import n, one_space
 
 
 class Wired(NamedTuple):

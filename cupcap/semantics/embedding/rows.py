@@ -9,9 +9,9 @@ import numpy as np
 from cupcap.backends.limits import _free_memory, memory_text
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError, LimitError, TensorError
-from cupcap.semantics.groups import HELD, Group, results, split
-from cupcap.semantics.shelf import LackError
-from cupcap.semantics.sorting import Sorted
+from cupcap.semantics.embedding.groups import HELD, Group, results, split
+from cupcap.semantics.embedding.shelf import LackError
+from cupcap.semantics.embedding.sorting import Sorted
 from cupcap.semantics.sources import Array
 
 

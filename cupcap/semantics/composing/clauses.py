@@ -13,7 +13,7 @@ from cupcap.errors import DiagramError
 from cupcap.grammar.valency import wire_up
 from cupcap.grammar.wirings import restyled
 from cupcap.rewrite.factors import factor_boxes
-from cupcap.semantics.verbs import CLAUSE, n
+from cupcap.semantics.composing.verbs import CLAUSE, n
 
 Clause = Callable[[Word, Sequence[Diagram]], Diagram]
 """Gives a clause's diagram from its verb's tensor and its arguments, which are states of type `n`, subject first."""

@@ -12,8 +12,8 @@ from cupcap.errors import DiagramError
 from cupcap.grammar.order import COERCION
 from cupcap.grammar.valency import is_clause, is_verb, valency
 from cupcap.grammar.wirings import WordWiring, first_wiring, is_coordinator
-from cupcap.semantics.strands import Wired, substitute
-from cupcap.semantics.verbs import one_space
+from cupcap.semantics.composing.strands import Wired, substitute
+from cupcap.semantics.composing.verbs import one_space
 
 
 @dataclass(frozen=True)

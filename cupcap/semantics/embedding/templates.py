@@ -15,10 +15,10 @@ from cupcap.backends.plan import Plan
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box, Sum, Word
 from cupcap.rewrite.normal_form import normal_form
-from cupcap.semantics.expansion import Composition, wire_box
-from cupcap.semantics.renaming import lemma_of, renamed, with_boxes
-from cupcap.semantics.shelf import Shelf, identity, is_vector
-from cupcap.semantics.strands import Wired, substitute
+from cupcap.semantics.composing.expansion import Composition, wire_box
+from cupcap.semantics.composing.strands import Wired, substitute
+from cupcap.semantics.embedding.renaming import lemma_of, renamed, with_boxes
+from cupcap.semantics.embedding.shelf import Shelf, identity, is_vector
 
 MOST_TEMPLATES = 1 << 12
 

@@ -12,12 +12,12 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar.lexicon import Lexicon
 from cupcap.grammar.parsing import Words, parse_each
-from cupcap.semantics.binding import Binding
-from cupcap.semantics.groups import Expanded, Filled, Group
-from cupcap.semantics.shelf import LACKING, LackError, word_of
+from cupcap.semantics.embedding.binding import Binding
+from cupcap.semantics.embedding.groups import Expanded, Filled, Group
+from cupcap.semantics.embedding.shelf import LACKING, LackError, word_of
+from cupcap.semantics.embedding.templates import Template, Templates
+from cupcap.semantics.embedding.vocabulary import Vocabulary
 from cupcap.semantics.sources import Array
-from cupcap.semantics.templates import Template, Templates
-from cupcap.semantics.vocabulary import Vocabulary
 
 # Parsed diagrams take far more memory than their rows, so only this many are held at a time.
 _PARSED = 1024

@@ -12,10 +12,10 @@ from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
-from cupcap.semantics.precision import in_range
-from cupcap.semantics.shelf import Shelf, is_vector
+from cupcap.semantics.embedding.precision import in_range
+from cupcap.semantics.embedding.shelf import Shelf, is_vector
+from cupcap.semantics.embedding.templates import Template
 from cupcap.semantics.sources import Array
-from cupcap.semantics.templates import Template
 
 HELD = 1 << 22
 """How many entries of results are held at a time, beside those that the caller asked for."""

@@ -1,0 +1,1 @@
+"""The parts that compositions are made of: verb models, modifiers, clauses and baselines."""
