@@ -1,57 +1,83 @@
 """English text to diagrams, through the built-in parser's trees."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby, tee
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import Ty
+from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar import english
-from cupcap.grammar.lexicon import Types
-from cupcap.grammar.pins import Demands
+from cupcap.grammar.chart import reductions
+from cupcap.grammar.lexicon import Lexicon
+from cupcap.grammar.order import Order
+from cupcap.grammar.pins import MAX_CANDIDATES, Demands
+from cupcap.grammar.reading import Link, read
 from cupcap.grammar.spacy_docs import is_spacy, spacy_tree
 from cupcap.grammar.trees import Tree, check_tree
 
-Pin = Mapping[str, Types]
 
+def all_readings(text: Any, pins: Lexicon, target: Ty | None) -> Iterator[Diagram]:
+    """Yield a text's readings lazily, best first. Any two differ in a word's type, or in which word depends on which.
 
-def parses(text: Any, target: Ty | None = None, pin: Pin | None = None) -> Iterator[Diagram]:
-    """Yield a text's distinct readings lazily, best first.
-
-    >>> readings = parses("kids play games in parks")
+    >>> readings = all_readings("kids play games in parks", Lexicon({}), None)
     >>> next(readings) != next(readings)
     True
     """
-    demands = Demands(target, pin)
-    seen: set[Diagram] = set()
-    for diagram in demands.readings(*next(_analyse([text]))):
-        if diagram not in seen:
-            seen.add(diagram)
+    readings = Demands(target, pins).readings(text, _trees(text, _analyse([text])))
+    if (best := next(readings, None)) is None:
+        return
+    seen: set[Hashable] = set()
+    for diagram in chain([best], _regroupings(best), readings):
+        words, links, _, _ = read(diagram)
+        key = tuple([word.cod for word in words]), frozenset([(head, dependent) for head, _, dependent in links])
+        if key not in seen:
+            seen.add(key)
             yield diagram
 
 
-def parse_all(texts: Iterable[Any], target: Ty | None = None, pin: Pin | None = None) -> Iterator[Diagram]:
-    """Stream the best diagram of each text. A text may also be a spaCy `Doc`, or a `Tree`.
+def best_readings(texts: Sequence[Any], pins: Lexicon, target: Ty | None) -> Iterator[Diagram | CupcapError]:
+    """Yield the best diagram of each text, or its error. A text may also be a spaCy `Doc`, or a `Tree`.
 
-    >>> [str(diagram.cod) for diagram in parse_all(["Otters chase fish.", "the old orchard"])]
+    >>> [str(diagram.cod) for diagram in best_readings(["Otters chase fish.", "the old orchard"], Lexicon({}), None)]
     ['s', 'n']
     """
-    demands = Demands(target, pin)
-    return (demands.best(text, trees) for text, trees in _analyse(texts))
+    demands, analyses = Demands(target, pins), _analyse(texts)
+    for text in texts:
+        try:
+            yield demands.best(text, _trees(text, analyses))
+        except CupcapError as error:
+            yield error
 
 
-def _analyse(texts: Iterable[Any]) -> Iterator[tuple[Any, list[Tree]]]:
-    """Pair each text with its trees. Runs of raw text go to the parser together."""
-    for is_parsed, run in groupby(texts, key=lambda text: isinstance(text, Tree) or is_spacy(text)):
-        if is_parsed:
-            yield from ((text, [_tree(text)]) for text in run)
-        else:
-            mine, theirs = tee(run)
-            yield from zip(mine, english.analyse(theirs), strict=True)
+def _analyse(texts: Sequence[Any]) -> Iterator[list[Tree]]:
+    return english.analyse(text for text in texts if isinstance(text, str))
 
 
-def _tree(text: Any) -> Tree:
+def _trees(text: Any, analyses: Iterator[list[Tree]]) -> list[Tree]:
+    """Take the parser's next analysis, unless the text brings its own."""
+    if isinstance(text, str):
+        return next(analyses)
+    if is_spacy(text):
+        return [spacy_tree(text)]
     if not isinstance(text, Tree):
-        return spacy_tree(text)
+        raise ParseError(f"A text is a string, a list of words, a Tree or a spaCy Doc, not a {type(text).__name__}.")
     check_tree(text)
-    return text
+    return [text]
+
+
+def _regroupings(diagram: Diagram) -> Iterator[Diagram]:
+    """Yield other reductions of the same types: a tree cannot tell "old (men and women)" from "(old men) and women"."""
+    if len(diagram.cod) != 1 or any(node.kind == "swap" for node in diagram.net.nodes):
+        return
+    words, determined = read(diagram).words, _determiners(diagram)
+    for _, links in islice(reductions(tuple([(word.cod,) for word in words]), diagram.cod, Order()), MAX_CANDIDATES):
+        # The types allow "the (cat and the dog)", but English does not.
+        if _determiners(other := join_words(words, links)) == determined:
+            yield other
+
+
+def _determiners(diagram: Diagram) -> set[Link]:
+    words, links, _, _ = read(diagram)
+    return {link for link in links if link[1] == "modifier" and words[link[2]].pos in ("DET", "PRON")}

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
+from cupcap.grammar.valency import conjunct, is_clause
 
 N, S = Ty("n"), Ty("s")
 VP = N.r @ S
@@ -64,33 +65,29 @@ def frame(word: Word) -> Frame:
 
 def guess_pos(word: Word) -> str:
     """Return as much of a part of speech as a frame needs, for a word that has none."""
-    return CLOSED_CLASSES.get(word.name.lower()) or _pos_of_type(word.cod)
+    # With one leg, "being", "can" and "will" are nouns.
+    return (word.n_out > 1 and CLOSED_CLASSES.get(word.name.lower())) or _pos_of_type(word.cod)
 
 
 @lru_cache(maxsize=1 << 12)
 def _pos_of_type(ty: Ty) -> str:
-    if ty != N.r @ N @ N.l and _is_coordinator(ty):
+    if ty != N.r @ N @ N.l and conjunct(ty):
         return "CCONJ"
     if is_modifier(ty):
         return "X"
-    is_clause = _gives_sentence(ty) and all(wire.z > -2 for wire in ty)
-    return "VERB" if ty[:2] == VP or (is_clause and not _host_span(ty)) else "X"
+    is_command = _gives_sentence(ty) and all(wire.z > -2 for wire in ty)
+    return "VERB" if ty[:2] == VP or (is_command and not _host_span(ty)) else "X"
 
 
 def _gives_sentence(ty: Ty) -> bool:
-    return any(wire.z == 0 and _is_sentence(wire) for wire in ty)
-
-
-def _is_sentence(wire: Ty) -> bool:
-    """Whether a wire is `s`, or a variety of it in a finer lexicon, such as `s1`, `S[dcl]` or `q`."""
-    return wire.name[0] in "sSq" and not wire.name[1:2].isalpha()
+    return any(wire.z == 0 and is_clause(wire) for wire in ty)
 
 
 @lru_cache(maxsize=1 << 12)
 def frame_of(ty: Ty, role: str | None, pos: str) -> Frame:
     """Return the frame of any word with this type, role and part of speech."""
     labels = _read_role(ty, role) or default_labels(ty, pos)
-    if "conjunct" in labels and _is_coordinator(ty):
+    if "conjunct" in labels and conjunct(ty):
         return Frame(labels, _coordination(ty), None, None, False)
     # A spare output fills a gap in an argument, as the `n` of "wants" is the subject of "to play".
     order = ("subject",) if pos == "AUX" else ("object", "recipient", "subject")
@@ -120,7 +117,7 @@ def _is_verb(ty: Ty, labels: tuple[str, ...], pos: str) -> bool:
 @lru_cache(maxsize=1 << 12)
 def default_labels(ty: Ty, pos: str) -> tuple[str, ...]:
     """Label the legs of a word that has no role."""
-    if pos in ("CCONJ", "PUNCT") and _is_coordinator(ty):
+    if pos in ("CCONJ", "PUNCT") and conjunct(ty):
         return tuple("conjunct" if wire.z % 2 else "" for wire in ty)
     if pos == "AUX" and ty == _INVERTED_AUXILIARY:
         return "", "clause", "", "subject"
@@ -129,7 +126,7 @@ def default_labels(ty: Ty, pos: str) -> tuple[str, ...]:
     is_verb = _gives_sentence(ty) and (pos == "VERB" or (pos == "AUX" and not is_modifier(ty)))
     span = range(0) if is_verb else _host_span(ty) or range(0)
     labels = [
-        "" if wire.z % 2 == 0 else "host" if leg in span else "clause" if _is_sentence(wire) else "complement"
+        "" if wire.z % 2 == 0 else "host" if leg in span else "clause" if is_clause(wire) else "complement"
         for leg, wire in enumerate(ty)
     ]
     nouns = [leg for leg, label in enumerate(labels) if label == "complement"]
@@ -147,12 +144,6 @@ def is_modifier(ty: Ty) -> bool:
     """Whether a type is `x @ x.l` or `x.r @ x`."""
     half = len(ty) // 2
     return half > 0 and ty[half:] == ty[:half].l
-
-
-def _is_coordinator(ty: Ty) -> bool:
-    third = len(ty) // 3
-    x = ty[third : 2 * third]
-    return third > 0 and ty == x.r @ x @ x.l
 
 
 def _coordination(ty: Ty) -> tuple[tuple[int, ...], ...]:
@@ -178,7 +169,7 @@ def _read_role(ty: Ty, role: str | None) -> tuple[str, ...] | None:
 def _host_span(ty: Ty, hosts: list[int] | None = None) -> range | None:
     """Find the legs that make a word a modifier: those around the given inputs, or else the widest such run."""
     # Lexicons often have several types of noun, as in the determiner `np @ n.l`.
-    wires = [(_is_sentence(wire), wire.z) for wire in ty]
+    wires = [(is_clause(wire), wire.z) for wire in ty]
     best = None
     for middle in range(1, len(wires)):
         reach, most = 0, min(middle, len(wires) - middle)

@@ -14,8 +14,9 @@ from cupcap.files import StrPath, read_lines
 from cupcap.grammar.ccg.conversion import from_ccg
 from cupcap.grammar.ccg.derivations import Derivation
 from cupcap.grammar.ccg.formats import Lines, auto_records, pmb_records, read_auto, read_pmb
+from cupcap.grammar.order import COERCION
 from cupcap.grammar.parsing import Words, parse_each
-from cupcap.grammar.tables import HEADING, table_sentences
+from cupcap.grammar.spreadsheets import HEADING, table_sentences
 from cupcap.grammar.treebank import conllu_sentences
 from cupcap.grammar.trees import Tree
 
@@ -60,7 +61,7 @@ def _json(lines: Lines) -> Iterator[Item]:
     for number, record in _json_records(lines):
         try:
             diagram = Diagram.from_json(record)
-            yield Item(number, " ".join(box.name for box in diagram.boxes), diagram)
+            yield Item(number, " ".join(box.name for box in diagram.boxes if box.role != COERCION), diagram)
         except CupcapError as error:
             yield Item(number, "", error)
 

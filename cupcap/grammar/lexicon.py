@@ -75,16 +75,24 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
         """The order on basic types."""
         return self._order
 
+    def find(self, word: str) -> str | None:
+        """Return the lexicon's spelling of a word. An exact one wins over another letter case or apostrophe."""
+        if word in self._types or (word := unicodedata.normalize("NFC", word)) in self._types:
+            return word
+        return self._folded.get(fold(word))
+
     def written(self, word: str, ty: Ty) -> Form:
         """Return one of a word's types as the lexicon wrote it, with its arrows if it had any."""
         return self._forms.get((word, ty), ty)
 
-    def pinned(self, pin: Mapping[str, Types]) -> Lexicon:
+    def pinned(self, pin: Mapping[str, Types] | None) -> Lexicon:
         """Return a lexicon in which these words have only these types."""
-        pins, lexicon = Lexicon(pin), copy(self)
+        if not (pins := read_pins(pin)):
+            return self
+        lexicon = copy(self)
         lexicon._types, lexicon._forms, lexicon._folded = dict(self._types), dict(self._forms), dict(self._folded)
         for word, types in pins.items():
-            lexicon._types[name := self._find(word) or word] = ()
+            lexicon._types[name := self.find(word) or word] = ()
             lexicon._add(name, types)
         return lexicon
 
@@ -111,9 +119,10 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
         words = list(dropwhile(lambda word: word not in self._types and not word.strip(_MARKS), words))
         if not words:
             raise ParseError("The text has no words.")
-        names = [self._find(word) or word for word in self._phrases(words)]
+        names = [self.find(word) or word for word in self._phrases(words)]
         if unknown := [name for name in dict.fromkeys(names) if name not in self._types]:
-            raise ParseError(_unknown(unknown))
+            each = "each" if unknown[1:] else "it"
+            raise ParseError(f"{words_are(unknown)} not in the lexicon. Add a type for {each}.")
         return names, tuple(map(self._types.__getitem__, names))
 
     def _add(self, name: str, types: Any) -> None:
@@ -130,22 +139,17 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
             if form is not ty:
                 self._forms.setdefault((name, ty), form)
         # Where "Polish" and "polish" are both listed, "POLISH" is the one in lower case.
-        if (folded := _fold(name)) not in self._folded or name.islower():
+        if (folded := fold(name)) not in self._folded or name.islower():
             self._folded[folded] = name
         self._longest = max(self._longest, name.count(" ") + 1)
 
-    def _find(self, word: str) -> str | None:
-        if word in self._types or (word := unicodedata.normalize("NFC", word)) in self._types:
-            return word
-        return self._folded.get(_fold(word))
-
     def _pieces(self, token: str) -> list[str]:
         """Split the punctuation off a token, as far as it takes to find a word."""
-        if self._find(token) or not (core := token.strip(_MARKS)):
+        if self.find(token) or not (core := token.strip(_MARKS)):
             return [token]
         before, _, after = token.partition(core)
         for kept in (core + after[:1], before[-1:] + core):
-            if self._find(kept):
+            if self.find(kept):
                 before, core, after = token.partition(kept)
                 break
         return [*before, core, *after]
@@ -157,7 +161,7 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
         at, phrases = 0, []
         while at < len(words):
             sizes = range(min(self._longest, len(words) - at), 1, -1)
-            size = next((size for size in sizes if self._find(" ".join(words[at : at + size]))), 1)
+            size = next((size for size in sizes if self.find(" ".join(words[at : at + size]))), 1)
             phrases.append(" ".join(words[at : (at := at + size)]))
         return phrases
 
@@ -181,6 +185,16 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
 
 
 _latest: list[tuple[dict[str, Types], Lexicon]] = []
+_NO_PINS = Lexicon({})
+
+
+def read_pins(pin: Mapping[str, Types] | None) -> Lexicon:
+    """Check the `pin` option, and return it as a lexicon."""
+    if pin is None:
+        return _NO_PINS
+    if not isinstance(pin, Mapping):
+        raise ParseError(f'pin maps words to types, as in {{"duck": "n"}}, but it is a {type(pin).__name__}.')
+    return pin if isinstance(pin, Lexicon) else Lexicon(pin)
 
 
 def _spelling(word: object) -> str:
@@ -189,12 +203,12 @@ def _spelling(word: object) -> str:
     return " ".join(unicodedata.normalize("NFC", word).split())
 
 
-def _fold(word: str) -> str:
-    return word.casefold() if word.isascii() else word.translate(_APOSTROPHES).casefold()
+def fold(word: str) -> str:
+    """Forget a word's letter case, the shape of its apostrophes and how its accents are stored."""
+    return word.casefold() if word.isascii() else unicodedata.normalize("NFC", word).translate(_APOSTROPHES).casefold()
 
 
-def _unknown(words: list[str]) -> str:
+def words_are(words: list[str]) -> str:
+    """Start a message about some words, as in `"a" and "b" are`."""
     *others, last = [f'"{word}"' for word in words]
-    if not others:
-        return f"{last} is not in the lexicon. Add a type for it."
-    return f"{', '.join(others)} and {last} are not in the lexicon. Add a type for each."
+    return f"{', '.join(others)} and {last} are" if others else f"{last} is"

@@ -10,6 +10,7 @@ from cupcap.files import StrPath, read_lines
 from cupcap.grammar.order import Order
 from cupcap.tables import split
 
+_SEPARATORS = "\t;,"
 _COMMENT = re.compile(r"\s#.*")
 _ENTRY = re.compile(r"""(.+):\s*+("[^":]+"|[^\t,;":]+)""")
 # Prose, which ends in a word too long to be a basic type whose colon was forgotten.
@@ -21,14 +22,14 @@ _HEADINGS = {"word": "word", "words": "word", "token": "word", "type": "type", "
 @uncollected
 def read_lexicon(path: StrPath) -> tuple[dict[str, list[str]], list[tuple[Ty, Ty]]]:
     """Return the types of each word, as written, and the pairs of the order."""
-    lines = [(number, line.strip()) for number, line in read_lines(path)]
-    lines = [(number, line) for number, line in lines if line.strip(',;" \t') and not line.startswith("#")]
-    columns = _find_header(lines)
+    lines = [(number, line.lstrip(" ")) for number, line in read_lines(path)]
+    lines = [(number, line) for number, line in lines if line.strip(',;" \t') and not line.lstrip().startswith("#")]
+    columns, separator = _find_header(lines)
     words: dict[str, list[str]] = {}
     order = Order()
     for number, line in lines:
         try:
-            _read_line(line, columns, words, order)
+            _read_line(line, columns, separator, words, order)
         except CupcapError as error:
             raise FileError(f"{path}, line {number}: {error}") from None
     if not words:
@@ -36,16 +37,16 @@ def read_lexicon(path: StrPath) -> tuple[dict[str, list[str]], list[tuple[Ty, Ty
     return words, order.pairs
 
 
-def _find_header(lines: list[tuple[int, str]]) -> list[str]:
-    """Take a title and a row of headings off the top, if they are there, and return the columns."""
+def _find_header(lines: list[tuple[int, str]]) -> tuple[list[str], str]:
+    """Take a title and a row of headings off the top, if they are there. Return the columns and their separator."""
     for at, (_, line) in enumerate(lines[:5]):
         headings = [_HEADINGS.get(cell.casefold(), "") for cell in _cells(line)]
         if "word" in headings and "type" in headings:
             del lines[: at + 1]
-            return headings
+            return headings, "" if ":" in line else max(_SEPARATORS, key=line.count)
     if len(lines) > 1 and _TITLE.fullmatch(lines[0][1]):
         del lines[0]
-    return ["word", "type"]
+    return ["word", "type"], ""
 
 
 def _cells(line: str) -> list[str]:
@@ -53,20 +54,22 @@ def _cells(line: str) -> list[str]:
     line = line.rstrip(",;\t ")
     if match := _ENTRY.fullmatch(line) or _ENTRY.fullmatch(_unquoted(line)):
         return [_unquoted(cell.strip()) for cell in match.groups()]
-    return next((cells for separator in "\t;," if len(cells := split(line, separator)) > 1), [line])
+    return next((cells for separator in _SEPARATORS if len(cells := split(line, separator)) > 1), [line])
 
 
 def _unquoted(cell: str) -> str:
     return cell[1:-1] if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
 
 
-def _read_line(line: str, columns: list[str], words: dict[str, list[str]], order: Order) -> None:
-    line = _COMMENT.sub("", line).strip()
-    if ":" not in line and len(chain := _ORDERING.split(line.strip(',;" \t'))) > 1:
+def _read_line(line: str, columns: list[str], separator: str, words: dict[str, list[str]], order: Order) -> None:
+    line = _COMMENT.sub("", line).rstrip()
+    if not (separator and len(cells := split(line, separator)) > 1):
+        cells = _cells(line.strip())
+    filled = [cell for cell in cells if cell]
+    if len(filled) == 1 and len(chain := _ORDERING.split(filled[0].strip('"'))) > 1:
         for lower, upper in pairwise(chain):
             order.add(lower, upper)
         return
-    cells = _cells(line)
     entry = dict(zip(columns, cells, strict=False))
     if not (entry.get("word") and entry.get("type")) or any(cells[len(columns) :]) or ": " in entry["word"]:
         raise FileError('Expected "word: type" or "a <= b". Give a word a line for each type, and a comment a #.')

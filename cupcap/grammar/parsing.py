@@ -1,14 +1,15 @@
 """From text to diagrams, by a lexicon or by the English parser."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, ParseError
-from cupcap.grammar.lexicon import Lexicon, Types
-from cupcap.grammar.readings import all_readings, best_reading
+from cupcap.grammar import lexicon_diagrams
+from cupcap.grammar.lexicon import Lexicon, Types, fold, read_pins, words_are
 
 Words = Mapping[str, Types]
 
@@ -17,16 +18,16 @@ def parse(text: Any, lexicon: Words | None = None, target: Ty | str | None = Non
     """Return the best diagram of a text, of type `target`: by default `s`, or failing that `n`.
 
     A lexicon is a `Lexicon`, or a mapping from a word to a type, a type string or a list of those. Without one the
-    text is English, or an already parsed spaCy `Doc`. `pin` fixes the types of some words.
+    text is English, or an already parsed spaCy `Doc`. `pin` fixes the types of some of its words.
 
     >>> print(parse("owls hoot", {"owls": "n", "hoot": "n.r @ s"}))
     owls @ hoot >> Cup(n, n.r) @ s
     """
-    if lexicon is None:
-        from cupcap.grammar import english_diagrams
-
-        return next(english_diagrams.parse_all([text], _target(target), pin))
-    return best_reading(_text(text), _lexicon(lexicon, pin), _target(target))
+    [result] = parse_each([text], lexicon, target, pin)
+    if isinstance(result, CupcapError):
+        raise result
+    _require_pins(pin, [result], lexicon)
+    return result
 
 
 def parses(
@@ -41,8 +42,14 @@ def parses(
     if lexicon is None:
         from cupcap.grammar import english_diagrams
 
-        return english_diagrams.parses(text, _target(target), pin)
-    return all_readings(_text(text), _lexicon(lexicon, pin), _target(target))
+        readings = english_diagrams.all_readings(_joined(text), read_pins(pin), _target(target))
+    else:
+        readings = lexicon_diagrams.all_readings(_string(text), Lexicon.of(lexicon).pinned(pin), _target(target))
+    if not pin:
+        return readings
+    best = list(islice(readings, 1))
+    _require_pins(pin, best, lexicon)
+    return chain(best, readings)
 
 
 @uncollected
@@ -61,6 +68,7 @@ def parse_all(
         if isinstance(result, CupcapError):
             raise type(result)(f"Text {number}: {result}")
         diagrams.append(result)
+    _require_pins(pin, diagrams, lexicon)
     return diagrams
 
 
@@ -74,39 +82,44 @@ def parse_each(
     """
     goal = _target(target)
     if lexicon is None:
-        yield from _each_in_english(texts, goal, Lexicon(pin) if pin else None)
+        from cupcap.grammar import english_diagrams
+
+        yield from english_diagrams.best_readings([*map(_joined, texts)], read_pins(pin), goal)
         return
-    words = _lexicon(lexicon, pin)
+    words = Lexicon.of(lexicon).pinned(pin)
     for text in texts:
         try:
-            yield best_reading(_text(text), words, goal)
+            yield lexicon_diagrams.best_reading(_string(text), words, goal)
         except CupcapError as error:
             yield error
 
 
-def _each_in_english(texts: Sequence[Any], target: Ty | None, pin: Words | None) -> Iterator[Diagram | CupcapError]:
-    """Parse in one batch. If that fails, halve it until the text at fault stands alone."""
-    from cupcap.grammar import english_diagrams
+def unused_pins(pin: Iterable[str], diagrams: Iterable[Diagram], lexicon: Words | None = None) -> list[str]:
+    """List the pinned words that neither these diagrams nor the lexicon have, and so may be misspelt.
 
-    try:
-        results: Iterable[Diagram | CupcapError] = list(english_diagrams.parse_all(texts, target, pin))
-    except CupcapError as error:
-        halves = texts[: len(texts) // 2], texts[len(texts) // 2 :]
-        results = (r for half in halves for r in _each_in_english(half, target, pin)) if halves[0] else [error]
-    yield from results
+    >>> unused_pins(["Owls", "hot"], [parse("owls hoot")])
+    ['hot']
+    """
+    names = {fold(box.name) for diagram in diagrams for box in diagram.boxes}
+    return [word for word in pin if fold(word) not in names and not (lexicon and Lexicon.of(lexicon).find(word))]
 
 
-def _lexicon(lexicon: Words, pin: Words | None) -> Lexicon:
-    return Lexicon.of(lexicon).pinned(pin) if pin else Lexicon.of(lexicon)
+def _require_pins(pin: Words | None, diagrams: list[Diagram], lexicon: Words | None) -> None:
+    if pin and diagrams and (unused := unused_pins(read_pins(pin), diagrams, lexicon)):
+        where = "any of the texts" if diagrams[1:] else "the text"
+        raise ParseError(f"{words_are(unused)} pinned, but not in {where}. Spell each pinned word as the text does.")
 
 
 def _target(target: Ty | str | None) -> Ty | None:
     return target if target is None or isinstance(target, Ty) else Ty.parse(target)
 
 
-def _text(text: Any) -> str:
-    if isinstance(text, str):
+def _joined(text: Any) -> Any:
+    is_words = isinstance(text, list | tuple) and all(isinstance(word, str) for word in text)
+    return " ".join(text) if is_words else text
+
+
+def _string(text: Any) -> str:
+    if isinstance(text, str) or isinstance(text := _joined(text), str):
         return text
-    if isinstance(text, list | tuple) and all(isinstance(token, str) for token in text):
-        return " ".join(text)
     raise ParseError(f"With a lexicon, a text is a string or a list of words, not a {type(text).__name__}.")

@@ -5,7 +5,7 @@ that, the chart parser chooses among the types that the other words had, and the
 The plainest of all these readings comes first.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice, pairwise
 from typing import Any
 
@@ -18,7 +18,7 @@ from cupcap.grammar import english
 from cupcap.grammar.chart import reductions
 from cupcap.grammar.dependency.conversion import from_trees
 from cupcap.grammar.frames import VP, N, S
-from cupcap.grammar.lexicon import Lexicon, Types
+from cupcap.grammar.lexicon import Lexicon, fold
 from cupcap.grammar.order import Order
 from cupcap.grammar.trees import Tree
 
@@ -48,21 +48,16 @@ _USUAL_TYPES = {
 class Demands:
     """A target type and pinned words, either of which may be absent."""
 
-    def __init__(self, target: Ty | None, pin: Mapping[str, Types] | None) -> None:
-        if not (pin is None or isinstance(pin, Mapping)):
-            raise ParseError(f'pin maps words to types, as in {{"duck": "n"}}, but it is a {type(pin).__name__}.')
-        self.target = target
-        self.pins = Lexicon(pin or {})
-        self._folded = {_fold(word): types for word, types in self.pins.items()}
+    def __init__(self, target: Ty | None, pins: Lexicon) -> None:
+        self.target, self.pins = target, pins
 
     def best(self, text: Any, trees: list[Tree]) -> Diagram:
         """Return the first reading of a text whose best trees are known, or say why there is none."""
-        plain = from_trees(trees)
         if self.target is None and not self.pins:
-            return plain
+            return from_trees(trees)
         for diagram in self.readings(text, trees):
             return diagram
-        words = _words(plain)
+        words = _words(plain := from_trees(trees))
         clashes = {
             f'"{word.name}" as {" or ".join(map(str, types))} (the parser gives it {word.cod})': None
             for word in words
@@ -90,7 +85,8 @@ class Demands:
         if not fits:
             parsed = list(islice(others, MAX_CANDIDATES))
             ranked = [(_oddness(diagram), diagram) for diagram in parsed if self._met_by(diagram)]
-            ranked += [(_oddness(diagram) + 1, diagram) for diagram in islice(self._retype(parsed), MAX_CANDIDATES)]
+            retyped = islice(self._retype(parsed, len(trees)), MAX_CANDIDATES)
+            ranked += [(_oddness(diagram) + 1, diagram) for diagram in retyped]
             if not ranked:
                 return
             yield from (diagram for _, diagram in sorted(ranked, key=lambda pair: pair[0]))
@@ -102,30 +98,33 @@ class Demands:
         return not self.pins or all(word.cod in (self._pinned(word.name) or (word.cod,)) for word in _words(diagram))
 
     def _pinned(self, name: str) -> tuple[Ty, ...]:
-        return self.pins.get(name) or self._folded.get(_fold(name), ())
+        return self.pins[word] if (word := self.pins.find(name)) else ()
 
     def _require_words(self, trees: list[Tree], diagram: Diagram) -> None:
         """Refuse a pin that is in the text, but is not one word of its diagram."""
-        missing = self._folded.keys() - {_fold(word.name) for word in _words(diagram)} if self.pins else ()
+        names = {fold(word.name) for word in _words(diagram)}
         forms = [form for tree in trees for form in tree.forms]
-        for pin in missing:
-            wanted = pin.replace(" ", "")
-            for start in (at for at, form in enumerate(forms) if wanted.startswith(_fold(form))):
+        for pin in (pin for pin in self.pins if fold(pin) not in names):
+            wanted = fold(pin).replace(" ", "")
+            for start in (at for at, form in enumerate(forms) if wanted.startswith(fold(form))):
                 run = forms[start : start + len(wanted)]
-                if wanted in (spelt := list(accumulate(map(_fold, run)))):
+                if wanted in (spelt := list(accumulate(map(fold, run)))):
                     parts = ", ".join(f'"{form}"' for form in run[: spelt.index(wanted) + 1])
                     reason = "it carries no wire" if wanted == spelt[0] else f"it is the words {parts}. Pin those"
                     raise ParseError(f'"{pin}" cannot be pinned, because {reason}.')
 
-    def _retype(self, parsed: Sequence[Diagram]) -> Iterator[Diagram]:
+    def _retype(self, parsed: Sequence[Diagram], sentences: int) -> Iterator[Diagram]:
         """Reduce the best reading's words afresh, giving the unpinned ones more and more freedom."""
         words = _words(parsed[0])
         seen = [{word.span: word for word in _words(diagram)} for diagram in parsed]
         own = [[word] for word in words]
         earlier = [[reading[word.span] for reading in seen if word.span in reading] for word in words]
-        usual = [[_retyped(word, ty) for ty in _USUAL_TYPES.get(word.pos or "", ())] for word in words]
-        targets = dict.fromkeys([parsed[0].cod, S, N] if self.target is None else [self.target])
-        for freedom in ([own], [own, usual], [own, usual, earlier]):
+        usual = [_usual(word) for word in words]
+        retagged = [[typed for word in others for typed in _usual(word)] for others in earlier]
+        goals = dict.fromkeys([parsed[0].cod, S, N] if self.target is None else [self.target])
+        # Fewer outputs than sentences would take cups from one sentence to the next.
+        targets = [goal for goal in goals if len(goal) >= sentences]
+        for freedom in ([own], [own, usual], [own, usual, earlier, retagged]):
             options = [self._options(word, [o for more in freedom for o in more[at]]) for at, word in enumerate(words)]
             for target in targets:
                 found = False
@@ -157,13 +156,13 @@ def _tag_for(types: tuple[Ty, ...], tag: str) -> str:
     return tag if tag in suited or not suited else suited[0]
 
 
+def _usual(word: Word) -> list[Word]:
+    return [_retyped(word, ty) for ty in _USUAL_TYPES.get(word.pos or "", ())]
+
+
 def _retyped(word: Word, ty: Ty) -> Word:
     return Word(word.name, ty, None, word.lemma, word.pos, word.span)
 
 
 def _words(diagram: Diagram) -> list[Word]:
     return [node for node in diagram.net.nodes if isinstance(node, Word)]
-
-
-def _fold(word: str) -> str:
-    return word.casefold().replace("’", "'")

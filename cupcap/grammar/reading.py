@@ -8,6 +8,7 @@ from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
 from cupcap.grammar.frames import CLOSED_CLASSES, VP, frame_of, guess_pos, is_modifier
+from cupcap.grammar.legs import word_legs
 
 NEGATIONS = frozenset({"not", "n't", "n’t", "never", "no", "don't", "doesn't", "didn't", "cannot", "nicht", "pas"})
 
@@ -45,7 +46,7 @@ def read(diagram: Diagram) -> Reading:
     ([(1, 'modifier', 0), (2, 'subject', 1)], [2])
     """
     require_diagrams("Reading a sentence", diagram)
-    words, partner, outputs = _legs(diagram)
+    words, partner, outputs = word_legs(diagram)
     guides = [_guide(word.cod, word.role, word.pos or _lexical_pos(words, at)) for at, word in enumerate(words)]
     paths = _Paths(guides, partner)
     links: list[Link] = []
@@ -165,37 +166,6 @@ class _Paths:
                 else:
                     pending += [self.partner[at + offset] for offset in ((step,) if isinstance(step, int) else step)]
         return sorted(heads)
-
-
-def _legs(diagram: Diagram) -> tuple[list[Word], list[int], Sequence[int]]:
-    """Return the words, the leg at the other end of each leg's wire or else -1, and the legs that are outputs."""
-    net = diagram.net
-    words = [node for node in net.nodes if isinstance(node, Word)]
-    if net.dom or not {node.kind for node in net.nodes[len(words) :]} <= {"cup"}:
-        return words, *_legs_of_wiring(diagram)
-    partner = [-1] * (len(net.sources) + len(net.outputs))
-    ends = iter(net.sources)
-    for left, right in zip(ends, ends, strict=True):
-        partner[left], partner[right] = right, left
-    return words, partner, net.outputs
-
-
-def _legs_of_wiring(diagram: Diagram) -> tuple[list[int], list[int]]:
-    shape = diagram.wiring.shape
-    boxes = list(zip(diagram.wiring.boxes, shape.legs, strict=True))
-    # A box on a wire, such as a coercion, leaves it the same wire.
-    same: dict[int, int] = {}
-    for box, legs in boxes:
-        if box.n_in == box.n_out == 1:
-            same[legs[1]] = same.get(legs[0], legs[0])
-    wires = [same.get(wire, wire) for box, legs in boxes if isinstance(box, Word) for wire in legs]
-    partner = [-1] * len(wires)
-    first: dict[int, int] = {}
-    for leg, wire in enumerate(wires):
-        if (other := first.setdefault(wire, leg)) != leg:
-            partner[leg], partner[other] = other, leg
-    outputs = (same.get(wire, wire) for wire in shape.outputs)
-    return partner, [first[wire] for wire in outputs if wire in first]
 
 
 def _lexical_pos(words: list[Word], index: int) -> str:

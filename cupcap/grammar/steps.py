@@ -8,6 +8,7 @@ from cupcap.diagrams.generators import Word
 from cupcap.diagrams.notation import Form, Residual, pregroup, typeset
 from cupcap.diagrams.types import Ty
 from cupcap.errors import LimitError
+from cupcap.grammar.legs import word_legs
 from cupcap.grammar.lexicon import Lexicon, Types
 from cupcap.grammar.order import COERCION
 
@@ -35,9 +36,11 @@ def reduction_steps(diagram: Diagram, lexicon: Mapping[str, Types] | None = None
     ≤ s
     """
     require_diagrams("reduction_steps", diagram)
-    words = [box for box in diagram.wiring.boxes if isinstance(box, Word)]
-    if (partners := _partners(diagram)) is None or not words:
+    words, partners, outputs = word_legs(diagram)
+    if not (words and _is_sentence(diagram) and partners.count(-1) == len(outputs) == len(diagram.cod)):
         return []
+    for place, leg in enumerate(outputs, len(partners)):
+        partners[leg] = place
     known = Lexicon.of(lexicon or {})
     stop = 0
     phrases = [_Phrase(known.written(w.name, w.cod), list(range(stop, stop := stop + w.n_out))) for w in words]
@@ -50,35 +53,18 @@ def reduction_steps(diagram: Diagram, lexicon: Mapping[str, Types] | None = None
     return lines
 
 
-def _partners(diagram: Diagram) -> dict[int, int] | None:
-    """Map each leg of a word to the leg at the other end of its wire. The outputs are numbered after the legs."""
-    wiring, net = diagram.wiring, diagram.net
+def _is_sentence(diagram: Diagram) -> bool:
+    """Whether a diagram has nothing but words, coercions and bent or crossed wires."""
+    net = diagram.net
     if net.dom or net.origins or any(node.kind in ("spider", "sum") for node in net.nodes):
-        return None
-    classes: list[int] = []
-    coerced: dict[int, int] = {}
-    for box, legs in zip(wiring.boxes, wiring.shape.legs, strict=True):
-        if isinstance(box, Word):
-            classes += legs
-        elif getattr(box, "role", None) == COERCION and len(legs) == 2 and legs[0] not in coerced:
-            coerced[legs[0]] = legs[1]
-        else:
-            return None
-    first: dict[int, int] = {}
-    partners: dict[int, int] = {}
-    for leg, joined in enumerate([*classes, *wiring.shape.outputs]):
-        while joined in coerced:
-            joined = coerced.pop(joined)
-        if (other := first.setdefault(joined, leg)) != leg:
-            if other >= len(classes):
-                return None
-            partners[leg], partners[other] = other, leg
-    return partners if len(partners) == len(classes) + len(net.cod) else None
+        return False
+    return all(isinstance(box, Word) or box.role == COERCION for box in diagram.boxes)
 
 
 class _Reducer:
-    def __init__(self, diagram: Diagram, words: list[Word], partners: dict[int, int]) -> None:
+    def __init__(self, diagram: Diagram, words: list[Word], partners: list[int]) -> None:
         self.partners = partners
+        """For each leg, the other end of its wire. The outputs are numbered after the legs."""
         self.types = [wire for word in words for wire in word.cod]
         self.width = len(self.types)
         self.types += diagram.cod
@@ -115,7 +101,7 @@ class _Reducer:
         while inner := [leg for leg in legs if self.partners[leg] < self.width]:
             groups: list[list[int]] = []
             for leg in legs:
-                if groups and groups[-1] == [self.partners[leg]]:
+                if groups and groups[-1] == [self.partners[leg]] and self.closes(leg):
                     groups[-1].append(leg)
                 else:
                     groups.append([leg])
@@ -126,10 +112,15 @@ class _Reducer:
             else:
                 leg = next(leg for leg in inner if self.partners[leg] < leg)
                 legs.remove(leg)
-                legs.insert(legs.index(self.partners[leg]) + 1, leg)
+                legs.insert(legs.index(self.partners[leg]) + self.closes(leg), leg)
                 yield "≅", self.show([[leg] for leg in legs])
         yield "=", self.show([[leg] for leg in legs])
         yield "≅", self.show([[leg] for leg in sorted(legs, key=self.partners.__getitem__)])
+
+    def closes(self, leg: int) -> bool:
+        """Whether a leg belongs on the right of its partner: n · nʳ contracts, and nʳ · n does not."""
+        other = self.partners[leg]
+        return (self.types[leg].z, leg) > (self.types[other].z, other)
 
     def show(self, groups: list[list[int]]) -> str:
         return _row([_Phrase(Ty.join([self.types[leg] for leg in group]), group) for group in groups])

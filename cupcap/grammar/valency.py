@@ -1,5 +1,6 @@
 """What each leg of a word's type is for, and how to wire up a word by saying which legs are joined."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -81,9 +82,14 @@ def conjunct(ty: Ty) -> Ty:
     return x if x.r @ x @ x.l == ty else UNIT
 
 
+@lru_cache(maxsize=1 << 12)
 def is_clause(wire: Ty) -> bool:
-    """Whether a wire carries a clause: its basic type's name starts with s."""
-    return wire.name[0] in "sS"
+    """Whether a wire is `s`, or a variety of it in a finer lexicon.
+
+    >>> [is_clause(Ty(name)) for name in ("s", "s1", "S[dcl]", "q", "sentence", "subject")]
+    [True, True, True, True, True, False]
+    """
+    return bool(re.match(r"(s|q|sent|sentence)(?![a-z])", wire.name, re.IGNORECASE))
 
 
 def is_verb(word: Word) -> bool:

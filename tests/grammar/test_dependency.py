@@ -117,6 +117,14 @@ CONSTRUCTIONS = {
         [n, TV, both(TV), TV, n],
         ["we grow figs", "we sell figs"],
     ),
+    "we/PRON/2/nsubj sit/VERB/0/root and/CCONJ/4/cc eat/VERB/2/conj figs/NOUN/2/obj": (
+        [n, VP, both(VP), TV, n],
+        ["we sit -", "we eat figs"],
+    ),
+    "owls/NOUN/3/nsubj:pass get/AUX/3/aux:pass hurt/VERB/0/root and/CCONJ/5/cc die/VERB/3/conj": (
+        [n, AUX, VP, both(VP), VP],
+        ["- hurt owls", "owls die -"],
+    ),
     "owls/NOUN/2/nsubj hoot/VERB/0/root ;/PUNCT/5/punct dogs/NOUN/5/nsubj bark/VERB/2/parataxis": (
         [n, VP, both(s), n, VP],
         ["owls hoot -", "dogs bark -"],

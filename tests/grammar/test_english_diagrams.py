@@ -1,11 +1,11 @@
 """English text to diagrams: standard types, readings, targets and pins."""
 
-from itertools import count, islice
+from itertools import islice
 
 import pytest
 
 from cupcap import CupcapError, Id, Ty, parse, parse_all, parses, triples
-from cupcap.grammar import english_diagrams
+from cupcap.grammar.parsing import parse_each
 
 n, s = Ty("n"), Ty("s")
 VP = n.r @ s
@@ -47,7 +47,7 @@ def test_triples_go_through_passives_relatives_and_coordination():
         ("farmer", "buy", "apple"),
         ("farmer", "sell", "apple"),
     ]
-    assert triples(parse("The kids run and play games.")) == [("kid", "run", None), ("kid", "play", "game")]
+    assert triples(parse("The kids sit and play games.")) == [("kid", "sit", None), ("kid", "play", "game")]
 
 
 def test_every_text_gives_a_diagram():
@@ -56,9 +56,28 @@ def test_every_text_gives_a_diagram():
     assert diagrams[-1] == Id()
 
 
-def test_parse_all_streams():
-    endless = (f"They saw {number} otters." for number in count(2))
-    assert triples(next(english_diagrams.parse_all(endless))) == [("they", "see", "otter")]
+def test_a_list_of_words_is_a_text():
+    assert parse(["Otters", "do", "n't", "chase", "fish"]) == parse("Otters don't chase fish")
+
+
+def test_a_text_that_fails_leaves_the_others_in_their_places():
+    texts = ["Otters chase fish.", None, "The dogs barked. The cats ran away.", "Kids play games."]
+    first, nothing, two, last = parse_each(texts, target=s)
+    assert [first, last] == parse_all([texts[0], texts[3]])
+    assert "not a NoneType" in str(nothing)
+    assert "Its best has type s @ s" in str(two)
+
+
+def test_readings_include_the_scopes_that_a_tree_cannot_show():
+    lexicon = {"the": n @ n.l, "old": n @ n.l, "men": n, "women": n, "and": n.r @ n @ n.l}
+    assert set(islice(parses("old men and women"), 2)) == set(parses("old men and women", lexicon))
+    first_two = set(islice(parses("the men and the women"), 2))
+    assert len(first_two & set(parses("the men and the women", lexicon))) == 1
+
+
+def test_readings_differ_in_what_their_pictures_show():
+    readings = list(islice(parses("kids play games in parks"), 6))
+    assert len({(tuple(types(diagram).values()), diagram.wiring.shape) for diagram in readings}) == len(readings)
 
 
 def test_readings_are_distinct_and_start_with_the_best():
@@ -90,9 +109,23 @@ def test_a_pin_applies_to_the_texts_that_have_its_word():
     assert types(pinned)["in"] == n.r @ n @ n.l
 
 
+@pytest.mark.parametrize("lexicon", [None, {"kids": n, "play": VP}])
+@pytest.mark.parametrize("door", [parse, parses, lambda text, *rest, **pin: parse_all([text, text], *rest, **pin)])
+def test_a_misspelt_pin_is_refused(door, lexicon):
+    with pytest.raises(CupcapError, match='"plya" is pinned, but not in'):
+        door("kids play", lexicon, pin={"plya": VP, "Kids": n})
+    with pytest.raises(CupcapError, match="pin maps words to types"):
+        next(iter(door("kids play", lexicon, pin="play")))
+
+
+def test_a_pin_finds_its_word_however_the_accent_is_stored():
+    assert parse("cafe\u0301s sell tea", pin={"Cafés": "a", "sell": "a.r @ s @ n.l"}).boxes[0].cod == Ty("a")
+
+
 def test_a_target_chooses_among_readings():
     assert parse("fish swim", target=s).cod == s
     assert parse("fish swim", target="n").cod == n
+    assert parse("chase", target=VP @ n.l).cod == VP @ n.l
 
 
 @pytest.mark.parametrize(

@@ -72,3 +72,10 @@ def test_repr_evaluates_back():
 def test_any_file_is_a_lexicon_or_an_error(load, content):
     with suppress(FileError):
         assert all(load(content).values())
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_spreadsheets_other_columns_may_hold_anything(tmp_path, separator):
+    rows = ["note|word|type|source", "a <= b|owls|n|see: birds", "|hoot|n.r @ s|", "name <= n|||"]
+    (tmp_path / "lexicon.csv").write_text("\n".join(rows).replace("|", separator))
+    assert Lexicon.load(tmp_path / "lexicon.csv") == Lexicon({"owls": "n", "hoot": "n.r @ s"}, [("name", "n")])

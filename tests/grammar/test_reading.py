@@ -10,7 +10,7 @@ from tests.grammar.written_trees import tree
 n, s = Ty("n"), Ty("s")
 VP = n.r @ s
 LEXICON = {
-    **dict.fromkeys(["kids", "games", "cards", "parks", "otters", "fish", "Ada"], n),
+    **dict.fromkeys(["kids", "games", "cards", "parks", "otters", "fish", "Ada", "being"], n),
     **dict.fromkeys(["happy", "the"], n @ n.l),
     **dict.fromkeys(["do", "not", "to", "want", "often"], VP @ VP.l),
     **dict.fromkeys(["of", "'s"], n.r @ n @ n.l),
@@ -45,6 +45,7 @@ SENTENCES = {
     "kids give otters fish": ["kids give fish"],
     "kids say otters sleep": ["kids say -", "otters sleep -"],
     "Ada 's kids sleep": ["kids sleep -"],
+    "kids play being": ["kids play being"],
     "happy kids": [],
 }
 

@@ -1,6 +1,6 @@
 """Reductions written out as the papers write them."""
 
-from cupcap import Box, Lexicon, Ty, Word, expand, normalize, parse
+from cupcap import Box, Cup, Lexicon, Ty, Word, expand, normalize, parse
 from cupcap.diagrams.sentences import join_words
 from cupcap.grammar.steps import reduction_steps
 
@@ -52,6 +52,17 @@ def test_two_wires_may_share_a_coercion():
 def test_a_crossing_is_a_step():
     crossed = join_words([Word("a", n), Word("b", s), Word("c", n.r)], [(0, 2)])
     assert reduction_steps(crossed) == ["n · s · nʳ", "≅ n · nʳ · s", "= (n · nʳ) · s", "≤ 1 · s", "= s"]
+
+
+def test_a_pair_in_the_wrong_order_crosses_before_it_contracts():
+    backwards = Word("hoot", s @ n.r) @ Word("owls", n) >> s @ Cup(n.r, n)
+    assert reduction_steps(backwards) == [
+        "(s · nʳ) · n",
+        "≅ s · n · nʳ",
+        "= s · (n · nʳ)",
+        "≤ s · 1",
+        "= s",
+    ]
 
 
 def test_other_diagrams_have_no_reduction():

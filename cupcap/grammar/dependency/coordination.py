@@ -6,30 +6,44 @@ _SEPARATORS = {*",;:/&+|-–—،؛、，；", "--", "...", "…"}
 # The kinds of word before a first conjunct that also serve a later one which lacks its own.
 _SHARED = {"nsubj": "subject", "csubj": "subject", "expl": "subject", "aux": "auxiliary", "det": "determiner"}
 _SHARED_JOBS = {"marker": "marker", "relative": "marker", "fronted": "marker"}
-# English verbs that often stand alone, and so are not taken to share the object of a verb after them.
-_STANDING_ALONE = """
-    agree appear arrive bark bow breathe call cheer come cook cough cry dance die disappear drink eat fall fight fly
-    frown go grin help hide hop hurry jump kneel laugh lean leave lie listen live look move nod pause play pray
-    relax remain rest retire return rise run scream shout shrug sigh sing sit skip sleep smile sneeze speak stand
-    stay stop stretch study succeed swim talk think travel try turn volunteer wait wake walk wave win work yawn yell
-"""
-_INTRANSITIVE = frozenset(_STANDING_ALONE.split())
+
+
+def _verbs(lemmas: str) -> frozenset[str]:
+    return frozenset(lemmas.split())
+
+
+# English verbs that have no object, and so no passive.
+_INTRANSITIVE = _verbs(
+    "appear arrive become come cough cry die disappear emerge fall flee frown go graduate grin hurry kneel laugh lie "
+    "listen live look remain retire rise shrug sigh sit sleep smile sneeze stay talk travel vanish wait yawn"
+)
+# Those that often stand alone are not taken to share the object of a verb after them either.
+_STANDING_ALONE = _INTRANSITIVE | _verbs(
+    "agree bark bow breathe call cheer cook dance drink eat fight fly help hide hop jump lean leave move nod pause "
+    "play pray relax rest return run scream shout sing skip speak stand stop stretch study succeed swim think try turn "
+    "volunteer wake walk wave win work yell"
+)
 
 
 def share_objects(phrases: Phrases) -> None:
-    """In "grow and sell figs", give the object to both verbs. Parsers, and some treebanks, give it to the last."""
-    tree, heads, dependents = phrases.tree, phrases.heads, phrases.dependents
+    """Give the object of "grow and sell figs" to both verbs, and that of "sit and eat figs" to the last.
+
+    Parsers and treebanks hang it on either.
+    """
+    tree, heads, dependents, jobs = phrases.tree, phrases.heads, phrases.dependents, phrases.jobs
     for last in phrases.having("conj"):
         first = heads[last]
         if tree.tags[last] != "VERB" or first > last or tree.forms[last - 1] not in ("and", "or"):
             continue
         after = [token for token in dependents[last] if token > last]
-        if not after or phrases.jobs[after[-1]] != "object" or "object" in [phrases.jobs[t] for t in dependents[first]]:
-            continue
-        verbs = (token for token in range(first, last - 1) if tree.forms[token] != ",")
-        if all(tree.lemmas[verb] not in _INTRANSITIVE and _inflect_alike(phrases, last, verb) for verb in verbs):
-            for token in after:
-                phrases.move(token, first, phrases.jobs[token])
+        objects = [token for token in dependents[first] if jobs[token] == "object"]
+        if objects and min(objects) > last and tree.lemmas[first] in _INTRANSITIVE:
+            phrases.move(min(objects), last, "object")
+        elif not objects and after and jobs[after[-1]] == "object":
+            verbs = (token for token in range(first, last - 1) if tree.forms[token] != ",")
+            if all(tree.lemmas[verb] not in _STANDING_ALONE and _inflect_alike(phrases, last, verb) for verb in verbs):
+                for token in after:
+                    phrases.move(token, first, jobs[token])
 
 
 def coordinate(phrases: Phrases) -> None:
@@ -88,6 +102,7 @@ def _count_shared(phrases: Phrases, before: list[int], conjunct: int) -> int:
         return 0
     head, count = phrases.heads[conjunct], 0
     own = {_sharing(phrases, token) for token in phrases.dependents[conjunct]}
+    is_active = "object" in own or phrases.tree.lemmas[conjunct] in _INTRANSITIVE
     if "subject" in own or not _inflect_alike(phrases, head, conjunct):
         own.add("auxiliary")
     for at, token in enumerate(before, 1):
@@ -95,7 +110,7 @@ def _count_shared(phrases: Phrases, before: list[int], conjunct: int) -> int:
             if sharing in own or (phrases.jobs[token] == "relative" and "subject" in own):
                 break
             count = at
-            if phrases.subtypes[token] == "aux:pass" and "object" not in own:
+            if phrases.subtypes[token] == "aux:pass" and not is_active:
                 phrases.voices[conjunct] = "passive"
     return count
 
