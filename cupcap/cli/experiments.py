@@ -101,9 +101,7 @@ def entanglement(
     ] = None,
     output: Annotated[
         list[Path] | None,
-        Option(
-            "--output", "-o", help="A table (.txt .csv .tex .json) or a plot (.svg .png .pdf .tikz). Repeatable."
-        ),
+        Option("--output", "-o", help="A table (.txt .csv .tex .json) or a plot (.svg .png .pdf .tikz). Repeatable."),
     ] = None,
     theme: o.ThemeOption = "print",
     csv: r.CsvOption = False,
@@ -114,7 +112,7 @@ def entanglement(
 
     Example: cupcap entanglement play draw red -o spectra.svg
     """
-    from cupcap.semantics.experiments import survey
+    from cupcap.semantics.experiments import spectra, survey
 
     files = [input, *(path for paths in (ratings, model, vectors, triples) for path in paths or ())]
     outlet = r.Outlet(output, files, as_json, csv, latex, _PICTURES)
@@ -123,7 +121,7 @@ def entanglement(
         report = survey.entanglement(
             asked,
             spaces if len(spaces) > 1 else next(iter(spaces.values()), None),
-            o.split_words(tensor) or survey.TENSORS,
+            o.split_words(tensor) or spectra.TENSORS,
             mean=True if ratings and mean is None else mean,
             least=least,
             progress=update,

@@ -110,13 +110,13 @@ class UserFiles:
     def __init__(self, vectors: StrPath, triples: StrPath | None) -> None:
         self.words, self.vectors = read_vectors(vectors)
         self.size: int = self.vectors.shape[1]
-        self._verbs: dict[str, array[float]] = {}
+        self.verbs: dict[str, array[float]] = {}
         rows = _Rows(self.words)
         for subject, verb, noun, count in () if triples is None else read_triples(triples):
             if count:
-                if verb not in self._verbs:
-                    self._verbs[verb] = array("d")
-                self._verbs[verb].extend((rows[subject], rows[noun], count))
+                if verb not in self.verbs:
+                    self.verbs[verb] = array("d")
+                self.verbs[verb].extend((rows[subject], rows[noun], count))
 
     def vector(self, word: str, pos: str | None = None) -> Array | None:
         """Return a word's vector."""
@@ -124,9 +124,9 @@ class UserFiles:
 
     def triples(self, verb: str, pos: str | None = None) -> Triples | None:
         """Return a verb's triples."""
-        if verb not in self._verbs:
+        if verb not in self.verbs:
             return None
-        subjects, objects, counts = np.array(self._verbs[verb]).reshape(-1, 3).T
+        subjects, objects, counts = np.array(self.verbs[verb]).reshape(-1, 3).T
         return Triples(self.vectors, subjects.astype(np.intp), objects.astype(np.intp), counts)
 
     def guess(self, box: Box) -> None:

@@ -82,12 +82,17 @@ def experiment(
     base: dict[str, Choice] = {} if against is None else {against: against}
     for choice in (base | chosen).values():
         configure(choice, "vectors", cubes=False)
-    paths = [ratings] if isinstance(ratings, str | PathLike) else list(ratings)
-    sets = [(Path(path).name, found) for path in paths for found in read_ratings(path)]
-    plans = [base | (chosen or {name: name for name in ROWS[found.kind]}) for _, found in sets]
+    paths = [ratings] if isinstance(ratings, str | PathLike) or not isinstance(ratings, Iterable) else list(ratings)
+    if not all(isinstance(path, str | PathLike) for path in paths):
+        raise CupcapError("experiment takes the path of a file of ratings, or a list of paths.")
     model, done, tables = given_or_built_in(model), 0, list[Table]()
-    for (name, found), choices in zip(sets, plans, strict=True):
-        task = Ordering(found, lexicon, pin) if isinstance(found, Ratings) else Ranking(found)
+    tasks = [
+        (Path(path).name, Ordering(found, lexicon, pin) if isinstance(found, Ratings) else Ranking(found))
+        for path in paths
+        for found in read_ratings(path)
+    ]
+    plans = [{**base, **(chosen or {name: name for name in ROWS[task.kind]})} for _, task in tasks]
+    for (name, task), choices in zip(tasks, plans, strict=True):
         results = {}
         for label, choice in choices.items():
             embedder = Embedder(model, choice)
@@ -96,7 +101,7 @@ def experiment(
                 progress(done := done + 1, sum(map(len, plans)))
         if against is None and (people := task.people()):
             results[PEOPLE] = _resampled(task, people, bootstrap)
-        tables += _tables(task, {"file": name, "kind": found.kind}, results, against)
+        tables += _tables(task, {"file": name, "kind": task.kind}, results, against)
         tables[-1].notes.extend(_notes(task, results, bootstrap))
         if choices.get("default") == "default" != model.meanings.default:
             tables[-1].notes.append(f"This model's default is {model.meanings.default}.")

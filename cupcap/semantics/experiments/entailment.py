@@ -26,17 +26,21 @@ from cupcap.semantics.store import Store
 SKEW = 0.99
 """The share of the hypothesis in the mixture that a premise's divergence is taken from (Lee 1999)."""
 MEASURES = ("inclusion", "clarke", "divergence")
-COMPOSITIONS = ("additive", "multiplicative")
+COMPOSITIONS = ("multiplicative", "additive")
+"""A product comes first, since there a modifier narrows the features, as it narrows the meaning. A sum widens them."""
+
+# A degree that is 1 but for rounding must meet a threshold of 1.
+_DECIMALS = 6
 
 _HEADINGS = {"composition": "Composition", "measure": "Measure", "threshold": "Threshold", "accuracy": "Accuracy"}
 
 
 def degrees(premise: Array, hypothesis: Array) -> Array:
-    """Return how far one non-negative vector entails another, from 0 to 1, by each of `MEASURES`.
+    """Return how far one non-negative vector entails another, from 0 to 1, by each of `MEASURES`. Zero gives NaN.
 
     >>> butterfly, vampire = np.array([0, 1, 3]), np.array([15, 9, 8])
     >>> degrees(butterfly, vampire).round(2).tolist(), degrees(vampire, butterfly).round(2).tolist()
-    ([1.0, 1.0, 0.45], [0.53, 0.12, 0.34])
+    ([1.0, 1.0, 0.56], [0.53, 0.12, 0.34])
     """
     if min(premise.min(), hypothesis.min()) < 0:
         raise TensorError(
@@ -44,13 +48,13 @@ def degrees(premise: Array, hypothesis: Array) -> Array:
             '"cupcap build", with a composition such as "additive" or "multiplicative".'
         )
     if not (premise.any() and hypothesis.any()):
-        return np.zeros(len(MEASURES))
+        return np.full(len(MEASURES), np.nan)
     has = premise > 0
     own, other = premise[has] / premise.sum(), hypothesis[has] / hypothesis.sum()
     own = own.clip(min=np.finfo(float).tiny)
     divergence = own @ np.log(own / (SKEW * other + (1 - SKEW) * own))
     clarke = np.minimum(premise, hypothesis).sum() / premise.sum()
-    return np.array([1 - own @ (other == 0), clarke, 1 / (1 + divergence)]).clip(0, 1)
+    return np.array([1 - own @ (other == 0), clarke, 1 / (1 + divergence)]).round(_DECIMALS).clip(0, 1)
 
 
 def overlap(premise: str, hypothesis: str) -> float:
@@ -80,8 +84,8 @@ class _Features:
 
 def _non_negative(model: Model | None) -> Model:
     model = given_or_built_in(model)
-    reduced = isinstance(store := model.meanings, Store) and "features" in store.folder
-    return Model(_Features(store)) if reduced and isinstance(store, Store) else model
+    store = model.meanings
+    return Model(_Features(store)) if isinstance(store, Store) and "features" in store.folder else model
 
 
 def _explained(error: Exception, model: Model) -> Exception:
@@ -103,7 +107,7 @@ def entailment(
     pin: Words | None = None,
     on_guess: Callable[[str], object] | None = None,
 ) -> dict[str, float]:
-    """Return how far a premise entails a hypothesis, from 0 to 1, by each measure.
+    """Return how far a premise entails a hypothesis, from 0 to 1, by each measure. With no features, it is 0.
 
     - `inclusion`: the share of the premise's weight that lies on features of the hypothesis (Weeds and Weir 2003).
     - `clarke`: the share that the hypothesis's weights cover (Clarke 2009).
@@ -119,7 +123,8 @@ def entailment(
         rows = model.embed([premise, hypothesis], composition, lexicon, pin, on_guess)
     except LackError as error:
         raise _explained(error, model) from None
-    return dict(zip(MEASURES, degrees(*rows.reshape(2, -1).astype(np.float64)).tolist(), strict=True))
+    found = np.nan_to_num(degrees(*rows.reshape(2, -1).astype(np.float64)))
+    return dict(zip(MEASURES, found.tolist(), strict=True))
 
 
 def entailment_experiment(
@@ -152,7 +157,8 @@ def entailment_experiment(
     note = (
         f"A pair counts as an entailment from the threshold up, which is fitted on the {len(fitted):,} pairs of "
         f"{Path(train).name}. Of the {len(tested):,} here, {labels[len(fitted) :].sum():,} are entailments. A pair "
-        "that cannot be scored has degree 0. AUC is the area under the ROC curve."
+        "that cannot be scored, as when a product has no features left, has degree 0. AUC is the area under the ROC "
+        "curve."
     )
     headings = _HEADINGS | {"f1": "F1", "auc": "AUC", "scored": "Scored"}
     return Report([Table(f"{Path(test).name}: entailment", headings, rows, [note])])
@@ -165,7 +171,8 @@ def _all_degrees(
     lexicon: Words | None,
     pin: Words | None,
 ) -> dict[tuple[str, str], Array]:
-    diagrams, scores = diagrams_of((item for pair in pairs for item in pair), lexicon, pin), {}
+    diagrams = diagrams_of((item for pair in pairs for item in pair), lexicon, pin)
+    scores: dict[tuple[str, str], Array] = {}
     for composition in [compositions] if isinstance(compositions, str) else compositions:
         embedder = Embedder(model, composition)
         found = embedder.pairs([(diagrams[a], diagrams[b]) for a, b in pairs], degrees, len(MEASURES))

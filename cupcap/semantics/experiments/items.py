@@ -27,6 +27,19 @@ Item = str | Tagged
 Parsed = Diagram | CupcapError
 
 _TYPES = {role: Ty.parse(text) for role, (text, _) in ROLES.items()}
+_KINDS = {
+    (_TYPES["noun"], _TYPES["transitive"], _TYPES["noun"]): "subject-verb-object",
+    (_TYPES["noun"], _TYPES["intransitive"]): "subject-verb",
+    (_TYPES["subjectless"], _TYPES["noun"]): "verb-object",
+}
+
+
+def kind_of(sentence: Parsed) -> str:
+    """Name the kind of a simple phrase, whatever its adjectives and articles. Anything else is a `sentence`."""
+    types = [box.cod for box in sentence.boxes] if isinstance(sentence, Diagram) else []
+    if types == [_TYPES["adjective"], _TYPES["noun"]]:
+        return "adjective-noun"
+    return _KINDS.get(tuple(ty for ty in types if ty != _TYPES["adjective"]), "sentence")
 
 
 def text_of(item: Item) -> str:

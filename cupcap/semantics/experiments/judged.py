@@ -1,12 +1,13 @@
 """The two tasks that ratings set a model: to order pairs as people did, and to rank clauses for a term."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from cupcap.grammar.parsing import Words
-from cupcap.semantics.experiments.items import Tagged, diagram_of, diagrams_of, text_of
+from cupcap.semantics.experiments.items import Tagged, diagram_of, diagrams_of, kind_of, text_of
 from cupcap.semantics.experiments.ratings import Descriptions, Ratings
 from cupcap.semantics.experiments.scoring import Embedder, cross_nearness, pair_nearness
 from cupcap.semantics.experiments.statistics import average_precision, mean, spearman
@@ -37,6 +38,8 @@ class Ordering:
         diagrams = diagrams_of((item for pair in ratings.pairs for item in pair), lexicon, pin)
         self._pairs = [(diagrams[a], diagrams[b]) for a, b in ratings.pairs]
         self.units = self.items = len(self._pairs)
+        kinds = Counter(map(kind_of, diagrams.values())) if ratings.kind == "sentence" else Counter([ratings.kind])
+        self.kind = next((kind for kind, count in kinds.items() if 2 * count > kinds.total()), "sentence")
         self._ratings = np.concatenate([*ratings.pairs.values()])
         self._pair_of = np.repeat(np.arange(self.units), [*map(len, ratings.pairs.values())])
         self._counts, self._sums = np.bincount(self._pair_of), np.bincount(self._pair_of, self._ratings)
@@ -68,6 +71,7 @@ class Ranking:
     """Rank all the clauses for each term. The units that are resampled are the terms."""
 
     unit, item, note = "terms", "clauses", "Additive and multiplicative leave the pronoun out."
+    kind = "relative-clause"
 
     def __init__(self, descriptions: Descriptions) -> None:
         places = {term: at for at, term in enumerate(dict.fromkeys(descriptions.terms))}

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -27,7 +28,6 @@ class Descriptions(NamedTuple):
 
     terms: list[Tagged]
     clauses: list[Tagged]
-    kind: str = "relative-clause"
 
 
 _PARTS = {
@@ -42,7 +42,11 @@ _COLUMNS = {
     **_PARTS,
     **{
         f"{part} {side}": [f"{name} {mark}" for name in (part, *others) for mark in (side, letter)]
-        for part, others in {**_PARTS, "adjective": ["adj"], "sentence": ["text", "phrase", "sent", "s"]}.items()
+        for part, others in {
+            **_PARTS,
+            "adjective": ["adj"],
+            "sentence": ["text", "phrase", "word", "sent", "s"],
+        }.items()
         for side, letter in _SIDES.items()
     },
     **{name: [] for name in ("landmark", "premise", "hypothesis", "type", "label")},
@@ -177,25 +181,28 @@ def _layout(path: StrPath, columns: Mapping[str, int]) -> _Layout:
     names = columns.keys()
     if names >= {"type", "s1lemma1", "s1lemma2", "s2lemma1", "s2lemma2"}:
         return _two_words
-    verbs = [name for name in ("verb", "verb 1", "verb 2", "landmark") if name in names]
-    if names >= {"adjective 1", "adjective 2"} and not verbs:
-        parts, layout = ["subject"], _adjectives
-    else:
-        parts, layout = [part for part in _PARTS if any(f"{part} {side}" in names for side in _SIDES)], _clauses
-    lacking = [f"{part} {side}" for part in parts for side in _SIDES if not names & {f"{part} {side}", part}]
-    if "landmark" in names and "verb 2" in lacking:
-        lacking.remove("verb 2")
-    if not lacking and (layout is _adjectives or (verbs not in ([], ["verb"], ["landmark"])) or (verbs and parts)):
-        return layout
-    for first, second in ("sentence 1", "sentence 2"), ("premise", "hypothesis"):
-        if names >= {first, second}:
-            return lambda cells: ("sentence", (_filled(cells, first), _filled(cells, second)))
+    given = names | ({"verb 2"} if "landmark" in names else set())
+    differing = [part for part in (*_PARTS, "adjective") if given & {f"{part} 1", f"{part} 2"}]
+    lacking = [f"{part} {side}" for part in differing for side in _SIDES if not given & {f"{part} {side}", part}]
+    parts = {*differing, *names}
+    if differing and not lacking:
+        if "verb" in parts and parts & {"subject", "object"} and "adjective" not in parts:
+            return _clauses
+        if parts >= {"adjective", "subject"} and "verb" not in parts:
+            return _adjectives
+    for texts in ("sentence 1", "sentence 2"), ("premise", "hypothesis"):
+        if names >= set(texts):
+            return partial(_texts, *texts)
     raise FileError(
         f"The header of {path} "
         + (f'has no column "{lacking[0]}". ' if lacking else "does not say what is compared. ")
         + "Name the columns sentence1 and sentence2; or subject1, verb1, object1 and so on; "
         "or subject, verb, object and landmark."
     )
+
+
+def _texts(first: str, second: str, cells: _Cells) -> tuple[str, Pair]:
+    return "sentence", (_filled(cells, first), _filled(cells, second))
 
 
 def _filled(cells: _Cells, *names: str) -> str:
@@ -231,8 +238,6 @@ def _clauses(cells: _Cells) -> tuple[str, Pair]:
 def _clause(cells: _Cells, side: str) -> tuple[str, Tagged]:
     """A column with no number serves both sides, except that the landmark is the second verb."""
     subject, noun = (_filled(cells, f"{part} {side}", part) for part in ("subject", "object"))
-    if not (subject or noun):
-        raise ValueError('the header names no column "subject" or "object" for the verbs to act on')
     verb = _filled(cells, f"verb {side}", *["landmark"] * (side == "2"), "verb")
     before, after = (cells.get(f"{part} {side}", cells.get(part, "")) for part in _PARTS if "adjective" in part)
     kind, role = _VERBS[bool(subject), bool(noun)]

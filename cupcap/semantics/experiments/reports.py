@@ -42,7 +42,7 @@ class Table:
 
     def numeric(self) -> list[bool]:
         """Say which columns hold plain numbers, and so are set to the right."""
-        return [not any(isinstance(row.get(key), str | Estimate) for row in self.rows) for key in self.headings]
+        return [not any(isinstance(row.get(key), str | list | Estimate) for row in self.rows) for key in self.headings]
 
 
 @dataclass(frozen=True, repr=False)

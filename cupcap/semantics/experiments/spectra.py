@@ -1,7 +1,7 @@
 """The Schmidt spectra of a word's tensors, from their factors where those are smaller."""
 
 from collections.abc import Callable, Iterator
-from functools import partial, reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +35,7 @@ def factored(left: Array, *rights: Array) -> Spectrum:
     left = left.astype(np.float64)
     gram = reduce(np.multiply, [rows @ rows.T for rows in (right.astype(np.float64) for right in rights)])
     # Only the lengths of the left rows and the angles between them matter.
-    core = np.linalg.qr(left.T, mode="r") if len(left) < len(left.T) else left.T
+    core = np.asarray(np.linalg.qr(left.T, mode="r")) if len(left) < len(left.T) else left.T
     return _of_squares(np.linalg.eigvalsh(core @ gram @ core.T))
 
 
@@ -52,7 +52,6 @@ class _Verb:
 
     def __init__(self, meanings: Meanings, verb: str, pos: str | None) -> None:
         self._meanings, self._word = meanings, Word(verb, n @ n.l, "verb", pos=pos)
-        self._matrix: Array | None = None
         self.examples = 0
         if (triples := meanings.triples(verb, pos)) is not None:
             whole = (triples.subjects >= 0) & (triples.objects >= 0)
@@ -60,11 +59,9 @@ class _Verb:
             self._nouns = triples.subjects[whole], triples.objects[whole]
             self.examples = len(np.unique(self._nouns[0] * len(self._vectors) + self._nouns[1]))
 
-    @property
+    @cached_property
     def matrix(self) -> Array:
-        if self._matrix is None:
-            self._matrix = np.asarray(verb_matrix(self._meanings, self._word.name, self._word))
-        return self._matrix
+        return np.asarray(verb_matrix(self._meanings, self._word.name, self._word))
 
     def eq13(self) -> Iterator[tuple[str, Spectrum]]:
         subjects, objects = self._nouns
@@ -87,10 +84,9 @@ class _Verb:
         yield "Eq 13, relational", _of_squares(squares)
 
 
-def _learnt(method: str, meanings: Meanings, word: str, pos: str | None, least: int) -> Iterator[Measured]:
-    for kind in Phrase if isinstance(meanings, Store) else ():
-        assert isinstance(meanings, Store)
-        found = regression.factors(meanings, method, kind, word, pos and kind.pos)
+def _learnt(store: Store, method: str, word: str, pos: str | None, least: int) -> Iterator[Measured]:
+    for kind in Phrase:
+        found = regression.factors(store, method, kind, word, pos and kind.pos)
         if found is not None and len(found[0]) >= least:
             # A cube is cut between its sentence leg and its arguments.
             legs = found if len(found) == 2 else [found[1], found[0], found[2]]
@@ -102,8 +98,13 @@ _OF_TRIPLES: dict[str, Callable[[_Verb], Iterator[tuple[str, Spectrum]]]] = {
     "inflated": _Verb.inflated,
     "arguments": _Verb.arguments,
 }
-_OF_PHRASES = {method: partial(_learnt, method) for method in ("regression", "skipgram")}
-TENSORS = (*_OF_TRIPLES, *_OF_PHRASES)
+_METHODS = ("regression", "skipgram")
+TENSORS = (*_OF_TRIPLES, *_METHODS)
+LABELS = (
+    *("Eq 13", "Eq 13, copy-subject", "Eq 13, copy-object", "Eq 13, relational", "subjects", "objects"),
+    *(f"{method}, {kind.label}" for method in _METHODS for kind in Phrase),
+)
+"""What `measure` may give, in its order."""
 
 
 def measure(meanings: Meanings, word: str, pos: str | None, tensors: list[str], least: int) -> Iterator[Measured]:
@@ -111,5 +112,6 @@ def measure(meanings: Meanings, word: str, pos: str | None, tensors: list[str], 
     if _OF_TRIPLES.keys() & tensors and (verb := _Verb(meanings, word, pos)).examples >= max(least, 1):
         for name in filter(_OF_TRIPLES.__contains__, tensors):
             yield from (Measured(label, verb.examples, spectrum) for label, spectrum in _OF_TRIPLES[name](verb))
-    for name in filter(_OF_PHRASES.__contains__, tensors):
-        yield from _OF_PHRASES[name](meanings, word, pos, least)
+    if isinstance(meanings, Store):
+        for method in filter(_METHODS.__contains__, tensors):
+            yield from _learnt(meanings, method, word, pos, least)

@@ -12,7 +12,7 @@ from cupcap.errors import CupcapError, TensorError
 from cupcap.files import StrPath
 from cupcap.semantics.experiments.reports import Report, Table
 from cupcap.semantics.experiments.scoring import given_or_built_in
-from cupcap.semantics.experiments.spectra import TENSORS, Measured, measure
+from cupcap.semantics.experiments.spectra import LABELS, TENSORS, Measured, measure
 from cupcap.semantics.experiments.statistics import spearman
 from cupcap.semantics.model import Model
 from cupcap.semantics.sources import Meanings, spellings
@@ -121,7 +121,7 @@ def _checked(tensors: str | Iterable[str]) -> list[str]:
 
 def _all_words(meanings: Meanings) -> list[str]:
     if isinstance(meanings, UserFiles):
-        return list(meanings._verbs)
+        return list(meanings.verbs)
     if not isinstance(meanings, Store):
         raise CupcapError("This model cannot list its words. Name the ones to measure.")
     places = np.union1d(meanings.triple_list.keys, meanings.phrase_list.keys % len(meanings.lemmas))
@@ -149,10 +149,8 @@ def _means(rows: list[_Row]) -> list[_Row]:
     groups: dict[tuple[str, str], list[_Row]] = {}
     for row in rows:
         groups.setdefault((row["tensor"], row.get("space", "")), []).append(row)
-    # Words meet the tensors in one order, but the first word need not have them all.
-    ranks = {"Eq": 0, "su": 1, "ob": 2}
     means = []
-    for tensor, space in sorted(groups, key=lambda key: (ranks.get(key[0][:2], 3), key[0])):
+    for tensor, space in sorted(groups, key=lambda key: LABELS.index(key[0])):
         group = groups[tensor, space]
         cosines, spectra = [row["cosine"] for row in group], [row["spectrum"] for row in group]
         width = max(map(len, spectra))
