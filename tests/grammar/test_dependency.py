@@ -106,6 +106,12 @@ CONSTRUCTIONS = {
         ["kids play -"],
     ),
     "games/NOUN/0/root kids/NOUN/3/nsubj play/VERB/1/acl:relcl": ([n, n, n.r @ n.r @ n], ["kids play games"]),
+    "day/NOUN/0/root kids/NOUN/3/nsubj play/VERB/1/acl:relcl": ([n, n, n.r @ n.r @ n], ["kids play -"]),
+    "parks/NOUN/0/root kids/NOUN/3/nsubj play/VERB/1/acl:relcl in/ADP/3/obl": (
+        [n, n, n.r @ n.r @ n, (n.r @ n).r @ n.r @ n],
+        ["kids play -"],
+    ),
+    "she/PRON/2/nsubj told/VERB/0/root him/PRON/2/iobj": ([n, TV, n], ["she told him"]),
     "kids/NOUN/0/root playing/VERB/1/acl games/NOUN/2/obj": ([n, both(n), n], ["kids playing games"]),
     "what/PRON/4/obj do/AUX/4/aux kids/NOUN/4/nsubj play/VERB/0/root": (
         [s @ n.l.l @ s.l, s @ s.l, n, TV],

@@ -1,7 +1,7 @@
 """Where categorial grammar and Universal Dependencies disagree about heads, and how each case is rearranged."""
 
 from cupcap.grammar.dependency.coordination import coordinate, share_objects
-from cupcap.grammar.dependency.extraction import extract
+from cupcap.grammar.dependency.extraction import extract, link_bare_relatives
 from cupcap.grammar.dependency.phrases import Phrases
 from cupcap.grammar.trees import Tree
 
@@ -27,12 +27,14 @@ def arrange(tree: Tree) -> Phrases:
         share_objects(phrases)
     if "agent" in phrases.jobs:
         _confirm_agents(phrases)
+    if "iobj" in present:
+        _promote_recipients(phrases)
     if "expl" in present:
         _seat_expletives(phrases)
     postposed = _classify(phrases)
     extract(phrases)
     if "acl" in present:
-        _link_bare_relatives(phrases)
+        link_bare_relatives(phrases)
     if "conj" in present or "parataxis" in present:
         coordinate(phrases)
     for head in dict.fromkeys(postposed):
@@ -127,6 +129,16 @@ def _confirm_agents(phrases: Phrases) -> None:
             phrases.jobs[token], phrases.subtypes[token] = "modifier", "obl"
 
 
+def _promote_recipients(phrases: Phrases) -> None:
+    """With nothing to receive, as in "she told him" and "she asked him to go", a recipient is its verb's object."""
+    jobs = phrases.jobs
+    for token in phrases.first_having("iobj"):
+        others = phrases.dependents[phrases.heads[token]]
+        has_gift = any(jobs[other] in ("object", "clause") or phrases.subtypes[other] in _PASSIVES for other in others)
+        if jobs[token] == "recipient" and not has_gift:
+            jobs[token] = "object"
+
+
 def _classify(phrases: Phrases) -> list[int]:
     """Settle each head's kind and voice. Return the heads whose marker comes after them."""
     heads, kinds, relations, postposed = phrases.heads, phrases.kinds, phrases.relations, []
@@ -146,22 +158,6 @@ def _classify(phrases: Phrases) -> list[int]:
     if not _PASSIVES.isdisjoint(phrases.subtypes):
         phrases.voices |= {heads[token]: "passive" for token, name in enumerate(phrases.subtypes) if name in _PASSIVES}
     return postposed
-
-
-def _link_bare_relatives(phrases: Phrases) -> None:
-    """Say which argument the noun is in "games kids play", "kids playing games" and "games played by kids"."""
-    for verb in phrases.having("acl"):
-        if phrases.tree.tags[verb] != "VERB":
-            continue
-        jobs = {phrases.jobs[token] for token in phrases.dependents[verb]}
-        if "subject" in jobs:
-            is_whole = verb in phrases.voices or jobs & {"object", "clause", "open clause"}
-            if phrases.subtypes[verb] == "acl:relcl" and not is_whole:
-                phrases.voices[verb] = "host-object"
-        elif "agent" in jobs:
-            phrases.voices[verb] = "host-object"
-        elif "object" in jobs or phrases.tree.forms[verb].endswith("ing"):
-            phrases.voices.setdefault(verb, "host-subject")
 
 
 def _postpose(phrases: Phrases, head: int) -> None:

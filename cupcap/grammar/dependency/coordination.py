@@ -1,28 +1,12 @@
 """Coordination: which word joins two conjuncts, and what they share."""
 
+from cupcap.grammar.dependency.lemmas import INTRANSITIVE, STANDING_ALONE
 from cupcap.grammar.dependency.phrases import Phrases
 
 _SEPARATORS = {*",;:/&+|-–—،؛、，；", "--", "...", "…"}
 # The kinds of word before a first conjunct that also serve a later one which lacks its own.
 _SHARED = {"nsubj": "subject", "csubj": "subject", "expl": "subject", "aux": "auxiliary", "det": "determiner"}
 _SHARED_JOBS = {"marker": "marker", "relative": "marker", "fronted": "marker"}
-
-
-def _verbs(lemmas: str) -> frozenset[str]:
-    return frozenset(lemmas.split())
-
-
-# English verbs that have no object, and so no passive.
-_INTRANSITIVE = _verbs(
-    "appear arrive become come cough cry die disappear emerge fall flee frown go graduate grin hurry kneel laugh lie "
-    "listen live look remain retire rise shrug sigh sit sleep smile sneeze stay talk travel vanish wait yawn"
-)
-# Those that often stand alone are not taken to share the object of a verb after them either.
-_STANDING_ALONE = _INTRANSITIVE | _verbs(
-    "agree bark bow breathe call cheer cook dance drink eat fight fly help hide hop jump lean leave move nod pause "
-    "play pray relax rest return run scream shout sing skip speak stand stop stretch study succeed swim think try turn "
-    "volunteer wake walk wave win work yell"
-)
 
 
 def share_objects(phrases: Phrases) -> None:
@@ -37,11 +21,11 @@ def share_objects(phrases: Phrases) -> None:
             continue
         after = [token for token in dependents[last] if token > last]
         objects = [token for token in dependents[first] if jobs[token] == "object"]
-        if objects and min(objects) > last and tree.lemmas[first] in _INTRANSITIVE:
+        if objects and min(objects) > last and tree.lemmas[first] in INTRANSITIVE:
             phrases.move(min(objects), last, "object")
         elif not objects and after and jobs[after[-1]] == "object":
             verbs = (token for token in range(first, last - 1) if tree.forms[token] != ",")
-            if all(tree.lemmas[verb] not in _STANDING_ALONE and _inflect_alike(phrases, last, verb) for verb in verbs):
+            if all(tree.lemmas[verb] not in STANDING_ALONE and _inflect_alike(phrases, last, verb) for verb in verbs):
                 for token in after:
                     phrases.move(token, first, jobs[token])
 
@@ -102,7 +86,7 @@ def _count_shared(phrases: Phrases, before: list[int], conjunct: int) -> int:
         return 0
     head, count = phrases.heads[conjunct], 0
     own = {_sharing(phrases, token) for token in phrases.dependents[conjunct]}
-    is_active = "object" in own or phrases.tree.lemmas[conjunct] in _INTRANSITIVE
+    is_active = "object" in own or phrases.tree.lemmas[conjunct] in INTRANSITIVE
     if "subject" in own or not _inflect_alike(phrases, head, conjunct):
         own.add("auxiliary")
     for at, token in enumerate(before, 1):

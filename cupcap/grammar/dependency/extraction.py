@@ -1,6 +1,7 @@
 """Relative and interrogative pronouns, which head their clauses and fill the gaps that they leave there."""
 
 from cupcap.grammar.dependency.categories import Job
+from cupcap.grammar.dependency.lemmas import CIRCUMSTANCES, INTRANSITIVE
 from cupcap.grammar.dependency.phrases import Phrases
 
 
@@ -38,6 +39,30 @@ def extract(phrases: Phrases) -> None:
             _front(phrases, token)
     for gap in range(len(forms), len(phrases.heads)):
         _place_gap(phrases, gap)
+
+
+def link_bare_relatives(phrases: Phrases) -> None:
+    """Say which argument the noun is in "games kids play", "kids playing games" and "games played by kids"."""
+    for verb in phrases.having("acl"):
+        if phrases.tree.tags[verb] != "VERB":
+            continue
+        jobs = {phrases.jobs[token] for token in phrases.dependents[verb]}
+        if "subject" in jobs:
+            is_whole = verb in phrases.voices or jobs & {"object", "clause", "open clause"}
+            if phrases.subtypes[verb] == "acl:relcl" and not is_whole and _may_take_host(phrases, verb):
+                phrases.voices[verb] = "host-object"
+        elif "agent" in jobs:
+            phrases.voices[verb] = "host-object"
+        elif "object" in jobs or phrases.tree.forms[verb].endswith("ing"):
+            phrases.voices.setdefault(verb, "host-subject")
+
+
+def _may_take_host(phrases: Phrases, verb: int) -> bool:
+    """The noun is no object in "the instant he died", "the day we met" or "the park kids play in"."""
+    lemmas = phrases.tree.lemmas
+    return not (
+        lemmas[verb] in INTRANSITIVE or lemmas[phrases.heads[verb]] in CIRCUMSTANCES or _stranded(phrases, verb)
+    )
 
 
 def _front(phrases: Phrases, pronoun: int) -> None:
