@@ -4,8 +4,7 @@ from itertools import islice, repeat
 from unicodedata import normalize
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from cupcap.errors import FileError, ParseError
 from cupcap.grammar.english import alternatives, analyse
