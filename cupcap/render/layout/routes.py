@@ -61,7 +61,11 @@ class Routes(NamedTuple):
         if vertex.kind in ("cup", "cap"):
             height = round(min(max(height, min(self.clear[index], _DEEPEST)), 1.25 * abs(x - cx)))
         outermost = all((self.columns[other] - x) * (x - cx) <= 0 for other in (legs[0], legs[-1]))
-        if outermost and not (len(vertex.ins) > 1 and len(vertex.outs) > 1):
+        # Legs above and below a dot must not run together, so a leg comes in level only if it is much the longer.
+        across = vertex.ins if down > 0 else vertex.outs
+        opposite = [self.columns[other] - cx for other in across[:1] + across[-1:]]
+        rival = max((abs(offset) for offset in opposite if offset * (x - cx) > 0), default=0)
+        if outermost and (vertex.kind != "spider" or abs(x - cx) > 2.5 * rival):
             return _corner(x, cy + down * height, cx, cy, 3.2 if vertex.kind == "spider" else 1.7)
         # Other legs of a spider come in at an angle, which is steeper for those that are nearer.
         slope = 1.4 - (x - cx) / (self.columns[legs[0] if x < cx else legs[-1]] - cx)

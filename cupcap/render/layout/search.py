@@ -1,0 +1,127 @@
+"""A bounded search for fewer crossings, among the choices that leave a diagram's meaning alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import permutations
+from typing import NamedTuple
+
+from cupcap.render.layout.sketch import JUNCTIONS, Sketch, Vertex
+from cupcap.render.layout.sweep import Arrangement, sweep
+
+# How many vertices a search may sweep in all. It bounds the time, and keeps the result the same everywhere.
+_EFFORT = 12_000
+# How many steps in a row may fail to beat the best so far.
+_PATIENCE = 6
+
+
+class Legs(NamedTuple):
+    """One way for a vertex to hold its strands."""
+
+    vertex: Vertex
+    ins: list[int]
+    outs: list[int]
+    exit: int = 0
+
+    def apply(self) -> Legs:
+        """Give the vertex these legs, and return those that it had."""
+        vertex = self.vertex
+        before = Legs(vertex, vertex.ins, vertex.outs, vertex.exit)
+        vertex.ins, vertex.outs, vertex.exit = self[1:]
+        return before
+
+
+def search(drawn: Sketch, pinned: bool) -> Arrangement:
+    """Change one thing at a time near the crossings. Take the first change that helps, or else the least harmful."""
+    best = current = sweep(drawn, pinned)
+    sweeps, seen, idle = _EFFORT // len(drawn.vertices), {_state(drawn)} if best.crossings else set(), 0
+    while best.crossings and sweeps > 0 and idle < _PATIENCE:
+        step: tuple[Arrangement, list[Legs]] | None = None
+        for change in _changes(drawn, current):
+            undoing = [legs.apply() for legs in change]
+            if (state := _state(drawn)) not in seen:
+                seen.add(state)
+                sweeps -= 1
+                trial = sweep(drawn, pinned)
+                if step is None or trial.crossings < step[0].crossings:
+                    step = trial, change
+            for legs in undoing:
+                legs.apply()
+            if sweeps <= 0 or (step and step[0].crossings < current.crossings):
+                break
+        if step is None:
+            break
+        current, change = step
+        for legs in change:
+            legs.apply()
+        best, idle = (current, 0) if current.crossings < best.crossings else (best, idle + 1)
+    return best
+
+
+def reordered(vertex: Vertex, order: list[int]) -> Legs:
+    """Reorder the wires that pass through a lid or a floor. On its inner side, they come just before the right wall."""
+
+    def side(legs: list[int]) -> list[int]:
+        first = max(len(legs) - len(order) - 1, 0)
+        return [*legs[:first], *(legs[first + at] for at in order), *legs[first + len(order) :]]
+
+    return Legs(vertex, side(vertex.ins), side(vertex.outs))
+
+
+def _state(drawn: Sketch) -> tuple[tuple[int, ...], ...]:
+    return tuple((*vertex.ins, -1 - vertex.exit, *vertex.outs) for vertex in drawn.vertices)
+
+
+def _changes(drawn: Sketch, current: Arrangement) -> Iterator[list[Legs]]:
+    """Yield changes at the vertices that a crossing touches, and then at their neighbours."""
+    vertices, starts, ends = drawn.vertices, drawn.producers(), drawn.consumers()
+
+    def touching(strands: set[int]) -> set[int]:
+        return {index for strand in strands if strand in ends for index in (starts[strand], ends[strand])}
+
+    crossing = [(index, ins) for index in current.crossed if (ins := current.sketch.vertices[index].ins)]
+    near = touching({strand for index, ins in crossing for strand in ins + current.crossed[index]})
+    further = touching({strand for index in near for strand in vertices[index].ins + vertices[index].outs})
+    for index in [*sorted(near), *sorted(further - near)]:
+        yield from ([legs] for legs in _variants(vertices[index], len(current.crossed.get(index, ()))))
+        if vertices[index].kind == "spider":
+            yield from _reversals(drawn, index, ends)
+
+
+def _variants(vertex: Vertex, crossed: int) -> Iterator[Legs]:
+    ins, outs = vertex.ins, vertex.outs
+    if vertex.kind in JUNCTIONS:
+        yield from (Legs(vertex, ins, outs, exit) for exit in range(crossed + 1 if outs else 0))
+        yield from (Legs(vertex, ins, [outs[at] for at in order], vertex.exit) for order in _orders(len(outs)))
+        yield from (Legs(vertex, [ins[at] for at in order], outs, vertex.exit) for order in _orders(len(ins)))
+    elif vertex.kind in ("lid", "floor"):
+        yield from (reordered(vertex, order) for order in _orders(min(len(ins), len(outs))))
+
+
+def _reversals(drawn: Sketch, index: int, ends: dict[int, int]) -> Iterator[list[Legs]]:
+    """Turn round a strand from this spider to another, which then stands above it, unless that closes a cycle."""
+    upper = drawn.vertices[index]
+    for strand in upper.outs:
+        if (lower := drawn.vertices[ends[strand]]).kind != "spider":
+            continue
+        outs, ins = ([other for other in legs if other != strand] for legs in (upper.outs, lower.ins))
+        reached, pending = set(), [ends[other] for other in outs]
+        while pending:
+            if (below := pending.pop()) not in reached:
+                reached.add(below)
+                pending += map(ends.__getitem__, drawn.vertices[below].outs)
+        if ends[strand] not in reached:
+            for leaving in [strand, *lower.outs], [*lower.outs, strand]:
+                yield [Legs(upper, [*upper.ins, strand], outs), Legs(lower, ins, leaving)]
+
+
+def _orders(legs: int) -> Iterator[list[int]]:
+    """Yield every order of a few legs; of more, the reverse and those that move one leg."""
+    if legs <= 3:
+        yield from map(list, permutations(range(legs)))
+        return
+    yield list(reversed(range(legs)))
+    for start, stop in permutations(range(legs), 2):
+        order = list(range(legs))
+        order.insert(stop, order.pop(start))
+        yield order
