@@ -72,6 +72,7 @@ _RELATIVES = {
 _ENTAILS = dict.fromkeys(["entailment", "entails", "yes", "true"], True) | dict.fromkeys(
     ["neutral", "contradiction", "notentailment", "nonentailment", "no", "false"], False
 )
+_LONGEST_SCALE = 7
 
 _Cells = Mapping[str, str]
 _Layout = Callable[[_Cells], tuple[str, Pair]]
@@ -88,7 +89,10 @@ def read_ratings(path: StrPath) -> list[Ratings | Descriptions]:
     columns, first, rows = _open(path)
     if not columns and first[1][0].upper() in _RELATIVES and len(first[1]) > 3:
         return [_descriptions(path, rows)]
-    columns = columns or _unnamed(path, first, "rating", _is_number)
+    if not columns:
+        columns, rows = _unnamed(path, first, "rating", _is_number), iter(listed := list(rows))
+        if len(listed) > _LONGEST_SCALE and _count_up([cells[columns["rating"]] for _, cells in listed]):
+            raise FileError(f"The numbers in {path} count its rows. If they are ratings, add a header that says so.")
     rating = _column(path, columns, "rating")
     sets: dict[str, dict[Pair, list[float]]] = defaultdict(lambda: defaultdict(list))
     for line, kind, pair, cells in _pairs(path, columns, rows):
@@ -147,6 +151,10 @@ def _letters(cell: str) -> str:
 
 def _is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+]?[\d.,]+", cell))
+
+
+def _count_up(cells: list[str]) -> bool:
+    return any(cells == [str(at) for at in range(first, first + len(cells))] for first in (0, 1))
 
 
 def _unnamed(path: StrPath, first: Row, judgement: str, is_one: Callable[[str], bool]) -> dict[str, int]:

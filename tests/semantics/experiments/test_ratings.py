@@ -83,6 +83,7 @@ def test_a_spreadsheets_file_gives_the_clean_result(write):
         ("sentence1,sentence2,mark\na,b,c\n", 'no column "rating"'),
         ("subject1,verb1,object1,subject2,verb2,score\na,b,c,d,e,1\n", 'no column "object 2"'),
         ("subject,verb,object,score\na,b,c,1\n", "does not say what is compared"),
+        ("".join(f"{at},a,b\n" for at in range(1, 12)), "count its rows"),
         ("owls hoot\tbirds sing\n", "line 1: expected a header"),
         ("type s1lemma1 s1lemma2 s2lemma1 s2lemma2 rating\nverbs a b c d 1\n", 'line 2.*"verbs"'),
         ("SBJ a_N: b_N that c_V d_N\nIND a_N: b_N that c_V d_N\n", "line 2"),
