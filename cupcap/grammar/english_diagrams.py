@@ -61,10 +61,9 @@ def _trees(text: Any, analyses: Iterator[list[Tree]]) -> list[Tree]:
         return next(analyses)
     if is_spacy(text):
         return [spacy_tree(text)]
-    if not isinstance(text, Tree):
+    if not isinstance(text, Tree | CupcapError):
         raise ParseError(f"A text is a string, a list of words, a Tree or a spaCy Doc, not a {type(text).__name__}.")
-    check_tree(text)
-    return [text]
+    return [check_tree(text)]
 
 
 def _regroupings(diagram: Diagram) -> Iterator[Diagram]:

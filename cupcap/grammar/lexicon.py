@@ -22,7 +22,8 @@ Types = Ty | str | Sequence[Ty | str]
 """What a lexicon says of one word: a type, a type string, or a list of those."""
 
 _MARKS = """.,;:!?…"'“”‘’„«»()[]¿¡。、，！？؟،।"""
-_APOSTROPHES = str.maketrans("’‘ʼ", "'''")
+# Text copied from a web page or a PDF brings zero-width spaces and soft hyphens.
+_PLAIN = str.maketrans("’‘ʼ", "'''", "\u200b\u2060\ufeff\xad")
 
 
 class Lexicon(Mapping[str, tuple[Ty, ...]]):
@@ -204,8 +205,8 @@ def _spelling(word: object) -> str:
 
 
 def fold(word: str) -> str:
-    """Forget a word's letter case, the shape of its apostrophes and how its accents are stored."""
-    return word.casefold() if word.isascii() else unicodedata.normalize("NFC", word).translate(_APOSTROPHES).casefold()
+    """Forget a word's letter case, its invisible marks, the shape of its apostrophes and how its accents are stored."""
+    return word.casefold() if word.isascii() else unicodedata.normalize("NFC", word).translate(_PLAIN).casefold()
 
 
 def words_are(words: list[str]) -> str:

@@ -25,6 +25,9 @@ from cupcap.grammar.trees import Tree
 MAX_CANDIDATES = 30
 """How many of the parser's readings are compared when its best does not fit."""
 
+# Each reading takes a parse, so a long sentence gets fewer.
+_TOKENS_TO_REPARSE = 1_200
+
 _ADJECTIVE, _ADVERBS = N @ N.l, (VP.r @ VP, VP @ VP.l, S @ S.l, S.r @ S)
 _VERBS = (VP, VP @ N.l, VP @ N.l @ N.l, VP @ S.l, VP @ VP.l, VP @ VP.l @ N.l, S, S @ N.l)
 _RELATIVES = (N.r @ N @ VP.l, N.r @ N @ (S @ N.l).l)
@@ -83,7 +86,8 @@ class Demands:
             tags = {at: _tag_for(types, tag) for at, (form, tag) in tokens if (types := self._pinned(form))}
         others = map(from_trees, english.alternatives(text, tags) if isinstance(text, str) else [trees])
         if not fits:
-            parsed = list(islice(others, MAX_CANDIDATES))
+            longest = max((len(tree.forms) for tree in trees), default=0)
+            parsed = list(islice(others, min(MAX_CANDIDATES, 1 + _TOKENS_TO_REPARSE // (1 + longest))))
             ranked = [(_oddness(diagram), diagram) for diagram in parsed if self._met_by(diagram)]
             retyped = islice(self._retype(parsed, len(trees)), MAX_CANDIDATES)
             ranked += [(_oddness(diagram) + 1, diagram) for diagram in retyped]

@@ -47,5 +47,4 @@ def spacy_tree(doc: Any) -> Tree:
         labels,
         [(token.idx, token.idx + len(token)) for token in tokens],
     )
-    check_tree(tree)
-    return from_clear_nlp(tree)
+    return from_clear_nlp(check_tree(tree))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cupcap.errors import ParseError
+from cupcap.errors import CupcapError, ParseError
 
 
 class Tree(NamedTuple):
@@ -20,8 +20,11 @@ class Tree(NamedTuple):
     """Where each token starts and ends in the text, in characters."""
 
 
-def check_tree(tree: Tree) -> None:
-    """Refuse a tree unless it has whole columns, and every token's heads lead to a root."""
+def check_tree(tree: object) -> Tree:
+    """Return a tree if it has whole columns, and every token's heads lead to a root. Refuse anything else."""
+    if not isinstance(tree, Tree):
+        # `read_conllu` gives a malformed sentence's error in place of its tree.
+        raise tree if isinstance(tree, CupcapError) else ParseError(f"Expected a Tree, not a {type(tree).__name__}.")
     heads = tree.heads
     lengths = [len(column) for column in (tree.forms, tree.lemmas, tree.tags, heads, tree.relations, tree.spans)]
     if min(lengths) != max(lengths):
@@ -33,6 +36,7 @@ def check_tree(tree: Tree) -> None:
     above = [*heads, -1]
     for _ in range(len(heads).bit_length()):
         if max(above := [above[head] for head in above]) < 0:
-            return
+            return tree
     if heads:
         raise ParseError(f'"{tree.forms[max(above)]}" is its own ancestor: its heads go round in a circle.')
+    return tree

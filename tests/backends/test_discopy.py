@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from cupcap import Box, Cap, CupcapError, Spider, Ty, Word, from_discopy, normalize, parse, to_discopy
+from cupcap import Box, Cap, CupcapError, Spider, Ty, Word, equivalent, from_discopy, normalize, parse, to_discopy
 from tests.oracle import SIZES, assert_close, dense_value, diagrams_with_values, tensor_of
 
 pytest.importorskip("discopy")
@@ -40,7 +40,8 @@ def test_values_survive_there_and_back(case):
     for ours in (diagram, normalize(diagram)):
         theirs = to_discopy(ours)
         assert_close(their_value(theirs), value)
-        assert_close(dense_value(from_discopy(theirs)), value)
+        assert_close(dense_value(back := from_discopy(theirs)), value)
+        assert equivalent(back, ours)
 
 
 def test_roles_scalars_sums_and_daggers_come_back_equal():

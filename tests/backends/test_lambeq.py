@@ -34,7 +34,8 @@ def test_values_survive_there_and_back(case):
         for layer in theirs.layers:
             rebuilt >>= grammar.Id(layer.left) @ layer.box @ layer.right
         assert rebuilt == theirs
-        assert_close(dense_value(from_lambeq(theirs)), value)
+        assert_close(dense_value(back := from_lambeq(theirs)), value)
+        assert equivalent(back, ours)
 
 
 @pytest.mark.parametrize("form", [lambda d: d, expand, lambda d: normalize(expand(d))])

@@ -108,7 +108,7 @@ CONSTRUCTIONS = {
     "games/NOUN/0/root kids/NOUN/3/nsubj play/VERB/1/acl:relcl": ([n, n, n.r @ n.r @ n], ["kids play games"]),
     "day/NOUN/0/root kids/NOUN/3/nsubj play/VERB/1/acl:relcl": ([n, n, n.r @ n.r @ n], ["kids play -"]),
     "parks/NOUN/0/root kids/NOUN/3/nsubj play/VERB/1/acl:relcl in/ADP/3/obl": (
-        [n, n, n.r @ n.r @ n, (n.r @ n).r @ n.r @ n],
+        [n, n, n.r @ n.r @ n, (n.r @ n.r @ n).r @ n.r @ n.r @ n],
         ["kids play -"],
     ),
     "she/PRON/2/nsubj told/VERB/0/root him/PRON/2/iobj": ([n, TV, n], ["she told him"]),

@@ -166,3 +166,7 @@ def test_long_and_ambiguous_sentences():
 def test_wrong_calls_are_explained(call, message):
     with pytest.raises(CupcapError, match=message):
         call()
+
+
+def test_invisible_marks_do_not_hide_a_word():
+    assert parse("kids\u200b pl\xaday games", WORDS) == parse("kids play games", WORDS)

@@ -180,3 +180,13 @@ def test_spacy_docs_and_spans():
         from_spacy(spacy.tokens.Doc(vocab, words=["Owls", "hoot"]))
     with pytest.raises(CupcapError, match="TIGER"):
         from_spacy(spacy.tokens.Doc(vocab, words=["Eulen", "rufen"], heads=[1, 1], deps=["sb", "ROOT"]))
+
+
+def test_a_malformed_sentence_keeps_its_error_when_it_is_converted(tmp_path):
+    (tmp_path / "bad.conllu").write_text("1 Hoot hoot VERB _ _ 2 root _ _")
+    [error] = read_conllu(tmp_path / "bad.conllu")
+    for convert in (from_tree, parse):
+        with pytest.raises(CupcapError, match="Line 1 has the HEAD"):
+            convert(error)
+    with pytest.raises(CupcapError, match="Expected a Tree, not a list"):
+        from_tree([error])

@@ -18,8 +18,7 @@ def from_tree(tree: Tree) -> Diagram:
     >>> print(from_tree(Tree(words, ["owl", "hoot"], ["NOUN", "VERB"], [1, -1], ["nsubj", "root"], [(0, 4), (5, 9)])))
     owls @ hoot >> Cup(n, n.r) @ s
     """
-    check_tree(tree)
-    return from_trees([tree])
+    return from_trees([check_tree(tree)])
 
 
 def from_trees(trees: Iterable[Tree]) -> Diagram:
