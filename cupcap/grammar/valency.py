@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -55,14 +55,17 @@ def valency(ty: Ty) -> Valency:
     head = _head(ty)
     taken = [leg for leg in (*reversed(range(head)), *reversed(range(head + 1, len(zs)))) if zs[leg] % 2]
     passed: dict[int, int] = {}
+
+    def misfit(leg: int, other: int) -> tuple[bool, bool, bool, int]:
+        """The best partner mirrors a leg in a modifier, or else makes a cap `x @ x.l` with it, and is free and near."""
+        is_mirror = is_modifier(ty) and leg + other == len(zs) - 1
+        is_cap = zs[min(leg, other)] == zs[max(leg, other)] + 1
+        return not is_mirror, not is_cap, other in passed.values(), abs(other - leg)
+
     # Inner legs choose first, so that the pairs nest. A leg that finds no free partner shares one.
     for leg in sorted(set(range(len(zs))) - {head, *taken}, key=lambda leg: abs(leg - head)):
         alike = [other for other in taken if bases[other] is bases[leg]]
-        passed[leg] = min(
-            alike,
-            key=lambda other: (abs(zs[other] - zs[leg]) != 1, other in passed.values(), abs(other - leg)),
-            default=-1,
-        )
+        passed[leg] = min(alike, key=partial(misfit, leg), default=-1)
     return Valency(head, tuple(taken), passed)
 
 
@@ -80,6 +83,13 @@ def conjunct(ty: Ty) -> Ty:
     """Return `x` if a type is `x.r @ x @ x.l`, and otherwise the unit."""
     x = ty[len(ty) // 3 : 2 * (len(ty) // 3)]
     return x if x.r @ x @ x.l == ty else UNIT
+
+
+@lru_cache(maxsize=1 << 12)
+def is_modifier(ty: Ty) -> bool:
+    """Whether a type is `x @ x.l` or `x.r @ x`."""
+    half = len(ty) // 2
+    return half > 0 and ty[half:] == ty[:half].l
 
 
 @lru_cache(maxsize=1 << 12)

@@ -5,6 +5,7 @@ A wiring is a function from a word to a diagram of the word's type, or to `None`
 
 from collections.abc import Callable, Container, Iterable
 from functools import lru_cache
+from typing import Literal
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
@@ -24,7 +25,7 @@ AUXILIARIES = frozenset(
 )
 CONNECTORS = frozenset(["and", "but", "however", "if", "that", "whether"])
 COORDINATORS = frozenset(["and", "or", "but", "nor", "&", ",", ";"])
-NEGATIONS = frozenset(["not", "n't", "never"])
+NEGATIONS = frozenset(["not", "n't", "never", "cannot"])
 
 _NAMED = DETERMINERS | AUXILIARIES | CONNECTORS | COORDINATORS | {"by"}
 
@@ -106,7 +107,7 @@ def relative_pronoun(word: Word) -> Diagram | None:
     >>> print(relative_pronoun(Word("who", Ty.parse("n.r @ n @ s.l @ n"))).wiring.shape.outputs)
     (0, 0, 1, 0)
     """
-    return wire_up(word.cod, word.cod.base.wires) if _relative(word.cod) == 0 else None
+    return wire_up(word.cod, word.cod.base.wires) if relative_kind(word.cod) == "plain" else None
 
 
 def possessive_pronoun(word: Word) -> Diagram | None:
@@ -115,7 +116,7 @@ def possessive_pronoun(word: Word) -> Diagram | None:
     >>> [box.role for box in possessive_pronoun(Word("whose", Ty.parse("n.r @ n @ s.l @ n @ n.l"))).boxes]
     ['possession']
     """
-    if _relative(word.cod) != 1:
+    if relative_kind(word.cod) != "possessive":
         return None
     noun = word.cod[1]
     labels = ["owner", "owner", *("owned" if wire.base is noun else "clause" for wire in word.cod[2:])]
@@ -210,9 +211,11 @@ def _plain_wires(word: Word) -> Diagram | None:
     return wire_up(word.cod, _by_type(word.cod, valency(word.cod).labels())) if _modified(word.cod) == 1 else None
 
 
-def _relative(ty: Ty) -> int | None:
-    """Return 0 for a relative pronoun's type, 1 for a possessive one's, and otherwise `None`."""
+def relative_kind(ty: Ty) -> Literal["plain", "possessive"] | None:
+    """Say which kind of relative pronoun has a type, if any does. Either kind may leave a subject's or object's gap."""
     if len(ty) not in (4, 5) or is_clause(n := ty[1]) or n.z or ty[0] is not n.r or ty[4:] not in (ty[:0], n.l):
         return None
-    subject = is_clause(ty[2]) and ty[2].z == -1 and ty[3] is n
-    return len(ty) - 4 if subject or (ty[2] is n.l.l and is_clause(ty[3]) and ty[3].z == -1) else None
+    clause = ty[2] if ty[3] is n else ty[3] if ty[2] is n.l.l else n
+    if not (is_clause(clause) and clause.z == -1):
+        return None
+    return "plain" if len(ty) == 4 else "possessive"

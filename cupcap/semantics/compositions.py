@@ -1,16 +1,25 @@
 """The table of compositions, and `expand`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Word
 from cupcap.errors import CupcapError
 from cupcap.grammar.reading import reads_name
-from cupcap.grammar.wirings import FUNCTION_WORDS, WITH_TENSORS, WordWiring, goes_by_name
+from cupcap.grammar.wirings import (
+    FUNCTION_WORDS,
+    WITH_TENSORS,
+    WordWiring,
+    goes_by_name,
+    modifier,
+    negation,
+    possessive_pronoun,
+)
 from cupcap.semantics.composing import baselines, clauses, verbs
-from cupcap.semantics.composing.expansion import Composition
+from cupcap.semantics.composing.expansion import Composition, checked_wirings
 from cupcap.semantics.composing.modifiers import copula, on_a_spider, plain_possessive
 from cupcap.semantics.composing.verbs import Verbs
 from cupcap.semantics.default import default
@@ -19,6 +28,12 @@ from cupcap.semantics.phrases import holistic
 
 Choice = str | Composition | Callable[[Diagram], Diagram]
 """A composition's name, a `Composition`, or any function from a sentence's diagram to the diagram to evaluate."""
+
+
+_AS_VECTORS: dict[WordWiring, WordWiring] = {
+    possessive_pronoun: plain_possessive,
+    clauses.possessive_clause: clauses.plain_possessive_clause,
+}
 
 
 def _never(word: Word) -> bool:
@@ -38,11 +53,13 @@ def _learnt(tensors: Learnt) -> Composition:
 
 
 def _by_clause(clause: clauses.Clause, wide: bool = False) -> Composition:
-    return replace(_wired(verbs.deferred(wide)), construct=clauses.Clauses(clause), reads_name=_never)
+    pronouns = clauses.relative_clause, clauses.possessive_clause
+    wirings = (*pronouns, *FUNCTION_WORDS, Verbs(verbs.deferred(wide)), copula, *WITH_TENSORS)
+    return Composition(wirings, clauses.Clauses(clause), _never)
 
 
 def _ungrammatical(construct: Callable[[Diagram], Diagram]) -> Composition:
-    return Composition(None, construct, reads_name=_never)
+    return Composition(None, partial(baselines.linearly, construct), _never)
 
 
 COMPOSITIONS: dict[str, Composition] = {
@@ -90,16 +107,15 @@ def expand(
     ['kids: n', 'play: n @ n.l', 'games: n']
     """
     require_diagrams("expand", diagram)
-    return configure(composition, modifiers, cubes, tuple(wirings))(diagram)
+    return configure(composition, modifiers, cubes, wirings)(diagram)
 
 
-def configure(choice: Choice, modifiers: str, cubes: bool, wirings: tuple[WordWiring, ...] = ()) -> Composition:
+def configure(choice: Choice, modifiers: str, cubes: bool, wirings: Iterable[WordWiring] = ()) -> Composition:
     """Look a composition up, and apply the options of `expand` to it."""
     composition = _look_up(choice)
     if modifiers not in ("matrices", "vectors"):
         raise CupcapError(f'Modifiers are "matrices" or "vectors", not {modifiers!r}.')
-    if not all(map(callable, wirings)):
-        raise CupcapError("A wiring is a function from a word to a diagram, or to None where it does not apply.")
+    wirings = checked_wirings(wirings)
     if composition.wirings is None:
         if wirings:
             raise CupcapError("This composition ignores the grammar, so it cannot take wirings.")
@@ -108,8 +124,17 @@ def configure(choice: Choice, modifiers: str, cubes: bool, wirings: tuple[WordWi
         replace(rule, cubes=False) if isinstance(rule, Verbs) and not cubes else rule for rule in composition.wirings
     ]
     if modifiers == "vectors":
-        own = [*(rule for rule in own if rule not in WITH_TENSORS), plain_possessive, on_a_spider]
+        own = [*(_AS_VECTORS.get(rule, rule) for rule in own if rule not in (negation, modifier)), on_a_spider]
     return replace(composition, wirings=(*wirings, *own))
+
+
+def canonical(name: str | None) -> str:
+    """Spell a composition's name as the table does.
+
+    >>> canonical("Copy subject"), canonical(None)
+    ('copy-subject', 'default')
+    """
+    return "default" if name is None else "-".join(name.lower().replace("_", " ").split())
 
 
 def _look_up(choice: Choice | None) -> Composition:
@@ -117,8 +142,10 @@ def _look_up(choice: Choice | None) -> Composition:
         return choice
     if callable(choice):
         return Composition(None, choice)
-    name = "-".join(str("default" if choice is None else choice).lower().replace("_", " ").split())
-    if name not in COMPOSITIONS:
+    if not isinstance(choice, str | None):
+        hint = ' Pass a lexicon by name, as in "lexicon=words".' * isinstance(choice, Mapping)
+        raise CupcapError(f"A composition is a name, a Composition or a function, not a {type(choice).__name__}.{hint}")
+    if (name := canonical(choice)) not in COMPOSITIONS:
         guess = "".join(f' Did you mean "{close}"?' for close in get_close_matches(name, COMPOSITIONS, 1))
         raise CupcapError(f"There is no composition {choice!r}.{guess} Choose from: {', '.join(COMPOSITIONS)}.")
     return COMPOSITIONS[name]

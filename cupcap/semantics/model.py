@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
 from itertools import islice
 from os import PathLike
@@ -11,20 +12,20 @@ from typing import Any
 import numpy as np
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Box
+from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import CupcapError, TensorError
 from cupcap.files import StrPath
 from cupcap.grammar.lexicon import Lexicon
 from cupcap.grammar.parsing import Words
 from cupcap.semantics.composing.expansion import Composition
-from cupcap.semantics.compositions import Choice, configure
+from cupcap.semantics.compositions import Choice, canonical, configure
 from cupcap.semantics.embedding.binding import Binding
 from cupcap.semantics.embedding.rows import Faults, embed_all, embed_each
 from cupcap.semantics.embedding.shelf import Shelf
 from cupcap.semantics.embedding.similarity import compare
 from cupcap.semantics.embedding.sorting import Sorted, Sorter
 from cupcap.semantics.embedding.templates import Templates
-from cupcap.semantics.sources import Array, Meanings
+from cupcap.semantics.sources import SOURCES, Array, Meanings
 
 Sentence = str | Diagram
 Sentences = Sentence | Iterable[Sentence]
@@ -162,8 +163,10 @@ class Model:
         return [*dict.fromkeys(word for chunk in chunks for word in chunk.guessed())]
 
     def _configured(self, composition: Choice | None) -> Composition:
-        choice = self.meanings.default if composition is None or composition == "default" else composition
-        return configure(choice, "vectors", cubes=False)
+        if composition is None or (isinstance(composition, str) and canonical(composition) == "default"):
+            composition = self.meanings.default
+        chosen = configure(composition, "vectors", cubes=False)
+        return chosen if chosen.wirings is None else replace(chosen, wirings=(_expanded, *chosen.wirings))
 
     def _sorter(self, composition: Composition) -> Sorter:
         if len(self._shelf) > _MOST_TENSORS or len(self._sorters) > _MOST_COMPOSITIONS:
@@ -197,8 +200,17 @@ class Model:
 
         return map(sort, iter(lambda: list(islice(stream, size)), []))
 
+    def __reduce__(self) -> tuple[type[Model], tuple[Meanings]]:
+        # Another process, or a copy, gets the data without the caches and their lock.
+        return type(self), (self.meanings,)
+
     def __repr__(self) -> str:
         return f"<Model of size {self.size}>"
+
+
+def _expanded(word: Word) -> Word | None:
+    """The wiring that leaves a word as it is if an earlier expansion made it one of the model's tensors."""
+    return word if word.role is not None and word.role in SOURCES else None
 
 
 def _listed(sentences: Any) -> Sequence[Any]:

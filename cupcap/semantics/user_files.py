@@ -3,7 +3,8 @@
 import re
 from array import array
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
+from os import PathLike
 
 import numpy as np
 
@@ -108,6 +109,9 @@ class UserFiles:
     default = "copy-subject"
 
     def __init__(self, vectors: StrPath, triples: StrPath | None) -> None:
+        for path in (vectors,) if triples is None else (vectors, triples):
+            if not isinstance(path, str | PathLike):
+                raise FileError(f"The vectors and the triples are paths of files, not a {type(path).__name__}.")
         self.words, self.vectors = read_vectors(vectors)
         self.size: int = self.vectors.shape[1]
         self.verbs: dict[str, array[float]] = {}
@@ -117,6 +121,12 @@ class UserFiles:
                 if verb not in self.verbs:
                     self.verbs[verb] = array("d")
                 self.verbs[verb].extend((rows[subject], rows[noun], count))
+        if rows and max(rows.values()) < 0:
+            some = ", ".join(f'"{noun}"' for noun in islice(filter(None, rows), 3))
+            raise FileError(
+                f"No subject or object in {triples} has a vector in {vectors}. They include {some}. "
+                "Check that the files are not swapped, and that they spell their words alike."
+            )
 
     def vector(self, word: str, pos: str | None = None) -> Array | None:
         """Return a word's vector."""

@@ -1,15 +1,32 @@
 """Compositions that ignore the grammar: bags of words, and words read from left to right."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Box, Sum, Word
+from cupcap.diagrams.generators import Box, Scalar, Sum, Word
 from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import UNIT
 from cupcap.errors import DiagramError
 from cupcap.grammar.valency import is_clause, is_verb, valency, wire_up
 from cupcap.grammar.wirings import restyled
 from cupcap.semantics.composing.verbs import n, s
+
+
+def linearly(construct: Callable[[Diagram], Diagram], sentence: Diagram) -> Diagram:
+    """Apply a construction that sees only words to each term of a sum of sentences, and keep their scalars.
+
+    >>> print(linearly(spiders, Word("owls", n) + Word("mice", n)))
+    owls + mice
+    """
+    if {Sum, Scalar}.isdisjoint(map(type, sentence.net.nodes)):
+        return construct(sentence)
+    _, boxes, scalar, _, _ = sentence.wiring
+    if len(boxes) == 1 and isinstance(boxes[0], Sum) and boxes[0].terms:
+        image: Diagram = Sum([linearly(construct, term) for term in boxes[0].terms])
+    else:
+        image = construct(sentence)
+    return image if scalar == 1 else scalar * image
 
 
 def _words(sentence: Diagram | str) -> list[Word]:

@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Scalar, Sum, Word
+from cupcap.diagrams.generators import Box, Scalar, Sum, Word
 from cupcap.diagrams.structure import Spider
 from cupcap.errors import DiagramError
-from cupcap.grammar.valency import wire_up
-from cupcap.grammar.wirings import restyled
+from cupcap.grammar.valency import is_clause, wire_up
+from cupcap.grammar.wirings import relative_kind, restyled
+from cupcap.rewrite.connection import connect
 from cupcap.rewrite.factors import factor_boxes
-from cupcap.semantics.composing.verbs import CLAUSE, n
+from cupcap.semantics.composing.verbs import DEFERRED, n, one_space
 
 Clause = Callable[[Word, Sequence[Diagram]], Diagram]
 """Gives a clause's diagram from its verb's tensor and its arguments, which are states of type `n`, subject first."""
@@ -49,6 +50,35 @@ def separated_sum(verb: Word, arguments: Sequence[Diagram]) -> Diagram:
     return Sum([wire_up(n, [0], [(first, [0]), (second, [0])]) for first, second in pairs])
 
 
+def relative_clause(word: Word) -> Diagram | None:
+    """A relative pronoun hands its noun to the gap, and the clause takes the noun's place.
+
+    A spider would not do, since it would fuse the noun with whatever is said of the whole phrase.
+    """
+    if relative_kind(word.cod) != "plain":
+        return None
+    return wire_up(one_space(word.cod), ["noun", "clause", *_gap_and_clause(word, "noun", "clause")])
+
+
+def possessive_clause(word: Word) -> Diagram | None:
+    """*Whose* hands the owned noun to the gap. A box takes the clause to the owner."""
+    if relative_kind(word.cod) != "possessive":
+        return None
+    labels = ["owner", "owner", *_gap_and_clause(word, "owned", "clause")]
+    return wire_up(one_space(word.cod), labels, [(Box(word.name, n, n, "possession"), ["clause", "owner"])])
+
+
+def plain_possessive_clause(word: Word) -> Diagram | None:
+    """The same, with the identity for its box."""
+    if relative_kind(word.cod) != "possessive":
+        return None
+    return wire_up(one_space(word.cod), ["owner", "owner", *_gap_and_clause(word, "owned", "owner")])
+
+
+def _gap_and_clause(pronoun: Word, gap: str, clause: str) -> list[str]:
+    return [clause if is_clause(wire) else gap for wire in pronoun.cod[2:]]
+
+
 @dataclass(frozen=True)
 class Clauses:
     """The construction that replaces each deferred verb and its arguments by `clause`, from the innermost out."""
@@ -59,7 +89,7 @@ class Clauses:
         return self._construct(diagram, {})
 
     def _construct(self, diagram: Diagram, done: dict[int, Diagram]) -> Diagram:
-        if not any(box.role == CLAUSE for box in diagram.boxes):
+        if not any(box.role in DEFERRED for box in diagram.boxes):
             return diagram
         for node in diagram.wiring.boxes:
             if isinstance(node, Sum) and id(node) not in done:
@@ -81,7 +111,7 @@ class _Web:
         for place, (box, legs) in enumerate(zip(diagram.wiring.boxes, shape.legs, strict=True)):
             self._put(place, (sums.get(id(box), box), legs))
         self.loops = sum(not places and joined not in self.open for joined, places in enumerate(self.on))
-        self.waiting = {place for place, (box, _) in self.pieces.items() if getattr(box, "role", None) == CLAUSE}
+        self.waiting = {place for place, (box, _) in self.pieces.items() if getattr(box, "role", None) in DEFERRED}
         self.fresh = len(self.pieces)
 
     def _put(self, place: int, piece: _Piece) -> None:
@@ -95,21 +125,37 @@ class _Web:
         return self.pieces.pop(place)
 
     def verbs_from_inside(self) -> list[int]:
-        """Order the verbs by falling distance from the outputs, and then from left to right."""
-        distance, queue = dict.fromkeys(self.open, 0), sorted(self.open)
-        depth: dict[int, int] = {}
-        for joined in queue:
-            for place in self.on[joined] - depth.keys():
-                depth[place] = distance[joined]
-                queue += (fresh := [other for other in self.pieces[place][1] if other not in distance])
-                distance.update(dict.fromkeys(fresh, depth[place] + 1))
-        return sorted(self.waiting, key=lambda place: (-depth.get(place, len(distance)), place))
+        """Order the verbs so that each follows those whose clauses are in its arguments."""
+        rows = [[joined] for joined in range(len(self.on))]
+        rows += [list(legs) for place, (_, legs) in self.pieces.items() if place not in self.waiting]
+        region = {joined: number for number, group in enumerate(connect(rows)) for joined in group}
+        givers: dict[int, list[int]] = {}
+        for place in sorted(self.waiting):
+            givers.setdefault(region[self._legs(place)[1][0]], []).append(place)
+        order: list[int] = []
+        seen: set[int] = set()
+        pending = [(place, False) for place in sorted(self.waiting, reverse=True)]
+        while pending:
+            place, is_ready = pending.pop()
+            if is_ready:
+                order.append(place)
+            elif place not in seen:
+                seen.add(place)
+                inner = [other for joined in self._legs(place)[0] for other in givers.get(region[joined], ())]
+                pending += [(place, True), *((other, False) for other in reversed(inner))]
+        return order
 
-    def _closed(self, start: int, walls: Sequence[int]) -> set[int]:
-        """Return the pieces joined to one other than through `walls`, or none if they reach a verb or the outside."""
+    def _legs(self, place: int) -> tuple[Sequence[int], Sequence[int]]:
+        """Return the classes of a waiting verb's arguments, and those of its results."""
+        verb, legs = self.pieces[place]
+        arity = 1 + verb.cod.wires.count(n.l)
+        return legs[:arity], legs[arity:]
+
+    def _closed(self, start: int, wall: int) -> set[int]:
+        """Return the pieces joined to one other than through `wall`, or none if they reach a verb or the outside."""
         found, pending = {start}, [start]
         for place in pending:
-            classes = [joined for joined in self.pieces[place][1] if joined not in walls]
+            classes = [joined for joined in self.pieces[place][1] if joined != wall]
             if place in self.waiting or not self.open.isdisjoint(classes):
                 return set()
             pending += (fresh := {other for joined in classes for other in self.on[joined]} - found)
@@ -118,7 +164,7 @@ class _Web:
 
     def _cut_argument(self, verb: Word, joined: int) -> tuple[int, Diagram]:
         """Cut out all that hangs on a class and on nothing else. Return a place for it, and its bracket."""
-        places = sorted({place for start in self.on[joined] for place in self._closed(start, [joined])})
+        places = sorted({place for start in self.on[joined] for place in self._closed(start, joined)})
         if not places and joined in self.open:
             raise DiagramError(
                 f'This composition needs each argument of "{verb.name}", but one is an open wire. '
@@ -132,31 +178,20 @@ class _Web:
 
     def build(self, place: int, clause: Clause) -> None:
         """Put a clause in its verb's place."""
-        verb, legs = self.pieces[place]
+        (verb, _), (slots, results) = self.pieces[place], self._legs(place)
         assert isinstance(verb, Word)
-        arity = 1 + verb.cod.wires.count(n.l)
-        slots, results = legs[:arity], list(legs[arity:])
         cut = {joined: self._cut_argument(verb, joined) for joined in dict.fromkeys(slots)}
         self._take(place)
         self.waiting.remove(place)
-        value = clause(restyled(verb, verb.cod[:arity], "verb"), [cut[joined][1] for joined in slots])
+        tensor = restyled(verb, verb.cod[: len(slots)], DEFERRED[str(verb.role)])
+        # With one argument there is nothing to combine, and every model is the argument ⊙ the verb.
+        value = (clause if len(slots) > 1 else tensored)(tensor, [cut[joined][1] for joined in slots])
         if len(value.cod) > len(results):
             value = value >> Spider(n, len(value.cod), 1)
-
-        shared = [joined for joined in cut if self.on[joined] or joined in self.open]
-        discarded = self.open.isdisjoint(results) and all(
-            self._closed(start, results) for joined in results for start in self.on[joined]
-        )
-        if shared and discarded:
-            # A relative clause: it takes the place of the noun that fills its gap.
-            gap = shared.pop(0)
-            strand = results[min(slots.index(gap), len(results) - 1)]
-            for other in list(self.on[strand]):
-                piece, classes = self._take(other)
-                self._put(other, (piece, [gap if joined == strand else joined for joined in classes]))
-            results[results.index(strand)] = gap
-        for joined in shared:
-            self._put(cut[joined][0], (cut[joined][1], [joined]))
+        for joined, (own_place, argument) in cut.items():
+            if self.on[joined] or joined in self.open:
+                # Another verb shares this argument.
+                self._put(own_place, (argument, [joined]))
         self._put(place, (value, results))
 
     def diagram(self) -> Diagram:

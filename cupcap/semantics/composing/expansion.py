@@ -1,6 +1,6 @@
 """What a composition is, and how it turns a sentence into a diagram of the tensors that it needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,7 +8,7 @@ from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Box, Sum, Word
 from cupcap.diagrams.structure import Spider
 from cupcap.diagrams.types import Ty
-from cupcap.errors import DiagramError
+from cupcap.errors import CupcapError, DiagramError
 from cupcap.grammar.order import COERCION
 from cupcap.grammar.valency import is_clause, is_verb, valency
 from cupcap.grammar.wirings import WordWiring, first_wiring, is_coordinator
@@ -36,6 +36,10 @@ class Composition:
 
     A model then constructs once for all the sentences that differ only in other words. `None` promises nothing.
     """
+
+    def __post_init__(self) -> None:
+        if self.wirings is not None:
+            object.__setattr__(self, "wirings", checked_wirings(self.wirings))
 
     def __call__(self, diagram: Diagram, merge: bool = False) -> Diagram:
         """Expand a diagram. With `merge`, the pieces of a text that is not one sentence are multiplied together."""
@@ -81,6 +85,13 @@ class Composition:
                 terms = [self._wire_all(term, done) for term in node.terms]
                 done[id(node)] = Wired(Sum(terms) if terms else one_space(node), node.n_in)
         return substitute(diagram, [done[id(node)] for node in diagram.wiring.boxes], merge)
+
+
+def checked_wirings(wirings: Iterable[WordWiring]) -> tuple[WordWiring, ...]:
+    """Return a user's wirings as a tuple, or say what is wrong with them."""
+    if isinstance(wirings, Iterable) and all(map(callable, listed := tuple(wirings))):
+        return listed
+    raise CupcapError("Wirings are a list of functions from a word to a diagram, or to None where they do not apply.")
 
 
 def wire_box(box: Box) -> Wired:

@@ -3,7 +3,7 @@
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
 from cupcap.grammar.valency import valency, wire_up
-from cupcap.grammar.wirings import possessive_pronoun, restyled
+from cupcap.grammar.wirings import relative_kind, restyled
 from cupcap.semantics.composing.verbs import n, one_space
 
 
@@ -31,6 +31,6 @@ def copula(word: Word) -> Diagram | None:
 
 def plain_possessive(word: Word) -> Diagram | None:
     """*Whose* with the identity for its box: owner and owned meet on one spider."""
-    if possessive_pronoun(word) is None:
+    if relative_kind(word.cod) != "possessive":
         return None
     return wire_up(one_space(word.cod), word.cod.base.wires)

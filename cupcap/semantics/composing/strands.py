@@ -18,6 +18,7 @@ from cupcap.diagrams.structure import Spider, Swap
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.grammar.valency import wire_up
+from cupcap.grammar.wirings import relative_kind
 from cupcap.semantics.composing.verbs import n, one_space
 
 
@@ -128,7 +129,9 @@ def _widened(node: Generator, wired: Wired, widths: tuple[int, ...]) -> Diagram:
     for leg, (wire, width) in enumerate(zip(ty, widths, strict=True)):
         has = width if leg == wired.result and not wired.carried else 1
         strands = [(-1 if strand and leg in wired.carried else leg, strand) for strand in range(width)]
-        own += strands[:has]
+        # The object's strand is the second, and an object relative pronoun asks for that one.
+        first = int(has < width and relative_kind(ty) is not None and ty[2].z == -2)
+        own += strands[first : first + has]
         # An odd adjoint reverses the strands.
         labels += strands[:: -1 if wire.z % 2 else 1]
     return wire_up(_stranded(ty, widths), labels, [(image, own)])

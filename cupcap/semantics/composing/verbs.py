@@ -20,8 +20,11 @@ n, s = Ty("n"), Ty("s")
 one_space = Functor(lambda basic: basic if re.fullmatch(r"k\d+", basic.name) else n)
 """Eq 7: every basic type goes to the space of nouns, except the wires `k2`, `k3`, ... that join a tensor's factors."""
 
-CLAUSE = "deferred verb"
-"""The role of a verb that waits for its clause's construction. It has a leg for each argument, then its results."""
+DEFERRED = {f"deferred {role}": role for role in ("verb", "subjects", "objects")}
+"""The roles of verbs that wait for their clauses' construction, with those of their tensors.
+
+Such a verb has a leg for each argument, then its results.
+"""
 
 
 class Verb(NamedTuple):
@@ -146,10 +149,9 @@ def deferred(wide: bool = False) -> Inflation:
     """Leave the verb to a clause's construction, with one result or, if `wide`, one for each argument."""
 
     def inflate(verb: Verb, tensor: Diagram) -> Diagram:
-        if verb.arity == 1:
-            return copy_subject(verb, tensor)
         results = range(verb.arity, verb.arity + (verb.arity if wide and verb.host is None else 1))
-        return verb.wire(restyled(verb.word, tensor.cod @ n ** len(results), CLAUSE), results)
+        role = f"deferred {entangled(verb).role}"
+        return verb.wire(restyled(verb.word, tensor.cod @ n ** len(results), role), results)
 
     return inflate
 

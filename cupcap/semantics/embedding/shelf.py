@@ -149,7 +149,9 @@ class Shelf:
 
 def narrowed(array: Array, rows: int = 1) -> Array:
     """Convert to float32, unless that would lose the size of one of `rows` equal parts."""
-    if (array := np.asarray(array)).dtype == np.float64:
+    if (array := np.asarray(array)).dtype.kind == "c":
+        raise TensorError("A model's rows are real. For complex numbers, evaluate the diagram with model.tensors.")
+    if array.dtype == np.float64:
         peaks = np.abs(array).reshape(rows, -1).max(axis=1)
         if ((peaks > _FLOAT32.max) | ((peaks < _FLOAT32.tiny / _FLOAT32.eps) & (peaks > 0))).any():
             return array
