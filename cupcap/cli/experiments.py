@@ -25,7 +25,9 @@ def experiment(
     ],
     composition: Annotated[
         list[str] | None,
-        Option("--composition", "-c", help="A row, or 'all'. May be repeated. By default, the 2014 paper's rows."),
+        Option(
+            "--composition", "-c", metavar="NAME", help="A row, or 'all'. Repeatable. By default, the paper's rows."
+        ),
     ] = None,
     against: Annotated[
         str | None, Option("--against", metavar="COMPOSITION", help="Give each row's lead over this one.")
@@ -72,15 +74,21 @@ def experiment(
 def entanglement(
     words: Annotated[
         list[str] | None,
-        Argument(metavar="[WORD]...", help="Verbs or adjectives. With none, the whole model.", show_default=False),
+        Argument(metavar="WORD", help="Verbs or adjectives. With none, the whole model.", show_default=False),
     ] = None,
     input: Annotated[Path | None, Option("--input", "-i", help="A file of words.")] = None,
     ratings: Annotated[
-        list[Path] | None, Option("--ratings", help="Take the verbs of a file of ratings. May be repeated.")
+        list[Path] | None,
+        Option("--ratings", metavar="FILE", help="Take the verbs of a file of ratings. May be repeated."),
     ] = None,
     tensor: Annotated[
         list[str] | None,
-        Option("--tensor", "-t", help="eq13, inflated, arguments, regression or skipgram. By default, all of them."),
+        Option(
+            "--tensor",
+            "-t",
+            metavar="KIND",
+            help="eq13, inflated, arguments, regression or skipgram. By default, all of them.",
+        ),
     ] = None,
     mean: Annotated[
         bool | None,
@@ -91,17 +99,21 @@ def entanglement(
         Option("--least", min=1, help="Leave out tensors of fewer examples. For a whole model, 10 by default."),
     ] = None,
     model: Annotated[
-        list[Path] | None, Option("--model", help="A folder that 'cupcap build' made, or 'built-in'. May be repeated.")
+        list[Path] | None,
+        Option("--model", metavar="DIR", help="A folder that 'cupcap build' made, or 'built-in'. May be repeated."),
     ] = None,
     vectors: Annotated[
-        list[Path] | None, Option("--vectors", help="Word vectors, as another space. May be repeated.")
+        list[Path] | None, Option("--vectors", metavar="FILE", help="Word vectors, as another space. May be repeated.")
     ] = None,
     triples: Annotated[
-        list[Path] | None, Option("--triples", help="One file of triples for all the --vectors, or one for each.")
+        list[Path] | None,
+        Option("--triples", metavar="FILE", help="One file of triples for all the --vectors, or one for each."),
     ] = None,
     output: Annotated[
         list[Path] | None,
-        Option("--output", "-o", help="A table (.txt .csv .tex .json) or a plot (.svg .png .pdf .tikz). Repeatable."),
+        Option(
+            "--output", "-o", metavar="FILE", help="A table (.csv .tex .json) or a plot (.svg .png .pdf). Repeatable."
+        ),
     ] = None,
     theme: o.ThemeOption = "print",
     csv: r.CsvOption = False,
@@ -142,7 +154,8 @@ def _spaces(folders: list[Path], vectors: list[Path], triples: list[Path]) -> di
     spaces = {str(path): Model.load(None if path == BUILT_IN and not path.exists() else path) for path in folders}
     for words, uses in zip(vectors, triples * len(vectors), strict=False):
         spaces[f"{words} with {uses}" if vectors.count(words) > 1 else str(words)] = Model.from_files(words, uses)
-    return spaces
+    short = {Path(name).name: space for name, space in spaces.items()}
+    return short if len(short) == len(spaces) and len(set(vectors)) == len(vectors) and all(short) else spaces
 
 
 def _words(given: list[str] | None, path: Path | None, ratings: list[Path] | None) -> list[str] | None:

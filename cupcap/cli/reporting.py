@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from cupcap.semantics.experiments.reports import Report
 
 OutputOption = Annotated[
-    list[Path] | None, Option("--output", "-o", help="Also write .txt, .csv, .tsv, .tex or .json. May be repeated.")
+    list[Path] | None,
+    Option("--output", "-o", metavar="FILE", help="Also write .txt, .csv, .tsv, .tex or .json. May be repeated."),
 ]
 CsvOption = Annotated[bool, Option("--csv", help="Print CSV.")]
 LatexOption = Annotated[bool, Option("--latex", help="Print LaTeX tables.")]

@@ -103,7 +103,7 @@ def entailment(
     test: Annotated[Path | None, Option("--test", help="Labelled pairs to score with those thresholds.")] = None,
     composition: Annotated[
         list[str] | None,
-        Option("--composition", "-c", help="May be repeated. By default, multiplicative and additive."),
+        Option("--composition", "-c", metavar="NAME", help="May be repeated. By default, multiplicative and additive."),
     ] = None,
     resamples: r.ResamplesOption = 1000,
     seed: r.SeedOption = 0,

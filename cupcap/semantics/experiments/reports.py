@@ -6,7 +6,7 @@ import json
 import math
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -152,13 +152,16 @@ def _text(table: Table) -> str:
 
 
 def _latex(table: Table) -> str:
+    # Lists of numbers would not fit a page.
+    lists = {key for row in table.rows for key, value in row.items() if isinstance(value, list)}
+    table = replace(table, headings={key: text for key, text in table.headings.items() if key not in lists})
     # The braces keep a cell's [ or * from being read as part of the line break before it.
     head, *body = (" & ".join(f"{{{escape(_signed(cell))}}}" for cell in row) + r" \\" for row in table.cells())
     columns = "".join("r" if right else "l" for right in table.numeric())
     return "\n".join(
         [
             r"\begin{table}",
-            r"\centering\footnotesize",
+            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
             rf"\caption{{{escape(table.title)}}}",
             rf"\begin{{tabular}}{{{columns}}}",
             *(r"\hline", head, r"\hline", *body, r"\hline"),

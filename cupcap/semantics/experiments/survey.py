@@ -31,8 +31,8 @@ _SPECTRUM = {"entropy": "Entropy", "rank": "Rank", "spectrum": "Spectrum"}
 _EACH = {"word": "Word", "tensor": "Tensor", "examples": "Examples", "cosine": "Cosine", **_SPECTRUM}
 _MEANS = {"tensor": "Tensor", "words": "Words", "cosine": "Cosine", "least": "Least", "most": "Most", **_SPECTRUM}
 _LEGEND = {
-    "": "Cosine is with the rank-1 approximation, so 1 is separable. Entropy is in bits. The spectrum is the largest "
-    "Schmidt coefficients of the tensor at length 1.",
+    "": "Cosine is with the rank-1 approximation, so 1 is separable. Entropy is in bits. A spectrum is the largest "
+    "Schmidt coefficients of a tensor at length 1.",
     "Eq 13, ": "Inflated verbs are cut between the sentence and the arguments.",
     "subjects": "Subjects and objects are matrices with a row for each use: 1 means that they are all parallel.",
     "subject-verb-object": "Cubes are cut between the sentence and the arguments.",
