@@ -21,7 +21,7 @@ _PICTURES = (".svg", ".png", ".pdf", ".tikz", ".html")
 def experiment(
     ratings: Annotated[
         list[Path],
-        Argument(metavar="RATINGS...", help="Rated pairs: two sentences and a number, or a published set's layout."),
+        Argument(metavar="RATINGS", help="Rated pairs: two sentences and a number, or a published set's layout."),
     ],
     composition: Annotated[
         list[str] | None,

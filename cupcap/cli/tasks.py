@@ -54,7 +54,7 @@ def paraphrase(
 def disambiguate(
     sentence: Annotated[str, Argument(metavar="SENTENCE", help="In quotes.")],
     word: Annotated[str, Argument(metavar="WORD", help="Its ambiguous word.")],
-    senses: Annotated[list[str], Argument(metavar="SENSE...", help="Words that it may mean.")],
+    senses: Annotated[list[str], Argument(metavar="SENSE", help="Words that it may mean.")],
     lexicon: o.LexiconOption = None,
     pin: o.PinOption = None,
     composition: o.CompositionOption = None,
@@ -97,7 +97,7 @@ def _ranking(title: str, heading: str, ranked: list[Candidate]) -> Report:
 
 def entailment(
     sentences: Annotated[
-        list[str] | None, Argument(metavar="[PREMISE HYPOTHESIS]", help="Each in quotes.", show_default=False)
+        list[str] | None, Argument(metavar="SENTENCE", help="A premise and a hypothesis.", show_default=False)
     ] = None,
     train: Annotated[Path | None, Option("--train", help="Labelled pairs, as in SICK, to fit thresholds on.")] = None,
     test: Annotated[Path | None, Option("--test", help="Labelled pairs to score with those thresholds.")] = None,
