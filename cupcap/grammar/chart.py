@@ -27,8 +27,8 @@ class Reduction(NamedTuple):
     links: list[Link]
 
 
-def reductions(choices: Choices, target: Ty, order: Order) -> Iterator[Reduction]:
-    """Yield each reduction to the target once.
+def reductions(choices: Choices, target: Ty, order: Order, loops: bool = True) -> Iterator[Reduction]:
+    """Yield each reduction to the target once. Those that cup a word to itself come last, or without `loops` never.
 
     Words take their earlier types first, the leftmost word having the most say. Within one choice of types, readings
     that branch to the right come first, so a modifier takes the nearest phrase before it.
@@ -37,18 +37,20 @@ def reductions(choices: Choices, target: Ty, order: Order) -> Iterator[Reduction
     >>> [reduction.links for reduction in reductions(((n @ n.l,), (n.l, n)), n, Order())]
     [[(1, 2)]]
     """
-    chart = _Chart(choices, target, order)
-    if not chart.into[-1] & 1:
-        return
-    for types in chart.typings():
-        row = _Chart(tuple(zip(types)), target, order) if chart.forks else chart
-        for links in row.linkings():
-            yield Reduction(types, links)
+    chart = _Chart(choices, target, order, loops=False)
+    yield from chart.reductions()
+    if loops and chart.could_loop():
+        yield from filter(_has_loop, _Chart(choices, target, order, loops=True).reductions())
+
+
+def _has_loop(reduction: Reduction) -> bool:
+    owners = [word for word, ty in enumerate(reduction.types) for _ in ty]
+    return any(owners[left] == owners[right] for left, right in reduction.links)
 
 
 def leftover(choices: Choices, order: Order) -> list[tuple[int, Ty]]:
     """Return the fewest legs that any reduction leaves, each with the number of its word."""
-    chart = _Chart(choices, UNIT, order)
+    chart = _Chart(choices, UNIT, order, loops=True)
     # From the positions in levels[k], the rest of the sentence contracts to k legs and no fewer.
     levels = [seen := chart.into[-1]]
     while not seen & 1:
@@ -63,13 +65,13 @@ def leftover(choices: Choices, order: Order) -> list[tuple[int, Ty]]:
 
 
 class _Chart:
-    def __init__(self, choices: Choices, target: Ty, order: Order) -> None:
+    def __init__(self, choices: Choices, target: Ty, order: Order, loops: bool) -> None:
         size = sum(len(ty) for types in (*choices, (target,)) for ty in types)
         if size > MAX_LEGS:
             raise LimitError(f"The types of this sentence have {size:,} legs, past the limit of {MAX_LEGS:,}.")
         if (count := sum(len(types) > 1 for types in choices)) > MAX_AMBIGUOUS_WORDS:
             raise LimitError(f"{count:,} words of several types are past the limit of {MAX_AMBIGUOUS_WORDS:,}.")
-        self.choices = choices
+        self.choices, self.target, self.order, self.loops = choices, target, order, loops
         self.owners: dict[int, tuple[int, Ty]] = {}
         self.starts: list[list[int]] = []
         self.forks: dict[int, list[int]] = {}
@@ -112,7 +114,22 @@ class _Chart:
 
     def _partners(self, leg: int, into: Sequence[int]) -> int:
         """The earlier legs that contract with this one, once everything between them has."""
-        return into[leg] >> 1 & self.openers[self.owners[leg][1]]
+        word, wire = self.owners[leg]
+        partners = into[leg] >> 1 & self.openers[wire]
+        return partners if self.loops else partners & (1 << self.starts[word][0]) - 1
+
+    def could_loop(self) -> bool:
+        """Whether two neighbouring legs of some word contract."""
+        return any(
+            self.closers[wire] >> leg & 2 and self.owners[leg + 1][0] == word
+            for leg, (word, wire) in self.owners.items()
+        )
+
+    def reductions(self) -> Iterator[Reduction]:
+        for types in self.typings() if self.into[-1] & 1 else ():
+            row = _Chart(tuple(zip(types)), self.target, self.order, self.loops) if self.forks else self
+            for links in row.linkings():
+                yield Reduction(types, links)
 
     def reaching(self, positions: int, wire: Ty = UNIT) -> int:
         """The positions from which a path that contracts to nothing leads to one of these.
@@ -144,8 +161,9 @@ class _Chart:
             chosen[word:] = [self.choices[word][option]]
             at = self.starts[word][option]
             into[at], onward[at] = reach | 1 << at, rest
+            allowed = -1 if self.loops else -1 << self.starts[word + 1][0]
             for wire in chosen[-1].wires:
-                reach, rest = 2 << at, self.reaching(onward[at] >> 1 & self.closers[wire], wire)
+                reach, rest = 2 << at, self.reaching(onward[at] >> 1 & self.closers[wire] & allowed, wire)
                 for opener in _latest(self._partners(at, into), into):
                     reach, rest = reach | into[opener], rest | onward[opener]
                 at += 1

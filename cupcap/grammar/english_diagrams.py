@@ -71,7 +71,8 @@ def _regroupings(diagram: Diagram) -> Iterator[Diagram]:
     if len(diagram.cod) != 1 or any(node.kind == "swap" for node in diagram.net.nodes):
         return
     words, determined = read(diagram).words, _determiners(diagram)
-    for _, links in islice(reductions(tuple([(word.cod,) for word in words]), diagram.cod, Order()), MAX_CANDIDATES):
+    choices = tuple([(word.cod,) for word in words])
+    for _, links in islice(reductions(choices, diagram.cod, Order(), loops=False), MAX_CANDIDATES):
         # The types allow "the (cat and the dog)", but English does not.
         if _determiners(other := join_words(words, links)) == determined:
             yield other

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
-from cupcap.grammar.valency import conjunct, is_clause
+from cupcap.grammar.valency import conjunct, is_clause, is_modifier
 
 N, S = Ty("n"), Ty("s")
 VP = N.r @ S
@@ -137,13 +137,6 @@ def default_labels(ty: Ty, pos: str) -> tuple[str, ...]:
     for leg, label in zip(nouns, ("object", "recipient"), strict=False):
         labels[leg] = label
     return tuple(labels)
-
-
-@lru_cache(maxsize=1 << 12)
-def is_modifier(ty: Ty) -> bool:
-    """Whether a type is `x @ x.l` or `x.r @ x`."""
-    half = len(ty) // 2
-    return half > 0 and ty[half:] == ty[:half].l
 
 
 def _coordination(ty: Ty) -> tuple[tuple[int, ...], ...]:

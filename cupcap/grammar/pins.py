@@ -132,7 +132,7 @@ class Demands:
             options = [self._options(word, [o for more in freedom for o in more[at]]) for at, word in enumerate(words)]
             for target in targets:
                 found = False
-                for types, links in reductions(tuple(map(tuple, options)), target, Order()):
+                for types, links in reductions(tuple(map(tuple, options)), target, Order(), loops=False):
                     found = True
                     yield join_words([option[ty] for option, ty in zip(options, types, strict=True)], links)
                 if found:

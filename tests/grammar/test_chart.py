@@ -1,7 +1,8 @@
 """The chart parser, against a search of every choice of types and every planar linking."""
 
 import random
-from itertools import islice, pairwise, product
+from bisect import bisect
+from itertools import accumulate, islice, pairwise, product
 from math import comb
 
 import pytest
@@ -28,6 +29,11 @@ def contractions(legs, below, at=0, stack=(), links=()):
     yield from contractions(legs, below, at + 1, (*stack, at), links)
     if stack and fits(legs[stack[-1]], legs[at].z - 1, legs[at].name, below):
         yield from contractions(legs, below, at + 1, stack[:-1], (*links, (stack[-1], at)))
+
+
+def cups_a_word_to_itself(types, links):
+    ends = list(accumulate(map(len, types)))
+    return any(bisect(ends, left) == bisect(ends, right) for left, right in links)
 
 
 @st.composite
@@ -66,9 +72,11 @@ def test_it_finds_each_reduction_once_and_in_the_lexicons_order(case):
                 fits(legs[leg], wire.z, wire.name, below) for leg, wire in zip(rest, target, strict=True)
             ):
                 expected.append((types, links))
+    expected.sort(key=lambda reading: cups_a_word_to_itself(*reading))
     found = [(types, frozenset(links)) for types, links in reductions(choices, target, order)]
     assert set(found) == set(expected)
     assert [types for types, _ in found] == [types for types, _ in expected]
+    assert found == sorted(found, key=lambda reading: cups_a_word_to_itself(*reading))
     assert len(leftover(choices, order)) == fewest
 
 

@@ -170,3 +170,10 @@ def test_wrong_calls_are_explained(call, message):
 
 def test_invisible_marks_do_not_hide_a_word():
     assert parse("kids\u200b pl\xaday games", WORDS) == parse("kids play games", WORDS)
+
+
+@pytest.mark.parametrize("text", ["very happy kids", "happy and happy kids", "very very happy kids"])
+def test_the_best_reading_cups_no_word_to_itself(text):
+    a = n @ n.l
+    best = parse(text, {"very": a @ a.l, "and": a.r @ a @ a.l, "happy": a, "kids": n})
+    assert all(len(set(legs)) == len(legs) for legs in best.wiring.shape.legs)
