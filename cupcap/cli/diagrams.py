@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -41,8 +42,10 @@ def parse(
     Example: cupcap parse "kids play games in parks" --readings 2
     """
     from cupcap.cli.describing import grammar, report, section
+    from cupcap.grammar.parsing import unused_pins
 
-    source, setup = Source(sentences, input, format), o.Setup(lexicon, pin)
+    setup = o.Setup(lexicon, pin)
+    source = Source(sentences, input, format, setup.pin or ())
 
     def show(item: Item, diagram: Diagram, number: int) -> None:
         def text() -> str:
@@ -54,8 +57,10 @@ def parse(
         sink.add(diagram, text, diagram.draw, text=item.text, triples=triples)
 
     def handle(item: Item, best: Diagram) -> None:
-        others = readings > 1 and isinstance(item.value, str)
-        found = islice(cupcap.parses(item.value, setup.lexicon, target, setup.pin), readings) if others else [best]
+        found: Iterable[Diagram] = [best]
+        if readings > 1 and isinstance(item.value, str):
+            pins = {word: types for word, types in (setup.pin or {}).items() if not unused_pins([word], [best])}
+            found = islice(cupcap.parses(item.value, setup.lexicon, target, pins), readings)
         for number, diagram in enumerate(found, 1):
             show(item, diagram, number)
 
@@ -87,7 +92,8 @@ def draw(
     """
     from cupcap.render import draw_separation
 
-    source, setup = Source(sentences, input, format), o.Setup(lexicon, pin, vectors, triples, model, composition)
+    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
+    source = Source(sentences, input, format, setup.pin or ())
     names = o.split_words(separate)
 
     def handle(item: Item, parsed: Diagram) -> None:
@@ -130,7 +136,8 @@ def simplify(
     """
     from cupcap.cli.describing import report, section
 
-    source, setup = Source(sentences, input, format), o.Setup(lexicon, pin, vectors, triples, model, composition)
+    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
+    source = Source(sentences, input, format, setup.pin or ())
     own = cupcap.Rule.load(rules) if rules else []
 
     def handle(item: Item, parsed: Diagram) -> None:

@@ -36,7 +36,8 @@ def explain(
     """
     from cupcap.cli.explanation import Explanation, comparison
 
-    source, setup = Source(sentences, input, format), o.Setup(lexicon, pin, vectors, triples, model, composition)
+    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
+    source = Source(sentences, input, format, setup.pin or ())
     pair: list[Explanation] = []
 
     def handle(item: Item, diagram: Diagram) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 class Source:
     """Sentences from the arguments, a file or standard input."""
 
-    def __init__(self, sentences: list[str] | None, path: Path | None, format: str | None) -> None:
+    def __init__(
+        self, sentences: list[str] | None, path: Path | None, format: str | None, pinned: Iterable[str] = ()
+    ) -> None:
         if sentences and path:
             raise BadParameter("Give either sentences or --input.")
         if not (sentences or path) and (sys.stdin is None or sys.stdin.isatty()):
@@ -31,10 +33,18 @@ class Source:
         if sentences == ["-"]:
             sentences = None
         self.sentences, self.path, self.format = sentences, path, format
-        self.failures = 0
+        self.failures, self.unseen_pins = 0, list(pinned)
 
     def items(self) -> Iterator[Item]:
         """Stream the sentences, unparsed."""
+        from cupcap.grammar.lexicon import fold
+
+        for item in self._read():
+            if self.unseen_pins:
+                self.unseen_pins = [word for word in self.unseen_pins if fold(word) not in fold(item.text)]
+            yield item
+
+    def _read(self) -> Iterator[Item]:
         from cupcap.grammar.inputs import Item, read_items
 
         if self.sentences:
@@ -93,7 +103,9 @@ class Source:
                 skip(item, error)
 
     def finish(self) -> None:
-        """Exit with status 1 if any sentence failed."""
+        """Exit with status 1 if any sentence failed, or if a pinned word was in none and so may be misspelt."""
+        for word in self.unseen_pins:
+            self.fail(None, f'"{word}" is pinned, but is in no sentence. Spell it as the text does.')
         if self.failures:
             raise Exit(1)
 

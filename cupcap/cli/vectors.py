@@ -42,7 +42,8 @@ def evaluate(
     from cupcap.cli.embedding import embed_blocks
     from cupcap.cli.rows import row_writer
 
-    source, setup = Source(sentences, input, format), o.Setup(lexicon, pin, vectors, triples, model, composition)
+    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
+    source = Source(sentences, input, format, setup.pin or ())
     o.check_output(output, input, *setup.files)
     guessed: dict[str, None] = {}
     done = 0
@@ -80,7 +81,8 @@ def similarity(
 
     if sentences and sentences != ["-"] and len(sentences) != 2:
         raise BadParameter(f"similarity takes two sentences, each in quotes, but it was given {len(sentences)}.")
-    source, setup = Source(sentences, input, format), o.Setup(lexicon, pin, vectors, triples, model, composition)
+    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
+    source = Source(sentences, input, format, setup.pin or ())
     o.check_output(output, input, *setup.files)
     guessed: list[str] = []
     pairs = _pairs(source)

@@ -43,6 +43,12 @@ def test_parse_offers_readings_and_takes_pins(run):
     assert "fish    n.r @ s\n" in run("parse", "people fish", "--pin", "fish=n.r @ s").out
 
 
+def test_a_pin_must_be_in_some_sentence(run):
+    assert run("parse", "people fish", "owls hoot", "--pin", "fish=n.r @ s", "--readings", 2).status == 0
+    status, _, err = run("eval", "people fish", "--pin", "fsih=n.r @ s")
+    assert status == 1 and '"fsih" is pinned' in err
+
+
 def test_english_in_pieces_is_noted(run):
     status, _, err = run("parse", "Owls hoot. Frogs croak.")
     assert status == 0 and "2 pieces" in err
