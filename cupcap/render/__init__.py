@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import DiagramError, LimitError
-from cupcap.render.drawing import Drawing
+from cupcap.render.drawing import Drawing, deliver
 from cupcap.render.options import Options
 from cupcap.render.scenes import Scene, derivation, equation
 
@@ -39,7 +39,7 @@ def draw(thing: Diagram | Derivation | Plan, path: StrPath | None = None, **opti
     >>> f = Box("f", Ty("n"), Ty("s"))
     >>> draw(f, "f.svg", theme="colour")
     """
-    return _deliver(_scene(thing), path, options)
+    return deliver(_scene(thing), path, options)
 
 
 def draw_equation(
@@ -63,7 +63,7 @@ def draw_equation(
     for texts in between:
         if not isinstance(texts, Sequence) or len(texts) != gaps or not all(isinstance(text, str) for text in texts):
             raise DiagramError(f"Signs and notes are one text, or a list of {gaps}, one for each gap, not {texts!r}.")
-    return _deliver(equation(diagrams, *between), path, options)
+    return deliver(equation(diagrams, *between), path, options)
 
 
 def draw_separation(
@@ -89,7 +89,7 @@ def draw_spectrum(tensor: Any, path: StrPath | None = None, cut: Cut = 1, **opti
     from cupcap.backends.entanglement import Spectrum, schmidt
     from cupcap.render.plots import spectrum_bars
 
-    return _deliver(spectrum_bars(tensor if isinstance(tensor, Spectrum) else schmidt(tensor, cut)), path, options)
+    return deliver(spectrum_bars(tensor if isinstance(tensor, Spectrum) else schmidt(tensor, cut)), path, options)
 
 
 def text_picture(thing: Diagram | Derivation | Plan, width: int | None = None, **options: Any) -> str:
@@ -131,13 +131,3 @@ def _scene(thing: object) -> Scene:
         return plan_tree(thing)
     advice = " Parse the text first." if isinstance(thing, str) else ""
     raise DiagramError(f"A diagram, a derivation or a plan can be drawn, but not a {type(thing).__name__}.{advice}")
-
-
-def _deliver(scene: Scene, path: StrPath | None, options: dict[str, Any]) -> Drawing | None:
-    axes = options.pop("ax", None)
-    drawing = Drawing(scene, Options.of(options))
-    if axes is not None:
-        drawing.paint(axes)
-    if path is not None:
-        drawing.save(path)
-    return drawing if axes is None and path is None else None

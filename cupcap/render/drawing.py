@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from cupcap.collector import uncollected
 from cupcap.errors import DiagramError, FileError, LimitError
 from cupcap.files import StrPath, write_file
 from cupcap.render.metrics import CELLS, POINTS
@@ -39,6 +40,7 @@ class Drawing:
         """Return the geometry in points: wires, shapes and labels."""
         return strip(self._scene, self._options, POINTS)
 
+    @uncollected
     def export(self, suffix: str) -> bytes:
         """Return the content of a file in the format that a suffix, such as `.svg`, names."""
         content = _format(suffix)(self)
@@ -56,6 +58,7 @@ class Drawing:
             raise DiagramError(f"ax takes one matplotlib Axes, not a {type(axes).__name__}.")
         _painter("canvas").on_axes(*self._coloured(), axes)
 
+    @uncollected
     def __repr__(self) -> str:
         return str(_painter("text").text(strip(self._scene, self._options, CELLS), self._options.room(CELLS)))
 
@@ -84,6 +87,17 @@ class Drawing:
             centred = [collage(width, each.height, [(each, (width - each.width) // 2, 0)]) for each in captions]
             pictures = [captioned(picture, caption, POINTS) for picture, caption in zip(pictures, centred, strict=True)]
         return bytes(_painter("canvas").gif(pictures, palette, self._options.dpi))
+
+
+def deliver(scene: Scene, path: StrPath | None, options: dict[str, Any]) -> Drawing | None:
+    """Write a scene to a file or paint it on the axes `ax`. With neither, return its drawing."""
+    axes = options.pop("ax", None)
+    drawing = Drawing(scene, Options.of(options))
+    if axes is not None:
+        drawing.paint(axes)
+    if path is not None:
+        drawing.save(path)
+    return drawing if axes is None and path is None else None
 
 
 def _short_formula(frame: Frame) -> str:

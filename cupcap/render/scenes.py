@@ -13,7 +13,6 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Sum
 from cupcap.errors import LimitError
 from cupcap.render.layout.figure import Look, figure
-from cupcap.render.layout.placing import Spot
 from cupcap.render.metrics import Metrics
 from cupcap.render.naming import Names, plain
 from cupcap.render.options import Options
@@ -93,14 +92,13 @@ def derivation(steps: Derivation) -> Scene:
     def frames(options: Options, metrics: Metrics) -> list[Frame]:
         _check_size(chain([steps.start], (step.diagram for step in steps)))
         made: list[Frame] = []
-        kept: dict[int, Spot] = {}
-        diagram = steps.start
+        diagram, before = steps.start, None
         for step in steps:
-            picture, spots = figure(diagram, _look(diagram, options, metrics), kept, step.changes)
-            made.append(Frame(picture, diagram, "=", step.rule, str(step)))
-            kept = {new: spots[old] for new, old in step.kept.items() if old in spots and old not in step.changes}
+            drawn = figure(diagram, _look(diagram, options, metrics), before, step.changes)
+            made.append(Frame(drawn.picture, diagram, "=", step.rule, str(step)))
+            before = drawn.through({new: old for new, old in step.kept.items() if old not in step.changes})
             diagram = step.diagram
-        return [*made, Frame(figure(diagram, _look(diagram, options, metrics), kept).picture, diagram)]
+        return [*made, Frame(figure(diagram, _look(diagram, options, metrics), before).picture, diagram)]
 
     return Scene(frames, "Derivation", steady=True)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cupcap.errors import LimitError
-from cupcap.render import Drawing, _deliver
+from cupcap.render.drawing import Drawing, deliver
 from cupcap.render.metrics import Metrics
 from cupcap.render.naming import plain
 from cupcap.render.picture import Picture, Shape, Wire, line
@@ -35,7 +35,7 @@ def draw_spectra(lines: Sequence[Line], path: StrPath | None = None, **options: 
     """
     if len(lines) > MAX_LINES:
         raise LimitError(f"A plot may have {MAX_LINES} tensors, not {len(lines):,}. Plot their means, or fewer words.")
-    return _deliver(Scene(lambda _, metrics: [Frame(_Plot(lines, metrics).picture)], "Entanglement"), path, options)
+    return deliver(Scene(lambda _, metrics: [Frame(_Plot(lines, metrics).picture)], "Entanglement"), path, options)
 
 
 class _Plot:

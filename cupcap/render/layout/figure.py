@@ -19,6 +19,7 @@ from cupcap.render.layout.marks import Mark, level_names, name_of
 from cupcap.render.layout.placing import SOLID, Spot
 from cupcap.render.layout.routes import Routes
 from cupcap.render.layout.sketch import BOTTOM, TOP, UNSEEN, Vertex
+from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.layout.untangling import arrange
 from cupcap.render.metrics import Metrics
 from cupcap.render.naming import Names, plain, type_runs
@@ -47,19 +48,32 @@ class Figure(NamedTuple):
 
     picture: Picture
     spots: dict[int, Spot]
+    crossings: int = 0
+    """How often its wires cross, at swaps too."""
+
+    def through(self, kept: Mapping[int, int]) -> Figure:
+        """Return what a step leaves of this figure. `kept` maps its untouched nodes to the numbers that they had."""
+        return self._replace(spots={new: self.spots[old] for new, old in kept.items() if old in self.spots})
 
 
-def figure(diagram: Diagram, look: Look, kept: Mapping[int, Spot] = {}, changing: Collection[int] = ()) -> Figure:
-    """Lay out a diagram. The nodes in `kept` stay in their spots if they can, and those in `changing` are marked."""
+def figure(diagram: Diagram, look: Look, before: Figure | None = None, changing: Collection[int] = ()) -> Figure:
+    """Lay out a diagram. Nodes stay in the spots that they had `before` if they can. Those in `changing` are marked."""
     if isinstance(node := diagram.net.sole_node(), Sum):
         return Figure(_terms(node, look), {})
     if not diagram.net.nodes and not diagram.dom:
         return Figure(sign(plain("1"), look.metrics).picture, {})
-    layout = _Layout(diagram, look, kept, _misaligned(diagram, kept, strictly=False))
+    kept = before.spots if before else {}
+    # A step seldom undoes a crossing, so there is little use in searching every frame for fewer.
+    enough = max(before.crossings - _swaps(diagram.net.nodes), 0) if before else 0
+    layout = _Layout(diagram, look, kept, arrange(diagram.net, _misaligned(diagram, kept, strictly=False), enough))
     if layout.displaced:
-        bent = _Layout(diagram, look, kept, _misaligned(diagram, kept, strictly=True))
+        bent = _Layout(diagram, look, kept, arrange(diagram.net, _misaligned(diagram, kept, strictly=True), enough))
         layout = min(layout, bent, key=lambda each: each.displaced)
     return layout.figure(changing)
+
+
+def _swaps(nodes: Sequence[Generator] | Sequence[Vertex]) -> int:
+    return sum(node.kind == "swap" for node in nodes)
 
 
 def _terms(node: Sum, look: Look) -> Picture:
@@ -90,9 +104,9 @@ def _misaligned(diagram: Diagram, kept: Mapping[int, Spot], strictly: bool) -> l
 
 
 class _Layout:
-    def __init__(self, diagram: Diagram, look: Look, kept: Mapping[int, Spot], jogs: Collection[int]) -> None:
+    def __init__(self, diagram: Diagram, look: Look, kept: Mapping[int, Spot], arranged: Arrangement) -> None:
         self.diagram, self.net, self.look, self.types = diagram, diagram.net, look, diagram.net.types()
-        arranged, metrics = arrange(self.net, jogs), look.metrics
+        metrics, self.crossings = look.metrics, arranged.crossings + _swaps(arranged.sketch.vertices)
         self.sketch, self.vertices = arranged.sketch, arranged.sketch.vertices
         self.marks = [self._mark(vertex) for vertex in self.vertices]
         sizes = [mark.size() for mark in self.marks]
@@ -105,7 +119,9 @@ class _Layout:
         level_names(arranged, sizes, y)
         columns, x, self.width = Columns(arranged, sizes, widths, metrics).solve(y, held)
         self.routes = Routes(self.sketch, sizes, columns, x, y, clear, metrics)
-        self.displaced = sum(x[i] != spot.x for i, spot in held.items() if self.vertices[i].kind in SOLID)
+        self.displaced = sum(
+            abs(x[i] - spot.x) > metrics.dot for i, spot in held.items() if self.vertices[i].kind in SOLID
+        )
 
     def _node(self, vertex: Vertex) -> Generator | None:
         return self.net.nodes[vertex.node] if vertex.node >= 0 else None
@@ -144,7 +160,7 @@ class _Layout:
         inputs = frozenset((columns[strand], y[TOP]) for strand in self.vertices[TOP].outs)
         outputs = frozenset((columns[strand], y[BOTTOM]) for strand in self.vertices[BOTTOM].ins)
         picture = collage(picture.width, picture.height, parts) if parts[1:] else picture
-        return Figure(picture._replace(inputs=inputs, outputs=outputs), spots)
+        return Figure(picture._replace(inputs=inputs, outputs=outputs), spots, self.crossings)
 
     def _tones(self) -> tuple[list[str], list[str]]:
         """Grey the closed parts and shade the rest: if asked to, or else where separating has left both."""

@@ -31,11 +31,11 @@ class Legs(NamedTuple):
         return before
 
 
-def search(drawn: Sketch, pinned: bool) -> Arrangement:
+def search(drawn: Sketch, pinned: bool, enough: int = 0) -> Arrangement:
     """Change one thing at a time near the crossings. Take the first change that helps, or else the least harmful."""
     best = current = sweep(drawn, pinned)
     sweeps, seen, idle = _EFFORT // len(drawn.vertices), {_state(drawn)} if best.crossings else set(), 0
-    while best.crossings and sweeps > 0 and idle < _PATIENCE:
+    while best.crossings > enough and sweeps > 0 and idle < _PATIENCE:
         step: tuple[Arrangement, list[Legs]] | None = None
         for change in _changes(drawn, current):
             undoing = [legs.apply() for legs in change]

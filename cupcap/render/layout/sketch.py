@@ -114,22 +114,25 @@ def _downstream(drawn: Sketch) -> list[int]:
 
 
 def _bend_cycles(drawn: Sketch, flow: list[int]) -> None:
-    """Lead each wire that runs against the flow through a cup and a cap."""
+    """Lead each wire that runs against the flow down into a cup, up, and down again from a cap."""
     started, starts = set(drawn.vertices[TOP].outs), drawn.producers()
     for index in flow:
-        vertex = drawn.vertices[index]
-        for strand in [strand for strand in vertex.ins if strand not in started]:
-            if (source := drawn.vertices[starts[strand]]) is not vertex and source.kind == vertex.kind == "spider":
-                # A spider's legs have no direction, so this one may as well run down.
-                vertex.ins.remove(strand)
+        target = drawn.vertices[index]
+        for strand in [strand for strand in target.ins if strand not in started]:
+            source, back = drawn.vertices[starts[strand]], drawn.strand(strand)
+            # A spider's legs have no direction, so it needs neither: the wire meets it on its other side.
+            if target.kind == "spider":
+                target.ins.remove(strand)
+                target.outs.append(back)
+            else:
+                drawn.add(Vertex("cap", [], [drawn.sever(strand, target.ins), back]))
+            if source.kind == "spider" and source is not target:
                 source.outs.remove(strand)
-                vertex.outs.append(strand)
-                source.ins.append(strand)
-                continue
-            back = drawn.strand(strand)
-            drawn.add(Vertex("cap", [], [drawn.sever(strand, vertex.ins), back]))
-            drawn.add(Vertex("cup", [strand, back], []))
-        started.update(vertex.outs)
+                source.ins.append(back)
+                started.add(back)
+            else:
+                drawn.add(Vertex("cup", [strand, back], []))
+        started.update(target.outs)
 
 
 def without_swaps(original: Sketch) -> Sketch:

@@ -10,17 +10,17 @@ from cupcap.render.layout.sketch import Sketch, sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
 
 
-def arrange(net: Net, jogs: Collection[int] = ()) -> Arrangement:
-    """Return the first arrangement without crossings, or else the one with fewest."""
+def arrange(net: Net, jogs: Collection[int] = (), enough: int = 0) -> Arrangement:
+    """Return the first arrangement with no more than `enough` crossings, or else the one with fewest."""
     tried = []
-    for arranged in _arrangements(net, jogs):
-        if not arranged.crossings:
-            return _with_plain_arcs(arranged)
+    for arranged in _arrangements(net, jogs, enough):
+        if arranged.crossings <= enough:
+            return arranged if arranged.crossings else _with_plain_arcs(arranged)
         tried.append(arranged)
     return min(tried, key=lambda arranged: arranged.crossings)
 
 
-def _arrangements(net: Net, jogs: Collection[int]) -> Iterator[Arrangement]:
+def _arrangements(net: Net, jogs: Collection[int], enough: int) -> Iterator[Arrangement]:
     """Yield arrangements, those that keep most of a sentence's look first."""
     drawn = sketch(net, jogs)
     if lids := [vertex for vertex in drawn.vertices if vertex.kind == "lid"]:
@@ -28,16 +28,16 @@ def _arrangements(net: Net, jogs: Collection[int]) -> Iterator[Arrangement]:
             yield sweep(drawn, pinned=True)
         plain = _with_plain_order(drawn.copy(), net)
         drawn = min(plain, drawn, key=lambda each: sweep(each, pinned=True).crossings)
-    yield search(drawn, pinned=True)
+    yield search(drawn, True, enough)
     if lids and not _is_sentence(drawn):
         # Rewriting may leave a word nothing but a dot, which is not worth a crossing.
         boxed = {origin for origin, node in zip(net.origins, net.nodes, strict=True) if node.kind in ("box", "sum")}
         if not boxed >= {*net.origins} - {None}:
             origins = [origin if origin in boxed else None for origin in net.origins]
-            yield search(sketch(net._replace(origins=origins), jogs), pinned=True)
+            yield search(sketch(net._replace(origins=origins), jogs), True, enough)
     if drawn.row and not net.origins and not any(getattr(node, "span", None) for node in net.nodes):
         # These words come from no text, so their order is only that in which they were composed.
-        yield search(sketch(net, jogs), pinned=False)
+        yield search(sketch(net, jogs), False, enough)
 
 
 def _with_plain_arcs(arranged: Arrangement) -> Arrangement:
