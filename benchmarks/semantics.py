@@ -126,17 +126,26 @@ def check(ours: Array, theirs: Array) -> None:
     assert np.abs(ours - theirs).max() <= 1e-3 * np.abs(theirs).max()
 
 
-def with_discopy(hand: ByHand, text: str) -> Array:
-    """Copy-subject in DisCoPy: build the expanded diagram, and evaluate it."""
+def with_discopy(hand: ByHand) -> Callable[[str], Array]:
+    """Return copy-subject in DisCoPy, by its fastest route.
+
+    Its own spider is built as a cube at each evaluation. Building that cube once, in float32, is six times faster.
+    """
     import tensornetwork
     from discopy import tensor
 
-    size = tensor.Dim(hand.vectors.shape[1])
-    s, v, o = hand.ids([text])[:, 0]
-    subject, noun = (tensor.Box(name, tensor.Dim(1), size, hand.vectors[row]) for name, row in (("s", s), ("o", o)))
-    verb = tensor.Box("v", tensor.Dim(1), size @ size, hand.matrices[v])
-    sentence = subject @ verb @ noun >> size @ size @ tensor.Cup(size, size) >> tensor.Spider(2, 1, size)
-    return np.asarray(sentence.eval(contractor=tensornetwork.contractors.auto).array)
+    width = hand.vectors.shape[1]
+    unit, size, cube = tensor.Dim(1), tensor.Dim(width), np.zeros((width,) * 3, np.float32)
+    np.fill_diagonal(cube, 1)
+    wires = size @ size @ tensor.Cup(size, size) >> tensor.Box("spider", size @ size, size, cube)
+
+    def embed(text: str) -> Array:
+        s, v, o = hand.ids([text])[:, 0]
+        subject, noun = (tensor.Box(name, unit, size, hand.vectors[row]) for name, row in (("s", s), ("o", o)))
+        sentence = subject @ tensor.Box("v", unit, size @ size, hand.matrices[v]) @ noun >> wires
+        return np.asarray(sentence.eval(contractor=tensornetwork.contractors.auto, dtype=np.float32).array)
+
+    return embed
 
 
 def built_in_rows(texts: list[str], lexicon: Lexicon) -> Iterator[Row]:
@@ -156,6 +165,16 @@ def built_in_rows(texts: list[str], lexicon: Lexicon) -> Iterator[Row]:
             result[rows] = ((nouns[subjects[rows]] @ left.T) * (nouns[objects[rows]] @ right.T)) @ middle
         return result
 
+    def by_rank_1() -> Array:
+        subjects, rows_of, objects = spelt()
+        left, middle, right = factors
+        weights = np.vecdot(nouns[subjects], left[rows_of]) * np.vecdot(nouns[objects], right[rows_of])
+        return middle[rows_of] * weights[:, None]
+
+    def cubes_of(name: str) -> dict[int, list[Array]]:
+        expanded = {verb: model.expand(Word(verb, lexicon[verb][0]), name) for verb in verbs}
+        return {ids[verb]: [*model.tensors(diagram).values()] for verb, diagram in expanded.items()}
+
     def by_default() -> Array:
         subjects, rows_of, objects = spelt()
         result = verb_vectors[rows_of]
@@ -174,13 +193,16 @@ def built_in_rows(texts: list[str], lexicon: Lexicon) -> Iterator[Row]:
     nouns, weighted, verb_vectors = table(None), table(default.WORD), table(default.VERB)
     marks, slots = table(default.MARK, ["SUBJ", "OBJ"]), np.zeros((2, *nouns.shape), np.float32)
     slots[:, [ids[verb] for verb in verbs]] = [table(role, verbs) for role in default.SLOTS.values()]
-    expanded = {verb: model.expand(Word(verb, lexicon[verb][0]), "regression") for verb in verbs}
-    cubes = {ids[verb]: [*model.tensors(diagram).values()] for verb, diagram in expanded.items()}
+    learnt = {name: partial(by_cubes, cubes_of(name)) for name in ("regression", "skipgram")}
+    factors = np.zeros((3, *nouns.shape), np.float32)
+    for row, cube in cubes_of("regression-rank-1").items():
+        factors[:, row] = np.reshape(cube, (3, -1))
     phrases = model.embed(texts, "holistic", lexicon)
     numbers = {tuple(text.split()): row for row, text in enumerate(texts)}
     # The baseline knows nothing of nouns that are spelt like function words.
     plain = [AUXILIARIES.isdisjoint(text.split()) for text in texts]
-    for name, by_hand in {"regression": partial(by_cubes, cubes), "default": by_default, "holistic": by_phrase}.items():
+    others = {"regression-rank-1": by_rank_1, "default": by_default, "holistic": by_phrase}
+    for name, by_hand in (learnt | others).items():
         check((job := partial(model.embed, texts, name, lexicon))()[plain], by_hand()[plain])
         yield measure(f"`embed` the 20,000, {name}, built-in model", job, ("NumPy by hand", by_hand), 0.5)
 
@@ -198,16 +220,9 @@ def embedding_rows(files: UserFiles, triples: Path) -> Iterator[Row]:
 
     texts, others = many[:SENTENCES], many[SENTENCES : 2 * SENTENCES]
     copy_subject = hand.compositions()["copy-subject"]
-    check(with_discopy(hand, texts[0]), copy_subject(texts[:1])[0])
-    ours, theirs = seconds(partial(model.embed, texts, None, lexicon)), seconds(partial(with_discopy, hand, texts[0]))
-    yield Row(
-        "`embed` the 20,000, copy-subject, for each",
-        ours / len(texts),
-        "DisCoPy",
-        theirs,
-        2000,
-        note="DisCoPy builds the spider as a cube",
-    )
+    check((in_discopy := partial(with_discopy(hand), texts[0]))(), copy_subject(texts[:1])[0])
+    ours, theirs = seconds(partial(model.embed, texts, None, lexicon)), seconds(in_discopy)
+    yield Row("`embed` the 20,000, copy-subject, for each", ours / len(texts), "DisCoPy", theirs, 2000)
     yield from built_in_rows(texts, lexicon)
     yield measure(
         "`embed` the 20,000, copy-subject, on a fresh model",
@@ -227,6 +242,17 @@ def embedding_rows(files: UserFiles, triples: Path) -> Iterator[Row]:
         check(model.similarity(*pair, name, lexicon), by_hand(*pair))
         job, peer = partial(model.similarity, *pair, name, lexicon), ("NumPy by hand", partial(by_hand, *pair))
         yield measure(f"`similarity` of {count:,} pairs, {name}", job, peer)
+
+
+def english_rows(data: Path) -> Iterator[Row]:
+    """Time raw English of mixed shapes under a composition that is a wiring, where few sentences share a plan."""
+    lines = (data / "ratings/SICK-train.txt").read_text(encoding="utf-8").splitlines()[1:]
+    texts, model = [*dict.fromkeys(line.split("\t")[1] for line in lines)][:2000], Model.load()
+    peer = "parsing them alone", partial(parse_all, texts)
+    work = "`embed` 2,000 sentences of SICK, copy-subject"
+    yield measure(f"{work}, on a fresh model", lambda: Model.load().embed(texts, "copy-subject"), peer, 1 / 1.5)
+    model.embed(texts, "copy-subject")
+    yield measure(f"{work}, again", partial(model.embed, texts, "copy-subject"), peer, 1 / 1.5)
 
 
 def expansion_rows() -> Iterator[Row]:
@@ -267,5 +293,6 @@ def file_rows(vectors: Path, triples: Path) -> Iterator[Row]:
 def rows(data: Path) -> Iterator[Row]:
     vectors, triples = data / "vectors/en-300.txt.gz", data / "vectors/triples.tsv.gz"
     yield from embedding_rows(UserFiles(vectors, triples), triples)
+    yield from english_rows(data)
     yield from expansion_rows()
     yield from file_rows(vectors, triples)

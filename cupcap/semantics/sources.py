@@ -1,6 +1,7 @@
 """Where a model's tensors come from: its data, and a source for each role that a box may have."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
@@ -16,7 +17,7 @@ from cupcap.semantics.phrases import HOLISTIC_ROLES
 
 Array = NDArray[Any]
 
-_BLOCK = 256
+_BLOCK = 64
 
 
 class Triples(NamedTuple):
@@ -86,16 +87,28 @@ def _weighted_sum(triples: Triples | None, slot: str) -> Array | None:
 
 
 def verb_matrix(meanings: Meanings, verb: str, box: Box) -> Array | None:
-    """Eq 13: the sum of count · subject ⊗ object. The objects of each subject are added first, which is less work."""
+    """Eq 13: the sum of count · subject ⊗ object, in float32 if its numbers are well within that range."""
     if (triples := _usable(meanings, verb, box, "subjects", "objects")) is None:
         return None
-    vectors, subjects, objects, counts = triples
-    matrix, order = np.zeros((meanings.size, meanings.size)), np.argsort(subjects)
-    for rows in np.split(order, range(_BLOCK, len(order), _BLOCK)):
-        nouns, places = np.unique(subjects[rows], return_inverse=True)
-        weights = np.zeros((len(nouns), len(rows)))
-        weights[places, np.arange(len(rows))] = counts[rows]
-        matrix += vectors[nouns].T @ (weights @ vectors[objects[rows]])
+    with np.errstate(all="ignore"):
+        matrix = _outer_sum(triples, np.float32)
+    return matrix if 1e-20 < max(matrix.max(), -matrix.min()) < np.inf else _outer_sum(triples, np.float64)
+
+
+def _outer_sum(triples: Triples, dtype: type[np.floating[Any]]) -> Array:
+    """Add up each subject's objects first, a block of triples at a time, which leaves far fewer outer products."""
+    order = np.argsort(triples.subjects)
+    subjects, objects, counts = (column[order] for column in triples[1:])
+    within = np.arange(len(order)) % _BLOCK
+    starts_sum = (np.diff(subjects, prepend=-1) != 0) | (within == 0)
+    sum_of = np.cumsum(starts_sum) - 1
+    weights = np.zeros((sum_of[-1] + 1, _BLOCK), dtype)
+    weights[sum_of, within] = counts
+    sums = np.empty((len(weights), triples.vectors.shape[1]), dtype)
+    for block, (first, stop) in enumerate(pairwise([*sum_of[::_BLOCK].tolist(), len(sums)])):
+        nouns = triples.vectors[objects[block * _BLOCK : (block + 1) * _BLOCK]]
+        np.matmul(weights[first:stop, : len(nouns)], nouns, out=sums[first:stop])
+    matrix: Array = triples.vectors[subjects[starts_sum]].T @ sums
     return matrix
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from math import prod
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -42,6 +43,7 @@ class Prepared(NamedTuple):
     """For each table: a shape with a row of `types` and of `words` for each of its leaves, or else the scalars."""
     tables: Index
     rows: Index
+    vocabulary: dict[str, dict[str, int]]
 
 
 class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
@@ -61,14 +63,10 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
         self, diagrams: Iterable[Diagram], dims: Dims, ansatz: str | Functor = "dense", max_order: int | None = None
     ) -> None:
         super().__init__()
-        if not (callable(ansatz) or ansatz in ANSATZES):
+        if not (callable(ansatz) or (isinstance(ansatz, str) and ansatz in ANSATZES)):
             raise CupcapError(f"There is no ansatz {ansatz!r}. Give a functor, or one of: {', '.join(ANSATZES)}.")
-        order = () if max_order is None else (max_order,)
-        self._functor = ansatz if callable(ansatz) else ANSATZES[ansatz](*order)
-        self._images: WeakKeyDictionary[Diagram, Diagram] = WeakKeyDictionary()
+        self._ansatz, self._max_order = ansatz, max_order
         self._sizes = Sizes(dims)
-        named = None if callable(ansatz) else ansatz
-        self._recipe = {"dims": self._sizes.default or self._sizes.known, "ansatz": named, "max_order": max_order}
         self.types, self.words = torch.nn.ParameterDict(), torch.nn.ParameterDict()
         # Each table's rows, by type and by word. Row 0 is for those that were not seen.
         self._type_rows: dict[str, dict[str, int]] = defaultdict(dict)
@@ -93,6 +91,37 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
                 tables[table] = torch.nn.Parameter(weights * _neutral(shape))
         self.register_buffer("_anchor", torch.zeros(0), persistent=False)
 
+    @cached_property
+    def _functor(self) -> Functor | None:
+        order = () if self._max_order is None else (self._max_order,)
+        return self._ansatz if callable(self._ansatz) else ANSATZES[self._ansatz](*order)
+
+    @cached_property
+    def _images(self) -> WeakKeyDictionary[Diagram, Diagram]:
+        return WeakKeyDictionary()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name not in ("_functor", "_images")}
+
+    def get_extra_state(self) -> Array:
+        """Put the vocabulary in `state_dict`, as UTF-8 JSON, since the weights mean nothing without it."""
+        header = {
+            "format": FORMAT,
+            "version": VERSION,
+            "dims": self._sizes.default or self._sizes.known,
+            "ansatz": None if callable(self._ansatz) else self._ansatz,
+            "max_order": self._max_order,
+            "types": self._type_rows,
+            "words": self._word_rows,
+        }
+        return torch.tensor(np.frombuffer(json.dumps(header).encode(), np.uint8))
+
+    def set_extra_state(self, state: Array) -> None:
+        """Take on the vocabulary of the weights that `load_state_dict` was given."""
+        header = _header(state)
+        if (header["types"], header["words"]) != (self._type_rows, self._word_rows):
+            self._type_rows, self._word_rows = header["types"], header["words"]
+
     def _batch(self, diagrams: Iterable[Diagram]) -> Batch:
         if self._functor is None or not isinstance(diagrams, Iterable):
             return Batch(diagrams)
@@ -115,7 +144,7 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
         for number, (shape, places) in enumerate(alike.items()):
             tables[places], rows[places] = number, range(len(places))
             lookups.append(self._lookup(shape, [batch.leaves[at] for at in places]))
-        return Prepared(batch, lookups, tables, rows)
+        return Prepared(batch, lookups, tables, rows, self._word_rows)
 
     def _lookup(self, shape: _Shape | None, leaves: list[Any]) -> tuple[_Shape, Array, Array] | list[complex]:
         if shape is None:
@@ -128,7 +157,10 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
 
     def forward(self, diagrams: Iterable[Diagram] | Prepared) -> Array:
         """Return a value for each diagram, stacked when their shapes agree."""
-        batch, lookups, tables, rows = diagrams if isinstance(diagrams, Prepared) else self.prepare(diagrams)
+        prepared = diagrams if isinstance(diagrams, Prepared) else self.prepare(diagrams)
+        batch, lookups, tables, rows, vocabulary = prepared
+        if vocabulary is not self._word_rows and vocabulary != self._word_rows:
+            raise TensorError("This batch was prepared for other words than the module's. Prepare it again.")
         stacks = [lookup if isinstance(lookup, list) else self._stack(*lookup) for lookup in lookups]
         numbers = numbers_for([self._anchor], str)
         return batch.run(self._sizes, numbers, lambda places: Column(stacks[tables[places[0]]], rows[places]))
@@ -141,7 +173,7 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
     def tensors(self, diagram: Diagram) -> tuple[Diagram, dict[Box, Array]]:
         """Return the diagram that the ansatz makes of one, and its boxes' tensors in NumPy, to draw or to study."""
         image = diagram if self._functor is None else self._image(diagram)
-        boxes = [box.dagger() if box.is_dagger else box for box in image.boxes]
+        boxes = [box.undaggered for box in image.boxes]
         found = {box: self._stack(*self._lookup(self._sizes.shape(box), [box])) for box in boxes}
         return image, {box: stack[0].numpy(force=True) for box, stack in found.items()}
 
@@ -149,9 +181,8 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
         """Write the weights and the vocabulary as one safetensors file."""
         from safetensors.torch import save
 
-        rows = {"types": self._type_rows, "words": self._word_rows}
-        header = json.dumps({"format": FORMAT, "version": VERSION, **self._recipe, **rows}).encode()
-        write_file(path, save({"header": torch.tensor(np.frombuffer(header, np.uint8)), **self.state_dict()}))
+        state = self.state_dict()
+        write_file(path, save({"header": state.pop("_extra_state"), **state}))
 
     @staticmethod
     def load(path: StrPath, ansatz: Functor | None = None) -> TensorModule:
@@ -163,7 +194,7 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
             content = file.read()
         try:
             weights = load(content)
-            header = json.loads(weights.pop("header").numpy().tobytes())
+            header = _header(weights.pop("header"))
             if (header["format"], header["version"]) != (FORMAT, VERSION):
                 raise FileError(f"{path} has format version {header['version']}, and this cupcap reads {VERSION}.")
             if not (ansatz or header["ansatz"]):
@@ -181,6 +212,10 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
         return module
 
 
+def _header(state: Array) -> Any:
+    return json.loads(state.numpy(force=True).tobytes())
+
+
 def _table(shape: _Shape) -> str:
     return "shape_" + "x".join(map(str, shape))
 
@@ -192,6 +227,6 @@ def _neutral(shape: _Shape) -> float:
 
 def _keys(leaf: Box) -> tuple[str, str]:
     """Name a box's type and the box itself. A word is the same in any letter case."""
-    box = leaf.dagger() if leaf.is_dagger else leaf
+    box = leaf.undaggered
     ty = f"{box.dom} → {box.cod} {box.role or ''}"
     return ty, f"{ty}\n{box.name.casefold() if isinstance(box, Word) else box.name}"

@@ -118,7 +118,7 @@ class UserFiles:
         rows = _Rows(self.words)
         for subject, verb, noun, count in () if triples is None else read_triples(triples):
             if count:
-                if verb not in self.verbs:
+                if (verb := verb.lower()) not in self.verbs:
                     self.verbs[verb] = array("d")
                 self.verbs[verb].extend((rows[subject], rows[noun], count))
         if rows and max(rows.values()) < 0:
@@ -133,8 +133,8 @@ class UserFiles:
         return None if (row := self.words.get(word)) is None else self.vectors[row]
 
     def triples(self, verb: str, pos: str | None = None) -> Triples | None:
-        """Return a verb's triples."""
-        if verb not in self.verbs:
+        """Return a verb's triples, in whatever letter case the file has it."""
+        if (verb := verb.lower()) not in self.verbs:
             return None
         subjects, objects, counts = np.array(self.verbs[verb]).reshape(-1, 3).T
         return Triples(self.vectors, subjects.astype(np.intp), objects.astype(np.intp), counts)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from statistics import median_high
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -133,7 +134,7 @@ def _numbers(cells: list[str]) -> int:
 def _layout(texts: list[str]) -> tuple[str, int]:
     """Find the separator that gives the most numbers, and how many a line usually has."""
     texts = [text for text in texts if not _HEADER.fullmatch(text.strip())] or texts
-    separator = max(" ;\t,", key=lambda separator: sum(_numbers(_cells(text, separator)) for text in texts[-3:]))
+    separator = max(";\t ,", key=lambda mark: median_high(_numbers(_cells(text, mark)) for text in texts[-3:] or [""]))
     # The line that ends a tie is the longer: titles and cut lines are short.
     sizes = Counter(_numbers(_cells(text, separator)) for text in texts)
     return separator, max(sizes, key=lambda size: (size > 0, sizes[size], size), default=0)
@@ -169,6 +170,8 @@ def _carefully(block: Iterable[_Line], separator: str, size: int, path: StrPath)
         while separator == " " and len(cells) - cut > size and not _NUMBER.fullmatch(cells[cut]):
             cut += 1
         word, numbers = " ".join(cells[:cut]), cells[cut:]
+        if not word:
+            raise FileError(f"{path}, line {line}: the word is missing. Each line is a word and then its numbers.")
         if len(numbers) != size:
             raise FileError(
                 f'{path}, line {line}: "{word[:50]}" has {len(numbers)} numbers, but the vectors have {size}.'

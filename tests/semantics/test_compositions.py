@@ -114,6 +114,39 @@ def test_constructed_clauses_nest_and_share_a_subject(name):
     assert_allclose(meaning("kids play games and chase cats", name), clause(kids, "play", games) * inner)
 
 
+@pytest.mark.parametrize("name", ["frobenius-multiplicative", "frobenius-separated"])
+def test_what_is_said_of_a_phrase_stays_out_of_its_clauses(name):
+    clause = CLAUSES[name]
+    inner = clause(kids, "chase", cats)
+    assert_allclose(meaning("kids that chase cats sleep", name), inner * sleep)
+    assert_allclose(meaning("kids sleep and chase cats", name), kids * sleep * inner)
+    assert_allclose(meaning("cats that games think kids chase", name), clause(games, "think", inner))
+    assert_allclose(meaning("games whose kids chase cats sleep", name), games * (inner @ array("whose", 2)) * sleep)
+    assert_allclose(meaning("games whose cats kids chase sleep", name, modifiers="vectors"), games * inner * sleep)
+    near = meaning("games sleep near kids that chase cats", name, modifiers="vectors")
+    assert_allclose(near, games * sleep * array("near") * inner)
+
+
+def test_a_tensored_relative_clause_gives_the_wire_of_its_gap():
+    both = MATRICES["frobenius-tensored"](kids, "chase", cats)
+    assert_allclose(meaning("kids that chase cats sleep", "frobenius-tensored"), both.sum(1) * sleep)
+    assert_allclose(meaning("cats that kids chase sleep", "frobenius-tensored"), both.sum(0) * sleep)
+
+
+@pytest.mark.parametrize("text", ["very happy kids", "happy enough kids", "quite very happy kids"])
+def test_a_modifier_of_a_modifier_hands_the_noun_on(text):
+    adjective = n @ n.l
+    degree = adjective @ adjective.l
+    lexicon = {"kids": n, "happy": adjective, "very": degree, "enough": adjective.r @ adjective}
+    sentence = parse(text, lexicon | {"quite": degree @ degree.l})
+    assert_allclose(value(expand(sentence, modifiers="vectors")), np.prod([*map(array, text.split())], axis=0))
+
+
+def test_baselines_are_linear_in_their_sentences():
+    one, other = parse("kids sleep", LEXICON), parse("cats sleep", LEXICON)
+    assert_allclose(value(expand(2 * (one + 3 * other), "multiplicative")), 2 * (kids + 3 * cats) * sleep)
+
+
 def test_coordination_is_a_spider_on_each_wire():
     assert_allclose(meaning("kids play games and chase cats"), kids * (play @ games) * (chase @ cats))
     assert_allclose(meaning("kids play and chase cats"), kids * ((play * chase) @ cats))
@@ -198,6 +231,8 @@ def test_users_add_wirings_and_compositions(monkeypatch):
         (lambda: meaning("kids sleep", wirings=[lambda word: Word("x", n @ n)]), '"sleep" has type n.r @ s'),
         (lambda: expand(parse("play games", LEXICON, VP), "frobenius-tensored"), "open wire"),
         (lambda: expand(parse("kids play games", LEXICON) >> Box("f", s, s), "relational"), '"f" takes a clause'),
+        (lambda: meaning("kids sleep", LEXICON), "Pass a lexicon by name"),
+        (lambda: meaning("kids sleep", wirings=print), "list of functions"),
         (lambda: expand("kids sleep"), "Parse the text first"),
     ],
 )

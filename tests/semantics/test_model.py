@@ -1,5 +1,6 @@
 """Models made from files: their rows against the papers' formulas, and their errors."""
 
+import pickle
 import random
 
 import numpy as np
@@ -220,6 +221,32 @@ def test_a_value_that_leaves_float32_and_comes_back(model):
     row = model.embed("big " * 20 + "small " * 20 + "dogs", lexicon=LEXICON)
     assert row.dtype == np.float32
     close(row, VECTORS["dogs"])
+
+
+def test_an_expanded_diagram_a_copied_model_and_any_spelling_of_default_give_the_same_row(model):
+    sentence = parse("happy dogs chase cats", LEXICON)
+    expected = model.embed(sentence)
+    close(model.embed(model.expand(sentence)), expected)
+    close(pickle.loads(pickle.dumps(model)).embed(sentence, "Default"), expected)
+    with pytest.raises(CupcapError, match="rows are real"):
+        model.embed(2j * sentence)
+
+
+@pytest.mark.parametrize("scale", [1e-25, 1, 1e25])
+def test_eq_13_holds_at_any_scale_and_in_any_letter_case(tmp_path, scale):
+    (tmp_path / "v.txt").write_text(f"dogs {scale} {2 * scale}\ncats 3 1\nkids {scale} {scale}\n")
+    (tmp_path / "t.tsv").write_text("dogs\tchase\tkids\t2\nKids\tChase\tDogs\t1\ncats\tplay\tcats\t1\n")
+    model, matrix = Model.from_files(tmp_path / "v.txt", tmp_path / "t.tsv"), np.array([[3, 4], [5, 6]]) * scale**2
+    _, row = model.embed(["cats play cats"] * 4 + ["cats chase cats"], lexicon=LEXICON)[-2:]
+    close(row, [3, 1] * (matrix @ [3, 1]))
+
+
+def test_files_that_do_not_belong_together(model, tmp_path):
+    (tmp_path / "other.tsv").write_text("chiens\tchassent\tchats\n")
+    with pytest.raises(CupcapError, match=r'No subject or object .* "chiens", "chats"'):
+        Model.from_files(tmp_path / "v.txt", tmp_path / "other.tsv")
+    with pytest.raises(CupcapError, match="paths of files, not a dict"):
+        Model.from_files(VECTORS)
 
 
 def test_results_do_not_alias_the_model(model):

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
@@ -80,3 +82,14 @@ def test_bad_weights_are_explained(torch, tmp_path):
     path.write_bytes(path.read_bytes()[:-5])
     with pytest.raises(CupcapError, match="not a whole file"):
         cupcap.TensorModule.load(path, Functor())
+
+
+@pytest.mark.parametrize("ansatz", ["dense", "mps"])
+def test_weights_travel_with_their_words(torch, ansatz):
+    module, other = (cupcap.TensorModule(seen, DIMS, ansatz) for seen in (SEEN, SEEN[1:]))
+    stale = other.prepare(SEEN)
+    other.load_state_dict(module.state_dict())
+    assert torch.equal(other(SEEN), module(SEEN))
+    assert torch.equal(pickle.loads(pickle.dumps(module))(module.prepare(SEEN)), module(SEEN))
+    with pytest.raises(CupcapError, match="Prepare it again"):
+        other(stale)

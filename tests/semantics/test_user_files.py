@@ -151,3 +151,10 @@ def test_any_file_gives_a_result_or_a_clear_error(saved, content):
         assert np.isfinite(table).all() and max(words.values()) < len(table)
     with suppress(CupcapError):
         assert all(verb and count >= 0 for _, verb, _, count in read_triples(path))
+
+
+@pytest.mark.parametrize("text", ["owls\tabout 1\t2\nmice\t3\t4\nbats\t5\t6\n", "\t0.5\t2\n\t3\t4\n"])
+def test_a_stray_or_empty_cell_does_not_become_part_of_a_word(tmp_path, text):
+    (tmp_path / "v.tsv").write_text(text)
+    with pytest.raises(CupcapError, match="line 1"):
+        read_vectors(tmp_path / "v.tsv")

@@ -35,8 +35,8 @@ class Binding:
         """Bind a diagram, or return the boxes that have no tensor."""
         primed: dict[int, Box] = {}
         lacking = []
-        for box in part.boxes:
-            own = box.dagger() if box.is_dagger else box
+        for box in (part,) if isinstance(part, Box) else part.boxes:
+            own = box.undaggered
             if (array := self._shelf.tensor(own)) is None:
                 lacking.append(own)
                 continue

@@ -13,7 +13,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
 from cupcap.semantics.embedding.precision import in_range
-from cupcap.semantics.embedding.shelf import Shelf, is_vector
+from cupcap.semantics.embedding.shelf import Shelf, is_vector, narrowed
 from cupcap.semantics.embedding.templates import Template
 from cupcap.semantics.sources import Array
 
@@ -37,6 +37,9 @@ class Filled(NamedTuple):
     def run(self) -> Array:
         """Return a row for each sentence."""
         template = self.template
+        if isinstance(template.diagram, Box) and is_vector(template.diagram):
+            # There is nothing to contract.
+            return narrowed(self.shelf.vectors[self.numbers[0]], len(self.rows))
         if template.plan is None:
             template.plan = plan_for(template.diagram, self.shelf, self.numbers)
         return run_plan(template.plan, self.shelf, self.numbers)
@@ -99,7 +102,7 @@ def plan_for(diagram: Diagram, shelf: Shelf, numbers: Array) -> Plan:
     dims = dict.fromkeys("ns", shelf.meanings.size)
     for box, number in zip(diagram.boxes, numbers[:, 0].tolist(), strict=True):
         if not is_vector(box):
-            own = box.dagger() if box.is_dagger else box
+            own = box.undaggered
             dims = {wire.name: size for wire, size in zip(own.dom @ own.cod, shelf[number].shape, strict=False)} | dims
     return compile(diagram, dims)
 

@@ -135,7 +135,7 @@ class Shelf:
 
     def _read(self, box: Box) -> tuple[Array | None, bool]:
         """Return a box's tensor, and whether it is only a guess."""
-        box = box.dagger() if box.is_dagger else box
+        box = box.undaggered
         if (source := SOURCES.get(box.role)) is not None:
             lemma = split_name(lemma_of(box))[0]
             if (array := source.read(self.meanings, lemma, box)) is not None:
