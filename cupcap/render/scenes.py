@@ -151,6 +151,6 @@ def slides(frames: Sequence[Frame], scene: Scene) -> list[Picture]:
     """Return the frames' pictures, all of one size."""
     width, height = max(frame.picture.width for frame in frames), max(frame.picture.height for frame in frames)
     return [
-        collage(width, height, [(picture, 0 if scene.steady else (width - picture.width) // 2, 0)])
+        collage(width, height, [(picture.stretched(height, 0), 0 if scene.steady else (width - picture.width) // 2, 0)])
         for picture, *_ in frames
     ]

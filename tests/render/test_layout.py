@@ -185,6 +185,12 @@ def test_a_trace_bends_round_the_side_that_is_free(left):
     assert (crossings(drawn), faults(drawn)) == (0, [])
 
 
+def test_a_fused_spiders_leg_goes_round_a_box_that_it_would_have_to_cross():
+    diagram = n @ s @ Spider.between(Ty(), n @ n.r @ n) >> n @ Box("h", s @ n, Ty()) @ n.r @ n >> Cup(n, n.r) @ n
+    drawn = picture(normalize(diagram))
+    assert (crossings(drawn), faults(drawn)) == (0, [])
+
+
 def test_wide_cups_and_caps_nest():
     wide = (n @ s) ** 20
     assert crossings(picture(wide @ Cap(wide.r, wide) >> Cup(wide, wide.r) @ wide)) == 0

@@ -74,8 +74,11 @@ class Sketch:
         return fresh
 
 
-def sketch(net: Net, jogs: Collection[int] = ()) -> Sketch:
-    """Prepare a net. Node `i` is vertex `i + 2`. The wires in `jogs` may bend sideways."""
+def sketch(net: Net, jogs: Collection[int] = (), detour: int | None = None) -> Sketch:
+    """Prepare a net. Node `i` is vertex `i + 2`.
+
+    The wires in `jogs` may bend sideways. The wire `detour` meets its spider from the other side.
+    """
     vertices = [Vertex("top", [], list(range(len(net.dom)))), Vertex("bottom", list(net.outputs), [])]
     for index, (node, ins, outs) in enumerate(net.legs()):
         kind = node.kind
@@ -86,7 +89,7 @@ def sketch(net: Net, jogs: Collection[int] = ()) -> Sketch:
         vertices.append(Vertex(kind, list(ins), list(outs), index))
     drawn = Sketch(vertices, list(range(len(net.sources) + len(net.outputs))))
     flow = _downstream(drawn)
-    _bend_cycles(drawn, flow)
+    _bend_cycles(drawn, [*flow, BOTTOM], detour)
     if net.origins:
         _enclose_words(drawn, net, flow)
     ends = drawn.consumers() if jogs else {}
@@ -113,12 +116,12 @@ def _downstream(drawn: Sketch) -> list[int]:
     return finished[::-1]
 
 
-def _bend_cycles(drawn: Sketch, flow: list[int]) -> None:
+def _bend_cycles(drawn: Sketch, flow: list[int], detour: int | None) -> None:
     """Lead each wire that runs against the flow down into a cup, up, and down again from a cap."""
     started, starts = set(drawn.vertices[TOP].outs), drawn.producers()
     for index in flow:
         target = drawn.vertices[index]
-        for strand in [strand for strand in target.ins if strand not in started]:
+        for strand in [strand for strand in target.ins if strand not in started or strand == detour]:
             source, back = drawn.vertices[starts[strand]], drawn.strand(strand)
             # A spider's legs have no direction, so it needs neither: the wire meets it on its other side.
             if target.kind == "spider":

@@ -9,6 +9,9 @@ from cupcap.render.layout.search import reordered, search
 from cupcap.render.layout.sketch import Sketch, sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
 
+# Detours are tried only in a net of this many nodes, and only for this many of its wires.
+_SMALL, _DETOURS = 40, 6
+
 
 def arrange(net: Net, jogs: Collection[int] = (), enough: int = 0) -> Arrangement:
     """Return the first arrangement with no more than `enough` crossings, or else the one with fewest."""
@@ -28,16 +31,31 @@ def _arrangements(net: Net, jogs: Collection[int], enough: int) -> Iterator[Arra
             yield sweep(drawn, pinned=True)
         plain = _with_plain_order(drawn.copy(), net)
         drawn = min(plain, drawn, key=lambda each: sweep(each, pinned=True).crossings)
-    yield search(drawn, True, enough)
+    yield (best := search(drawn, True, enough))
     if lids and not _is_sentence(drawn):
         # Rewriting may leave a word nothing but a dot, which is not worth a crossing.
         boxed = {origin for origin, node in zip(net.origins, net.nodes, strict=True) if node.kind in ("box", "sum")}
         if not boxed >= {*net.origins} - {None}:
             origins = [origin if origin in boxed else None for origin in net.origins]
             yield search(sketch(net._replace(origins=origins), jogs), True, enough)
-    if drawn.row and not net.origins and not any(getattr(node, "span", None) for node in net.nodes):
+    if net.origins or any(getattr(node, "span", None) for node in net.nodes):
+        return
+    if drawn.row:
         # These words come from no text, so their order is only that in which they were composed.
-        yield search(sketch(net, jogs), False, enough)
+        yield (best := search(sketch(net, jogs), False, enough))
+    if len(net.nodes) <= _SMALL:
+        # Fusing may leave a spider a leg that has to go round something. That is worth it if no crossing is left.
+        detours = (search(sketch(net, jogs, wire), False) for wire in _tangled_legs(best, net)[:_DETOURS])
+        yield from (arranged for arranged in detours if not arranged.crossings)
+
+
+def _tangled_legs(arranged: Arrangement, net: Net) -> list[int]:
+    """List the wires at crossings that have a spider at just one end."""
+    drawn, starts, ends = arranged.sketch, net.starts(), net.ends()
+    strands = [strand for index, crossed in arranged.crossed.items() for strand in drawn.vertices[index].ins + crossed]
+    spiders = {index for index, node in enumerate(net.nodes) if node.kind == "spider"}
+    wires = dict.fromkeys(drawn.wires[strand] for strand in strands)
+    return [wire for wire in wires if (starts[wire][0] in spiders) != (ends[wire][0] in spiders)]
 
 
 def _with_plain_arcs(arranged: Arrangement) -> Arrangement:
