@@ -1,6 +1,6 @@
 """Sentences that run together: those that share a template, or any whose results have one shape."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,8 +37,7 @@ class Filled(NamedTuple):
     def run(self) -> Array:
         """Return a row for each sentence."""
         template = self.template
-        if isinstance(template.diagram, Box) and is_vector(template.diagram):
-            # There is nothing to contract.
+        if template.is_one_vector:
             return narrowed(self.shelf.vectors[self.numbers[0]], len(self.rows))
         if template.plan is None:
             template.plan = plan_for(template.diagram, self.shelf, self.numbers)
@@ -70,7 +69,7 @@ class Expanded(NamedTuple):
         dims = dict.fromkeys("ns", self.shelf.meanings.size)
 
         def run(dtype: Any) -> Array:
-            tensors: Any = self.tensors if dtype is np.float32 else _Cast(self.tensors, dtype)
+            tensors: Any = self.tensors if dtype is np.float32 else _Converted(self.tensors, lambda a: a.astype(dtype))
             return np.asarray(evaluate_all(self.diagrams, tensors, dims))
 
         return in_range(run)
@@ -84,15 +83,14 @@ class Expanded(NamedTuple):
 Group = Filled | Expanded
 
 
-class _Cast:
+class _Converted:
     """A table or a mapping whose arrays are converted as they are read."""
 
-    def __init__(self, table: Any, dtype: Any) -> None:
-        self.table, self.dtype = table, dtype
+    def __init__(self, table: Any, convert: Callable[[Array], Array]) -> None:
+        self.table, self.convert = table, convert
 
     def get(self, key: Any) -> Array:
-        array: Array = self.table[key].astype(self.dtype)
-        return array
+        return self.convert(self.table[key])
 
     __getitem__ = get
 
@@ -107,21 +105,24 @@ def plan_for(diagram: Diagram, shelf: Shelf, numbers: Array) -> Plan:
     return compile(diagram, dims)
 
 
-def _column(table: Any, numbers: Array, dtype: Any) -> Column:
-    if dtype is np.float32:
+def _column(table: Any, numbers: Array, dtype: Any, power: int) -> Column:
+    def convert(array: Array) -> Array:
+        return array.astype(np.result_type(array, dtype), copy=False) ** power
+
+    if dtype is np.float32 and power == 1:
         return Column(table, numbers)
     if isinstance(table, Shelf):
-        return Column(_Cast(table, dtype), numbers)
+        return Column(_Converted(table, convert), numbers)
     used, index = np.unique(numbers, return_inverse=True)
-    return Column(table[used].astype(dtype), index)
+    return Column(convert(table[used]), index)
 
 
-def run_plan(plan: Plan, shelf: Shelf, numbers: Array) -> Array:
-    """Run a plan on the shelf's tensors, given a row of their numbers for each box."""
+def run_plan(plan: Plan, shelf: Shelf, numbers: Array, power: int = 1) -> Array:
+    """Run a plan on the shelf's tensors, or a power of their entries, given a row of their numbers for each box."""
     tables: list[Any] = [shelf.vectors if is_vector(box) else shelf for box in plan.boxes]
 
     def run(dtype: Any) -> Array:
-        rows: Array = plan.batch([_column(*column, dtype) for column in zip(tables, numbers, strict=True)])
+        rows: Array = plan.batch([_column(*column, dtype, power) for column in zip(tables, numbers, strict=True)])
         return rows
 
     size = shelf.meanings.size

@@ -5,7 +5,10 @@ from math import prod
 
 import numpy as np
 
+from cupcap.diagrams.generators import Sum
+from cupcap.diagrams.types import UNIT
 from cupcap.errors import LimitError, TensorError
+from cupcap.grammar.valency import wire_up
 from cupcap.rewrite.inner import inner
 from cupcap.semantics.embedding.groups import HELD, Filled, Group, plan_for, results, run_plan, split
 from cupcap.semantics.embedding.precision import cosines, normalised
@@ -60,13 +63,26 @@ def _in_order(found: list[tuple[Array, Array]]) -> tuple[Array, Array]:
 def _compare_networks(a: Filled, b: Filled) -> Array:
     """The cosine of two tensor products is the product of their factors' cosines. Others need the whole of ⟨a|b⟩."""
     if not (a.template.factors and b.template.factors):
-        return normalised(_inner(a, b), _inner(a, a), _inner(b, b))
+        return normalised(_inner(a, b), _squared_length(a), _squared_length(b))
     left, right = (
         [side._replace(template=part, numbers=side.numbers[boxes]).run() for part, boxes in side.template.factors]
         for side in (a, b)
     )
     product: Array = np.prod([*map(cosines, left, right)], axis=0)
     return product
+
+
+def _squared_length(a: Filled) -> Array:
+    """Where a sentence only multiplies entries, ⟨a|a⟩ is the total of the same sentence over their squares.
+
+    The sentences of one verb then share its squared matrix.
+    """
+    diagram = a.template.diagram
+    shape, boxes, scalar, _, _ = diagram.wiring
+    if scalar != 1 or diagram.dom or Sum in map(type, boxes) or len(set(shape.outputs)) < len(shape.types):
+        return _inner(a, a)
+    total = wire_up(UNIT, (), [(diagram, range(len(diagram.cod)))])
+    return run_plan(plan_for(total, a.shelf, a.numbers), a.shelf, a.numbers, power=2)
 
 
 def _inner(a: Filled, b: Filled) -> Array:

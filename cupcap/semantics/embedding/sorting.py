@@ -64,6 +64,16 @@ class Sorted:
             self._add_group(np.array(rows), template, [*zip(*entries, strict=True)])
         for shape, (rows, diagrams) in self._expanded.items():
             self.groups.append(Expanded(np.array(rows), shape, self._shelf, diagrams, self._binding.tensors))
+        self._merge_look_ups()
+
+    def _merge_look_ups(self) -> None:
+        """Make one group of the sentences that each come to a single vector, whatever their shapes were."""
+        found = [group for group in self.groups if isinstance(group, Filled) and group.template.is_one_vector]
+        if len(found) > 1:
+            rows, numbers = np.concatenate([g.rows for g in found]), np.concatenate([g.numbers for g in found], 1)
+            merged = found[0]._replace(rows=rows, numbers=numbers).pick(np.argsort(rows, kind="stable"))
+            taken = set(map(id, found))
+            self.groups = [merged, *(group for group in self.groups if id(group) not in taken)]
 
     def guessed(self) -> list[str]:
         """List the words whose tensors are guesses."""

@@ -66,6 +66,7 @@ class Template:
     def __init__(self, diagram: Diagram, slots: list[Slot]) -> None:
         self.diagram, self.slots = diagram, slots
         self.plan: Plan | None = None
+        self.is_one_vector = isinstance(diagram, Box) and is_vector(diagram)
 
     def places(self, boxes: Iterable[Box]) -> list[int]:
         """Say where some boxes are among the template's."""
