@@ -29,6 +29,7 @@ from .render import (
     text_picture as text_picture,
 )
 from .rewrite.derivation import Derivation as Derivation, Step as Step, derive as derive, next_steps as next_steps
+from .rewrite.distribution import distribute as distribute
 from .rewrite.equivalence import equivalent as equivalent
 from .rewrite.influence import influence as influence
 from .rewrite.inner import comparisons as comparisons, inner as inner

@@ -14,8 +14,6 @@ from cupcap.errors import LimitError, TensorError
 Array = Any
 """A NumPy, PyTorch or JAX array."""
 
-MAX_EXACT_FLOPS = 10**9
-
 _LIBRARIES = {"NumPy": ("numpy", "ndarray"), "PyTorch": ("torch", "Tensor"), "JAX": ("jax", "Array")}
 
 
@@ -27,6 +25,11 @@ class Numbers(NamedTuple):
     device: Any = None
     magnitudes: bool = False
     """Whether to take every entry's absolute value, in order to bound a result."""
+
+    @property
+    def itemsize(self) -> int:
+        """The bytes of one entry."""
+        return getattr(self.dtype, "itemsize", 8)
 
     def cast(self, array: Array) -> Array:
         """Bring an array, a list or a number to this run's type."""
@@ -62,8 +65,11 @@ def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
     # Python numbers take the precision of the arrays, so only their kinds count.
     scalars = [type(array)(1) for array in arrays if not hasattr(array, "dtype")]
     if all(isinstance(array, (np.ndarray, np.generic)) for array in tensors):
-        dtype = np.result_type(*{array.dtype for array in tensors}, *scalars)
-        return Numbers(np, np.dtype(np.int64) if dtype.kind in "biuO" else dtype)
+        # An array of objects holds Python's integers.
+        dtypes = {array.dtype for array in tensors}
+        if all(dtype.kind in "biuO" for dtype in dtypes) and all(isinstance(scalar, int) for scalar in scalars):
+            return Numbers(np, np.dtype(np.int64))
+        return Numbers(np, np.result_type(*[np.int64 if dtype.kind == "O" else dtype for dtype in dtypes], *scalars))
 
     # An array that JAX is tracing has no device yet.
     places = [(library_of(array), getattr(array, "device", None)) for array in tensors]
@@ -85,6 +91,9 @@ def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
         dtype = xp.promote_types(dtype, xp.complex64)
     elif any(isinstance(scalar, float) for scalar in scalars) and "float" not in str(dtype):
         dtype = xp.promote_types(dtype, xp.float32)
+    elif "int" in str(dtype) or "bool" in str(dtype):
+        # Narrow integers would soon wrap round, and booleans add as "or".
+        dtype = xp.asarray(0).dtype
     return Numbers(xp, dtype, device)
 
 
@@ -100,8 +109,11 @@ def _describe(library: str | None, device: object) -> str:
     return f"a {library} array" + ("" if device is None else f" on {device}")
 
 
-def compute(run: Callable[[Numbers], list[Array]], numbers: Numbers, flops: int) -> list[Array]:
-    """Do some work. NumPy's integers are kept exact: where they would wrap round, they become Python's."""
+def compute(run: Callable[[Numbers], list[Array]], numbers: Numbers, check: Callable[[], None]) -> list[Array]:
+    """Do some work. NumPy's integers are kept exact: where they would wrap round, they become Python's.
+
+    Those are slow, so `check` may first refuse.
+    """
     try:
         if numbers.xp is not np or numbers.dtype.kind != "i":
             return run(numbers)
@@ -115,11 +127,7 @@ def compute(run: Callable[[Numbers], list[Array]], numbers: Numbers, flops: int)
             return [result.astype(np.int64) for result in run(floats)]
         if bound < 2**62:
             return run(numbers)
-        if flops > MAX_EXACT_FLOPS:
-            raise LimitError(
-                f"These integers may pass 64 bits, and exact arithmetic stops at {MAX_EXACT_FLOPS:,} flops, where this "
-                f"needs {flops:,}. Give the tensors as floats."
-            )
+        check()
         exact = run(Numbers(np, np.dtype(object)))
         return [result.astype(np.int64) if np.max(abs(result)) < 2**63 else result for result in exact]
     except MemoryError as error:

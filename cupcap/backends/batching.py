@@ -24,6 +24,7 @@ class Column(NamedTuple):
     """One box's tensor for each row of a batch, as `table[index[row]]`.
 
     The table is one array, stacked along its first axis, or a sequence of arrays, of which only those in use are read.
+    They all have one shape and one number type.
     """
 
     table: Array
@@ -42,8 +43,8 @@ _FEW = 3
 _NUMPY, _OTHER = _Tuning(call=8_000, chunk=1 << 20), _Tuning(call=300_000, chunk=1 << 27)
 
 
-def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], count: int) -> Array:
-    """Return a flat row of results for each of `count` rows."""
+def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], count: int, room: int = 0) -> Array:
+    """Return a flat row of results for each of `count` rows. `room`, unless 0, caps the entries of a chunk."""
     if count <= _FEW:
         each = ([numbers.cast(table[int(index[row])]) for table, index in columns] for row in range(count))
         return numbers.xp.concat([program.run(numbers, leaves) for leaves in each])
@@ -51,7 +52,8 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
     sizes = program.leaf_sizes
     columns = [_stacked(c, numbers) if size < tuning.call else c for c, size in zip(columns, sizes, strict=True)]
     largest = max(sizes, default=0)
-    rows = max(1, max(tuning.chunk, 2 * largest) // (program.peak + _gathered(program, tuning)))
+    chunk = max(tuning.chunk, 2 * largest)
+    rows = max(1, min(chunk, room or chunk) // (program.peak + _gathered(program, tuning)))
     order = None
     if largest >= tuning.call or (rows < count and largest * rows > 16 * tuning.call and largest > min(sizes)):
         order = np.argsort(columns[sizes.index(largest)].index, kind="stable")
@@ -89,7 +91,8 @@ def _stacked(column: Column, numbers: Numbers) -> Column:
         return column
     used, index = np.unique(column.index, return_inverse=True)
     arrays = [column.table[at] for at in used.tolist()]
-    if numbers.xp is np:
+    # Among objects, an array with no axes would stay an array, whose integer wraps round.
+    if numbers.xp is np and numbers.dtype.kind != "O":
         return Column(np.array(arrays, dtype=numbers.dtype), index)
     return Column(numbers.xp.stack([numbers.cast(array) for array in arrays]), index)
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from cupcap.backends.arrays import Array, Numbers, compute
 from cupcap.backends.batching import Column, Index, groups, run_batch
-from cupcap.backends.limits import check_cost
+from cupcap.backends.limits import check_cost, check_exact
 from cupcap.backends.networks import form_of
 from cupcap.backends.planning import program_for
 from cupcap.backends.steps import Program
@@ -45,7 +45,7 @@ class Batch:
             units = list(chain.from_iterable(sums))
             self.terms, firsts = _number(map(id, units))
             units, self.term_starts = [units[at] for at in firsts], _starts([*map(len, sums)])
-        forms = [unit._form or form_of(unit) for unit in units]
+        forms = [unit.backend_form or form_of(unit) for unit in units]
         self.kinds, firsts = _number(map(attrgetter("skeleton"), forms))
         self.skeletons = [forms[at].skeleton for at in firsts]
         self.leaf_starts = _starts(np.array([skeleton.leaves for skeleton in self.skeletons], np.intp)[self.kinds])
@@ -68,7 +68,7 @@ class Batch:
         alike = {programs[firsts[shape]].shape: every[rows] for shape, rows in groups(shapes)}
         for program in programs:
             check_cost(program, numbers, len(alike[program.shape]))
-        flops = sum(program.flops * int(uses) for program, uses in zip(programs, np.bincount(self.kinds), strict=True))
+        check = partial(check_exact, programs, np.bincount(self.kinds).tolist())
 
         def stacks(kind: Numbers) -> list[Array]:
             values = partial(self._values, programs, kind, column)
@@ -77,7 +77,7 @@ class Batch:
             ]
 
         results: list[Array] = [None] * len(shapes)
-        for (shape, rows), stack in zip(alike.items(), compute(stacks, numbers, flops), strict=True):
+        for (shape, rows), stack in zip(alike.items(), compute(stacks, numbers, check), strict=True):
             if len(alike) == 1:
                 return stack.reshape(len(rows), *shape)
             for row, result in zip(rows.tolist(), stack, strict=True):

@@ -1,5 +1,6 @@
 """Refusing a contraction that is too large, before it allocates."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from math import log10, prod
 from pathlib import Path
@@ -11,6 +12,8 @@ from cupcap.errors import LimitError
 MAX_FLOPS = 10**13
 MAX_AXES = 64
 MAX_SLICES = 10**7
+MAX_EXACT_FLOPS = 10**9
+MAX_EXACT_FACTORS = 10**6
 
 # Asking the system for its free memory takes longer than a contraction this small.
 _SURELY_FITS = 1 << 26
@@ -44,7 +47,7 @@ def check_cost(
     program: Program, numbers: Numbers, rows: int, memory: int | None = None, max_flops: int = MAX_FLOPS
 ) -> None:
     """Refuse a program that is past the limit on flops, or that cannot fit in memory with `rows` results."""
-    needed = (program.peak + (rows - 1) * prod(program.shape)) * getattr(numbers.dtype, "itemsize", 8)
+    needed = (program.peak + (rows - 1) * prod(program.shape)) * numbers.itemsize
     if memory is None and needed <= _SURELY_FITS and program.flops <= max_flops:
         return
     free = min(_free_memory(), memory or needed)
@@ -63,11 +66,31 @@ def check_cost(
     )
 
 
+def check_exact(programs: Sequence[Program], uses: Sequence[int]) -> None:
+    """Refuse to run programs, each so many times, on integers that may be too long for it."""
+    flops = sum(program.flops * count for program, count in zip(programs, uses, strict=True))
+    for needed, limit, unit in (
+        (flops, MAX_EXACT_FLOPS, "flops"),
+        (max(program.factors() for program in programs), MAX_EXACT_FACTORS, "factors in one product"),
+    ):
+        if needed > limit:
+            raise LimitError(
+                f"These integers may pass 64 bits, and exact arithmetic stops at {limit:,} {unit}, where this needs "
+                f"{amount(needed)}. Give the tensors as floats."
+            )
+
+
 def _free_memory() -> int:
+    """The least of what the machine, a container and the process's own limits leave."""
     import psutil
 
-    free = [psutil.virtual_memory().available]
-    # A container's cap, which the figure for the whole machine does not show.
-    with suppress(OSError, ValueError):
-        free.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(free)
+    process = psutil.Process()
+    used, free = process.memory_info(), [psutil.virtual_memory().available]
+    for cap in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):
+            free.append(int(Path("/sys/fs/cgroup", cap).read_text()) - used.rss + getattr(used, "shared", 0))
+    if hasattr(process, "rlimit"):
+        for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
+            if (limit := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
+                free.append(limit - taken)
+    return max(min(free), 0)

@@ -49,13 +49,14 @@ _shared_skeleton = lru_cache(maxsize=1 << 12)(Skeleton)
 
 def form_of(diagram: Diagram) -> Form:
     """Split a diagram into its skeleton and its leaves, once."""
-    form: Form | None = diagram._form
+    form: Form | None = diagram.backend_form
     if form is None:
         networks: list[Network] = []
         leaves: list[Leaf] = []
         _add(diagram, networks, leaves, {})
         make = _shared_skeleton if len(leaves) <= MOST_LEAVES_CACHED else Skeleton
-        diagram._form = form = Form(make(tuple(networks), len(leaves)), leaves, [leaf._key for leaf in leaves])
+        form = Form(make(tuple(networks), len(leaves)), leaves, [leaf.key for leaf in leaves])
+        diagram.backend_form = form
     return form
 
 
@@ -69,7 +70,7 @@ def _add(diagram: Diagram, networks: list[Network], leaves: list[Leaf], sums: di
                 sums[id(box)] = tuple([_add(term, networks, leaves, sums) for term in box.terms])
             parts.append(sums[id(box)])
             continue
-        if box._undaggered is not None:
+        if box.is_dagger:
             legs[at] = legs[at][box.n_in :] + legs[at][: box.n_in]
         parts.append(len(leaves))
         leaves.append(box)

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
+from math import inf, prod
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from cupcap.backends.arrays import Array, Numbers, compute, numbers_for
 from cupcap.backends.batching import Column, run_batch
-from cupcap.backends.limits import MAX_FLOPS, amount, check_cost, memory_text
+from cupcap.backends.limits import MAX_FLOPS, amount, check_cost, check_exact, memory_text
 from cupcap.backends.networks import Form, form_of
 from cupcap.backends.planning import program_for
-from cupcap.backends.steps import Add, Arrange, Constant, Contraction, Loop, Product
+from cupcap.backends.steps import Add, Arrange, Constant, Contraction, Loop, Product, Program
 from cupcap.backends.tensors import Dims, Sizes, Tensors, label, look_up, require_finite
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Box, Scalar
+from cupcap.diagrams.scalars import number_text
 from cupcap.errors import TensorError
 
 if TYPE_CHECKING:
@@ -51,9 +55,9 @@ def compile(diagram: Diagram, dims: Dims, *, memory: int | None = None, max_flop
     """
     require_diagrams("compile", diagram)
     for name, limit in (("memory", memory), ("max_flops", max_flops)):
-        if not (isinstance(limit, int | float) and limit >= 1) and (name, limit) != ("memory", None):
+        if not (isinstance(limit, int | Real) and limit >= 1) and (name, limit) != ("memory", None):
             raise TensorError(f"{name} must be a number of at least 1, not {limit!r}.")
-    return Plan(form_of(diagram), Sizes(dims), memory and int(memory), max_flops)
+    return Plan(form_of(diagram), Sizes(dims), None if memory is None or memory == inf else int(memory), max_flops)
 
 
 class Plan:
@@ -61,7 +65,8 @@ class Plan:
 
     def __init__(self, form: Form, sizes: Sizes, memory: int | None = None, max_flops: int = MAX_FLOPS) -> None:
         self._leaves, self._sizes, self._memory, self._max_flops = form.leaves, sizes, memory, max_flops
-        self._program = program_for(form.skeleton, sizes.of(form.skeleton.types), memory and memory // _FLOAT64)
+        self._shaped = form.skeleton, sizes.of(form.skeleton.types)
+        self._program = program_for(*self._shaped, memory and memory // _FLOAT64)
 
     @property
     def boxes(self) -> list[Box]:
@@ -106,7 +111,7 @@ class Plan:
     @property
     def steps(self) -> list[PlanStep]:
         """The leaves and then the steps, each of which names its operands by their place in this list."""
-        names = [leaf.name if isinstance(leaf, Box) else str(leaf.value) for leaf in self._leaves]
+        names = [leaf.name if isinstance(leaf, Box) else number_text(leaf.value) for leaf in self._leaves]
         leaves = [PlanStep(name, (), size, 0) for name, size in zip(names, self._program.leaf_sizes, strict=True)]
         return leaves + [PlanStep(_ACTIONS[type(s)], s.operands, s.size, s.flops) for s in self._program.steps]
 
@@ -117,8 +122,9 @@ class Plan:
 
     def run(self, arrays: list[Array]) -> Array:
         """Run on arrays that are known to fit, one for each box and scalar."""
-        numbers = self._numbers(arrays, 1)
-        (result,) = compute(lambda kind: [self._program.run(kind, [*map(kind.cast, arrays)])], numbers, self.flops)
+        program, numbers = self._prepare(arrays, 1)
+        check = partial(check_exact, [program], [1])
+        (result,) = compute(lambda kind: [program.run(kind, [*map(kind.cast, arrays)])], numbers, check)
         require_finite(self._leaves, arrays, result)
         return result.reshape(self.shape)
 
@@ -137,14 +143,19 @@ class Plan:
         columns = [Column([leaf.value], zeros) if isinstance(leaf, Scalar) else next(given) for leaf in self._leaves]
         samples = [table[int(index[0])] for table, index in columns]
         self._sizes.fit(self._leaves, samples)
-        numbers = self._numbers(samples, count)
-        (rows,) = compute(lambda kind: [run_batch(self._program, kind, columns, count)], numbers, self.flops * count)
+        program, numbers = self._prepare(samples, count)
+        room = max(self._memory // numbers.itemsize - count * prod(self.shape), 1) if self._memory else 0
+        check = partial(check_exact, [program], [count])
+        (rows,) = compute(lambda kind: [run_batch(program, kind, columns, count, room)], numbers, check)
         return rows.reshape(count, *self.shape)
 
-    def _numbers(self, arrays: list[Array], rows: int) -> Numbers:
-        numbers = numbers_for(arrays, lambda at: label(self._leaves[at]))
-        check_cost(self._program, numbers, rows, self._memory, self._max_flops)
-        return numbers
+    def _prepare(self, arrays: list[Array], rows: int) -> tuple[Program, Numbers]:
+        """Settle the number type, slice more finely if it is wider than float64, and refuse what costs too much."""
+        program, numbers = self._program, numbers_for(arrays, lambda at: label(self._leaves[at]))
+        if self._memory and numbers.itemsize > _FLOAT64:
+            program = program_for(*self._shaped, self._memory // numbers.itemsize)
+        check_cost(program, numbers, rows, self._memory, self._max_flops)
+        return program, numbers
 
     def draw(self, path: StrPath | None = None, **options: Any) -> Any:
         """Draw the plan as a tree with its costs."""

@@ -153,6 +153,14 @@ class Program:
             for operand in spent:
                 held -= steps[operand - first].size
 
+    def factors(self) -> int:
+        """The most leaves that are multiplied into an entry of the result. Shared brackets can make it exponential."""
+        counts = [1] * len(self.leaf_sizes)
+        for step in self.steps:
+            operands = [counts[operand] for operand in step.operands]
+            counts.append(max(operands) if isinstance(step, Add) else sum(operands))
+        return counts[-1]
+
     def run(self, numbers: Numbers, leaves: list[Array], apply: Callable[..., Array] | None = None) -> Array:
         """Return the result, a flat row for each diagram. `apply(step, numbers, *operands)` may stand in for `run`."""
         registers = list(leaves)

@@ -38,8 +38,8 @@ def look_up(leaves: Sequence[Leaf], tensors: Tensors) -> list[Array]:
         if isinstance(leaf, Scalar):
             arrays.append(leaf.value)
             continue
-        box = leaf._undaggered or leaf
-        if (array := tensors.get(box)) is None and (array := tensors.get(box._name)) is None:
+        box = leaf.undaggered
+        if (array := tensors.get(box)) is None and (array := tensors.get(box.name)) is None:
             missing.append(f"{label(box)} of type {type_text(box)}")
             continue
         if type(array) is not np.ndarray or array.dtype.kind not in "fciub":
@@ -58,6 +58,8 @@ def _conjugate(array: Array) -> Array:
 def _as_array(box: Box, value: object) -> Array:
     if library_of(value) not in ("NumPy", None):
         return value
+    if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
+        raise TensorError(f"The tensor of {label(box)} has masked entries. Fill them first.")
     try:
         array = np.asarray(value)
     except ValueError:
@@ -98,7 +100,7 @@ class Sizes:
                 before = self.known.copy()
                 if not self._fits(box, array):
                     self.known = before
-                    raise TensorError(self._misfit(box._undaggered or box, tuple(array.shape)))
+                    raise TensorError(self._misfit(box.undaggered, tuple(array.shape)))
 
     def _fits(self, leaf: Leaf, array: Array) -> bool:
         if isinstance(leaf, Scalar):
@@ -107,7 +109,7 @@ class Sizes:
         if len(wires) != len(array.shape):
             return False
         for wire, size in zip(wires, array.shape, strict=True):
-            if (name := wire._name) not in known:
+            if (name := wire.name) not in known:
                 known[name] = self.default or size
                 if self.default is None:
                     self.shown_by[name] = leaf
@@ -118,6 +120,8 @@ class Sizes:
     def _misfit(self, box: Box, shape: tuple[int, ...]) -> str:
         names = [wire.name for wire in _axes(box)]
         needed = ", ".join(str(self.known.get(name, self.default or name)) for name in names) + "," * (len(names) == 1)
+        if 0 in shape:
+            return f"The tensor of {label(box)} is empty, with shape {shape}. A wire has a size of at least 1."
         text = f"{label(box)} has type {type_text(box)}, so its tensor needs shape ({needed}), but it has {shape}."
         if len(shape) == 2 and len(names) == 3 and not box.dom:
             return (
@@ -135,7 +139,7 @@ class Sizes:
         """Return the size of each wire."""
         sizes = []
         for ty in types:
-            if (size := self.known.get(ty._name, self.default)) is None:
+            if (size := self.known.get(ty.name, self.default)) is None:
                 raise TensorError(
                     f"Nothing fixes the size of {ty.name}. Give it in dims, as in dims={{{ty.name!r}: 4}}."
                 )
@@ -148,8 +152,8 @@ class Sizes:
 
 
 def _axes(box: Box) -> tuple[Ty, ...]:
-    box = box._undaggered or box
-    return box._dom.wires + box._cod.wires if box.n_in else box._cod.wires
+    box = box.undaggered
+    return box.dom.wires + box.cod.wires if box.n_in else box.cod.wires
 
 
 def _size(size: object) -> int:

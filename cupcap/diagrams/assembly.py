@@ -19,7 +19,10 @@ def assemble(dom: Ty, inputs: Iterable[Hashable], parts: Iterable[Part], outputs
     """Join the parts. Each name starts once and ends once, at legs of the same type."""
     require_types("Diagram.wired", dom)
     parts, inputs, outputs = list(parts), list(inputs), list(outputs)
-    cod = _check(dom, inputs, parts, outputs)
+    try:
+        cod = _check(dom, inputs, parts, outputs)
+    except (TypeError, IndexError, ValueError):
+        raise DiagramError('A part is a diagram and two lists of wire names, as in (f, ["a"], ["b"]).') from None
     # A wire is a number once the node that starts it is known. Until then it is a name, wrapped in a tuple.
     known: dict[Hashable, int | tuple[Hashable]] = {name: wire for wire, name in enumerate(inputs)}
     nodes: list[Generator] = []

@@ -17,7 +17,7 @@ def describe(node: Generator, origin: Origin | None) -> dict[str, Any]:
     match node:
         case Box():
             attributes.update(name=node.name, role=node.role, dagger=node.is_dagger)
-            if isinstance(word := node.dagger() if node.is_dagger else node, Word):
+            if isinstance(word := node.undaggered, Word):
                 attributes.update(lemma=word.lemma, pos=word.pos, span=word.span)
         case Scalar():
             attributes["value"] = node.value

@@ -1,5 +1,7 @@
 """Turning diagrams over and round: the dagger, the transpose and the trace."""
 
+from numbers import Integral
+
 from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Sum
@@ -34,7 +36,7 @@ def transpose(f: Diagram, left: bool) -> Diagram:
 
 def trace(f: Diagram, n: int, left: bool) -> Diagram:
     """Close `n` wires at one side into loops."""
-    if not isinstance(n, int) or not 0 <= n <= min(len(f.dom), len(f.cod)):
+    if not isinstance(n, int | Integral) or not 0 <= n <= min(len(f.dom), len(f.cod)):
         raise DiagramError(f"Cannot trace {n!r} of the wires of {f.dom} → {f.cod}.")
     (a, x), (b, y) = ((ty[n:], ty[:n]) if left else (ty[: len(ty) - n], ty[len(ty) - n :]) for ty in (f.dom, f.cod))
     if x != y:

@@ -45,8 +45,8 @@ class Diagram:
     _graph: nx.MultiDiGraph[Any] | None = None
     _key: Hashable = None
     _hash: int | None = None
-    # The backends keep their reading of the diagram here.
-    _form: Any = None
+    backend_form: Any = None
+    """Where the backends keep their reading of the diagram."""
     # So that NumPy leaves `np.float64(2) * diagram` to us.
     __array_ufunc__ = None
 
@@ -203,6 +203,13 @@ class Diagram:
 
     __rmul__ = __mul__
 
+    def __truediv__(self, divisor: complex) -> Diagram:
+        if not isinstance(divisor, Number):
+            return NotImplemented
+        if not divisor:
+            raise DiagramError("A diagram cannot be divided by zero.")
+        return 1 / divisor * self
+
     def __neg__(self) -> Diagram:
         return -1 * self
 
@@ -290,7 +297,7 @@ def require_diagrams(owner: str, *diagrams: object) -> None:
     """Refuse anything that is not a diagram, in the name of whatever was given it."""
     for cls in set(map(type, diagrams)):
         if not issubclass(cls, Diagram):
-            advice = " Parse the text first." if cls is str else ""
+            advice = " Parse the text first." if cls is str else " Its wires are Id(type)." if cls is Ty else ""
             raise DiagramError(f"{owner} needs a diagram, but it was given a {cls.__name__}.{advice}")
 
 

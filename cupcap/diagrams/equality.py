@@ -12,6 +12,9 @@ from cupcap.diagrams.net import BOUNDARY, Net
 
 _Entry = tuple[int, tuple[tuple[int, int], ...]]
 
+# Each start may cost a walk, and each round of telling nodes apart costs about as much.
+_FEW, _MOST_ROUNDS = 4, 16
+
 
 @uncollected
 def graph_key(net: Net) -> Hashable:
@@ -26,7 +29,9 @@ def graph_key(net: Net) -> Hashable:
     for start in range(len(net.nodes)):
         if start not in seen:
             part = [start]
-            closed_parts[walker.least_code(part, list(walker.walk(part)))] += 1
+            for _ in walker.walk(part):
+                pass
+            closed_parts[walker.least_code(part)] += 1
             seen.update(part)
     return net.dom, open_part, frozenset(closed_parts.items())
 
@@ -37,6 +42,7 @@ class _Walker:
         self.neighbours = [[*(starts[w] for w in ins), *(ends[w] for w in outs)] for _, ins, outs in net.legs()]
         # The boundary goes last, where the index BOUNDARY finds it.
         self.neighbours.append([*(starts[wire] for wire in net.outputs), *ends[: len(net.dom)]])
+        self.nodes = net.nodes
         self.labels = [*(node.key for node in net.nodes), None]
         self.colours = [*map(hash, net.nodes), 0]
 
@@ -53,11 +59,27 @@ class _Walker:
     def code(self, order: list[int], entries: list[_Entry]) -> Hashable:
         return tuple([self.labels[node] for node in order]), tuple([ports for _, ports in entries])
 
-    def least_code(self, part: list[int], entries: list[_Entry]) -> Hashable:
+    def rarest(self, part: list[int]) -> list[int]:
+        """Return the nodes of the rarest colour. While they are many, tell nodes apart by their neighbours too."""
+        colours, kinds = {node: self.colours[node] for node in part}, 0
+        for _ in range(_MOST_ROUNDS):
+            counts = Counter(colours.values())
+            fewest, rarest = min((count, colour) for colour, count in counts.items())
+            found = [node for node in part if colours[node] == rarest]
+            if fewest <= _FEW or kinds == (kinds := len(counts)):
+                break
+            colours = {
+                node: hash((colours[node], *[(colours[other], leg) for other, leg in self.neighbours[node]]))
+                for node in part
+            }
+        return found
+
+    def least_code(self, part: list[int]) -> Hashable:
         """Try the nodes of the rarest colour as starts, but never two that a symmetry exchanges."""
-        counts = Counter(colour for colour, _ in entries)
-        rarest = min(counts, key=lambda colour: (counts[colour], colour))
-        first, *starts = (node for node in part if self.colours[node] == rarest)
+        first, *starts = self.rarest(part)
+        if starts and len({self.nodes[node] for node in part}) > len({self.colours[node] for node in part}):
+            # Unequal nodes share a hash, as -1 and -2 do, so the colours cannot choose among the starts.
+            return frozenset(self.code(order := [start], list(self.walk(order))) for start in (first, *starts))
         best_order, tried = [first], {first}
         best = list(self.walk(best_order))
         for start in starts:

@@ -113,4 +113,9 @@ def _lookup(table: Mapping[Any, Any] | Callable[[Any], Any] | None) -> Callable[
     if callable(table):
         return table
     images = {} if table is None else table
+    if not isinstance(images, Mapping):
+        raise DiagramError(f"A functor is given by mappings or functions, not by a {type(images).__name__}.")
+    for key in images:
+        if (isinstance(key, Ty) and (len(key) != 1 or key.z)) or (isinstance(key, Box) and key.is_dagger):
+            raise DiagramError(f"A functor's image of {key} follows from those of basic types and boxes. Map those.")
     return lambda key: images.get(key, images.get(key.name))

@@ -48,6 +48,11 @@ class Box(Generator):
         """Whether this is the reflection of another box, whose tensor it reads."""
         return self._undaggered is not None
 
+    @property
+    def undaggered(self) -> Box:
+        """The box whose tensor this one reads: itself, unless it is a dagger."""
+        return self._undaggered or self
+
     def dagger(self) -> Box:
         if self._undaggered is not None:
             return self._undaggered
@@ -136,6 +141,8 @@ class Sum(Generator):
     _depth: int
 
     def __init__(self, terms: Iterable[Diagram], dom: Ty | None = None, cod: Ty | None = None) -> None:
+        if not isinstance(terms, Iterable):
+            raise DiagramError(f"A sum needs a list of terms, as in Sum([f, g]), not a {type(terms).__name__}.")
         self._terms = tuple(terms)
         require_diagrams("A sum", *self._terms)
         if self._terms:

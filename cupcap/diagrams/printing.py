@@ -5,6 +5,7 @@ from collections.abc import Callable
 from cupcap.diagrams.diagram import Composite, Diagram, Generator, Id
 from cupcap.diagrams.generators import Box, Scalar, Sum, Word
 from cupcap.diagrams.net import Net
+from cupcap.diagrams.scalars import number_text
 from cupcap.diagrams.structure import Spider
 from cupcap.diagrams.types import Ty
 from cupcap.errors import LimitError
@@ -42,11 +43,16 @@ def _abridge(ty: Ty) -> str:
     return str(ty) if len(ty) <= 24 else f"{ty[:24]} @ …"
 
 
+def _check_length(texts: list[_Text]) -> None:
+    """A shared sum is written out at each use, so the text can be exponentially longer than the diagram."""
+    if sum(len(text) for text, _ in texts) > MAX_TEXT:
+        raise LimitError(f"This diagram's text is past the limit of {MAX_TEXT:,} characters. Use to_json.")
+
+
 def _chain(operator: str, binding: int, texts: list[_Text]) -> _Text:
     if len(texts) == 1:
         return texts[0]
-    if sum(len(text) for text, _ in texts) > MAX_TEXT:
-        raise LimitError(f"This diagram's text is past the limit of {MAX_TEXT:,} characters. Use to_json.")
+    _check_length(texts)
     # A sum is bracketed beside >> too, where Python would not need it but a reader does.
     bare = [inner >= binding and inner != _PLUS for _, inner in texts]
     return f" {operator} ".join(t if ok else f"({t})" for (t, _), ok in zip(texts, bare, strict=True)), binding
@@ -68,7 +74,9 @@ class _Speller:
             return f"Id({self.show(net.dom)})", _ATOM
         if len(net.nodes) + len(net.dom) <= _LONGEST_CHAIN and (layers := _layers(net)):
             return _chain(">>", _THEN, [_chain("@", _BESIDE, [*map(self.operand, layer)]) for layer in layers])
-        parts = ", ".join(f"({self.diagram(node)[0]}, {list(ins)}, {list(outs)})" for node, ins, outs in net.legs())
+        _check_length(texts := [*map(self.diagram, net.nodes)])
+        legs = zip(texts, net.legs(), strict=True)
+        parts = ", ".join(f"({text}, {list(ins)}, {list(outs)})" for (text, _), (_, ins, outs) in legs)
         return f"Diagram.wired({self.show(net.dom)}, {[*range(len(net.dom))]}, [{parts}], {[*net.outputs]})", _ATOM
 
     def operand(self, diagram: Diagram) -> _Text:
@@ -96,10 +104,11 @@ class _Speller:
             case Box() if node.is_dagger:
                 return f"{self.node(node.dagger())}.dagger()"
             case Box():
-                start = f"Word({node.name!r}" if isinstance(node, Word) else f"Box({node.name!r}, {node.dom!r}"
+                name = repr(str(node.name))
+                start = f"Word({name}" if isinstance(node, Word) else f"Box({name}, {node.dom!r}"
                 return f"{start}, {node.cod!r}" + (")" if node.role is None else f", role={node.role!r})")
             case Scalar():
-                return f"Scalar({node.value!r})"
+                return f"Scalar({number_text(node.value)})"
             case Spider() if len({*node.dom, *node.cod}) > 1:
                 return f"Spider.between({show(node.dom)}, {show(node.cod)})"
             case Spider():

@@ -1,15 +1,18 @@
 """Diagram JSON, as docs/diagrams.md specifies it."""
 
 import json
+import operator
+from contextlib import suppress
 from typing import Any
 
 from cupcap.collector import uncollected
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.attributes import describe, rebuild
 from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Sum
+from cupcap.diagrams.generators import Scalar, Sum
+from cupcap.diagrams.scalars import MAX_DIGITS, is_long
 from cupcap.diagrams.types import Ty
-from cupcap.errors import DiagramError, FileError
+from cupcap.errors import DiagramError, FileError, LimitError
 
 FORMAT = "cupcap-diagram"
 VERSION = 1
@@ -37,12 +40,14 @@ def to_json(diagram: Diagram) -> str:
                 if id(node) not in rows:
                     rows[id(node)] = [add(inner) for inner in node.terms]
                 fields["terms"] = rows[id(node)]
-            elif isinstance(value := fields.get("value"), complex):
-                fields["value"] = [value.real, value.imag]
+            elif isinstance(node, Scalar):
+                fields["value"] = _write_number(node.value)
             nodes.append({**fields, "in": list(ins), "out": list(outs)})
         return {"dom": _write_type(net.dom), "in": [*range(len(net.dom))], "nodes": nodes, "out": list(net.outputs)}
 
-    return json.dumps({"format": FORMAT, "version": VERSION, **encode(diagram), "terms": table}, ensure_ascii=False)
+    document = {"format": FORMAT, "version": VERSION, **encode(diagram), "terms": table}
+    # A word's span may hold NumPy's integers.
+    return json.dumps(document, ensure_ascii=False, default=operator.index)
 
 
 @uncollected
@@ -88,8 +93,10 @@ class _Reader:
             raise DiagramError(f"A sum's terms {list(rows)} must be earlier rows of the table of terms.")
         attributes["terms"] = [self.table[row] for row in rows]
         match fields.get("value"):
-            case [float(real), float(imaginary)]:
-                attributes["value"] = complex(real, imaginary)
+            # Other programs write 1.0 as 1.
+            case [int() | float() as real, int() | float() as imaginary]:
+                with suppress(OverflowError):
+                    attributes["value"] = complex(real, imaginary)
         node, origin = rebuild(attributes)
         if rows:
             node = self.sums.setdefault(rows, node)
@@ -101,6 +108,12 @@ def _list(fields: dict[str, Any], name: str, cls: type) -> list[Any]:
     if not isinstance(items, list) or not all(type(item) is cls for item in items):
         raise DiagramError(f'"{name}" must be a list of {"whole numbers" if cls is int else cls.__name__ + "s"}.')
     return items
+
+
+def _write_number(number: complex) -> complex | list[float]:
+    if is_long(number):
+        raise LimitError(f"A scalar in JSON may have {MAX_DIGITS:,} digits, and one here has more.")
+    return [number.real, number.imag] if isinstance(number, complex) else number
 
 
 def _write_type(ty: Ty) -> list[tuple[str, int]]:

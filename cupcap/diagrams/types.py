@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
+from numbers import Integral
 from threading import Lock
 from typing import Any
 from weakref import WeakValueDictionary
@@ -53,7 +54,12 @@ class Ty:
     @staticmethod
     def join(types: Iterable[Ty]) -> Ty:
         """Put any number of types side by side."""
-        return _row(tuple([wire for ty in types for wire in ty.wires]))
+        try:
+            return _row(tuple([wire for ty in types for wire in ty.wires]))
+        except AttributeError as error:
+            if error.name == "wires":
+                require_types("Ty.join", error.obj)
+            raise
 
     @property
     def wires(self) -> tuple[Ty, ...]:
@@ -87,7 +93,9 @@ class Ty:
 
     def adjoint(self, z: int) -> Ty:
         """Take the right adjoint `z` times, or the left one if `z` is negative. Each time reverses the wires."""
-        return _row(tuple([_wire(wire._name, wire._z + z) for wire in self.wires[:: -1 if z % 2 else 1]]))
+        if not isinstance(z, (int, Integral)):
+            raise DiagramError(f"An adjoint is taken a whole number of times, not {z!r}.")
+        return _row(tuple([_wire(wire._name, wire._z + int(z)) for wire in self.wires[:: -1 if z % 2 else 1]]))
 
     def _single(self) -> Ty:
         if self._width != 1:
@@ -98,10 +106,10 @@ class Ty:
         return concat(self, other) if isinstance(other, Ty) else NotImplemented
 
     def __pow__(self, times: int) -> Ty:
-        if not isinstance(times, int) or times < 0:
+        if not isinstance(times, (int, Integral)) or times < 0:
             raise DiagramError(f"A type repeats a whole number of times, not {times!r}.")
-        _check_width(self._width * times)
-        return _row(self.wires * times)
+        _check_width(self._width * int(times))
+        return _row(self.wires * int(times))
 
     def __len__(self) -> int:
         return self._width
@@ -191,7 +199,7 @@ def _named(names: tuple[str, ...]) -> Ty:
     for name in names:
         if re.search(r" @ |\.[lr]$", name):
             raise DiagramError(f"{name!r} is not the name of one basic type. Write Ty.parse({name!r}).")
-    return _row(tuple([_wire(name, 0) for name in names]))
+    return _row(tuple([_wire(str(name), 0) for name in names]))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cupcap.collector import uncollected
 from cupcap.diagrams.net import Net
+from cupcap.diagrams.scalars import multiply
 from cupcap.diagrams.types import Ty
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def read_wiring(net: Net) -> Wiring:
     # The wires at the inputs, at each box's legs and at the outputs, and where each of those runs stops.
     ends, stops = parent.copy(), [0, wire]
     loops: list[Ty] = []
-    scalar: complex = 1
+    scalars: list[complex] = []
     node: Any
     for index, node in enumerate(net.nodes):
         kind, n_in, n_out = node.kind, node.n_in, node.n_out
@@ -79,7 +80,7 @@ def read_wiring(net: Net) -> Wiring:
         elif n_in:
             anchors += [sources[port]] * n_in
         elif kind == "scalar":
-            scalar *= node.value
+            scalars.append(node.value)
         else:
             loops.append(node.type)
         port += n_in
@@ -93,7 +94,7 @@ def read_wiring(net: Net) -> Wiring:
     outputs, classes = flat[stops[-1] :], [numbers[root] for root in roots]
     wire_types = net.types()
     types = (*[wire_types[root].base for root in numbers], *loops)
-    return Wiring(Shape(types, inputs, tuple(legs), outputs), tuple(boxes), scalar, places, classes)
+    return Wiring(Shape(types, inputs, tuple(legs), outputs), tuple(boxes), multiply(scalars), places, classes)
 
 
 def unite(parent: list[int], these: Sequence[int], those: Sequence[int]) -> list[int]:

@@ -1,14 +1,16 @@
 """Equality under the laws of cups, caps, swaps, spiders, scalars and sums."""
 
 from collections import Counter
-from math import prod
+from functools import reduce
+from operator import and_
 
 from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import LimitError
 from cupcap.rewrite.isomorphism import isomorphic
-from cupcap.rewrite.monomials import Monomial, substitute
-from cupcap.rewrite.polynomials import Algebra, Number, Polynomial, add_to, agree
+from cupcap.rewrite.monomials import Monomial
+from cupcap.rewrite.polynomials import Algebra, Polynomial, add_to, agree
+from cupcap.rewrite.regrouping import regrouped
 
 # With this many terms or fewer, expanding is quicker than looking for tensors that tell two diagrams apart.
 _FEW_TERMS = 32
@@ -53,7 +55,8 @@ def _compare(a: Diagram, b: Diagram) -> bool:
 
         if is_surely_nonzero(algebra, difference):
             return False
-        difference = _factorised(algebra, difference)
+        options = regrouped(algebra, difference), difference
+        difference = min(options, key=lambda option: _mismatch(algebra.count_sums(option)))
     return _expands_to_zero(algebra, difference)
 
 
@@ -75,26 +78,11 @@ def _is_large(algebra: Algebra, polynomial: Polynomial) -> bool:
     return cost(polynomial) > _FEW_TERMS
 
 
-def _factorised(algebra: Algebra, polynomial: Polynomial) -> Polynomial:
-    """Take the common factors out of sums, so that `(f >> h) + (g >> h)` meets `(f + g) >> h` unexpanded."""
-    counts = _count_sums(algebra, polynomial)
-    factors: dict[int, tuple[Number, Monomial]] = {
-        label: found for label in _uneven(counts) if (found := algebra.factorised(label))
-    }
-    result: Polynomial = {}
-    for number, coefficient in polynomial.items():
-        monomial = algebra.monomials[number]
-        inside = {box: factors[label] for box, label in enumerate(monomial.labels) if label in factors}
-        monomial = substitute(monomial, {box: outer for box, (_, outer) in inside.items()})
-        add_to(result, algebra.number(monomial), coefficient * prod(factor for factor, _ in inside.values()))
-    return result
-
-
 def _expands_to_zero(algebra: Algebra, polynomial: Polynomial) -> bool:
     """Expand sums a few at a time, cancelling like terms on the way. Those that every term has are left till last."""
     hopeful = True
     while polynomial:
-        counts = _count_sums(algebra, polynomial)
+        counts = algebra.count_sums(polynomial)
         if not (most := _uneven(counts) or next(iter(counts.values()))):
             return False
         # Outer sums go first, and only in the terms that have most of them, since those may then cancel the rest.
@@ -116,17 +104,16 @@ def _expands_to_zero(algebra: Algebra, polynomial: Polynomial) -> bool:
     return True
 
 
-def _count_sums(algebra: Algebra, polynomial: Polynomial) -> dict[int, Counter[int]]:
-    """Count each sum in each term."""
-    labels = {number: algebra.monomials[number].labels for number in polynomial}
-    algebra.budget.spend(sum(3 + len(row) // 16 for row in labels.values()))
-    return {number: Counter(filter(algebra.sums.__contains__, row)) for number, row in labels.items()}
-
-
 def _uneven(counts: dict[int, Counter[int]]) -> dict[int, int]:
     """Return the sums that some terms have more of than others, each with the most that any has."""
     tallies = Counter(pair for count in counts.values() for pair in count.items())
     return {label: times for (label, times), terms in sorted(tallies.items()) if terms < len(counts)}
+
+
+def _mismatch(counts: dict[int, Counter[int]]) -> int:
+    """How many occurrences of sums are not shared by all the terms."""
+    shared = reduce(and_, counts.values()) if counts else Counter()
+    return sum((count - shared).total() for count in counts.values())
 
 
 def _cancelling(algebra: Algebra, monomial: Monomial, boxes: list[int], rest: Polynomial) -> list[int] | None:

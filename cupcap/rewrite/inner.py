@@ -4,15 +4,12 @@ from itertools import product
 
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Sum
 from cupcap.diagrams.net import Origin
 from cupcap.diagrams.structure import Spider
-from cupcap.errors import DiagramError, LimitError
+from cupcap.errors import DiagramError
+from cupcap.rewrite.distribution import check_extent, distributed_terms
 from cupcap.rewrite.factors import type_text
 from cupcap.rewrite.separation import components
-
-MAX_COMPARISONS = 10_000
-MAX_COMPARED_NODES = 1_000_000
 
 
 def inner(a: Diagram, b: Diagram) -> Diagram:
@@ -54,13 +51,8 @@ def comparisons(a: Diagram, b: Diagram) -> list[list[Diagram]]:
     [2, 2]
     """
     _check(a, b)
-    terms, nodes = _extent(a @ b, {})
-    if terms > MAX_COMPARISONS or terms * nodes > MAX_COMPARED_NODES:
-        raise LimitError(
-            f"Multiplied out, this comparison is past the limit of {MAX_COMPARISONS:,} terms or of "
-            f"{MAX_COMPARED_NODES:,} nodes in all. inner(a, b) keeps it factored."
-        )
-    return [sorted(components(inner(x, y)), key=_sides) for x, y in product(_terms(a), _terms(b))]
+    check_extent(a @ b, "this comparison", "inner(a, b) keeps it factored.")
+    return [sorted(components(inner(x, y)), key=_sides) for x, y in product(distributed_terms(a), distributed_terms(b))]
 
 
 def _sides(part: Diagram) -> tuple[bool, bool]:
@@ -76,25 +68,3 @@ def _check(a: Diagram, b: Diagram) -> None:
             f"An inner product needs one space, but these diagrams have types {type_text(a)} and {type_text(b)}. "
             "Compare sentences of one structure, or expand both by a composition that gives vectors."
         )
-
-
-def _extent(diagram: Diagram, known: dict[int, tuple[int, int]]) -> tuple[int, int]:
-    """Bound the number of a diagram's terms once it is multiplied out, and the nodes in any one of them."""
-    terms, nodes = 1, len(diagram.net.nodes)
-    for node in diagram.net.nodes:
-        if isinstance(node, Sum):
-            if id(node) not in known:
-                counts, sizes = zip(*[_extent(term, known) for term in node.terms] or [(1, 0)], strict=True)
-                known[id(node)] = sum(counts), max(sizes)
-            terms, nodes = min(terms * known[id(node)][0], MAX_COMPARISONS + 1), nodes + known[id(node)][1]
-    return terms, nodes
-
-
-def _terms(diagram: Diagram) -> list[Diagram]:
-    """Multiply out the sums."""
-    net = diagram.net
-    choices: list[list[Part]] = []
-    for index, (node, ins, outs) in enumerate(net.legs()):
-        options = [part for term in node.terms for part in _terms(term)] if isinstance(node, Sum) else [node]
-        choices.append([(option, ins, outs, net.origin(index)) for option in options])
-    return [Diagram.wired(net.dom, range(len(net.dom)), parts, net.outputs) for parts in product(*choices)]

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
-from math import prod
 from typing import NamedTuple
 
 from cupcap.diagrams.generators import Scalar
+from cupcap.diagrams.scalars import multiply
 from cupcap.diagrams.structure import are_adjoint
 from cupcap.rewrite.reading import leg_orders
 from cupcap.rewrite.sheet import Node, Sheet
@@ -140,7 +140,7 @@ def _find_scalars(sheet: Sheet) -> Iterator[Move]:
 
 def _multiply(sheet: Sheet, *scalars: Node) -> None:
     """Scalars multiply, and 1 is no scalar at all."""
-    value = prod(node.generator.value for node in scalars if isinstance(node.generator, Scalar))
+    value = multiply(node.generator.value for node in scalars if isinstance(node.generator, Scalar))
     scalars[0].generator = Scalar(value)
     sheet.scalars = [] if value == 1 else [scalars[0]]
     for node in scalars[len(sheet.scalars) :]:

@@ -1,7 +1,8 @@
 """Wirings as plain numbers: putting one inside another, and taking out what several have in common."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from cupcap.diagrams.types import Ty
@@ -28,6 +29,19 @@ class Monomial(NamedTuple):
     def size(self) -> int:
         """How many classes and boxes there are."""
         return len(self.types) + len(self.legs)
+
+    def loops(self) -> list[int]:
+        """Return the classes that nothing meets."""
+        return sorted(set(range(len(self.types))).difference(self.boundary, *self.legs))
+
+
+def excerpt(term: Monomial, boxes: Sequence[int], boundary: Sequence[int], loops: Sequence[int] = ()) -> Monomial:
+    """Return just some of a term's boxes and closed loops, with the given classes open."""
+    rows = [boundary, *(term.legs[box] for box in boxes), loops]
+    numbers = {joined: number for number, joined in enumerate(dict.fromkeys(chain(*rows)))}
+    edge, *legs, _ = [tuple([numbers[joined] for joined in row]) for row in rows]
+    types, labels = [term.types[joined] for joined in numbers], [term.labels[box] for box in boxes]
+    return Monomial(tuple(types), edge, tuple(legs), tuple(labels))
 
 
 def substitute(outer: Monomial, inside: Mapping[int, Monomial]) -> Monomial:
@@ -124,13 +138,8 @@ def _layer(term: Monomial, port: int, box: int | None, leg: int) -> Monomial:
 
 def _peeled(term: Monomial, port: int, box: int | None, leg: int) -> Monomial:
     """Return a term without one of its wires or boxes."""
-    lost, kept = term.boundary[port], [at for at in range(len(term.legs)) if at != box]
-    return Monomial(
-        term.types[:lost] + term.types[lost + 1 :],
-        _closed_up(_reopened(term, port, box, leg), lost),
-        tuple(_closed_up(term.legs[at], lost) for at in kept),
-        tuple(term.labels[at] for at in kept),
-    )
+    reopened = _reopened(term, port, box, leg)
+    return excerpt(term, [at for at in range(len(term.legs)) if at != box], reopened, term.loops())
 
 
 def _closed_up(classes: Iterable[int], lost: int) -> tuple[int, ...]:

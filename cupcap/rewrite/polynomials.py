@@ -1,7 +1,7 @@
 """Diagrams as combinations of monomials, in which a sum is one more box until it has to be expanded."""
 
 import cmath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Scalar, Sum
 from cupcap.rewrite.isomorphism import Budget, invariant, isomorphic
-from cupcap.rewrite.monomials import HOLE, Monomial, common_factor, port_order, substitute
+from cupcap.rewrite.monomials import Monomial, port_order, substitute
 
 TOLERANCE = 1e-12
 
@@ -26,6 +26,13 @@ def agree(one: Number, other: Number) -> bool:
     if not (cmath.isfinite(one) and cmath.isfinite(other)):
         raise OverflowError
     return cmath.isclose(one, other, rel_tol=TOLERANCE)
+
+
+def divide(one: Number, other: Number) -> Number:
+    """Divide numbers that are not zero, exactly if they are whole."""
+    if not (quotient := one / (Fraction(other) if isinstance(other, int) else other)):
+        raise OverflowError
+    return quotient
 
 
 def add_to(polynomial: Polynomial, number: int, coefficient: Number) -> None:
@@ -108,10 +115,7 @@ class Algebra:
         """Return a factor and a label, which sums share if they are multiples of each other term by term."""
         factor = terms[min(terms)]
         if factor != 1:
-            divisor = Fraction(factor) if isinstance(factor, int) else factor
-            terms = {number: coefficient / divisor for number, coefficient in terms.items()}
-            if not all(terms.values()):
-                raise OverflowError
+            terms = {number: divide(coefficient, factor) for number, coefficient in terms.items()}
         alike = self._alike_sums[frozenset(terms)]
         for label in alike:
             self.budget.spend(1)
@@ -138,6 +142,12 @@ class Algebra:
             self._numbers[monomial] = number
         return self._numbers[monomial]
 
+    def count_sums(self, polynomial: Polynomial) -> dict[int, Counter[int]]:
+        """Count each sum in each term."""
+        labels = {number: self.monomials[number].labels for number in polynomial}
+        self.budget.spend(sum(3 + len(row) // 16 for row in labels.values()))
+        return {number: Counter(filter(self.sums.__contains__, row)) for number, row in labels.items()}
+
     def expand(self, monomial: Monomial, boxes: list[int]) -> Polynomial:
         """Distribute a monomial over the sums among its boxes at these positions. All but the first have one term."""
         first, *brackets = boxes
@@ -149,12 +159,9 @@ class Algebra:
             add_to(result, self.number(term), coefficient)
         return result
 
-    def factorised(self, label: int) -> tuple[Number, Monomial] | None:
-        """Write a sum as what all its terms have round their edge, about a smaller sum, if they have anything."""
-        outer, inners = common_factor([self.monomials[number] for number in self.sums[label]])
-        if outer is None:
-            return None
-        factor, inner, order = self._as_box(dict(zip(map(self.number, inners), self.sums[label].values(), strict=True)))
-        legs, labels, hole = [*outer.legs], [*outer.labels], outer.labels.index(HOLE)
-        legs[hole], labels[hole] = _picked(legs[hole], order), inner
-        return factor, outer._replace(legs=tuple(legs), labels=tuple(labels))
+    def boxed(self, terms: Polynomial) -> tuple[Number, Monomial]:
+        """Write a polynomial that is not zero as a multiple of one box, which is a sum."""
+        factor, label, order = self._as_box(terms)
+        term = self.monomials[min(terms)]
+        types = tuple([term.types[joined] for joined in term.boundary])
+        return factor, Monomial(types, tuple(range(len(types))), (tuple(order),), (label,))

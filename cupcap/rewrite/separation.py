@@ -62,7 +62,7 @@ def _select(diagram: Diagram, names: Names) -> list[Box]:
     named: dict[str | Box, dict[Box, None]] = {}
     aliased: dict[str | Box, dict[Box, None]] = {}
     for found, origin in _boxes(diagram, set()):
-        box = found.dagger() if found.is_dagger else found
+        box = found.undaggered
         named.setdefault(box.name, {})[box] = None
         named[box] = named[found] = {box: None}
         for alias in sides_of(box.name)[0], box.lemma if isinstance(box, Word) else None, origin and origin.word:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from numbers import Integral
 
 from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram
@@ -21,7 +22,7 @@ GROWTH_PER_STEP = 50
 @uncollected
 def simplify(diagram: Diagram, rules: list[Rule], fuse: bool, max_steps: int | None) -> tuple[Sheet, list[Move]]:
     """Rewrite a copy of a diagram to the end, and return its top sheet with the moves that were played."""
-    if max_steps is not None and not (isinstance(max_steps, int) and max_steps >= 0):
+    if max_steps is not None and not (isinstance(max_steps, int | Integral) and max_steps >= 0):
         raise DiagramError(f"max_steps is a whole number of steps, not {max_steps!r}.")
     top = Sheet(diagram, [])
     book = top.book

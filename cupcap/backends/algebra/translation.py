@@ -135,7 +135,7 @@ class Translation:
         # A dagger reads its box's own array, whose axes are the dagger's outputs and then its inputs.
         turned = legs[node.n_in :] + legs[: node.n_in]
         if isinstance(node, Box):
-            value = Expression("box", len(legs), data=node.dagger() if node.is_dagger else node)
+            value = Expression("box", len(legs), data=node.undaggered)
             if self.conjugating and node.is_dagger != flip:
                 value = conjugate(value)
                 if node.is_dagger and node.n_in == node.n_out == 1 and not self.indices:
