@@ -53,9 +53,8 @@ def _learnt(tensors: Learnt) -> Composition:
 
 
 def _by_clause(clause: clauses.Clause, wide: bool = False) -> Composition:
-    pronouns = clauses.relative_clause, clauses.possessive_clause
-    wirings = (*pronouns, *FUNCTION_WORDS, Verbs(verbs.deferred(wide)), copula, *WITH_TENSORS)
-    return Composition(wirings, clauses.Clauses(clause), _never)
+    others = _wired(verbs.deferred(wide)).wirings or ()
+    return Composition((clauses.relative_clause, clauses.possessive_clause, *others), clauses.Clauses(clause), _never)
 
 
 def _ungrammatical(construct: Callable[[Diagram], Diagram]) -> Composition:

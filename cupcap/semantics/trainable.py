@@ -85,8 +85,8 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
                 'Use smaller dims, or the ansatz "mps" or "spider".'
             )
         for table, shape in shapes.items():
-            for tables, rows, mean in (self.types, self._type_rows, 1), (self.words, self._word_rows, 0):
-                weights = mean + _NOISE * torch.randn(len(rows[table]) + 1, *shape)
+            for tables, known, mean in (self.types, self._type_rows, 1), (self.words, self._word_rows, 0):
+                weights = mean + _NOISE * torch.randn(len(known[table]) + 1, *shape)
                 weights[0] = mean
                 tables[table] = torch.nn.Parameter(weights * _neutral(shape))
         self.register_buffer("_anchor", torch.zeros(0), persistent=False)
@@ -153,7 +153,8 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
             return [leaf.value for leaf in leaves]
         types, words = (rows.get(_table(shape), {}) for rows in (self._type_rows, self._word_rows))
         found = torch.tensor([(types.get(ty, 0), words.get(word, 0)) for ty, word in map(_keys, leaves)])
-        return shape, *found.T.contiguous().to(self._anchor.device)
+        type_rows, word_rows = found.T.contiguous().to(self._anchor.device)
+        return shape, type_rows, word_rows
 
     def forward(self, diagrams: Iterable[Diagram] | Prepared) -> Array:
         """Return a value for each diagram, stacked when their shapes agree."""

@@ -107,7 +107,8 @@ def plan_for(diagram: Diagram, shelf: Shelf, numbers: Array) -> Plan:
 
 def _column(table: Any, numbers: Array, dtype: Any, power: int) -> Column:
     def convert(array: Array) -> Array:
-        return array.astype(np.result_type(array, dtype), copy=False) ** power
+        entries: Array = array.astype(np.result_type(array, dtype), copy=False) ** power
+        return entries
 
     if dtype is np.float32 and power == 1:
         return Column(table, numbers)
