@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from cupcap.collector import uncollected
 from cupcap.diagrams.equality import graph_key
 from cupcap.diagrams.net import Net, Origin
-from cupcap.diagrams.types import UNIT, Ty, concat, require_types
+from cupcap.diagrams.types import UNIT, Ty, concat, peer_of, require_types
 from cupcap.diagrams.wiring import Wiring, read_wiring
 from cupcap.errors import DiagramError, LimitError
 
@@ -89,9 +89,7 @@ class Diagram:
     @property
     def boxes(self) -> list[Box]:
         """The named boxes and words in order, those inside sums included. A shared sum counts once."""
-        from cupcap.diagrams.generators import named_boxes
-
-        return named_boxes(self, set())
+        return _named_boxes(self, set())
 
     @staticmethod
     def from_net(net: Net) -> Diagram:
@@ -298,7 +296,23 @@ def require_diagrams(owner: str, *diagrams: object) -> None:
     for cls in set(map(type, diagrams)):
         if not issubclass(cls, Diagram):
             advice = " Parse the text first." if cls is str else " Its wires are Id(type)." if cls is Ty else ""
+            if peer := peer_of(cls):
+                advice = f" That is from {peer}: convert it with from_{peer}."
             raise DiagramError(f"{owner} needs a diagram, but it was given a {cls.__name__}.{advice}")
+
+
+def _named_boxes(diagram: Diagram, seen: set[int]) -> list[Box]:
+    """List a diagram's boxes, entering each sum whose `id` is not in `seen`."""
+    boxes: list[Box] = []
+    node: Any
+    for node in diagram.net.nodes:
+        if node.kind == "box":
+            boxes.append(node)
+        elif node.kind == "sum" and id(node) not in seen:
+            seen.add(id(node))
+            for term in node.terms:
+                boxes += _named_boxes(term, seen)
+    return boxes
 
 
 @uncollected

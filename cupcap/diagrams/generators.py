@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import cmath
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from numbers import Complex, Integral, Real
 
 from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
 from cupcap.diagrams.types import UNIT, Ty, require_types
+from cupcap.diagrams.wiring import Wiring, read_wiring
 from cupcap.errors import DiagramError, LimitError
 
 MAX_SUM_DEPTH = 100
@@ -52,6 +54,11 @@ class Box(Generator):
     def undaggered(self) -> Box:
         """The box whose tensor this one reads: itself, unless it is a dagger."""
         return self._undaggered or self
+
+    @property
+    def wiring(self) -> Wiring:
+        shape, _, scalar, nodes, classes = _lone_wiring(self._dom, self._cod)
+        return Wiring(shape, (self,), scalar, nodes, classes)
 
     def dagger(self) -> Box:
         if self._undaggered is not None:
@@ -200,17 +207,11 @@ class Sum(Generator):
 
 def _depth(diagram: Diagram) -> int:
     """How deeply sums nest in a diagram."""
-    return max([node._depth for node in diagram.net.nodes if type(node) is Sum], default=0)
+    if isinstance(diagram, Box) or Sum not in map(type, nodes := diagram.net.nodes):
+        return 0
+    return max([node._depth for node in nodes if type(node) is Sum])
 
 
-def named_boxes(diagram: Diagram, seen: set[int]) -> list[Box]:
-    """List a diagram's boxes, entering each sum whose `id` is not in `seen`."""
-    boxes: list[Box] = []
-    for node in diagram.net.nodes:
-        if isinstance(node, Box):
-            boxes.append(node)
-        elif isinstance(node, Sum) and id(node) not in seen:
-            seen.add(id(node))
-            for term in node.terms:
-                boxes += named_boxes(term, seen)
-    return boxes
+@lru_cache(maxsize=1 << 10)
+def _lone_wiring(dom: Ty, cod: Ty) -> Wiring:
+    return read_wiring(Box("", dom, cod).net)

@@ -12,7 +12,8 @@ from cupcap.diagrams.types import UNIT, Ty
 def join_words(words: Sequence[Word], links: Iterable[tuple[int, int]]) -> Diagram:
     """Put a cup on each pair of legs, numbered from the left across all the words. The other legs are the outputs.
 
-    A swap is added exactly where a link crosses another link or an output.
+    A swap is added exactly where a link crosses another link or an output, and on a pair in reversed order, so that
+    every cup is a contraction `x @ x.r`.
 
     >>> n, s = Ty("n"), Ty("s")
     >>> print(join_words([Word("owls", n), Word("hoot", n.r @ s)], [(0, 1)]))
@@ -36,7 +37,11 @@ def join_words(words: Sequence[Word], links: Iterable[tuple[int, int]]) -> Diagr
             wires[leg], wires[crossed] = range(fresh, fresh := fresh + 2)
             depth -= 1
         del waiting[depth]
-        nodes.append(Cup(types[left], ty))
         sources += wires[left], wires[leg]
+        if types[left].r is ty:
+            nodes.append(Cup(types[left], ty))
+        else:
+            nodes += Swap(types[left], ty), Cup(ty, types[left])
+            sources += range(fresh, fresh := fresh + 2)
     cod = Ty.join([types[leg] for leg in waiting])
     return Diagram.from_net(Net(UNIT, cod, nodes, sources, [wires[leg] for leg in waiting]))

@@ -181,7 +181,15 @@ def require_types(owner: str, *types: object) -> None:
     for ty in types:
         if not isinstance(ty, Ty):
             advice = f" Write Ty.parse({ty!r})." if isinstance(ty, str) else ""
+            if peer := peer_of(type(ty)):
+                advice = f" That is from {peer}: use cupcap.Ty."
             raise DiagramError(f"{owner} needs a Ty, but it was given {ty!r}.{advice}")
+
+
+def peer_of(cls: type) -> str | None:
+    """Name the library that a class is from, if it is one whose classes are called what ours are."""
+    package = cls.__module__.partition(".")[0]
+    return package if package in ("discopy", "lambeq") else None
 
 
 def _check_width(width: int) -> None:

@@ -102,7 +102,7 @@ class Factoring:
         algebra, layers = self.algebra, []
         inners = [algebra.monomials[number] for number in terms]
         if len(terms) < 2:
-            return (*terms.values(), *inners) if terms else _ZERO
+            return (terms[min(terms)], inners[0]) if terms else _ZERO
         for peel in common_factor, self._detached, common_factor:
             layer, inners = peel(inners)
             layers += [layer] if layer else []

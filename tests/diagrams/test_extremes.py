@@ -4,8 +4,9 @@ from operator import matmul
 import numpy as np
 import pytest
 
-from cupcap import Box, CupcapError, Diagram, Functor, Scalar, Spider, Sum, Swap, Ty, Word, derive, normalize
+from cupcap import Box, Cup, CupcapError, Diagram, Functor, Scalar, Spider, Sum, Swap, Ty, Word, derive, normalize
 from cupcap.diagrams import printing
+from cupcap.diagrams.sentences import join_words
 from cupcap.errors import LimitError
 from tests.oracle import n, s
 
@@ -73,3 +74,16 @@ def test_numpy_values_serve_as_python_ones():
 def test_mistakes_are_explained(mistake):
     with pytest.raises(CupcapError):
         mistake()
+
+
+def test_a_reversed_pair_is_swapped_before_its_cup():
+    a, b = Word("a", n.r), Word("b", n @ s)
+    assert join_words([a, b], [(0, 1)]) == a @ b >> (Swap(n.r, n) >> Cup(n, n.r)) @ s
+
+
+def test_a_peers_object_is_named_as_such():
+    rigid = pytest.importorskip("discopy.rigid")
+    with pytest.raises(CupcapError, match="from_discopy"):
+        normalize(rigid.Id(rigid.Ty("n")))
+    with pytest.raises(CupcapError, match="from discopy"):
+        Word("a", rigid.Ty("n"))
