@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 import sys
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from itertools import tee
 from pathlib import Path
@@ -48,7 +48,8 @@ class Source:
         from cupcap.grammar.inputs import Item, read_items
 
         if self.sentences:
-            yield from (Item(number, text, _argument(text)) for number, text in enumerate(self.sentences, 1))
+            for number, value in enumerate(map(_argument, self.sentences), 1):
+                yield Item(number, value if isinstance(value, str) else "", value)
             return
         items = read_items(str(self.path or "-"), self.format)
         if (first := next(items, None)) is None:
@@ -120,6 +121,7 @@ def pieces(diagram: Diagram) -> str | None:
 def _argument(text: str) -> str | CupcapError:
     if not text.strip():
         return CupcapError("This sentence is empty.")
-    if any(unicodedata.category(char) == "Cs" for char in text):
+    try:
+        return os.fsencode(text).decode()
+    except UnicodeDecodeError:
         return CupcapError("This sentence is not UTF-8 text.")
-    return text
