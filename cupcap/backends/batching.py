@@ -40,6 +40,8 @@ class _Tuning(NamedTuple):
 
 # Setting up a batch costs about as much as running this many rows one by one.
 _FEW = 3
+# Setting up a chunk costs about as much as starting this many products.
+_CALLS_PER_CHUNK = 16
 _NUMPY, _OTHER = _Tuning(call=8_000, chunk=1 << 20), _Tuning(call=300_000, chunk=1 << 27)
 
 
@@ -54,9 +56,12 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
     largest = max(sizes, default=0)
     chunk = max(tuning.chunk, 2 * largest)
     rows = max(1, min(chunk, room or chunk) // (program.peak + _gathered(program, tuning)))
-    order = None
-    if largest >= tuning.call or (rows < count and largest * rows > 16 * tuning.call and largest > min(sizes)):
-        order = np.argsort(columns[sizes.index(largest)].index, kind="stable")
+    setup = _CALLS_PER_CHUNK * tuning.call
+    order, cuts = None, [*range(0, count, rows), count]
+    if largest >= tuning.call or (rows < count and largest * rows > setup and largest > min(sizes)):
+        index = columns[sizes.index(largest)].index
+        order = np.argsort(index, kind="stable")
+        cuts = _cuts(index[order], rows, setup // max(step.size for step in program.steps))
 
     def apply(step: Step, numbers: Numbers, *operands: Array | Column) -> Array:
         if isinstance(step, Product) and isinstance(large := operands[1], Column):
@@ -68,11 +73,18 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
         return step.run(numbers, *[_rows(operand, numbers) for operand in operands])
 
     def chunks() -> Iterator[tuple[Any, Array]]:
-        for start in range(0, count, rows):
-            part = slice(start, start + rows) if order is None else order[start : start + rows]
+        for start, stop in pairwise(cuts):
+            part = slice(start, stop) if order is None else order[start:stop]
             yield part, program.run(numbers, [Column(table, index[part]) for table, index in columns], apply)
 
     return numbers.gather(chunks(), count)
+
+
+def _cuts(ranked: Index, rows: int, many: int) -> list[int]:
+    """Cut sorted rows into chunks. `many` rows with one tensor stand alone, which saves merging their results."""
+    shared = [part for _, part in groups(ranked) if part.stop - part.start > many]
+    edges = sorted({0, len(ranked), *(edge for part in shared for edge in (part.start, part.stop))})
+    return [*(cut for start, stop in pairwise(edges) for cut in range(start, stop, rows)), len(ranked)]
 
 
 def _gathered(program: Program, tuning: _Tuning) -> int:
