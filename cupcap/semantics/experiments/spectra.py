@@ -61,7 +61,7 @@ class _Verb:
 
     @cached_property
     def matrix(self) -> Array:
-        return np.asarray(verb_matrix(self._meanings, self._word.name, self._word))
+        return np.asarray(verb_matrix(self._meanings, self._word.name, self._word), np.float64)
 
     def eq13(self) -> Iterator[tuple[str, Spectrum]]:
         subjects, objects = self._nouns
