@@ -91,9 +91,9 @@ def results(source: Source, output: Path | None, inputs: list[Path], as_json: bo
                 raise Abandon
     else:
         if output:
-            from cupcap.render.drawing import _format
+            from cupcap.render.drawing import exporter
 
-            _format(output.suffix or output.name)
+            exporter(output.suffix or output.name)
         yield sink
         sink.close()
     source.finish()

@@ -17,7 +17,7 @@ from cupcap.render.naming import plain
 from cupcap.render.options import Options
 from cupcap.render.picture import Picture, collage
 from cupcap.render.rows import captioned, text_line
-from cupcap.render.scenes import Frame, Scene, formula_of, slides, strip
+from cupcap.render.scenes import Frame, Scene, slides, strip
 from cupcap.render.themes import Palette
 
 
@@ -43,7 +43,7 @@ class Drawing:
     @uncollected
     def export(self, suffix: str) -> bytes:
         """Return the content of a file in the format that a suffix, such as `.svg`, names."""
-        content = _format(suffix)(self)
+        content = exporter(suffix)(self)
         return content.encode() if isinstance(content, str) else content
 
     def save(self, path: StrPath) -> None:
@@ -102,8 +102,10 @@ def deliver(scene: Scene, path: StrPath | None, options: dict[str, Any]) -> Draw
 
 def _short_formula(frame: Frame) -> str:
     """A page still steps through diagrams whose formulas are too long to write."""
+    from cupcap.backends.formula import formula
+
     with suppress(LimitError):
-        return formula_of(frame)
+        return "" if frame.diagram is None else formula(frame.diagram)
     return "The formula is too long to show."
 
 
@@ -119,7 +121,8 @@ FORMATS: dict[str, Callable[[Drawing], str | bytes]] = {
 }
 
 
-def _format(suffix: str) -> Callable[[Drawing], str | bytes]:
+def exporter(suffix: str) -> Callable[[Drawing], str | bytes]:
+    """Return what makes the content of a file with this suffix."""
     if suffix.lower() not in FORMATS:
         raise FileError(f'"{suffix}" names no picture format. The suffixes are {", ".join(FORMATS)}.')
     return FORMATS[suffix.lower()]

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import textwrap
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, chain
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,18 +11,16 @@ from cupcap.diagrams.generators import Sum
 from cupcap.errors import LimitError
 from cupcap.render.layout.figure import Look, figure
 from cupcap.render.metrics import Metrics
-from cupcap.render.naming import Names, plain
+from cupcap.render.naming import Names
 from cupcap.render.options import Options
-from cupcap.render.picture import Picture, Runs, collage
-from cupcap.render.rows import Tile, captioned, row_of, sign, text_line
+from cupcap.render.picture import Picture, collage
+from cupcap.render.rows import Tile, captioned, row_of, sign
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Derivation
 
 MAX_PARTS = 100_000
 """The most nodes and wires in one picture. Each term of a sum and each step of a derivation counts."""
-
-_RAISED = re.compile("([⁽⁾ˡᵐʳᵀ⁰¹²³⁴-⁹†]+)")
 
 
 class Frame(NamedTuple):
@@ -103,13 +98,6 @@ def derivation(steps: Derivation) -> Scene:
     return Scene(frames, "Derivation", steady=True)
 
 
-def formula_of(frame: Frame, latex: bool = False) -> str:
-    """Return the linear algebra of a frame's diagram."""
-    from cupcap.backends.formula import formula
-
-    return "" if frame.diagram is None else formula(frame.diagram, latex=latex)
-
-
 def strip(scene: Scene, options: Options, metrics: Metrics) -> Picture:
     """Set the frames in lines, joined by their signs, and perhaps with their formulas beneath."""
     frames, names, width = scene.frames(options, metrics), Names((), {}, options.math), options.room(metrics)
@@ -117,34 +105,13 @@ def strip(scene: Scene, options: Options, metrics: Metrics) -> Picture:
     for frame in frames:
         tiles += Tile(frame.picture), sign(names.text(frame.sign), metrics, names.text(frame.rule))
     picture = row_of(tiles[:-1], metrics, width, level_tops=scene.steady) if frames[1:] else frames[0].picture
-    if options.formula and frames[0].diagram is not None:
-        for line in _formula_lines(frames[-1:] if scene.steady else frames, metrics, max(width, picture.width)):
-            picture = captioned(picture, line, metrics)
+    shown = frames[-1:] if scene.steady else frames
+    if options.formula and (diagrams := [frame.diagram for frame in shown if frame.diagram is not None]):
+        from cupcap.render.formulas import formulas
+
+        signs = [frame.sign for frame in shown[:-1]]
+        picture = captioned(picture, formulas(diagrams, signs, metrics, max(width, picture.width)), metrics)
     return picture
-
-
-def _formula_lines(frames: Sequence[Frame], metrics: Metrics, width: float) -> list[Picture]:
-    """Join the frames' formulas by their signs. TeX sets the result as mathematics if it fits on one line."""
-    from cupcap.backends.latex import escape
-
-    *before, last = frames
-    text = "".join(f"{formula_of(frame)} {frame.sign} " for frame in before) + formula_of(last)
-    if (share := width / max(metrics.width(_formula_runs(text), "formula"), 1)) < 1:
-        lines = textwrap.wrap(
-            text, max(int(0.95 * share * len(text)), 1), break_long_words=False, break_on_hyphens=False
-        )
-        return [text_line("formula", _formula_runs(line), metrics) for line in lines]
-    tex = "".join(rf"{formula_of(frame, True)} \mathrel{{\text{{{escape(frame.sign)}}}}} " for frame in before)
-    return [text_line("formula", _formula_runs(text), metrics, tex + formula_of(last, True))]
-
-
-def _formula_runs(text: str) -> Runs:
-    pieces = _RAISED.split(text)
-    return tuple(
-        run
-        for at, piece in enumerate(pieces)
-        for run in (plain(unicodedata.normalize("NFKC", piece), "raised") if at % 2 else plain(piece))
-    )
 
 
 def slides(frames: Sequence[Frame], scene: Scene) -> list[Picture]:

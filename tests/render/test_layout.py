@@ -153,7 +153,7 @@ def test_an_inner_product_is_one_sentence_over_the_reflection_of_another(change)
         [label for label in drawn.labels if label.kind == "name" and (label.y > 60) == low] for low in (False, True)
     ]
     assert names(drawn._replace(labels=rows[0])) == ["otters", "chase", "fish"]
-    assert names(drawn._replace(labels=rows[1])) == ["kids†", "play", "games†"]
+    assert names(drawn._replace(labels=rows[1])) == ["kids†", "play†", "games†"]
 
 
 def test_two_sentences_share_a_row():

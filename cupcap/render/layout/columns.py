@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from cupcap.render.layout.placing import SOLID, Edges, Size, Spot, in_order, longest_paths
@@ -16,6 +16,8 @@ from cupcap.render.metrics import Metrics
 _RIGHT_EDGE, _LEFT_EDGE = -2, -1
 # At a spider's own height its inputs end, its dot passes and its outputs start, each an instant after the last.
 _INSTANT = 0.25
+# How many times further one leg of a spider may reach than the leg opposite.
+_LOPSIDED = 3
 
 
 class _Extent(NamedTuple):
@@ -31,11 +33,56 @@ class _Extent(NamedTuple):
     closes: bool = False
 
 
-class Columns:
-    """The x of each strand and of the centre of each vertex."""
+def columns_of(
+    arranged: Arrangement,
+    sizes: Sequence[Size],
+    labels: Sequence[int],
+    metrics: Metrics,
+    y: Sequence[int],
+    kept: Mapping[int, Spot],
+) -> tuple[list[int], list[int], int]:
+    """Return the x of each strand, that of each vertex, and the width.
 
-    def __init__(self, arranged: Arrangement, sizes: Sequence[Size], labels: Sequence[int], metrics: Metrics) -> None:
-        self.arranged, self.sizes, self.labels, self.metrics = arranged, sizes, labels, metrics
+    A dot that comes out far nearer to one of its middle legs than to the other is then put on that leg.
+    """
+    spiders = {index: vertex for index, vertex in enumerate(arranged.sketch.vertices) if vertex.kind == "spider"}
+    upright = {
+        (index, strand)
+        for index in spiders.keys() & kept.keys()
+        for legs, places in ((spiders[index].ins, kept[index].ins), (spiders[index].outs, kept[index].outs))
+        for strand, x in zip(legs, places, strict=False)
+        if x == kept[index].x
+    }
+    columns, x, width = _Columns(arranged, sizes, labels, metrics, upright).solve(y, kept)
+    lopsided = {
+        (index, near)
+        for index in spiders.keys() - kept.keys()
+        for legs in (spiders[index].ins, spiders[index].outs)
+        for near, far in permutations(_middle(legs), 2)
+        if abs(columns[near] - x[index]) <= min(metrics.pitch, abs(columns[far] - x[index]) / _LOPSIDED)
+    }
+    if lopsided:
+        return _Columns(arranged, sizes, labels, metrics, upright | lopsided).solve(y, kept)
+    return columns, x, width
+
+
+def _middle(legs: list[int]) -> list[int]:
+    """Return the middle leg, or the middle two."""
+    return legs[(len(legs) - 1) // 2 : len(legs) // 2 + 1]
+
+
+class _Columns:
+    """The demands on the x of each strand and vertex. `upright` pairs spiders with the legs that their dots are on."""
+
+    def __init__(
+        self,
+        arranged: Arrangement,
+        sizes: Sequence[Size],
+        labels: Sequence[int],
+        metrics: Metrics,
+        upright: Set[tuple[int, int]],
+    ) -> None:
+        self.arranged, self.sizes, self.labels, self.metrics, self.upright = arranged, sizes, labels, metrics, upright
         self.vertices = arranged.sketch.vertices
         # The unknowns are the strands, and then each vertex's left side, centre and right side.
         self.first = len(arranged.sketch.wires)
@@ -68,37 +115,40 @@ class Columns:
         left, centre, right = self._unknowns(index)
         side, wires = self.sizes[index].side, self.arranged.sketch.wires
         if vertex.kind in ("lid", "floor"):
-            inner, outer = (vertex.outs, vertex.ins) if vertex.kind == "lid" else (vertex.ins, vertex.outs)
-            for a, b in zip(inner[len(inner) - len(outer) - 1 : -1], outer, strict=True):
+            inner, passing = (vertex.outs, vertex.ins) if vertex.kind == "lid" else (vertex.ins, vertex.outs)
+            for a, b in zip(inner[len(inner) - len(passing) - 1 : -1], passing, strict=True):
                 self._align(a, b)
             self.demands += (inner[0], centre, side), (centre, inner[-1], side)
             self.pulls += (inner[0], 4), (inner[-1], -4)
             return
         self.demands += (left, centre, side), (centre, right, side)
+        if vertex.kind == "swap":
+            for a, b in zip(vertex.ins, vertex.outs, strict=True):
+                self._align(a, b)
         for legs in (vertex.ins, vertex.outs) if vertex.kind != "jog" else ():
             if not legs:
                 continue
             pitch = self.metrics.pitch // 2 + max(map(self._reach, legs[:-1]), default=0)
             half, weight = (pitch + 1) // 2, 8 if vertex.kind in SOLID else 1
-            if legs is vertex.ins and index in self.arranged.crossed:
+            if legs is vertex.ins and index in self.arranged.plane.crossed:
                 self.demands += (legs[0], centre, half), (centre, legs[-1], half)
                 self.pulls += (legs[0], 1), (legs[-1], -1)
                 continue
             self.demands += [(a, b, 2 * half) for a, b in pairwise(legs)]
-            middle, odd = divmod(len(legs), 2)
-            if odd:
-                self._align(legs[middle], centre)
+            middle = _middle(legs)
+            if under := [leg for leg in middle if len(middle) == 1 or (index, leg) in self.upright]:
+                self._align(under[0], centre)
             else:
-                self.demands += (legs[middle - 1], centre, half), (centre, legs[middle], half)
-            if middle and wires[legs[0]] != UNSEEN:
-                self.pulls += [(leg, weight) for leg in legs[:middle]] + [(leg, -weight) for leg in legs[-middle:]]
+                self.demands += (middle[0], centre, half), (centre, middle[1], half)
+            if (outer := len(legs) // 2) and wires[legs[0]] != UNSEEN:
+                self.pulls += [(leg, weight) for leg in legs[:outer]] + [(leg, -weight) for leg in legs[-outer:]]
 
     def _extents(self, y: Sequence[int]) -> Iterator[_Extent]:
         """Yield what takes up room, from left to right."""
         metrics, vertices = self.metrics, self.vertices
         starts, ends = self.arranged.sketch.producers(), self.arranged.sketch.consumers()
         half, pad = metrics.pitch // 2, metrics.step // 2
-        for kind, index in self.arranged.order:
+        for kind, index in self.arranged.plane.order():
             if kind == "strand":
                 upper, lower = starts[index], ends[index]
                 top = y[upper] - pad - _INSTANT if vertices[upper].kind == "cap" else y[upper] + _INSTANT
@@ -108,7 +158,7 @@ class Columns:
                 continue
             vertex, size, (left, centre, right) = vertices[index], self.sizes[index], self._unknowns(index)
             if kind == "dot":
-                if vertex.kind == "spider" and index in self.arranged.crossed:
+                if vertex.kind == "spider" and index in self.arranged.plane.crossed:
                     yield _Extent(centre, y[index], y[index], half, half)
             elif vertex.kind not in ("top", "bottom", "cup", "cap"):
                 top, bottom = y[index] - size.above - pad - _INSTANT, y[index] + size.below + pad + _INSTANT
@@ -136,10 +186,7 @@ class Columns:
         self.demands += [(extent.unknown, _RIGHT_EDGE, max(extent.right, extent.label)) for extent in extents]
 
     def solve(self, y: Sequence[int], kept: Mapping[int, Spot]) -> tuple[list[int], list[int], int]:
-        """Return the x of each strand, that of each vertex, and the width.
-
-        The answer lies midway between everything packed to the left and everything packed to the right.
-        """
+        """Meet the demands, midway between everything packed to the left and everything packed to the right."""
         self._keep_apart(list(self._extents(y)))
         roots = [*map(self._find, range(len(self.same))), len(self.same), len(self.same) + 1]
         forward: Edges = [[] for _ in roots]

@@ -13,7 +13,7 @@ from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box, Sum
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.structure import Spider
-from cupcap.render.layout.columns import Columns
+from cupcap.render.layout.columns import columns_of
 from cupcap.render.layout.heights import heights
 from cupcap.render.layout.marks import Mark, level_names, name_of
 from cupcap.render.layout.placing import SOLID, Spot
@@ -23,7 +23,7 @@ from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.layout.untangling import arrange
 from cupcap.render.metrics import Metrics
 from cupcap.render.naming import Names, plain, type_runs
-from cupcap.render.picture import Label, Picture, Runs, Shape, Wire, collage
+from cupcap.render.picture import Label, Picture, Point, Runs, Shape, Wire, collage
 from cupcap.render.rows import Tile, row_of, sign
 from cupcap.rewrite.factors import split_name
 from cupcap.rewrite.separation import carriers
@@ -65,9 +65,10 @@ def figure(diagram: Diagram, look: Look, before: Figure | None = None, changing:
     kept = before.spots if before else {}
     # A step seldom undoes a crossing, so there is little use in searching every frame for fewer.
     enough = max(before.crossings - _swaps(diagram.net.nodes), 0) if before else 0
-    layout = _Layout(diagram, look, kept, arrange(diagram.net, _misaligned(diagram, kept, strictly=False), enough))
-    if layout.displaced:
-        bent = _Layout(diagram, look, kept, arrange(diagram.net, _misaligned(diagram, kept, strictly=True), enough))
+    needed, possible = _misaligned(diagram, kept) if kept else ([], [])
+    layout = _Layout(diagram, look, kept, arrange(diagram.net, needed, enough))
+    if layout.displaced and possible:
+        bent = _Layout(diagram, look, kept, arrange(diagram.net, needed + possible, enough))
         layout = min(layout, bent, key=lambda each: each.displaced)
     return layout.figure(changing)
 
@@ -78,19 +79,18 @@ def _swaps(nodes: Sequence[Generator] | Sequence[Vertex]) -> int:
 
 def _terms(node: Sum, look: Look) -> Picture:
     if id(node) not in look.sums:
-        terms = [figure(term, look).picture for term in node.terms]
-        tiles = [tile for term in terms for tile in (sign(plain("+"), look.metrics), Tile(term))][1:]
-        look.sums[id(node)] = node, row_of(tiles or [sign(plain("0"), look.metrics)], look.metrics, look.width)
+        terms, metrics = [figure(term, look).picture for term in node.terms], look.metrics
+        tiles = [tile for term in terms for tile in (sign(plain("+"), metrics), Tile(term))][1:]
+        row = terms[0] if len(terms) == 1 else row_of(tiles or [sign(plain("0"), metrics)], metrics, look.width)
+        look.sums[id(node)] = node, row
     return look.sums[id(node)][1]
 
 
-def _misaligned(diagram: Diagram, kept: Mapping[int, Spot], strictly: bool) -> list[int]:
+def _misaligned(diagram: Diagram, kept: Mapping[int, Spot]) -> tuple[list[int], list[int]]:
     """List the wires that must bend if the solid nodes at both of their ends are to stay where they were.
 
-    `strictly` adds those that reach such a node from a spider, which has its other legs to suit.
+    List also those that may have to: they reach such a node from a spider, which has its other legs to suit.
     """
-    if not kept:
-        return []
     spiders: list[int] = []
     starts: dict[int, int] = {}
     ends: dict[int, int] = {}
@@ -98,9 +98,9 @@ def _misaligned(diagram: Diagram, kept: Mapping[int, Spot], strictly: bool) -> l
         if index in kept and node.kind in SOLID:
             ends.update(zip(ins, kept[index].ins, strict=False))
             starts.update(zip(outs, kept[index].outs, strict=False))
-        elif strictly and node.kind == "spider":
+        elif node.kind == "spider":
             spiders += outs
-    return [wire for wire, x in starts.items() if ends.get(wire, x) != x] + [wire for wire in spiders if wire in ends]
+    return [wire for wire, x in starts.items() if ends.get(wire, x) != x], [wire for wire in spiders if wire in ends]
 
 
 class _Layout:
@@ -108,6 +108,7 @@ class _Layout:
         self.diagram, self.net, self.look, self.types = diagram, diagram.net, look, diagram.net.types()
         metrics, self.crossings = look.metrics, arranged.crossings + _swaps(arranged.sketch.vertices)
         self.sketch, self.vertices = arranged.sketch, arranged.sketch.vertices
+        self.reflected = {v.lid for v in self.vertices if isinstance(box := self._node(v), Box) and box.is_dagger}
         self.marks = [self._mark(vertex) for vertex in self.vertices]
         sizes = [mark.size() for mark in self.marks]
         self.typed = self._typed_strands() if look.types else {}
@@ -117,7 +118,7 @@ class _Layout:
         held = {i: kept[v.node] for i, v in enumerate(self.vertices) if v.node in kept and v.kind != "dissolved"}
         y, clear = heights(arranged, sizes, widths, metrics, held)
         level_names(arranged, sizes, y)
-        columns, x, self.width = Columns(arranged, sizes, widths, metrics).solve(y, held)
+        columns, x, self.width = columns_of(arranged, sizes, widths, metrics, y, held)
         self.routes = Routes(self.sketch, sizes, columns, x, y, clear, metrics)
         self.displaced = sum(
             abs(x[i] - spot.x) > metrics.dot for i, spot in held.items() if self.vertices[i].kind in SOLID
@@ -129,7 +130,10 @@ class _Layout:
     def _mark(self, vertex: Vertex) -> Mark:
         node, lid = self._node(vertex), None if vertex.lid is None else self.vertices[vertex.lid]
         terms = _terms(node, self.look) if isinstance(node, Sum) else None
-        return Mark(vertex, name_of(vertex, node, lid, self.look.names), terms, self.look.metrics)
+        name = name_of(vertex, node, lid, self.look.names)
+        if name and vertex.kind == "floor" and vertex.lid in self.reflected:
+            name += plain("†", "raised")
+        return Mark(vertex, name, terms, self.look.metrics)
 
     def _typed_strands(self) -> dict[int, Runs]:
         """A type is written where a wire starts, or where it leaves an outline."""
@@ -146,16 +150,19 @@ class _Layout:
         picture = Picture(self.width, y[BOTTOM] + metrics.square, list(self._wires(wire_tones, changing)), [], [])
         parts = [(picture, 0.0, 0.0)]
         spots: dict[int, Spot] = {}
+        carrying = {vertex.lid for vertex in self.vertices if vertex.node >= 0 and node_tones[vertex.node] != "closed"}
         for index, vertex in enumerate(self.vertices):
             if vertex.kind == "floor":
-                self._outline(picture, index)
+                self._outline(picture, index, "" if vertex.lid in carrying else "closed")
             elif vertex.node >= 0 and vertex.kind != "dissolved":
                 ins, outs = (tuple(map(columns.__getitem__, legs)) for legs in (vertex.ins, vertex.outs))
                 spots[vertex.node] = Spot(x[index], y[index], ins, outs)
                 shape = self._shape(picture, index, node_tones[vertex.node], vertex.node in changing)
                 if shape and (terms := self.marks[index].terms):
                     left = (shape.left + shape.right + metrics.square - terms.width) // 2
-                    parts.append((terms, left, y[index] - terms.height // 2))
+                    parts.append((terms, left, top := y[index] - terms.height // 2))
+                    leads = self.routes.leads(index, terms, left, top)
+                    picture.wires.extend(self._wire(strand, path, wire_tones) for strand, path in leads)
             picture.labels.extend(self._types(index, wire_tones))
         inputs = frozenset((columns[strand], y[TOP]) for strand in self.vertices[TOP].outs)
         outputs = frozenset((columns[strand], y[BOTTOM]) for strand in self.vertices[BOTTOM].ins)
@@ -173,12 +180,15 @@ class _Layout:
         return [""] * len(nodes), [""] * len(self.types)
 
     def _wires(self, tones: Sequence[str], changing: Collection[int]) -> Iterator[Wire]:
-        paths, wires, classes = self.routes.strands(), self.sketch.wires, self.diagram.wiring.classes
+        paths, wires = self.routes.strands(), self.sketch.wires
         if changing:
             lit = _changing_wires(self.net, changing)
             yield from (Wire(path, tone="changing") for strand, path in paths.items() if wires[strand] in lit)
-        for strand, path in self.routes.join(paths):
-            yield Wire(path, self.types[wires[strand]].name, classes[wires[strand]], tones[wires[strand]])
+        yield from (self._wire(strand, path, tones) for strand, path in self.routes.join(paths))
+
+    def _wire(self, strand: int, path: list[Point], tones: Sequence[str]) -> Wire:
+        wire = self.sketch.wires[strand]
+        return Wire(path, self.types[wire].name, self.diagram.wiring.classes[wire], tones[wire])
 
     def _shape(self, picture: Picture, index: int, tone: str, changing: bool) -> Shape | None:
         vertex, mark, routes = self.vertices[index], self.marks[index], self.routes
@@ -191,14 +201,14 @@ class _Layout:
                 picture.labels.append(mark.label(*place, shape))
         return shape
 
-    def _outline(self, picture: Picture, floor: int) -> None:
+    def _outline(self, picture: Picture, floor: int, tone: str) -> None:
         _, sizes, columns, x, y, _, metrics = self.routes
         lid, (left, *_, right) = self.vertices[floor].lid or TOP, self.vertices[floor].ins
         top, bottom = (
             y[lid] - max(sizes[lid].above - metrics.line, 0),
             y[floor] + max(sizes[floor].below - metrics.line, 0),
         )
-        picture.shapes.append(shape := Shape("outline", columns[left], top, columns[right], bottom))
+        picture.shapes.append(shape := Shape("outline", columns[left], top, columns[right], bottom, tone))
         picture.labels.extend(
             self.marks[i].label(x[i], y[i], sizes[i], shape) for i in (lid, floor) if self.marks[i].name
         )

@@ -70,10 +70,10 @@ def _height_edges(
 
     for strand, lower in ends.items():
         stack(starts[strand], lower, length(strand, lower))
-    for upper, lower in arranged.over:
+    for upper, lower in arranged.plane.over():
         nest(upper, lower)
     passing: dict[int, int] = {}
-    for index, strands in arranged.crossed.items():
+    for index, strands in arranged.plane.crossed.items():
         for strand in strands:
             stack(starts[strand], index, length(strand, index))
             if strand in passing:

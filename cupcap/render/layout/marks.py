@@ -47,7 +47,8 @@ class Mark:
             return Size(half, height, 0) if kind in ("state", "lid") else Size(half, 0, height)
         if self.terms is not None:
             height = (int(self.terms.height) + 1) // 2 + metrics.step
-            return Size((int(self.terms.width) + 1) // 2 + metrics.margin, height, height)
+            above, below = (height + metrics.bend * bool(ends) for ends in (self.terms.inputs, self.terms.outputs))
+            return Size((int(self.terms.width) + 1) // 2 + metrics.margin, above, below)
         if kind in SOLID:
             return Size(max(half + metrics.margin, metrics.box), metrics.box, metrics.box)
         if kind in ("top", "bottom", "dissolved"):
@@ -56,7 +57,13 @@ class Mark:
             waist = int(len(vertex.ins) > 1 and len(vertex.outs) > 1)
             return Size(0, waist, waist)
         bend = metrics.bend * 3 // 4 if vertex.lid is not None or kind in ("swap", "jog") else metrics.bend
-        return Size(0, *(bend if len(legs) > (kind == "spider") else metrics.dot for legs in (vertex.ins, vertex.outs)))
+        if kind == "spider":
+            return Size(0, self._fan(len(vertex.ins), bend), self._fan(len(vertex.outs), bend))
+        return Size(0, *(bend if legs else metrics.dot for legs in (vertex.ins, vertex.outs)))
+
+    def _fan(self, legs: int, bend: int) -> int:
+        """The height in which a spider's legs gather. Each further pair needs more, to come in at its own angle."""
+        return bend * min(legs // 2 + 1, 6) // 2 + bend // 4 * (legs > 3) if legs > 1 else self.metrics.dot
 
     def shape(self, x: int, y: int, size: Size, legs: Sequence[int]) -> Shape | None:
         """Return the shape of a node at a point, stretched over the x of its legs. Cups and caps have none."""
@@ -105,14 +112,14 @@ class Mark:
 
 def level_names(arranged: Arrangement, sizes: list[Size], y: Sequence[int]) -> None:
     """Give the first row's names one line, so that a sentence reads across, and likewise a reflected last row's."""
-    vertices = arranged.sketch.vertices
-    covered = {lower for upper, lower in arranged.over if upper != TOP}
+    vertices, over = arranged.sketch.vertices, arranged.plane.over()
+    covered = {lower for upper, lower in over if upper != TOP}
     first = [i for i, v in enumerate(vertices) if v.kind in ("lid", "state") and not v.ins and i not in covered]
     top = min((y[index] - sizes[index].above for index in first), default=0)
     for index in first:
         sizes[index] = sizes[index]._replace(above=y[index] - top)
     if not vertices[BOTTOM].ins and any(vertex.kind == "lid" and vertex.ins for vertex in vertices):
-        covering = {upper for upper, _ in arranged.over}
+        covering = {upper for upper, _ in over}
         for index, vertex in enumerate(vertices):
             if vertex.kind in ("floor", "effect") and not vertex.outs and index not in covering:
                 sizes[index] = sizes[index]._replace(below=y[BOTTOM] - y[index])

@@ -75,6 +75,7 @@ class Plane:
         self.owner: dict[int, Fragment] = {}
         self.floating: dict[int, Fragment] = {}
         self.crossed: dict[int, list[int]] = {}
+        """The strands that the legs of each vertex pass across."""
         self._crossings = 0
         self._cells: dict[int, list[Any]] = {}
         self._ceilings: dict[int, int] = {}
@@ -147,7 +148,7 @@ class Plane:
         self._cross(index, fragment.row[places[0] : places[-1]], outs)
 
     def order(self) -> Iterator[Item]:
-        """Yield the main fragment's items from left to right."""
+        """Yield the main fragment's items, so that any two at one height come from left to right."""
         pending: list[Any] = [self.main.items]
         while pending:
             if type(item := pending.pop()) is list:

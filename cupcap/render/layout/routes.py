@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cupcap.render.layout.placing import SOLID, Size
 from cupcap.render.layout.sketch import UNSEEN, Sketch
 from cupcap.render.metrics import Metrics
-from cupcap.render.picture import Point, line, turn
+from cupcap.render.picture import Picture, Point, line, turn
 
 _DEEPEST = 26
 _PASSING = frozenset({"cup", "cap", "jog", "lid", "floor"})
@@ -54,8 +54,7 @@ class Routes(NamedTuple):
         if vertex.kind == "swap" or (vertex.kind == "jog" and abs(x - cx) <= 2 * height):
             if down > 0:
                 return [(x, cy + height)]
-            to = self.columns[vertex.outs[-1 - leg]]
-            return [(x, cy - height), (x, cy), (to, cy), (to, cy + height)]
+            return _slide((x, cy - height), (self.columns[vertex.outs[-1 - leg]], cy + height))
         if x == cx:
             return [(x, cy)]
         if vertex.kind in ("cup", "cap"):
@@ -71,6 +70,13 @@ class Routes(NamedTuple):
         slope = 1.4 - (x - cx) / (self.columns[legs[0] if x < cx else legs[-1]] - cx)
         controls = (x, cy + down * height * 0.45), (cx + (x - cx) * 0.5, cy + down * height * 0.5 * min(slope, 1))
         return [(x, cy + down * height), *controls, (cx, cy)]
+
+    def leads(self, index: int, inside: Picture, left: float, top: float) -> Iterator[tuple[int, list[Point]]]:
+        """Yield the paths from a bracket's legs to the open wires of its one term, which has its origin here."""
+        vertex = self.sketch.vertices[index]
+        for legs, ends, down in (vertex.ins, inside.inputs, -1), (vertex.outs, inside.outputs, 1):
+            for leg, (x, y) in enumerate(() if self.metrics.square else sorted(ends)):
+                yield legs[leg], _slide((left + x, top + y), self.leg(index, legs, leg, down)[0])
 
     def join(self, paths: dict[int, list[Point]]) -> Iterator[tuple[int, list[Point]]]:
         """Run paths together through cups, caps, jogs and outlines. Yield each long path with one of its strands."""
@@ -92,6 +98,12 @@ class Routes(NamedTuple):
                 end = onward.get(end ^ 1, end)
             if whole:
                 yield first, whole
+
+
+def _slide(start: Point, end: Point) -> list[Point]:
+    """Move sideways in one curve that starts and ends upright."""
+    middle = (start[1] + end[1]) / 2
+    return [start, (start[0], middle), (end[0], middle), end]
 
 
 def _corner(x: float, y: float, cx: float, cy: float, flattest: float) -> list[Point]:

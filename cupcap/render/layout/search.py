@@ -79,11 +79,11 @@ def _changes(drawn: Sketch, current: Arrangement) -> Iterator[list[Legs]]:
     def touching(strands: set[int]) -> set[int]:
         return {index for strand in strands if strand in ends for index in (starts[strand], ends[strand])}
 
-    crossing = [(index, ins) for index in current.crossed if (ins := current.sketch.vertices[index].ins)]
-    near = touching({strand for index, ins in crossing for strand in ins + current.crossed[index]})
+    crossing = [(index, ins) for index in current.plane.crossed if (ins := current.sketch.vertices[index].ins)]
+    near = touching({strand for index, ins in crossing for strand in ins + current.plane.crossed[index]})
     further = touching({strand for index in near for strand in vertices[index].ins + vertices[index].outs})
     for index in [*sorted(near), *sorted(further - near)]:
-        yield from ([legs] for legs in _variants(vertices[index], len(current.crossed.get(index, ()))))
+        yield from ([legs] for legs in _variants(vertices[index], len(current.plane.crossed.get(index, ()))))
         if vertices[index].kind == "spider":
             yield from _reversals(drawn, index, ends)
 

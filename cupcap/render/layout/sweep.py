@@ -11,7 +11,7 @@ from heapq import heappop, heappush, nsmallest
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from cupcap.render.layout.plane import Fragment, Item, Nesting, Plane
+from cupcap.render.layout.plane import Fragment, Nesting, Plane
 from cupcap.render.layout.sketch import BOTTOM, JUNCTIONS, TOP, UNSEEN, Sketch, Vertex
 
 # When every ready vertex would cross something, the cheapest of this many goes next.
@@ -24,12 +24,7 @@ class Arrangement(NamedTuple):
     """A sketch with jogs added and legs sorted, and how its parts lie."""
 
     sketch: Sketch
-    order: list[Item]
-    """Any two items that are at one height are in this order from left to right."""
-    over: list[tuple[int, int]]
-    """Pairs of vertices, the first of which must be above the second although no strand joins them."""
-    crossed: dict[int, list[int]]
-    """The strands that the legs of a vertex pass across."""
+    plane: Plane
     crossings: int
     """How often one wire passes over another, other than at a swap or among the spiders of one word."""
 
@@ -70,7 +65,7 @@ class _Sweep:
         self._settle_closed_parts()
         crossed = (strand for index, strands in plane.crossed.items() if index not in late for strand in strands)
         crossings = sum(self.drawn.wires[strand] != UNSEEN for strand in crossed)
-        return Arrangement(self.drawn, list(plane.order()), plane.over(), plane.crossed, crossings)
+        return Arrangement(self.drawn, plane, crossings)
 
     def _priority(self, index: int) -> tuple[bool, int]:
         """A word's wiring is finished first, so that no other wire is led through its outline."""

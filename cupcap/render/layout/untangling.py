@@ -29,7 +29,7 @@ def _arrangements(net: Net, jogs: Collection[int], enough: int) -> Iterator[Arra
     if lids := [vertex for vertex in drawn.vertices if vertex.kind == "lid"]:
         if not any(lid.ins for lid in lids):
             yield sweep(drawn, pinned=True)
-        plain = _with_plain_order(drawn.copy(), net)
+        plain = _with_plain_order(drawn.copy(), net, enough)
         drawn = min(plain, drawn, key=lambda each: sweep(each, pinned=True).crossings)
     yield (best := search(drawn, True, enough))
     if lids and not _is_sentence(drawn):
@@ -52,7 +52,9 @@ def _arrangements(net: Net, jogs: Collection[int], enough: int) -> Iterator[Arra
 def _tangled_legs(arranged: Arrangement, net: Net) -> list[int]:
     """List the wires at crossings that have a spider at just one end."""
     drawn, starts, ends = arranged.sketch, net.starts(), net.ends()
-    strands = [strand for index, crossed in arranged.crossed.items() for strand in drawn.vertices[index].ins + crossed]
+    strands = [
+        strand for index, crossed in arranged.plane.crossed.items() for strand in drawn.vertices[index].ins + crossed
+    ]
     spiders = {index for index, node in enumerate(net.nodes) if node.kind == "spider"}
     wires = dict.fromkeys(drawn.wires[strand] for strand in strands)
     return [wire for wire in wires if (starts[wire][0] in spiders) != (ends[wire][0] in spiders)]
@@ -68,9 +70,9 @@ def _with_plain_arcs(arranged: Arrangement) -> Arrangement:
     return arranged
 
 
-def _with_plain_order(drawn: Sketch, net: Net) -> Sketch:
+def _with_plain_order(drawn: Sketch, net: Net, enough: int) -> Sketch:
     """Let wires pass through each outline in the order that they have when nothing is outlined."""
-    order = search(sketch(net._replace(origins=())), pinned=False).order
+    order = search(sketch(net._replace(origins=())), False, enough).plane.order()
     ranks = {index: rank for rank, (kind, index) in enumerate(order) if kind == "strand"}
     wired = {vertex.lid for vertex in drawn.vertices if vertex.kind not in ("state", "effect", "scalar", "floor")}
     for index, vertex in enumerate(drawn.vertices):
