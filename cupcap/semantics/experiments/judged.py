@@ -59,8 +59,8 @@ class Ordering:
         return Scored(figures, covered, embedder.count_guessed([self._pairs[at] for at in np.flatnonzero(covered)]))
 
     def people(self) -> Scored | None:
-        """Score, as if it were a model, the mean of a pair's other ratings."""
-        if not (covered := self._counts > 1).any():
+        """Score, as if it were a model, the mean of a pair's other ratings, if most pairs have others."""
+        if (covered := self._counts > 1).mean() <= 0.5:
             return None
         others = np.where(covered, self._counts - 1, np.nan)[self._pair_of]
         means = ((self._sums[self._pair_of] - self._ratings) / others).round(_DECIMALS)

@@ -135,6 +135,11 @@ def test_rows_whose_squares_leave_float64_still_compare(write, scale):
     assert experiment(path, model, "multiplicative", lexicon=lexicon, resamples=0).records()[0]["cosine"] == 1
 
 
+def test_a_stray_repeat_is_no_human_agreement(world, write):
+    path = write(HEADER + "".join(f"owl eat pie fox eat {noun} 3\n" for noun in ("pie", "pie", "owl", "vole")))
+    assert {row["composition"] for row in experiment(path, world.model, "additive").records()} == {"additive"}
+
+
 def test_ratings_that_do_not_vary_give_no_figure(world, write):
     path = write(HEADER + "owl eat pie fox eat pie 3\nowl eat pie fox hunt vole 3\n")
     assert experiment(path, world.model, "additive").records()[0]["cosine"] is None
