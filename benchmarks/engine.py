@@ -1,7 +1,6 @@
 """Building, normalising, planning and evaluating diagrams."""
 
 import itertools
-import random
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -147,37 +146,30 @@ def rewriting() -> Iterator[Row]:
     yield measure("Build and normalise 100,000 words side by side", wide(100_000))
 
 
-def random_phrase(pick, words):
-    """A noun phrase of so many words, of adjectives, prepositions and relative clauses."""
-    if words == 1:
-        return Word("noun", n)
-    if words == 2 or pick.random() < 0.35:
-        return Word("adjective", n @ n.l) @ random_phrase(pick, words - 1) >> n @ Cup(n.l, n)
-    left = pick.randint(1, words - 2)
-    link = Word("preposition", n.r @ n @ n.l)
-    if pick.random() < 0.5:
-        link = Cap(n.r, n) @ Word("verb", n @ n.l) >> n.r @ Spider(n, 2, 1) @ n.l
-    return random_phrase(pick, left) @ link @ random_phrase(pick, words - 1 - left) >> Cup(n, n.r) @ n @ Cup(n.l, n)
-
-
-def new_shapes() -> Iterator[Row]:
-    pick = random.Random(0)
-    nets = [random_phrase(pick, 20).net for _ in range(200)]
-    plans = [cupcap.compile(Diagram.from_net(net), 300) for net in nets]
+def new_shapes(work: str, diagrams: list[Diagram], size: int) -> Row:
+    nets = [diagram.net for diagram in diagrams]
 
     def ours():
         networks._shared_skeleton.cache_clear()
         planning._cached.cache_clear()
-        return [cupcap.compile(Diagram.from_net(net), 300) for net in nets]
+        return [cupcap.compile(Diagram.from_net(net), size) for net in nets]
 
-    cases = [(plan.einsum, *[(300,) * len(box.cod) for box in plan.boxes]) for plan in plans]
+    plans = ours()
+    cases = [(p.einsum, *[(size,) * len(axes) for axes in p.einsum.partition("->")[0].split(",")]) for p in plans]
 
     def theirs():
         return [opt_einsum.contract_path(*case, shapes=True)[1] for case in cases]
 
-    worst = max(plan.flops / int(info.opt_cost) for plan, info in zip(plans, theirs(), strict=True))
-    note = f"at most {worst:.2f}× its flops"
-    yield measure("`compile` 200 new shapes of 20 words", ours, ("`contract_path`", theirs), 5, note=note)
+    ratios = [plan.flops / int(info.opt_cost) for plan, info in zip(plans, theirs(), strict=True)]
+    note = f"{np.median(ratios):.2f}× its flops in the median, {max(ratios):.2f}× at worst"
+    return measure(f"`compile` {len(nets)} {work}", ours, ("`contract_path`", theirs), 5, note=note)
+
+
+def plans(data: Path) -> Iterator[Row]:
+    trees = cupcap.read_conllu(data / "treebanks/en_ewt-dev.conllu")
+    english = [diagram for diagram in map(cupcap.from_tree, trees) if len(diagram.boxes) in (19, 20, 21)]
+    yield new_shapes("English sentences of about 20 words, each a new shape", english, 4)
+    yield new_shapes("of those by copy-subject", [*map(cupcap.expand, english)], 4)
 
 
 def operations() -> Iterator[Row]:
@@ -211,5 +203,5 @@ def operations() -> Iterator[Row]:
 
 
 def rows(data: Path) -> Iterator[Row]:
-    for part in (evaluation, rewriting, new_shapes, operations):
-        yield from part()
+    for part in (evaluation(), rewriting(), plans(data), operations()):
+        yield from part

@@ -34,7 +34,9 @@ def _clock() -> float:
 
 def seconds(job: Job, patience: float = 0.5) -> float:
     """Return the median CPU time of a job and its subprocesses, repeating it until `patience` seconds are spent."""
+    # Otherwise a job is charged for the collector's walks through whatever the peers have imported.
     gc.collect()
+    gc.freeze()
     times: list[float] = []
     while sum(times) < patience or (len(times) < 3 and sum(times) < 4 * patience):
         start = _clock()

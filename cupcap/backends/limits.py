@@ -50,7 +50,7 @@ def check_cost(
     needed = (program.peak + (rows - 1) * prod(program.shape)) * numbers.itemsize
     if memory is None and needed <= _SURELY_FITS and program.flops <= max_flops:
         return
-    free = min(_free_memory(), memory or needed)
+    free = min(free_memory(), memory or needed)
     slices = sum(prod(step.ranges) for step in program.steps if isinstance(step, Loop))
     if program.flops > max_flops:
         reason = f"the limit is {amount(max_flops)} flops. Use smaller sizes, or raise max_flops in compile"
@@ -80,7 +80,7 @@ def check_exact(programs: Sequence[Program], uses: Sequence[int]) -> None:
             )
 
 
-def _free_memory() -> int:
+def free_memory() -> int:
     """The least of what the machine, a container and the process's own limits leave."""
     import psutil
 

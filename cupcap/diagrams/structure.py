@@ -33,6 +33,7 @@ class Cup(Routing):
     kind = "cup"
 
     def __new__(cls, a: Ty, b: Ty) -> Cup:
+        require_types("Cup", a, b)
         return _bend("Cup", a, b)  # type: ignore[return-value]
 
     def dagger(self) -> Diagram:
@@ -50,6 +51,7 @@ class Cap(Routing):
     kind = "cap"
 
     def __new__(cls, a: Ty, b: Ty) -> Cap:
+        require_types("Cap", a, b)
         return _bend("Cap", a, b)  # type: ignore[return-value]
 
     def dagger(self) -> Diagram:
@@ -165,7 +167,6 @@ def _between(dom: Ty, cod: Ty) -> Generator:
 
 @lru_cache(maxsize=1 << 12)
 def _bend(name: str, a: Ty, b: Ty) -> Diagram:
-    require_types(name, a, b)
     if not are_adjoint(a, b):
         raise DiagramError(f"{name}({a}, {b}) needs adjoint types: beside {a} goes {a.r} or {a.l}.")
     width = len(a)

@@ -6,7 +6,7 @@ from math import prod
 
 import numpy as np
 
-from cupcap.backends.limits import _free_memory, memory_text
+from cupcap.backends.limits import free_memory, memory_text
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError, LimitError, TensorError
 from cupcap.semantics.embedding.groups import HELD, Group, results, split
@@ -69,7 +69,7 @@ def _room(whole: Array | None, total: int, values: Array) -> Array:
     if whole is not None and whole.dtype == dtype:
         return whole
     needed = total * values[0].size * dtype.itemsize
-    if needed > 16 * HELD and needed > _free_memory():
+    if needed > 16 * HELD and needed > free_memory():
         raise LimitError(
             f"{total:,} rows of shape {values.shape[1:]} need {memory_text(needed)}, which is more memory than is "
             "free. Take them one by one with embed_each."
