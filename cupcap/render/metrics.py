@@ -83,19 +83,21 @@ def font_folder() -> Path:
 
 
 @cache
-def _face() -> Any:
+def _face(name: str) -> Any:
     from PIL import ImageFont
 
-    return ImageFont.truetype(font_folder() / "DejaVuSerif.ttf", 1000, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(font_folder() / name, 1000, layout_engine=ImageFont.Layout.BASIC)
 
 
 @lru_cache(maxsize=1 << 14)
 def _advance(character: str) -> float:
-    """A character's width in ems. One that the font lacks is given a whole em, to be safe in any other."""
+    """A character's width in ems. One that DejaVu lacks is given a whole em, to be safe in any other font."""
     if unicodedata.combining(character):
         return 0
-    advance: float = _face().getlength(character) / 1000
-    return max(advance, 1.05) if ord(character) > 0x52F and advance == _face().getlength("\uffff") / 1000 else advance
+    for face in map(_face, ("DejaVuSerif.ttf", "DejaVuSans.ttf")):
+        if (advance := face.getlength(character)) != face.getlength("\uffff") or ord(character) <= 0x52F:
+            return float(advance) / 1000
+    return 1.05
 
 
 def run_size(style: str, kind: str) -> float:

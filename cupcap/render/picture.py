@@ -55,6 +55,8 @@ class Shape(NamedTuple):
     type: str = ""
     node: int = -1
     changing: bool = False
+    name: str = ""
+    """The box or the word that it stands for."""
 
     def triangle(self) -> list[Point]:
         """Return the corners of a state, which points up, or of an effect. Other shapes are rounded rectangles."""

@@ -113,7 +113,7 @@ class _Columns:
     def _shape(self, index: int, vertex: Vertex) -> None:
         """Centre a vertex's legs on it, and keep both between its sides."""
         left, centre, right = self._unknowns(index)
-        side, wires = self.sizes[index].side, self.arranged.sketch.wires
+        (side, *_, shift), wires = self.sizes[index], self.arranged.sketch.wires
         if vertex.kind in ("lid", "floor"):
             inner, passing = (vertex.outs, vertex.ins) if vertex.kind == "lid" else (vertex.ins, vertex.outs)
             for a, b in zip(inner[len(inner) - len(passing) - 1 : -1], passing, strict=True):
@@ -121,7 +121,7 @@ class _Columns:
             self.demands += (inner[0], centre, side), (centre, inner[-1], side)
             self.pulls += (inner[0], 4), (inner[-1], -4)
             return
-        self.demands += (left, centre, side), (centre, right, side)
+        self.demands += (left, centre, side - shift), (centre, right, side + shift)
         if vertex.kind == "swap":
             for a, b in zip(vertex.ins, vertex.outs, strict=True):
                 self._align(a, b)

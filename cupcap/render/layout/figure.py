@@ -106,9 +106,9 @@ def _misaligned(diagram: Diagram, kept: Mapping[int, Spot]) -> tuple[list[int], 
 class _Layout:
     def __init__(self, diagram: Diagram, look: Look, kept: Mapping[int, Spot], arranged: Arrangement) -> None:
         self.diagram, self.net, self.look, self.types = diagram, diagram.net, look, diagram.net.types()
-        metrics, self.crossings = look.metrics, arranged.crossings + _swaps(arranged.sketch.vertices)
-        self.sketch, self.vertices = arranged.sketch, arranged.sketch.vertices
-        self.reflected = {v.lid for v in self.vertices if isinstance(box := self._node(v), Box) and box.is_dagger}
+        metrics, self.sketch, self.vertices = look.metrics, arranged.sketch, arranged.sketch.vertices
+        self.crossings = arranged.crossings + _swaps([vertex for vertex in self.vertices if vertex.node >= 0])
+        self.upright = {v.lid for v in self.vertices if isinstance(box := self._node(v), Box) and not box.is_dagger}
         self.marks = [self._mark(vertex) for vertex in self.vertices]
         sizes = [mark.size() for mark in self.marks]
         self.typed = self._typed_strands() if look.types else {}
@@ -131,7 +131,7 @@ class _Layout:
         node, lid = self._node(vertex), None if vertex.lid is None else self.vertices[vertex.lid]
         terms = _terms(node, self.look) if isinstance(node, Sum) else None
         name = name_of(vertex, node, lid, self.look.names)
-        if name and vertex.kind == "floor" and vertex.lid in self.reflected:
+        if name and vertex.kind == "floor" and vertex.lid not in self.upright:
             name += plain("†", "raised")
         return Mark(vertex, name, terms, self.look.metrics)
 
@@ -159,10 +159,12 @@ class _Layout:
                 spots[vertex.node] = Spot(x[index], y[index], ins, outs)
                 shape = self._shape(picture, index, node_tones[vertex.node], vertex.node in changing)
                 if shape and (terms := self.marks[index].terms):
-                    left = (shape.left + shape.right + metrics.square - terms.width) // 2
+                    left = (shape.left + shape.right) // 2 - terms.width // 2
                     parts.append((terms, left, top := y[index] - terms.height // 2))
                     leads = self.routes.leads(index, terms, left, top)
                     picture.wires.extend(self._wire(strand, path, wire_tones) for strand, path in leads)
+            elif vertex.kind == "swap":
+                self._shape(picture, index, "", changing=False)
             picture.labels.extend(self._types(index, wire_tones))
         inputs = frozenset((columns[strand], y[TOP]) for strand in self.vertices[TOP].outs)
         outputs = frozenset((columns[strand], y[BOTTOM]) for strand in self.vertices[BOTTOM].ins)
@@ -196,7 +198,8 @@ class _Layout:
         legs = [routes.columns[strand] for strand in vertex.ins + vertex.outs if self.sketch.wires[strand] != UNSEEN]
         if shape := mark.shape(*place, legs):
             type = node.type.name if isinstance(node := self._node(vertex), Spider) else ""
-            picture.shapes.append(shape := Shape(*shape[:5], tone, type, vertex.node, changing))
+            name = node.name if isinstance(node, Box) else ""
+            picture.shapes.append(shape := Shape(*shape[:5], tone, type, vertex.node, changing, name))
             if mark.name:
                 picture.labels.append(mark.label(*place, shape))
         return shape
@@ -208,7 +211,8 @@ class _Layout:
             y[lid] - max(sizes[lid].above - metrics.line, 0),
             y[floor] + max(sizes[floor].below - metrics.line, 0),
         )
-        picture.shapes.append(shape := Shape("outline", columns[left], top, columns[right], bottom, tone))
+        shape = Shape("outline", columns[left], top, columns[right], bottom, tone, name=self.vertices[floor].word)
+        picture.shapes.append(shape)
         picture.labels.extend(
             self.marks[i].label(x[i], y[i], sizes[i], shape) for i in (lid, floor) if self.marks[i].name
         )

@@ -46,9 +46,7 @@ class Mark:
                 half, height = max(half, self._base), height + self._triangle
             return Size(half, height, 0) if kind in ("state", "lid") else Size(half, 0, height)
         if self.terms is not None:
-            height = (int(self.terms.height) + 1) // 2 + metrics.step
-            above, below = (height + metrics.bend * bool(ends) for ends in (self.terms.inputs, self.terms.outputs))
-            return Size((int(self.terms.width) + 1) // 2 + metrics.margin, above, below)
+            return _frame(self.terms, metrics)
         if kind in SOLID:
             return Size(max(half + metrics.margin, metrics.box), metrics.box, metrics.box)
         if kind in ("top", "bottom", "dissolved"):
@@ -74,11 +72,10 @@ class Mark:
         if kind not in SOLID:
             return None
         triangle = self._triangle
-        reach, above, below = {"state": (self._base, triangle, 0), "effect": (self._base, 0, triangle)}.get(kind, size)
-        left, right = (
-            min([x - reach, *(leg - margin for leg in legs)]),
-            max([x + reach, *(leg + margin for leg in legs)]),
-        )
+        own = {"state": Size(self._base, triangle, 0), "effect": Size(self._base, 0, triangle)}
+        reach, above, below, shift = own.get(kind, size)
+        left = min([x + shift - reach, *(leg - margin for leg in legs)])
+        right = max([x + shift + reach, *(leg + margin for leg in legs)])
         return Shape(kind, left, y - above, right, y + below)
 
     def label(self, x: int, y: int, size: Size, shape: Shape) -> Label:
@@ -108,6 +105,14 @@ class Mark:
     def _base(self) -> int:
         """Half the least width of a triangle."""
         return max(self._triangle * 3 // 4, 1)
+
+
+def _frame(terms: Picture, metrics: Metrics) -> Size:
+    """Return the size of a sum. If it has one term, that term's wires run on: one straight, and several by a bend."""
+    side, height = (int(terms.width) + 1) // 2 + metrics.margin, (int(terms.height) + 1) // 2 + metrics.step
+    if len(ends := [*terms.inputs, *terms.outputs]) == 1:
+        return Size(side, height, height, int(terms.width // 2 - ends[0][0]))
+    return Size(side, height + metrics.bend * bool(terms.inputs), height + metrics.bend * bool(terms.outputs))
 
 
 def level_names(arranged: Arrangement, sizes: list[Size], y: Sequence[int]) -> None:

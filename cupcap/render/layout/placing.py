@@ -20,6 +20,8 @@ class Size(NamedTuple):
     side: int
     above: int
     below: int
+    shift: int = 0
+    """How far its middle is to the right of its point."""
 
 
 class Spot(NamedTuple):

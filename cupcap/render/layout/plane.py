@@ -101,8 +101,9 @@ class Plane:
         self._ceilings[guest.root] = slot.ceiling
         self._over.append((slot.ceiling, guest.root))
         if guest.caps and guest.row and any(self.vertices[end].kind == "effect" for near in gaps for end in near.ended):
-            # Reflected words hang beneath what has ended here, as the bra of an inner product does beneath its ket.
-            self._over += [(ended, cap) for ended in gap.ended[-_NEAREST:] + gap.ended[:_NEAREST] for cap in guest.caps]
+            # Reflected words hang beneath the cups that have ended here, as a bra does beneath its ket.
+            nearest = gap.ended[-_NEAREST:] + gap.ended[:_NEAREST]
+            self._over += [(end, cap) for end in nearest if self.vertices[end].kind in JUNCTIONS for cap in guest.caps]
         host.first = min(host.first, guest.first)
         host.caps = host.caps + guest.caps if host.caps and guest.caps else None
         if rightwards:

@@ -75,8 +75,12 @@ class Routes(NamedTuple):
         """Yield the paths from a bracket's legs to the open wires of its one term, which has its origin here."""
         vertex = self.sketch.vertices[index]
         for legs, ends, down in (vertex.ins, inside.inputs, -1), (vertex.outs, inside.outputs, 1):
-            for leg, (x, y) in enumerate(() if self.metrics.square else sorted(ends)):
-                yield legs[leg], _slide((left + x, top + y), self.leg(index, legs, leg, down)[0])
+            for leg, (x, y) in enumerate(sorted(ends)):
+                start, (end,) = (left + x, top + y), self.leg(index, legs, leg, down)
+                if start[0] == end[0]:
+                    yield legs[leg], line(start, end)
+                elif not self.metrics.square:
+                    yield legs[leg], _slide(start, end)
 
     def join(self, paths: dict[int, list[Point]]) -> Iterator[tuple[int, list[Point]]]:
         """Run paths together through cups, caps, jogs and outlines. Yield each long path with one of its strands."""

@@ -58,6 +58,30 @@ def search(drawn: Sketch, pinned: bool, enough: int = 0) -> Arrangement:
     return best
 
 
+def with_swaps(drawn: Sketch, current: Arrangement) -> Iterator[Arrangement]:
+    """Yield arrangements with more and more of their crossings made swaps, while that leaves fewer others.
+
+    A sweep crosses as late as it can, but a wire may do better to pass above a box than across all its outputs.
+    """
+    sweeps = _EFFORT // len(drawn.vertices)
+    for swaps in range(1, current.crossings):
+        below = {strand: drawn.below([strand]) for strand in drawn.consumers()}
+        tangled = {current.sketch.wires[strand] for strand in current.tangled()}
+        pairs = [
+            (a, b)
+            for a, b in permutations(below, 2)
+            if tangled & {drawn.wires[a], drawn.wires[b]} and a not in below[b] and b not in below[a]
+        ][:sweeps]
+        if not pairs:
+            return
+        sweeps -= len(pairs)
+        drawn = min((drawn.with_swap(*pair) for pair in pairs), key=lambda each: sweep(each, False).crossings)
+        previous, current = current, search(drawn.copy(), False)
+        if current.crossings >= previous.crossings:
+            return
+        yield current._replace(crossings=current.crossings + swaps)
+
+
 def reordered(vertex: Vertex, order: list[int]) -> Legs:
     """Reorder the wires that pass through a lid or a floor. On its inner side, they come just before the right wall."""
 
@@ -105,12 +129,7 @@ def _reversals(drawn: Sketch, index: int, ends: dict[int, int]) -> Iterator[list
         if (lower := drawn.vertices[ends[strand]]).kind != "spider":
             continue
         outs, ins = ([other for other in legs if other != strand] for legs in (upper.outs, lower.ins))
-        reached, pending = set(), [ends[other] for other in outs]
-        while pending:
-            if (below := pending.pop()) not in reached:
-                reached.add(below)
-                pending += map(ends.__getitem__, drawn.vertices[below].outs)
-        if ends[strand] not in reached:
+        if drawn.below(outs).isdisjoint(ins):
             for leaving in [strand, *lower.outs], [*lower.outs, strand]:
                 yield [Legs(upper, [*upper.ins, strand], outs), Legs(lower, ins, leaving)]
 

@@ -21,7 +21,8 @@ JUNCTIONS = frozenset({"cup", "cap", "spider"})
 class Vertex:
     """A node of the net, or something that only the picture has.
 
-    Those are `top` and `bottom`, a `jog` in a wire, and the `lid` and the `floor` of the outline round a word.
+    Those are `top` and `bottom`, a `jog` in a wire, a `swap` where wires must cross, and the `lid` and the `floor`
+    of the outline round a word.
     """
 
     kind: str
@@ -72,6 +73,22 @@ class Sketch:
         """Put a new strand of the same wire in the place of one of these legs."""
         fresh = legs[legs.index(strand)] = self.strand(self.wires[strand])
         return fresh
+
+    def with_swap(self, left: int, right: int) -> Sketch:
+        """Return a sketch in which two strands change places. Neither may lead to the other."""
+        drawn, ends = self.copy(), self.consumers()
+        outs = [drawn.sever(strand, drawn.vertices[ends[strand]].ins) for strand in (right, left)]
+        drawn.add(Vertex("swap", [left, right], outs))
+        return drawn
+
+    def below(self, strands: Iterable[int]) -> set[int]:
+        """Return these strands and all that they lead to."""
+        ends, reached, pending = self.consumers(), set(), list(strands)
+        while pending:
+            if (strand := pending.pop()) not in reached:
+                reached.add(strand)
+                pending += self.vertices[ends[strand]].outs
+        return reached
 
 
 def sketch(net: Net, jogs: Collection[int] = (), detour: int | None = None) -> Sketch:
@@ -158,14 +175,14 @@ def _enclose_words(drawn: Sketch, net: Net, flow: list[int]) -> None:
         if origin := net.origin(index - 2):
             words.setdefault(origin, []).append(index)
     starts, ends = drawn.producers(), drawn.consumers()
-    outlines = []
+    reflections, outlines = any(vertex.kind == "effect" for vertex in drawn.vertices), []
     for origin, members in words.items():
         inside: set[int] = set()
         for index in members:
             if all(starts[strand] in inside for strand in drawn.vertices[index].ins):
                 inside.add(index)
         fed = {ends[strand] for index in members for strand in drawn.vertices[index].outs}
-        if fed <= set(members) and any(drawn.vertices[index].kind == "effect" for index in members):
+        if reflections and fed <= set(members) and not any(drawn.vertices[i].kind == "state" for i in inside):
             inside = set(members)
         # What rewriting leaves of a word's wiring may be just its own box.
         if len(inside) > 1 or (inside and not _is_named(net, min(inside) - 2, origin.word)):

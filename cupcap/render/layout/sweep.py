@@ -11,6 +11,7 @@ from heapq import heappop, heappush, nsmallest
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from cupcap.render.layout.placing import SOLID
 from cupcap.render.layout.plane import Fragment, Nesting, Plane
 from cupcap.render.layout.sketch import BOTTOM, JUNCTIONS, TOP, UNSEEN, Sketch, Vertex
 
@@ -26,7 +27,12 @@ class Arrangement(NamedTuple):
     sketch: Sketch
     plane: Plane
     crossings: int
-    """How often one wire passes over another, other than at a swap or among the spiders of one word."""
+    """How often one wire passes over another, other than at a swap of the net or among the spiders of one word."""
+
+    def tangled(self) -> list[int]:
+        """List the strands that cross others."""
+        vertices = self.sketch.vertices
+        return [strand for index, crossed in self.plane.crossed.items() for strand in vertices[index].ins + crossed]
 
 
 def sweep(drawn: Sketch, pinned: bool) -> Arrangement:
@@ -97,16 +103,19 @@ class _Sweep:
         fixed = self.plane.main if vertex.lid is None else owner.get(self.vertices[vertex.lid].outs[0])
         host = owner[vertex.ins[0]]
         row, merged, nestings = host.row, {host}, []
+        # A cup arches under whatever has ended between its legs, but a box should not have to stretch.
+        tight = vertex.kind in SOLID or vertex.kind == "lid"
         for previous, strand in pairwise(vertex.ins):
             if (other := owner[strand]) in merged:
                 continue
             merged.add(other)
             after, before = row.index(previous) + 1, other.row.index(strand)
-            if other is fixed or (host is not fixed and before > len(row) - after):
-                nestings.append(Nesting(other, host, before, False))
+            arches = tight and before == len(row) - after and bool(other.gaps[before].ended)
+            if other is fixed or (host is not fixed and (arches or before > len(row) - after)):
+                nestings.append(Nesting(other, host, before, tight))
                 host, row = other, other.row[:before] + row + other.row[before:]
             else:
-                nestings.append(Nesting(host, other, after, True))
+                nestings.append(Nesting(host, other, after, not tight))
                 row = row[:] if row is host.row else row
                 row[after:after] = other.row
         places = _places(row, vertex.ins)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from cupcap.diagrams.net import Net
-from cupcap.render.layout.search import reordered, search
+from cupcap.render.layout.search import reordered, search, with_swaps
 from cupcap.render.layout.sketch import Sketch, sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
 
-# Detours are tried only in a net of this many nodes, and only for this many of its wires.
+# Detours and swaps are tried only in a net of this many nodes, and detours only for this many of its wires.
 _SMALL, _DETOURS = 40, 6
 
 
@@ -47,16 +47,14 @@ def _arrangements(net: Net, jogs: Collection[int], enough: int) -> Iterator[Arra
         # Fusing may leave a spider a leg that has to go round something. That is worth it if no crossing is left.
         detours = (search(sketch(net, jogs, wire), False) for wire in _tangled_legs(best, net)[:_DETOURS])
         yield from (arranged for arranged in detours if not arranged.crossings)
+        yield from with_swaps(sketch(net, jogs), best)
 
 
 def _tangled_legs(arranged: Arrangement, net: Net) -> list[int]:
     """List the wires at crossings that have a spider at just one end."""
     drawn, starts, ends = arranged.sketch, net.starts(), net.ends()
-    strands = [
-        strand for index, crossed in arranged.plane.crossed.items() for strand in drawn.vertices[index].ins + crossed
-    ]
     spiders = {index for index, node in enumerate(net.nodes) if node.kind == "spider"}
-    wires = dict.fromkeys(drawn.wires[strand] for strand in strands)
+    wires = dict.fromkeys(drawn.wires[strand] for strand in arranged.tangled())
     return [wire for wire in wires if (starts[wire][0] in spiders) != (ends[wire][0] in spiders)]
 
 

@@ -6,11 +6,14 @@ import unicodedata
 from functools import cache, lru_cache
 from itertools import groupby
 
+from matplotlib import ft2font
 from matplotlib.font_manager import findSystemFonts
-from matplotlib.ft2font import FT2Font
 
 from cupcap.errors import DiagramError
 from cupcap.render.metrics import font_folder
+
+# Whether matplotlib joins letters and orders them by their direction.
+_SHAPES = hasattr(ft2font, "__libraqm_version__")
 
 
 @cache
@@ -27,7 +30,7 @@ def _installed() -> list[str]:
 @lru_cache(maxsize=64)
 def _characters(path: str) -> frozenset[int]:
     try:
-        font = FT2Font(path)
+        font = ft2font.FT2Font(path)
     except (OSError, RuntimeError):
         return frozenset()
     # A font of bitmaps has no outlines to draw, and a last resort draws only boxes.
@@ -46,6 +49,14 @@ def _font_for(character: str, italic: bool) -> str | None:
 
 def by_font(text: str, italic: bool) -> list[tuple[str, str]]:
     """Split text into pieces, each with the file of a font that has all its characters."""
+    if leftwards := [character for character in text if unicodedata.bidirectional(character) in ("R", "AL")]:
+        if not _SHAPES:
+            raise DiagramError(
+                f'"{text}" reads from right to left, which needs matplotlib 3.11. Upgrade it, or draw an .svg file.'
+            )
+        # Only within one piece are words and numbers put in their order.
+        if (font := _font_for(leftwards[0], italic)) and _characters(font) >= {*map(ord, text)}:
+            return [(text, font)]
     fonts: list[str] = []
     for character, following in zip(text, text[1:] + " ", strict=True):
         # Marks, joiners and the spaces within a script keep its font, so that it is shaped as a whole.

@@ -3,35 +3,19 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator
+from itertools import starmap
 
 from cupcap.backends.latex import escape
 from cupcap.errors import LimitError
 from cupcap.render.metrics import FONT_SIZES
-from cupcap.render.picture import CORNERS, Label, Picture, Point, Run, Shape, Wire
+from cupcap.render.painters.tex import document, foreign, source
+from cupcap.render.picture import CORNERS, Label, Picture, Point, Shape, Wire
 from cupcap.render.themes import DASHES, GLOW, PADDING, UNFILLED, Palette, Pen
 
 MAX_TEX_POINTS = 16_000
 
-_RUNS = {"italic": r"\textit{%s}", "raised": r"\textsuperscript{\itshape %s}", "lowered": r"\textsubscript{%s}"}
-# Any character but those that pdfLaTeX sets with no package: accented letters, quotation marks and dashes.
-_FOREIGN = re.compile("[^\n -~¡-ª¬-º¼-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĴ-ķĹ-ľŁ-ňŌ-ťŨ-űŴ-ž–—‘’“”†…€]")
-_DOCUMENT = r"""%s\documentclass[tikz]{standalone}
-\usepackage{amsmath}
-%s\begin{document}
-%s\end{document}
-"""
-_FONTS = r"""\usepackage{iftex}\RequireLuaTeX
-\usepackage{fontspec}
-%% What the main font lacks comes from the first fallback that has it. A character that none has is an error.
-\tracinglostchars=3
-\def\fallbacks{}
-\newcommand\fallback[1]{\IfFontExistsTF{#1}{\edef\fallbacks{\fallbacks'#1:mode=harf;',}}{}}
-%s
-\directlua{luaotfload.add_fallback('others', {\fallbacks})}
-\setmainfont{Latin Modern Roman}[Ligatures=TeXOff, RawFeature={fallback=others}]
-"""
+_OPTIONS = re.compile(r"^  \\\w+\[(.*?)\]", re.MULTILINE)
 
 
 def tikz(picture: Picture, palette: Palette) -> str:
@@ -45,47 +29,46 @@ def tikz(picture: Picture, palette: Palette) -> str:
         name: f"type {name}" if re.fullmatch("[A-Za-z0-9]+", name) else f"type-{at}"
         for at, name in enumerate(palette.types)
     }
-    corners = (-PADDING, -PADDING), (picture.width + PADDING, picture.height + PADDING)
-    shapes = [shape for shape in picture.shapes if shape.kind != "swap"]
-    body = [
-        r"\path[paper] {} rectangle {};".format(*map(_point, corners)),
-        *(_shape(shape, "changing, fill") for shape in shapes if shape.changing),
-        *(_wire(wire, types) for wire in picture.wires),
-        *(_shape(shape, _shape_styles(shape, types)) for shape in shapes),
-        *map(_label, picture.labels),
-    ]
-    used = {
-        name
-        for options in re.findall(r"^\\\w+\[(.*?)\]", "\n".join(body), re.MULTILINE)
-        for name in options.split(", ")
-    }
-    styles = [f"{name}/.style={{{style}}}," for name, style in _styles(palette, types) if name in used]
-    foreign = "".join(sorted(set(_FOREIGN.findall("".join(body)))))
+    body = "".join(
+        f"  % {heading}\n" + "".join(f"  {line}\n" for line in lines)
+        for heading, lines in _layers(picture, types).items()
+        if lines
+    )
+    used = {name for options in set(_OPTIONS.findall(body)) for name in options.split(", ")}
+    characters = foreign(body)
     return "\n".join(
         [
-            *[f"% Needs LuaLaTeX, and a font that has {foreign}"] * bool(foreign),
+            *[f"% Needs LuaLaTeX, and a font that has {characters}"] * bool(characters),
             rf"% Needs \usepackage{{{'amsmath, ' * any(label.tex for label in picture.labels)}tikz}}.",
             r"% To restyle every picture: \tikzset{cupcap/.style={wire/.append style=thick}}",
             r"\begin{tikzpicture}[x=1pt, y=-1pt, line cap=round, line join=round, inner sep=0pt,",
-            *(f"    {style}" for style in styles),
+            *(f"    {name}/.style={{{style}}}," for name, style in _styles(palette, types) if name in used),
             "    cupcap/.try]",
-            *(f"  {line}" for line in body),
-            "\\end{tikzpicture}\n",
+            body + "\\end{tikzpicture}\n",
         ]
     )
 
 
 def tex(picture: Picture, palette: Palette) -> str:
     """Return a document that holds the picture alone."""
-    body = tikz(picture, palette)
-    if not (foreign := _FOREIGN.findall(body)):
-        return _DOCUMENT % ("", "", body)
-    wide = any(unicodedata.east_asian_width(character) in "WF" for character in foreign)
-    fonts = ["DejaVu Serif", "DejaVu Sans", *["Noto Serif CJK SC", "Noto Sans CJK SC"] * wide]
-    preamble = _FONTS % "\n".join(rf"\fallback{{{font}}}" for font in fonts)
-    if any(unicodedata.bidirectional(character) in ("R", "AL") for character in foreign):
-        preamble += "\\usepackage[english, bidi=basic, layout=graphics]{babel}\n"
-    return _DOCUMENT % ("% !TEX program = lualatex\n", preamble, body)
+    return document(tikz(picture, palette))
+
+
+def _layers(picture: Picture, types: dict[str, str]) -> dict[str, list[str]]:
+    """Return the commands from the back to the front, under headings."""
+    corners = (-PADDING, -PADDING), (picture.width + PADDING, picture.height + PADDING)
+    shapes = [shape for shape in picture.shapes if shape.kind != "swap"]
+    return {
+        "Points, from the top left corner": [r"\path[paper] {} rectangle {};".format(*map(_point, corners))],
+        "What is about to change": [
+            *(_shape(shape, "changing, fill") for shape in shapes if shape.changing),
+            *(_wire(wire, types) for wire in picture.wires if wire.tone == "changing"),
+        ],
+        "Wires": [_wire(wire, types) for wire in picture.wires if wire.tone != "changing"],
+        "Shapes": [_shape(shape, _shape_styles(shape, types)) for shape in shapes],
+        "Names": [_label(label) for label in picture.labels if label.kind != "type"],
+        "Types": [_label(label) for label in picture.labels if label.kind == "type"],
+    }
 
 
 def _colour(colour: str) -> str:
@@ -127,14 +110,22 @@ def _options(*options: str | None) -> str:
 
 
 def _point(point: Point) -> str:
-    return f"({round(point[0], 1):g},{round(point[1], 1):g})"
+    return f"({point[0]:.1f},{point[1]:.1f})".replace(".0", "")
+
+
+def _offset(start: Point, end: Point) -> str:
+    return _point((end[0] - start[0], end[1] - start[1]))
+
+
+def _curve(start: Point, a: Point, b: Point, end: Point) -> str:
+    """Controls are given from their ends, so that a curve keeps its directions when someone moves an end."""
+    if (a, b) == (start, end):
+        return f" -- {_point(end)}"
+    return f" .. controls +{_offset(start, a)} and +{_offset(end, b)} .. {_point(end)}"
 
 
 def _wire(wire: Wire, types: dict[str, str]) -> str:
-    steps = "".join(
-        f" -- {_point(end)}" if (a, b) == (start, end) else f" .. controls {_point(a)} and {_point(b)} .. {_point(end)}"
-        for start, a, b, end in wire.curves()
-    )
+    steps = "".join(starmap(_curve, wire.curves()))
     return rf"\draw[{_options('wire', types.get(wire.type), wire.tone)}] {_point(wire.points[0])}{steps};"
 
 
@@ -146,20 +137,18 @@ def _shape_styles(shape: Shape, types: dict[str, str]) -> str:
 def _shape(shape: Shape, options: str) -> str:
     kind, left, top, right, bottom = shape[:5]
     if corners := shape.triangle():
-        path = " -- ".join([*map(_point, corners), "cycle"])
+        path = (
+            " -- +".join([_point(corners[0]), *(_offset(corners[0], corner) for corner in corners[1:])]) + " -- cycle"
+        )
     elif kind == "spider":
         path = f"{_point(((left + right) / 2, (top + bottom) / 2))} circle[radius={(right - left) / 2:g}pt]"
     else:
-        path = f"{_point((left, top))} rectangle {_point((right, bottom))}"
-    return rf"\path[{options}] {path};"
-
-
-def _run(run: Run) -> str:
-    return f"${run.text}$" if run.style == "math" else _RUNS.get(run.style, "%s") % escape(run.text)
+        path = f"{_point((left, top))} rectangle +{_offset((left, top), (right, bottom))}"
+    return rf"\path[{options}] {path};" + (f" % {escape(shape.name)}" if shape.name else "")
 
 
 def _label(label: Label) -> str:
-    text = f"${label.tex}$" if label.tex else "".join(map(_run, label.runs))
+    text = f"${label.tex}$" if label.tex else "".join(map(source, label.runs))
     x = label.left if label.kind == "type" else (label.left + label.right) / 2
     options = _options(f"{label.kind} label", "closed label" if label.tone == "closed" else None)
     return rf"\node[{options}] at {_point((x, label.y))} {{{text}}};"
