@@ -44,29 +44,59 @@ class Abandon(Exception):
 
 @contextmanager
 def writing(path: StrPath) -> Iterator[IO[bytes]]:
-    """Open a binary file that takes the place of `path` only once it is whole."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".cupcap-{os.urandom(6).hex()}.part")
+    """Open a seekable binary file that takes the place of `path`, or is sent down it, only once it is whole."""
+    target = Path(path)
     try:
-        if target.exists() and not target.is_file():
-            # Renaming over a device or a pipe would destroy it.
-            with Path(path).open("wb") as file:
-                yield file
-            return
-        try:
-            with draft.open("x+b") as file:
-                if target.exists():
-                    draft.chmod(target.stat().st_mode)
-                yield file
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        is_stream = is_standard_output(target) or (target.exists() and not target.is_file())
+        with _sending(target) if is_stream else _replacing(Path(os.path.realpath(target))) as file:
+            yield file
     except Abandon:
         return
     except BrokenPipeError:
         raise
     except OSError as error:
         raise FileError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def is_standard_output(path: Path) -> bool:
+    """Whether a path is `-`, or leads to standard output."""
+    return str(path) == "-" or is_open_as(path, 1)
+
+
+def is_open_as(path: Path, descriptor: int) -> bool:
+    """Whether a path leads to the file that a descriptor has open."""
+    try:
+        return os.path.samestat(path.stat(), os.fstat(descriptor))
+    except OSError:
+        return False
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[IO[bytes]]:
+    draft = target.with_name(f".cupcap-{os.urandom(6).hex()}.part")
+    try:
+        with draft.open("x+b") as file:
+            if target.exists():
+                if not os.access(target, os.W_OK):
+                    raise PermissionError("It is read-only")
+                draft.chmod(target.stat().st_mode)
+            yield file
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _sending(target: Path) -> Iterator[IO[bytes]]:
+    """Renaming would destroy a device or a pipe, or the file that a shell is adding our output to."""
+    from shutil import copyfileobj
+    from tempfile import TemporaryFile
+
+    stream = os.fdopen(os.dup(1), "wb") if is_standard_output(target) else target.open("wb")
+    with stream, TemporaryFile() as draft:
+        yield draft
+        draft.seek(0)
+        copyfileobj(draft, stream)
 
 
 def write_file(path: StrPath, content: str | bytes) -> None:

@@ -32,3 +32,11 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path, fau
         file.write(b"new")
         raise fault
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "old")]
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    write_file(tmp_path / "out", "old")
+    monkeypatch.setattr("os.access", lambda *_: False)
+    with pytest.raises(CupcapError, match="read-only"):
+        write_file(tmp_path / "out", "new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

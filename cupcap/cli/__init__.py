@@ -11,15 +11,18 @@ from cupcap.errors import CupcapError
 
 def main() -> None:
     """Run a command. Exit with 0 for success, 1 for input that could not be handled, and 2 for a wrong call."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Unwinding, as for Ctrl-C, removes any half-written file.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         try:
-            from cupcap.cli.app import app
+            from cupcap.cli.app import application
 
-            app(prog_name="cupcap")
+            application(sys.argv[1:])(prog_name="cupcap")
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:

@@ -1,6 +1,8 @@
 """The table of commands. Their modules import the library only when they run, so that each starts quickly."""
 
+import re
 from collections.abc import Callable
+from inspect import getdoc
 from typing import Annotated
 
 from typer import Exit, Option, Typer
@@ -24,14 +26,25 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "entailment": tasks.entailment,
 }
 
-app = Typer(
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
-)
-for name, command in COMMANDS.items():
-    app.command(name)(command)
+
+def application(arguments: list[str]) -> Typer:
+    """Make the program. Typer is slow to set up a command, so if the arguments name one it is the only one."""
+    app = Typer(
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
+    app.callback(help=_help(cupcap))(cupcap)
+    for name in COMMANDS.keys() & arguments[:1] or COMMANDS:
+        text = _help(COMMANDS[name])
+        app.command(name, help=text, short_help=re.split(r"(?<=\.)\s", text)[0])(COMMANDS[name])
+    return app
+
+
+def _help(command: Callable[..., None]) -> str:
+    """A backspace keeps the example on one line, so that it can be copied."""
+    return (getdoc(command) or "").replace("Example:", "\b\nExample:")
 
 
 def _version(wanted: bool) -> None:
@@ -42,7 +55,6 @@ def _version(wanted: bool) -> None:
         raise Exit
 
 
-@app.callback()
 def cupcap(version: Annotated[bool, Option("--version", callback=_version, help="Show the version.")] = False) -> None:
     """String diagrams for compositional semantics: draw sentences, simplify them, and evaluate them to vectors.
 

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+INDENT = "  "
+
 # Control characters in a user's text would be commands to the terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\t\n"}
 _MOST_GUESSES_NAMED = 50
@@ -34,9 +36,9 @@ def warn_of_guesses(words: Iterable[str]) -> None:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[..., None]]:
+def progress(label: str, wanted: bool = True) -> Iterator[Callable[..., None]]:
     """Show a bar on a terminal. The block calls `update(done, total=None, label=None)`."""
-    if not sys.stderr.isatty():
+    if not (wanted and sys.stderr.isatty()):
         yield lambda *_, **__: None
         return
     from rich.console import Console

@@ -6,17 +6,19 @@ from collections.abc import Iterable, Sequence
 from textwrap import indent
 from typing import TYPE_CHECKING
 
+from cupcap.cli.console import INDENT
 from cupcap.diagrams.diagram import Diagram
 from cupcap.grammar.steps import reduction_steps
 from cupcap.rewrite.factors import type_text
 
 if TYPE_CHECKING:
     from cupcap.grammar.lexicon import Lexicon
+    from cupcap.rewrite.derivation import Derivation
 
 
 def section(title: str, body: object) -> str:
     """Put a title over an indented body. An empty body gives nothing."""
-    return f"{title}\n{indent(str(body), '  ')}" if body else ""
+    return f"{title}\n{indent(str(body), INDENT)}" if body else ""
 
 
 def report(*sections: str) -> str:
@@ -31,6 +33,11 @@ def columns(rows: Iterable[Sequence[str]]) -> str:
     rows = list(rows)
     width = max((cell_len(first) for first, _ in rows), default=0)
     return "\n".join(f"{first}{' ' * (width - cell_len(first))}  {second}" for first, second in rows)
+
+
+def step_records(derivation: Derivation) -> list[dict[str, str]]:
+    """List the steps for programs."""
+    return [{"rule": step.rule, "place": step.place} for step in derivation]
 
 
 def grammar(diagram: Diagram, lexicon: Lexicon | None) -> str:

@@ -13,15 +13,21 @@ import cupcap
 from cupcap.cli import options as o
 from cupcap.cli.results import results, sketch, terminal_width
 from cupcap.cli.sources import Source
-from cupcap.diagrams.diagram import Diagram
 
 if TYPE_CHECKING:
+    from cupcap.diagrams.diagram import Diagram
     from cupcap.grammar.inputs import Item
     from cupcap.render import Drawing
 
 OutputOption = Annotated[
     Path | None,
-    Option("--output", "-o", help="Write .svg, .png, .pdf, .tikz, .tex, .txt, .html or .gif, or the diagram as .json."),
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        callback=o.destination,
+        help="Write .svg, .png, .pdf, .tikz, .tex, .txt, .html or .gif, or the diagram as .json.",
+    ),
 ]
 StepsOption = Annotated[bool, Option("--steps", help="Show every step to the normal form.")]
 
@@ -32,7 +38,9 @@ def parse(
     format: o.FormatOption = None,
     lexicon: o.LexiconOption = None,
     pin: o.PinOption = None,
-    target: Annotated[str | None, Option(help="The type to reduce to. By default s, or failing that n.")] = None,
+    target: Annotated[
+        str | None, Option(metavar="TYPE", help="The type to reduce to. By default s, or failing that n.")
+    ] = None,
     readings: Annotated[int, Option(min=1, help="Show up to this many readings of each sentence.")] = 1,
     output: OutputOption = None,
     as_json: o.JsonOption = False,
@@ -45,7 +53,7 @@ def parse(
     from cupcap.grammar.parsing import unused_pins
 
     setup = o.Setup(lexicon, pin)
-    source = Source(sentences, input, format, setup.pin or ())
+    source = Source(sentences, input, format, setup)
 
     def show(item: Item, diagram: Diagram, number: int) -> None:
         def text() -> str:
@@ -64,8 +72,8 @@ def parse(
         for number, diagram in enumerate(found, 1):
             show(item, diagram, number)
 
-    with results(source, output, setup.files, as_json) as sink:
-        source.each(setup, handle, sink.skip, target)
+    with results(source, output, as_json) as sink:
+        source.each(handle, sink.skip, target)
 
 
 def draw(
@@ -93,11 +101,13 @@ def draw(
     from cupcap.render import draw_separation
 
     setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
-    source = Source(sentences, input, format, setup.pin or ())
+    source = Source(sentences, input, format, setup)
     names = o.split_words(separate)
 
     def handle(item: Item, parsed: Diagram) -> None:
-        whole = cupcap.normalize(setup.expand(parsed)) if normal and not steps else setup.expand(parsed)
+        whole = setup.expand(parsed)
+        if normal and not steps:
+            whole = cupcap.normalize(whole)
         diagram = cupcap.separate(whole, names) if names else whole
 
         def drawing(width: int | None = None) -> Drawing | None:
@@ -107,8 +117,8 @@ def draw(
 
         sink.add(diagram, None if output else lambda: str(drawing(terminal_width())), drawing, text=item.text)
 
-    with results(source, output, setup.files, as_json) as sink:
-        source.each(setup, handle, sink.skip)
+    with results(source, output, as_json) as sink:
+        source.each(handle, sink.skip)
 
 
 def simplify(
@@ -122,7 +132,7 @@ def simplify(
     triples: o.TriplesOption = None,
     model: o.ModelOption = None,
     steps: StepsOption = False,
-    rules: Annotated[Path | None, Option(help="A file of your own rules, to apply as well.")] = None,
+    rules: Annotated[Path | None, Option(metavar="FILE", help="A file of your own rules, to apply as well.")] = None,
     fuse: Annotated[bool, Option(help="Fuse spiders, or only yank.")] = True,
     theme: o.ThemeOption = "print",
     output: OutputOption = None,
@@ -134,14 +144,14 @@ def simplify(
 
     Example: cupcap simplify "kids play games" --steps
     """
-    from cupcap.cli.describing import report, section
+    from cupcap.cli.describing import report, section, step_records
 
     setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
-    source = Source(sentences, input, format, setup.pin or ())
+    source = Source(sentences, input, format, setup)
     own = cupcap.Rule.load(rules) if rules else []
 
     def handle(item: Item, parsed: Diagram) -> None:
-        is_sentence = not isinstance(item.value, Diagram)
+        is_sentence = bool(source.sentences) or source.format != "json"
         start = setup.expand(parsed, "copy-subject" if is_sentence and not own else None)
         derivation = cupcap.derive(start, own, fuse=fuse) if steps else None
         normal = cupcap.normalize(start, own, fuse=fuse) if derivation is None else derivation.result
@@ -151,9 +161,9 @@ def simplify(
             after = section("Normal form", report(sketch(normal), str(normal)))
             return report(item.text, *before, after, section("Formula", cupcap.formula(normal)))
 
-        listed = {} if derivation is None else {"steps": [{"rule": s.rule, "place": s.place} for s in derivation]}
+        listed = {} if derivation is None else {"steps": step_records(derivation)}
         shown = normal if derivation is None else derivation
         sink.add(normal, text, lambda: cupcap.draw(shown, theme=theme), text=item.text, **listed)
 
-    with results(source, output, [*setup.files, *filter(None, [rules])], as_json) as sink:
-        source.each(setup, handle, sink.skip)
+    with results(source, output, as_json, rules) as sink:
+        source.each(handle, sink.skip)

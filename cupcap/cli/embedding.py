@@ -88,8 +88,6 @@ def compare(pairs: list[tuple[Item, Item]], setup: Setup) -> Block:
             half = len(some) // 4 * 2
             return cosines(some[:half]) + cosines(some[half:]) if half else [error]
 
-    # Faults in the set-up are no one pair's.
-    setup.model.embed([], setup.composition, setup.lexicon, setup.pin)
     return _block(cosines(sentences), notes, guessed)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from typing import TYPE_CHECKING
 
 from cupcap.cli import options as o
@@ -9,9 +10,9 @@ from cupcap.cli.console import say, say_json, warn_of_guesses
 from cupcap.cli.diagrams import OutputOption
 from cupcap.cli.results import results
 from cupcap.cli.sources import Source
-from cupcap.diagrams.diagram import Diagram
 
 if TYPE_CHECKING:
+    from cupcap.diagrams.diagram import Diagram
     from cupcap.grammar.inputs import Item
 
 
@@ -30,15 +31,17 @@ def explain(
     output: OutputOption = None,
     as_json: o.JsonOption = False,
 ) -> None:
-    """Show a sentence's types, reduction, steps, normal form, formula, einsum and vector. Two are also compared.
+    """Follow a sentence from its words to its vector.
+
+    It gives the types, reduction, steps, normal form, formula, einsum and vector. Two sentences are also compared.
 
     Example: cupcap explain "happy kids play games" -c copy-subject -o sentence.svg
     """
     from cupcap.cli.explanation import Explanation, comparison
 
     setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
-    source = Source(sentences, input, format, setup.pin or ())
-    pair: list[Explanation] = []
+    source = Source(sentences, input, format, setup)
+    pair: deque[Explanation] = deque(maxlen=2)
 
     def handle(item: Item, diagram: Diagram) -> None:
         explanation = Explanation(diagram, setup, o.split_words(separate))
@@ -47,11 +50,10 @@ def explain(
         sink.add(
             diagram, lambda: explanation.report(item.text), lambda: explanation.drawing(theme), text=item.text, **record
         )
-        pair[2:] = []
         pair.append(explanation)
 
-    with results(source, output, setup.files, as_json) as sink:
-        source.each(setup, handle, sink.skip)
+    with results(source, output, as_json) as sink:
+        source.each(handle, sink.skip)
         if len(pair) == sink.count == 2:
             record, text = comparison(*pair)
             if as_json:

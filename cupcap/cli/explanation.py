@@ -8,10 +8,11 @@ import numpy as np
 import cupcap
 from cupcap.backends.entanglement import separate_tensors
 from cupcap.backends.tensors import Sizes, Tensors, look_up
-from cupcap.cli.describing import columns, grammar, report, section
+from cupcap.cli.describing import columns, grammar, report, section, step_records
 from cupcap.cli.options import Setup
 from cupcap.cli.results import sketch
 from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Word
 from cupcap.errors import LimitError
 from cupcap.render import Drawing, draw_separation
 from cupcap.rewrite.influence import influence
@@ -25,7 +26,7 @@ class Explanation:
     """A sentence at each stage.
 
     Separating words with no composition named is symbolic, as in Section 5 of the 2014 paper: it splits the tensors
-    that the words' types call for, which no model holds. Then there is no `value`.
+    that the words' types call for, which no model holds. So is a diagram without words. Then there is no `value`.
     """
 
     def __init__(self, parsed: Diagram, setup: Setup, names: list[str]) -> None:
@@ -33,8 +34,9 @@ class Explanation:
         self.guessed: list[str] = []
         self.residuals: dict[Any, float] = {}
         self.value: Any = None
-        if names and not (setup.composition or setup.vectors):
-            self.whole, self.expanded = parsed, cupcap.separate(parsed, names)
+        self.has_words = any(isinstance(box, Word) for box in parsed.boxes)
+        if not self.has_words or (names and not (setup.composition or setup.vectors)):
+            self.whole, self.expanded = parsed, cupcap.separate(parsed, names) if names else parsed
         else:
             self.whole = self.expanded = setup.model.expand(parsed, setup.composition)
             self.guessed = setup.model.guessed(parsed, setup.composition)
@@ -48,30 +50,35 @@ class Explanation:
             self.value = self.plan(tensors)
         self.derivation = cupcap.derive(self.expanded)
         self.normal = self.derivation.result
+        self.formula = _unless_too_long(lambda: cupcap.formula(self.normal))
 
     def report(self, title: str) -> str:
         """Write it all out."""
         composition = self.setup.composition or "the model's own composition"
-        expanded = "" if self.whole is self.parsed else section(f"Expanded by {composition}", sketch(self.whole))
-        sections = [
+        is_expanded, is_normal = self.whole is not self.parsed, self.whole == self.normal
+        return report(
             title,
             grammar(self.parsed, self.setup.lexicon),
             section("Diagram", sketch(self.parsed)),
-            expanded if self.whole != self.normal else "",
+            section(f"Expanded by {composition}", sketch(self.whole)) if is_expanded and not is_normal else "",
             section("Steps", str(self.derivation)),
-            section(
-                "Normal form" if self.whole != self.normal else f"Normal form, by {composition}", sketch(self.normal)
-            ),
-            section("Formula", _unless_too_long(lambda: cupcap.formula(self.normal))),
+            section("Normal form" + f", by {composition}" * (is_expanded and is_normal), sketch(self.normal)),
+            section("Formula", self.formula),
             section("Separability", self._separability()),
-        ]
+            self._numbers(),
+        )
+
+    def _numbers(self) -> str:
         if self.value is None:
-            return report(
-                *sections, "For a plan and a vector, name a composition too, such as --composition relational."
-            )
+            return "For a plan and a vector, name a composition too, such as --composition relational." * self.has_words
         kind = "Vector" if self.value.ndim == 1 else "Tensor"
         numbers = np.array2string(self.value, precision=4, threshold=12, edgeitems=4)
-        return report(*sections, section("Plan", self.plan), section(f"{kind} of shape {self.value.shape}", numbers))
+        hint = "For a model of the 2014 paper, name it, as in --composition copy-subject."
+        return report(
+            section("Plan", self.plan),
+            section(f"{kind} of shape {self.value.shape}", numbers),
+            "" if self.setup.composition or self.setup.vectors else hint,
+        )
 
     def _separability(self) -> str:
         if not self.names:
@@ -86,9 +93,9 @@ class Explanation:
         """Give the same for programs."""
         record: dict[str, object] = {
             "types": [[box.name, str(box.cod)] for box in self.parsed.boxes],
-            "steps": [{"rule": step.rule, "place": step.place} for step in self.derivation],
+            "steps": step_records(self.derivation),
             "normal_form": str(self.normal),
-            "formula": _unless_too_long(lambda: cupcap.formula(self.normal)),
+            "formula": self.formula,
         }
         if self.names:
             record |= influence(self.normal)._asdict()
@@ -117,7 +124,7 @@ def comparison(a: Explanation, b: Explanation) -> tuple[dict[str, object], str]:
         return "\n+ ".join(" ".join(cupcap.formula(part, real=True) for part in term) for term in terms)
 
     record: dict[str, object] = {"inner": _unless_too_long(in_parts)}
-    if a.value is not None:
+    if a.value is not None and b.value is not None:
         record["cosine"] = round(float(cosines(a.value[None], b.value[None])[0]), 6)
     return record, report(section("Inner product", record["inner"]), section("Cosine", str(record.get("cosine", ""))))
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
-from cupcap.errors import FileError
+from cupcap.errors import CupcapError, FileError
+from cupcap.files import is_open_as, is_standard_output
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
@@ -20,41 +22,101 @@ if TYPE_CHECKING:
 
 JSON_SUFFIXES = (".json", ".jsonl")
 
+
+@contextmanager
+def wrong_call() -> Iterator[None]:
+    """Make an error that no file or sentence is to blame for exit with status 2."""
+    try:
+        yield
+    except CupcapError as error:
+        raise BadParameter(str(error)) from error
+
+
+def _composition(name: str | None) -> str | None:
+    if name is not None:
+        from cupcap.semantics.compositions import configure
+
+        with wrong_call():
+            configure(name, "vectors", cubes=False)
+    return name
+
+
+def _theme(name: str) -> str:
+    from cupcap.render.options import Options
+
+    with wrong_call():
+        Options(theme=name).colours  # noqa: B018
+    return name
+
+
+def _format(name: str | None) -> str | None:
+    from cupcap.grammar.inputs import FORMATS
+
+    if name is not None and name not in FORMATS:
+        raise BadParameter(f'There is no format "{name}". The formats are {", ".join(FORMATS)}.')
+    return name
+
+
+def destination(output: Path | None) -> Path | None:
+    """Take `-o -` and `-o /dev/stdout` to mean no file."""
+    return None if output and not output.suffix and is_standard_output(output) else output
+
+
 SentencesArgument = Annotated[
     list[str] | None,
-    Argument(metavar="[SENTENCE]...", help="Each in quotes. Or use --input, or standard input.", show_default=False),
+    Argument(metavar="SENTENCE", help="Each in quotes. Or use --input, or standard input.", show_default=False),
 ]
 InputOption = Annotated[
     Path | None,
-    Option("--input", "-i", help="Sentences, one a line; or CSV, CoNLL-U, CCG derivations or diagram JSON."),
+    Option(
+        "--input", "-i", metavar="FILE", help="Sentences, one a line; or CSV, CoNLL-U, CCG derivations or diagram JSON."
+    ),
 ]
 FormatOption = Annotated[
     str | None,
-    Option("--format", help="The input's format, if not what it seems: text, table, conllu, auto, pmb or json."),
+    Option(
+        "--format",
+        metavar="NAME",
+        callback=_format,
+        help="The input's format, if not what it seems: text, table, conllu, auto, pmb or json.",
+    ),
 ]
 LexiconOption = Annotated[
-    Path | None, Option("--lexicon", help="A file of 'word: type' lines, in place of the English parser.")
+    Path | None,
+    Option("--lexicon", metavar="FILE", help="A file of 'word: type' lines, in place of the English parser."),
 ]
 PinOption = Annotated[
     list[str] | None, Option("--pin", metavar="WORD=TYPE", help="Fix a word's type. May be repeated.")
 ]
 VectorsOption = Annotated[
-    Path | None, Option("--vectors", help="Word vectors from word2vec, GloVe or fastText, in place of a model.")
+    Path | None,
+    Option("--vectors", metavar="FILE", help="Word vectors from word2vec, GloVe or fastText, in place of a model."),
 ]
 TriplesOption = Annotated[
-    Path | None, Option("--triples", help="Subject, verb, object and perhaps a count, to go with --vectors.")
+    Path | None,
+    Option("--triples", metavar="FILE", help="Subject, verb, object and perhaps a count, to go with --vectors."),
 ]
 ModelOption = Annotated[
-    Path | None, Option("--model", help="A folder that 'cupcap build' made. By default, the built-in English model.")
+    Path | None,
+    Option("--model", metavar="DIR", help="A folder that 'cupcap build' made. By default, the built-in English model."),
 ]
 CompositionOption = Annotated[
-    str | None, Option("--composition", "-c", help="How words compose: copy-subject, relational, additive and others.")
+    str | None,
+    Option(
+        "--composition",
+        "-c",
+        metavar="NAME",
+        callback=_composition,
+        help="How words compose: copy-subject, relational, additive and others.",
+    ),
 ]
 SeparateOption = Annotated[
     list[str] | None,
     Option("--separate", metavar="WORDS", help="Split these words' tensors into a vector for each leg: happy,play."),
 ]
-ThemeOption = Annotated[str, Option("--theme", help="The picture's colours: print, colour or dark.")]
+ThemeOption = Annotated[
+    str, Option("--theme", metavar="NAME", callback=_theme, help="The picture's colours: print, colour or dark.")
+]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON, a line for each result.")]
 
 
@@ -105,6 +167,11 @@ class Setup:
 
         return Model.from_files(self.vectors, self.triples) if self.vectors else Model.load(self.folder)
 
+    def load(self, model: bool = False) -> None:
+        """Open any model that was given, or with `model` the built-in one, so that no sentence is blamed for it."""
+        if model or self.vectors or self.folder:
+            self.model.embed([], self.composition, self.lexicon, self.pin)
+
     def expand(self, diagram: Diagram, otherwise: str | None = None) -> Diagram:
         """Expand as the given model would, or else by the given composition or `otherwise`, or else not at all."""
         if self.vectors or self.folder:
@@ -125,11 +192,15 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
     """Before any work, refuse an output path that cannot be written, or that is an input or lies in one."""
     if output is None:
         return
-    if not (target := output.resolve()).parent.is_dir():
+    if output.exists() and not output.is_file():
+        if output.is_dir():
+            raise FileError(f"Cannot write {output}: it is a folder. Name a file.")
+        return
+    if not (target := Path(os.path.realpath(output))).parent.is_dir():
         raise FileError(f"Cannot write {output}: there is no folder {output.parent}.")
-    places = [place.stat() for place in (target, *target.parents) if place.is_file() or place.is_dir()]
+    places = [place.stat() for place in (target, *target.parents) if place.exists()]
     for path in inputs:
         if path and path.exists() and any(os.path.samestat(path.stat(), place) for place in places):
             raise FileError(f"Writing {output} would change the input {path}. Choose another path.")
-    if target.is_file() and sys.stdin is sys.__stdin__ and sys.stdin and os.path.samestat(os.fstat(0), places[0]):
+    if is_open_as(output, 0):
         raise FileError(f"Writing {output} would change the file on standard input. Choose another path.")

@@ -8,10 +8,11 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from cupcap.cli.console import say, say_json, warn
+from cupcap.cli.console import INDENT, say, say_json, warn
 from cupcap.cli.options import JSON_SUFFIXES, check_output
+from cupcap.diagrams.generators import Sum
 from cupcap.errors import CupcapError, LimitError
 from cupcap.files import Abandon, write_file, writing
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
     from cupcap.grammar.inputs import Item
     from cupcap.render import Drawing
+
+_WIDTH_OF_SUMS = 120
 
 
 class Results:
@@ -35,27 +38,27 @@ class Results:
         self, diagram: Diagram, text: Callable[[], str] | None, drawing: Callable[[], Drawing | None], /, **more: object
     ) -> None:
         """Deliver a result. `more` is added to its JSON, which other commands can read as input."""
-        if self.as_json or self.write:
-            record = json.loads(diagram.to_json()) | more
-        if self.write:
-            self.write(json.dumps(record).encode() + b"\n")
-        elif self.output and (picture := drawing()):
+        # Whatever can fail comes first, so that a sentence never has both a result and an error.
+        shown = text() if text and not self.as_json else None
+        if self.output and not self.write and (picture := drawing()):
             self._keep(picture.export(self.output.suffix or self.output.name))
-        if self.as_json:
-            say_json(record)
-        elif text:
-            say("\n" * bool(self.successes) + text())
+        if self.as_json or self.write:
+            self._record(json.loads(diagram.to_json()) | more)
+        if shown is not None:
+            say("\n" * bool(self.successes) + shown)
         self.count += 1
         self.successes += 1
 
     def skip(self, item: Item, error: CupcapError) -> None:
         """Keep the place of a sentence that failed."""
-        record = {"line": item.line, "text": item.text, "error": str(error)}
+        self._record({"line": item.line, "text": item.text, "error": str(error)})
+        self.count += 1
+
+    def _record(self, record: dict[str, object]) -> None:
         if self.write:
             self.write(json.dumps(record).encode() + b"\n")
         if self.as_json:
             say_json(record)
-        self.count += 1
 
     def _keep(self, content: bytes) -> None:
         # Only a second sentence shows that the pictures need numbers.
@@ -75,13 +78,13 @@ class Results:
         if self.first is not None:
             self._save(self.first, None if self.count == 1 else 1)
         if self.output and self.successes and self.count > 1 and not self.write:
-            warn(f"Note: the pictures are numbered by sentence, as in {self.output.stem}-1{self.output.suffix}.")
+            warn(f"Note: the pictures are numbered in order, as in {self.output.stem}-1{self.output.suffix}.")
 
 
 @contextmanager
-def results(source: Source, output: Path | None, inputs: list[Path], as_json: bool) -> Iterator[Results]:
+def results(source: Source, output: Path | None, as_json: bool, *inputs: Path | None) -> Iterator[Results]:
     """Collect a command's results, and then exit with the status that they deserve."""
-    sink = Results(output, [source.path, *inputs], as_json)
+    sink = Results(output, [*source.files, *inputs], as_json)
     check_output(output, *sink.inputs)
     if output and output.suffix.lower() in JSON_SUFFIXES:
         with writing(output) as file:
@@ -104,11 +107,13 @@ def terminal_width() -> int | None:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
-def sketch(thing: Any) -> str:
-    """Draw something as text, or say why not."""
+def sketch(diagram: Diagram) -> str:
+    """Draw a diagram as text for a section of a report, or say why not."""
     from cupcap.render import text_picture
 
+    # Off a terminal, only a sum is wrapped, since its terms stay whole.
+    width = terminal_width() or (_WIDTH_OF_SUMS if isinstance(diagram, Sum) else None)
     try:
-        return text_picture(thing, terminal_width())
+        return text_picture(diagram, width and max(width - len(INDENT), 1))
     except LimitError as error:
         return f"(Not drawn. {error})"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 from typer import BadParameter, Exit
 
 from cupcap.cli.console import warn
+from cupcap.cli.options import Setup
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, FileError
 
 if TYPE_CHECKING:
-    from cupcap.cli.options import Setup
     from cupcap.grammar.inputs import Item
 
 
@@ -24,16 +24,29 @@ class Source:
     """Sentences from the arguments, a file or standard input."""
 
     def __init__(
-        self, sentences: list[str] | None, path: Path | None, format: str | None, pinned: Iterable[str] = ()
+        self, sentences: list[str] | None, path: Path | None, format: str | None, setup: Setup | None = None
     ) -> None:
         if sentences and path:
             raise BadParameter("Give either sentences or --input.")
-        if not (sentences or path) and (sys.stdin is None or sys.stdin.isatty()):
+        if not (sentences or path) and sys.stdin.isatty():
             raise BadParameter('Give a sentence in quotes, such as "happy kids play games", or --input FILE.')
+        for text in sentences or ():
+            if os.path.splitext(text)[1][1:].isalnum() and os.path.isfile(text):  # noqa: PTH113, PTH122
+                raise BadParameter(f"{text} is a file, not a sentence. To read it, give --input {text}")
         if sentences == ["-"]:
             sentences = None
-        self.sentences, self.path, self.format = sentences, path, format
-        self.failures, self.unseen_pins = 0, list(pinned)
+        self.sentences, self.path, self.format, self.setup = sentences, path, format, setup or Setup()
+        self.failures, self.unseen_pins = 0, list(self.setup.pin or ())
+
+    @property
+    def name(self) -> str:
+        """What messages call the input."""
+        return "Standard input" if str(self.path or "-") == "-" else str(self.path)
+
+    @property
+    def files(self) -> list[Path | None]:
+        """All that the command reads."""
+        return [self.path, *self.setup.files]
 
     def items(self) -> Iterator[Item]:
         """Stream the sentences, unparsed."""
@@ -45,15 +58,15 @@ class Source:
             yield item
 
     def _read(self) -> Iterator[Item]:
-        from cupcap.grammar.inputs import Item, read_items
+        from cupcap.grammar.inputs import Item, open_items
 
         if self.sentences:
             for number, value in enumerate(map(_argument, self.sentences), 1):
                 yield Item(number, value if isinstance(value, str) else "", value)
             return
-        items = read_items(str(self.path or "-"), self.format)
+        self.format, items = open_items(str(self.path or "-"), self.format)
         if (first := next(items, None)) is None:
-            raise FileError(f"{self.path or 'Standard input'} has no sentences.")
+            raise FileError(f"{self.name} has no sentences.")
         yield first
         yield from items
 
@@ -62,7 +75,7 @@ class Source:
         if line is None:
             return ""
         if not self.sentences:
-            return f"{self.path or 'Standard input'}, line {line}: "
+            return f"{self.name}, line {line}: "
         return f"Sentence {line}: " if len(self.sentences) > 1 else ""
 
     def fail(self, line: int | None, error: object) -> None:
@@ -75,11 +88,11 @@ class Source:
         if note:
             warn(f"Note: {self.where(line)}{note}")
 
-    def parsed(self, setup: Setup, target: str | None = None) -> Iterator[tuple[Item, Diagram | CupcapError]]:
+    def _parsed(self, target: str | None) -> Iterator[tuple[Item, Diagram | CupcapError]]:
         """Stream each item, as it was read, with its diagram or its error."""
         from cupcap.grammar.inputs import parse_items
 
-        items, again = tee(self.items())
+        setup, (items, again) = self.setup, tee(self.items())
         for item, result in zip(items, parse_items(again, setup.lexicon, target, setup.pin), strict=True):
             assert isinstance(result.value, Diagram | CupcapError)
             if isinstance(item.value, str) and isinstance(result.value, Diagram) and not (setup.lexicon or target):
@@ -88,13 +101,13 @@ class Source:
 
     def each(
         self,
-        setup: Setup,
         handle: Callable[[Item, Diagram], None],
         skip: Callable[[Item, CupcapError], None],
         target: str | None = None,
     ) -> None:
         """Handle each diagram. One that fails is reported, and `skip` keeps its place in the output."""
-        for item, outcome in self.parsed(setup, target):
+        self.setup.load()
+        for item, outcome in self._parsed(target):
             try:
                 if isinstance(outcome, CupcapError):
                     raise outcome
@@ -102,6 +115,8 @@ class Source:
             except CupcapError as error:
                 self.fail(item.line, error)
                 skip(item, error)
+        if self.sentences and len(self.sentences) > 2 and all(len(text.split()) == 1 for text in self.sentences):
+            warn(f'Note: each word was taken alone. A sentence goes in quotes: "{" ".join(self.sentences)}"')
 
     def finish(self) -> None:
         """Exit with status 1 if any sentence failed, or if a pinned word was in none and so may be misspelt."""

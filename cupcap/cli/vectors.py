@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 
 _PAIRS_AT_ONCE = 1024
 
-OutputOption = Annotated[Path | None, Option("--output", "-o", help="Write .npy, .csv, .tsv, .txt or .json.")]
+OutputOption = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="FILE", callback=o.destination, help="Write .npy, .csv, .tsv, .txt or .json."),
+]
 
 
 def evaluate(
@@ -43,11 +47,11 @@ def evaluate(
     from cupcap.cli.rows import row_writer
 
     setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
-    source = Source(sentences, input, format, setup.pin or ())
-    o.check_output(output, input, *setup.files)
+    source = Source(sentences, input, format, setup)
+    o.check_output(output, *source.files)
     guessed: dict[str, None] = {}
     done = 0
-    with row_writer(output, as_json) as write, progress("Sentences") as update:
+    with row_writer(output, as_json) as write, progress("Sentences", _is_quiet(source, output, as_json)) as update:
         for items, block in embed_blocks(source.items(), setup):
             for at, note in block.notes.items():
                 source.note(items[at].line, note)
@@ -82,11 +86,15 @@ def similarity(
     if sentences and sentences != ["-"] and len(sentences) != 2:
         raise BadParameter(f"similarity takes two sentences, each in quotes, but it was given {len(sentences)}.")
     setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
-    source = Source(sentences, input, format, setup.pin or ())
-    o.check_output(output, input, *setup.files)
-    guessed: list[str] = []
-    pairs = _pairs(source)
-    with row_writer(output, as_json, "similarity") as write:
+    source = Source(sentences, input, format, setup)
+    o.check_output(output, *source.files)
+    guessed: dict[str, None] = {}
+    pairs, done = _pairs(source), 0
+    setup.load(model=True)
+    with (
+        row_writer(output, as_json, "similarity") as write,
+        progress("Pairs", _is_quiet(source, output, as_json)) as update,
+    ):
         while batch := list(islice(pairs, _PAIRS_AT_ONCE)):
             block = compare(batch, setup)
             for at, note in block.notes.items():
@@ -94,9 +102,15 @@ def similarity(
             for at, error in sorted(block.errors.items()):
                 source.fail(None if sentences else batch[at][0].line, error)
             write([a._replace(text=f"{a.text}\t{b.text}") for a, b in batch], block.rows, block.errors)
-            guessed = [*dict.fromkeys(guessed + block.guessed)]
+            guessed.update(dict.fromkeys(block.guessed))
+            update(done := done + len(batch))
     warn_of_guesses(guessed)
     source.finish()
+
+
+def _is_quiet(source: Source, output: Path | None, as_json: bool) -> bool:
+    """Whether a long job would show nothing without a bar. Rows on the terminal would be drawn over by one."""
+    return not source.sentences and not (sys.stdout.isatty() and (as_json or output is None))
 
 
 def _pairs(source: Source) -> Iterator[tuple[Item, Item]]:

@@ -107,12 +107,17 @@ def read_items(path: StrPath, format: str | None = None) -> Iterator[Item]:
     >>> [(item.line, item.value) for item in read_items("owls.txt")]
     [(1, 'owls hoot'), (3, 'frogs croak')]
     """
+    return open_items(path, format)[1]
+
+
+def open_items(path: StrPath, format: str | None = None) -> tuple[str, Iterator[Item]]:
+    """Return the name of a file's format, and the stream of `read_items`."""
     if format is not None and format not in FORMATS:
         raise FileError(f'"{format}" is not an input format. The formats are {", ".join(FORMATS)}.')
     lines = read_lines(path)
     head: list[tuple[int, str]] = []
-    reader = FORMATS[format or _by_suffix(path) or _by_content(lines, head)]
-    return map(Item._make, reader.read(chain(head, lines)))
+    name = format or _by_suffix(path) or _by_content(lines, head)
+    return name, map(Item._make, FORMATS[name].read(chain(head, lines)))
 
 
 def parse_items(

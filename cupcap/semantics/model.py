@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib import import_module
 from itertools import islice
 from os import PathLike
@@ -166,7 +166,9 @@ class Model:
         if composition is None or (isinstance(composition, str) and canonical(composition) == "default"):
             composition = self.meanings.default
         chosen = configure(composition, "vectors", cubes=False)
-        return chosen if chosen.wirings is None else replace(chosen, wirings=(_expanded, *chosen.wirings))
+        if chosen.wirings is not None:
+            return replace(chosen, wirings=(_expanded, *chosen.wirings))
+        return replace(chosen, construct=chosen.construct and _Once(chosen.construct))
 
     def _sorter(self, composition: Composition) -> Sorter:
         if len(self._shelf) > _MOST_TENSORS or len(self._sorters) > _MOST_COMPOSITIONS:
@@ -211,6 +213,17 @@ class Model:
 def _expanded(word: Word) -> Word | None:
     """The wiring that leaves a word as it is if an earlier expansion made it one of the model's tensors."""
     return word if word.role is not None and word.role in SOURCES else None
+
+
+@dataclass(frozen=True)
+class _Once:
+    """A construction that leaves an expanded diagram as it is, in place of reading its tensors as loose words."""
+
+    construct: Callable[[Diagram], Diagram]
+
+    def __call__(self, diagram: Diagram) -> Diagram:
+        is_expanded = any(box.role and box.role in SOURCES for box in diagram.boxes)
+        return diagram if is_expanded else self.construct(diagram)
 
 
 def _listed(sentences: Any) -> Sequence[Any]:

@@ -103,3 +103,37 @@ def test_the_shell_can_complete_a_command(run, monkeypatch):
     for name, value in {"_CUPCAP_COMPLETE": "complete_bash", "COMP_WORDS": "cupcap sim", "COMP_CWORD": "1"}.items():
         monkeypatch.setenv(name, value)
     assert run().out.split() == ["simplify", "similarity"]
+
+
+@pytest.mark.parametrize("command", ["explain", "draw", "simplify", "eval", "similarity"])
+def test_a_fault_in_the_options_is_told_once_and_blames_no_sentence(run, command):
+    for option, status in {"--model": 1, "--vectors": 1, "--lexicon": 1, "--composition": 2, "--format": 2}.items():
+        outcome = run(command, "dogs", "cats", option, "nonesuch", "--json")
+        assert (outcome.status, outcome.out, outcome.err.count("Error")) == (status, "", 1)
+        assert "nonesuch" in outcome.err and "Sentence" not in outcome.err
+
+
+def test_a_file_is_not_taken_for_a_sentence(run, files):
+    status, out, err = run("eval", "vectors.txt")
+    assert (status, out) == (2, "") and "--input vectors.txt" in err
+
+
+def test_a_sentence_without_its_quotes_is_noted(run, files):
+    assert '"dogs cats owls"' in run("parse", "dogs", "cats", "owls", *files[:2]).err
+
+
+def test_simplify_expands_a_sentence_in_any_format(run):
+    derivation = r"(<T S 1 2> (<L NP _ _ owls NP>) (<L S\NP _ _ hoot S\NP>) )"
+    assert "owls ⊙ hoot" in run("simplify", stdin=derivation).out
+
+
+def test_explain_takes_a_diagram_without_words(run):
+    snake = Box("f", n, n) @ Cap(n.r, n) >> Cup(n, n.r) @ Box("g", n, n)
+    status, out, _ = run("explain", stdin=snake.to_json())
+    assert status == 0 and "1. yank" in out and "f × g" in out and "composition" not in out
+
+
+def test_a_report_fits_the_terminal(run, monkeypatch):
+    monkeypatch.setattr("cupcap.cli.results.terminal_width", lambda: 28)
+    drawn = [line for line in run("explain", "happy kids play games").out.splitlines() if "│" in line]
+    assert 0 < max(map(len, drawn)) <= 28

@@ -1,3 +1,4 @@
+import io
 import json
 import signal
 import subprocess
@@ -115,3 +116,28 @@ def test_a_full_disk_is_one_line(files, tmp_path):
     with Path("/dev/full").open("w") as full, start("eval", "dogs", *files, cwd=tmp_path, stdout=full) as process:
         (line,) = process.stderr.read().splitlines()
         assert b"No space left" in line and process.wait() == 1
+
+
+@pytest.mark.parametrize("composition", ["copy-subject", "frobenius-additive", "default"])
+def test_a_normal_form_evaluates_as_its_sentence_does(run, composition):
+    normal = run("simplify", *CHASES, "-c", composition, "--json").out
+    expected = float(run("similarity", *CHASES, "-c", composition).out)
+    assert float(run("similarity", stdin=normal).out) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdout")
+def test_standard_output_can_be_named(run, files):
+    assert run("eval", "dogs", *files, "-o", "-").out == "1 2\n"
+    Path("pipe.npy").symlink_to("/dev/stdout")
+    with start("eval", "dogs", *files, "-o", "pipe.npy", stdout=subprocess.PIPE) as process:
+        assert np.load(io.BytesIO(process.stdout.read())).tolist() == [[1, 2]]
+    Path("log").write_text("earlier\n")
+    with Path("log").open("a") as log, start("eval", "dogs", *files, "-o", "/dev/stdout", stdout=log) as process:
+        assert process.wait() == 0
+    assert Path("log").read_text() == "earlier\n1 2\n"
+
+
+def test_a_folder_is_refused_as_output_before_any_work(run):
+    Path("out.npy").mkdir()
+    status, _, err = run("eval", "--input", "absent.txt", "-o", "out.npy")
+    assert status == 1 and "it is a folder" in err
