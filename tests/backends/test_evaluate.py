@@ -3,8 +3,7 @@ import random
 import numpy as np
 import opt_einsum
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from cupcap import (
     Box,

@@ -4,8 +4,7 @@ import random
 
 import networkx as nx
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import cupcap
 from cupcap import Box, Diagram, Functor, Ty

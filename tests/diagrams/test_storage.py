@@ -3,8 +3,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from cupcap import Box, Cap, Cup, CupcapError, Diagram, Spider, Sum, Swap, Word, normalize
 from tests.oracle import n, s

@@ -180,7 +180,7 @@ class Network:
             if len(numbers) < 2 - looped:
                 continue
             found = sorted(map(self.take, numbers), key=itemgetter(2))
-            _, legs, place = found[0]
+            legs, place = found[0][1:]
             value = hadamard([x if row == legs else transpose(x) for x, row, _ in found])
             if not looped:
                 self.add(value, legs, place)
