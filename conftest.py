@@ -10,7 +10,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-collect_ignore = [] if find_spec("torch") else ["cupcap/semantics/trainable.py", "docs/training.md"]
+collect_ignore = ["docs/fences.py"]
+if not find_spec("torch"):
+    collect_ignore += ["cupcap/semantics/trainable.py", "docs/training.md"]
 
 
 @pytest.fixture(autouse=True)

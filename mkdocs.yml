@@ -3,8 +3,11 @@ site_description: String diagrams for compositional semantics
 theme:
   name: readthedocs
   highlightjs: false
+extra_css:
+  - style.css
 exclude_docs: |
   *.py
+  __pycache__
 markdown_extensions:
   - tables
   - pymdownx.superfences
@@ -15,7 +18,11 @@ plugins:
         python:
           options:
             docstring_style: null
+            extensions: [docs/fences.py]
             filters: ["!^_"]
+            heading_level: 3
+            merge_init_into_class: true
+            show_labels: false
             members_order: source
             show_root_heading: true
             show_root_full_path: false

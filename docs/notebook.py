@@ -16,7 +16,7 @@ def cells(page: str) -> list[dict[str, object]]:
             found.append(
                 {
                     "cell_type": "markdown",
-                    "source": re.sub(r" It is also a \[notebook.*?\.\n", "", part, flags=re.DOTALL).strip(),
+                    "source": re.sub(r" This page is also a\s\[notebook.*?\.\n", "", part, flags=re.DOTALL).strip(),
                 }
             )
             continue

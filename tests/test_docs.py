@@ -5,6 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
+import cupcap
 from docs.notebook import notebook
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -21,3 +22,8 @@ def test_the_notebook_is_the_tutorial_and_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(cell["source"] for cell in json.loads(stored)["cells"] if cell["cell_type"] == "code"), {})
     assert (tmp_path / "derivation.html").exists()
+
+
+def test_the_api_page_has_every_public_name():
+    listed = re.findall(r"^::: cupcap\.(\w+)", (DOCS / "api.md").read_text(encoding="utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted([*cupcap.__all__, "TensorModule"])

@@ -9,7 +9,7 @@ import numpy as np
 from cupcap.backends.arrays import Array, library_of
 from cupcap.backends.networks import Leaf
 from cupcap.diagrams.generators import Box, Scalar
-from cupcap.diagrams.types import Ty
+from cupcap.diagrams.types import Ty, require_types
 from cupcap.errors import TensorError
 from cupcap.rewrite.factors import type_text
 
@@ -85,6 +85,7 @@ class Sizes:
         self.shown_by: dict[str, Box] = {}
         self.default: int | None = None
         if isinstance(dims, Mapping):
+            require_types("dims", *(key for key in dims if not isinstance(key, str)))
             self.known = {key.name if isinstance(key, Ty) else key: _size(size) for key, size in dims.items()}
         elif dims is not None:
             self.default = _size(dims)

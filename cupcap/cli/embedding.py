@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cupcap.cli.options import Setup
-from cupcap.cli.sources import pieces
+from cupcap.cli.sources import is_fatal, pieces
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError
 from cupcap.grammar.inputs import Item, parse_items
@@ -65,6 +65,9 @@ def _embed(setup: Setup, values: list[Any]) -> Block:
     rows = list(
         setup.model.embed_each(sentences, setup.composition, setup.lexicon, setup.pin, on_guess=guessed.setdefault)
     )
+    for row, sentence in zip(rows, sentences, strict=True):
+        if isinstance(row, CupcapError) and is_fatal(row, sentence):
+            raise row
     return _block(rows, notes, guessed)
 
 
@@ -75,16 +78,18 @@ def compare(pairs: list[tuple[Item, Item]], setup: Setup) -> Block:
 
     def cosines(some: list[Any]) -> list[Any]:
         """Halve the pairs until each that fails stands alone."""
+        unread = next((sentence for sentence in some if isinstance(sentence, CupcapError)), None)
         try:
-            for sentence in some:
-                if isinstance(sentence, CupcapError):
-                    raise sentence
+            if unread:
+                raise unread
             a, b = (some[::2], some[1::2]) if len(some) > 2 else some
             found = setup.model.similarity(
                 a, b, setup.composition, setup.lexicon, setup.pin, on_guess=guessed.setdefault
             )
             return list(np.atleast_1d(found))
         except CupcapError as error:
+            if is_fatal(error, unread):
+                raise
             half = len(some) // 4 * 2
             return cosines(some[:half]) + cosines(some[half:]) if half else [error]
 

@@ -113,6 +113,8 @@ class Source:
                     raise outcome
                 handle(item, outcome)
             except CupcapError as error:
+                if is_fatal(error, outcome):
+                    raise
                 self.fail(item.line, error)
                 skip(item, error)
         if self.sentences and len(self.sentences) > 2 and all(len(text.split()) == 1 for text in self.sentences):
@@ -124,6 +126,11 @@ class Source:
             self.fail(None, f'"{word}" is pinned, but is in no sentence. Spell it as the text does.')
         if self.failures:
             raise Exit(1)
+
+
+def is_fatal(result: object, sentence: object) -> bool:
+    """Whether a sentence's result is the fault of some other file, such as the model, which the next would meet too."""
+    return isinstance(result, FileError) and not isinstance(sentence, CupcapError)
 
 
 def pieces(diagram: Diagram) -> str | None:

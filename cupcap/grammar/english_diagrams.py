@@ -6,7 +6,7 @@ from typing import Any
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.sentences import join_words
-from cupcap.diagrams.types import Ty
+from cupcap.diagrams.types import Ty, peer_of
 from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar import english
 from cupcap.grammar.chart import reductions
@@ -62,7 +62,8 @@ def _trees(text: Any, analyses: Iterator[list[Tree]]) -> list[Tree]:
     if is_spacy(text):
         return [spacy_tree(text)]
     if not isinstance(text, Tree | CupcapError):
-        raise ParseError(f"A text is a string, a list of words, a Tree or a spaCy Doc, not a {type(text).__name__}.")
+        kind = f"{peer} object. Convert it with from_{peer}" if (peer := peer_of(type(text))) else type(text).__name__
+        raise ParseError(f"A text is a string, a list of words, a Tree or a spaCy Doc, not a {kind}.")
     return [check_tree(text)]
 
 

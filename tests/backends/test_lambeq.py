@@ -3,7 +3,20 @@
 import pytest
 from hypothesis import given, settings
 
-from cupcap import Box, CupcapError, Ty, Word, equivalent, expand, from_lambeq, normalize, parse, to_lambeq
+from cupcap import (
+    Box,
+    CupcapError,
+    Model,
+    Ty,
+    Word,
+    compile,
+    equivalent,
+    expand,
+    from_lambeq,
+    normalize,
+    parse,
+    to_lambeq,
+)
 from tests.oracle import assert_close, dense_value, diagrams_with_values, tensor_of
 
 lambeq = pytest.importorskip("lambeq")
@@ -76,3 +89,10 @@ def test_what_either_side_lacks_is_named():
     for theirs, message in [(grammar.Frame("f", N, N), "no frames"), (SENTENCE, "needs a lambeq diagram")]:
         with pytest.raises(CupcapError, match=message):
             from_lambeq(theirs)
+
+
+def test_an_unconverted_object_is_named_as_lambeq_s():
+    with pytest.raises(CupcapError, match="from_lambeq"):
+        Model.load().embed([to_lambeq(SENTENCE)])
+    with pytest.raises(CupcapError, match="from lambeq"):
+        compile(SENTENCE, {N: 2, S: 2})

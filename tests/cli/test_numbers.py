@@ -141,3 +141,13 @@ def test_a_folder_is_refused_as_output_before_any_work(run):
     Path("out.npy").mkdir()
     status, _, err = run("eval", "--input", "absent.txt", "-o", "out.npy")
     assert status == 1 and "it is a folder" in err
+
+
+@pytest.mark.parametrize("command", ["explain", "eval", "similarity"])
+def test_damage_that_shows_late_stops_the_command(run, command):
+    Path("corpus.txt").write_text("Dogs chase cats. Owls hunt mice.\n" * 20)
+    assert run("build", "corpus.txt", "-o", "model", "--space-only", "--workers", 1).status == 0
+    (arrays,) = Path("model").glob("*.safetensors")
+    arrays.write_bytes(arrays.read_bytes().replace(b"dogs\n", b"hogs\n"))
+    status, out, err = run(command, "--model", "model", "--json", stdin="dogs chase cats\n" * 4)
+    assert (status, out, err.count("is damaged")) == (1, "", 1) and "line" not in err
