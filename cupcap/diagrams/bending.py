@@ -23,7 +23,10 @@ def dagger(diagram: Diagram, done: dict[int, Diagram]) -> Diagram:
     net = diagram.net
     parts = [(reflect(node), outs, ins, net.origin(index)) for index, (node, ins, outs) in enumerate(net.legs())]
     reflected = Diagram.wired(net.cod, net.outputs, parts, range(len(net.dom))).net
-    return Diagram.wired(net.cod, net.outputs, [parts[node] for node in reflected.flow_order()], range(len(net.dom)))
+    # Only the order of an expanded sentence's cups says how its words' legs lie, so its picture needs that kept.
+    cups = [index for index, node in enumerate(net.nodes) if node.kind == "cup"] if net.origins else []
+    order = dict.fromkeys([*reversed(cups), *reflected.flow_order()])
+    return Diagram.wired(net.cod, net.outputs, [parts[node] for node in order], range(len(net.dom)))
 
 
 def transpose(f: Diagram, left: bool) -> Diagram:

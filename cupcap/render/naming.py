@@ -69,7 +69,7 @@ class Names:
 
     def box(self, box: Box, word: str = "") -> Runs:
         """Return a box's label. Inside the outline of `word`, that word's name need not be said again."""
-        given = self._labels.get(box.dagger() if box.is_dagger else box, self._labels.get(box.name))
+        given = self._labels.get(box.undaggered, self._labels.get(box.name))
         name, sides = sides_of(box.name)
         role = (box.role or "") if len(self._roles.get(box.name, ())) > 1 else ""
         if word and name.casefold() == word.casefold():

@@ -1,6 +1,7 @@
 """The geometry of diagrams: nothing overlaps, wires end on their ports, and nothing crosses without need."""
 
 import random
+from collections import Counter
 
 import pytest
 from hypothesis import assume, given, settings, strategies as st
@@ -13,9 +14,11 @@ from cupcap import (
     Functor,
     Id,
     Spider,
+    Sum,
     Swap,
     Ty,
     Word,
+    derive,
     expand,
     inner,
     normalize,
@@ -23,6 +26,9 @@ from cupcap import (
     separate,
 )
 from cupcap.diagrams.sentences import join_words
+from cupcap.render import scenes
+from cupcap.render.metrics import POINTS
+from cupcap.render.options import Options
 from tests.oracle import diagrams, layered, n, s
 from tests.render.geometry import crossings, faults, holds, legs
 
@@ -156,6 +162,16 @@ def test_an_inner_product_is_one_sentence_over_the_reflection_of_another(change)
     assert names(drawn._replace(labels=rows[1])) == ["kids†", "play†", "games†"]
 
 
+@pytest.mark.parametrize("text", [*SENTENCES, "kids sing and play games"])
+@pytest.mark.parametrize("change", [lambda d: d, expand])
+def test_a_reflected_sentence_keeps_its_row(text, change):
+    sentence = change(parse(text, LEXICON))
+    drawn = picture(sentence.dagger())
+    assert names(drawn) == [f"{word}†" for word in text.split()]
+    assert len({label.y for label in drawn.labels if label.kind == "name"}) == 1
+    assert (crossings(drawn), faults(drawn)) == (crossings(picture(sentence)), [])
+
+
 def test_two_sentences_share_a_row():
     drawn = picture(parse("owls hoot", LEXICON) @ parse("otters chase fish", LEXICON))
     (base,) = {shape.bottom for shape in shapes(drawn, "state")}
@@ -173,6 +189,35 @@ def test_labels_fit_their_boxes():
 def test_outer_wires_pass_clear_of_a_wide_box():
     drawn = picture(Swap(n, n) @ n >> n @ Box("very " * 10 + "wide", n, n) @ n >> n @ Swap(n, n))
     assert (crossings(drawn), faults(drawn)) == (2, [])
+
+
+def test_a_swap_leaves_its_wires_in_each_others_columns():
+    drawn = picture(Box("wide " * 5, n, n) @ s >> Swap(n, s))
+    a, b = ([wire.points[0][0], wire.points[-1][0]] for wire in drawn.wires if wire.points[-1][1] == drawn.height)
+    assert a == b[::-1]
+
+
+@pytest.mark.parametrize("fan", [Spider(n, 1, 3), Box("h", n, n) >> Spider(n, 1, 4), Box("h", n, n @ n)])
+def test_a_wire_crosses_above_a_fan_and_not_below(fan):
+    drawn = picture(normalize(Swap(s, n) >> fan @ s))
+    assert (crossings(drawn), faults(drawn)) == (1, [])
+    assert str(normalize(Swap(s, n) >> fan @ s).draw()).count("╳") == 1
+
+
+def test_a_dot_sits_on_a_leg_that_it_would_only_just_miss():
+    steps = derive(expand(parse("games that kids play", LEXICON)))
+    third = scenes.derivation(steps).frames(Options(), POINTS)[2].picture
+    (output,) = (wire for wire in third.wires if wire.points[-1] in third.outputs)
+    assert len({x for x, _ in output.points}) == 1
+
+
+@pytest.mark.parametrize("term", [parse("happy kids", LEXICON), Box("f", n @ n, n @ s) @ Box("g", n, n)])
+def test_the_wires_of_a_sum_of_one_term_run_on_through_its_frame(term):
+    drawn = picture(Sum([term]) @ Word("w", s))
+    ends = Counter(end for wire in drawn.wires for end in (wire.points[0], wire.points[-1]))
+    edges = {0, drawn.height, *(y for shape in shapes(drawn, "box", "state") for y in (shape.top, shape.bottom))}
+    assert [end for end, count in ends.items() if count == 1 and end[1] not in edges] == []
+    assert faults(drawn) == []
 
 
 def test_swaps_that_undo_each_other_are_shown():
@@ -207,6 +252,7 @@ def test_a_separated_word_is_small_triangles_under_one_name_and_only_the_carrier
     assert names(drawn) == ["happy", "kids", "play", "games"]
     assert names(drawn, "note") == ["l", "r", "l", "m", "r"]
     assert [shape.tone for shape in shapes(drawn, "state")] == ["closed"] * 4 + ["carrier"] + ["closed"] * 2
+    assert [label.text for label in drawn.labels if label.kind == "name" and label.tone != "closed"] == ["play"]
 
 
 def test_sums_show_their_terms_and_scalars_their_values():

@@ -17,6 +17,7 @@ from cupcap import Box, Cap, CupcapError, Diagram, Id, Spider, Sum, Swap, Ty, Wo
 from cupcap.errors import LimitError
 from cupcap.render import draw, draw_equation, draw_separation, notebook_svg, text_picture
 from cupcap.render.drawing import FORMATS
+from cupcap.render.painters import fonts
 from cupcap.render.themes import THEMES
 from tests.oracle import diagrams, n, s
 from tests.render.test_layout import LEXICON
@@ -71,7 +72,7 @@ def test_tikz_compiles_inside_a_document(tmp_path):
     everything.draw(tmp_path / "a.tikz", theme="dark")
     derive(EXPANDED).draw(tmp_path / "b.tikz", theme="colour")
     draw_separation(parse("kids play games", LEXICON), tmp_path / "c.tikz")
-    Box(r"$\psi_1$", n, n).draw(tmp_path / "d.tikz", math=True)
+    draw_equation([Box(r"$\psi_1$", n, n), AWKWARD], tmp_path / "d.tikz", math=True, formula=True, width=120)
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{amsmath, tikz}"
         r"\tikzset{cupcap/.style={wire/.append style=thick}}\begin{document}"
@@ -92,6 +93,33 @@ def test_a_tex_file_that_needs_lualatex_says_so():
     assert Word("国立", n).draw().export(".tex").startswith(b"% !TEX program = lualatex")
     assert b"LuaLaTeX" in Word("кот", n).draw().export(".tikz")
     assert b"lua" not in Word("caffè", n).draw().export(".tex").lower()
+
+
+@needs("lualatex", "pdftotext", "fc-list")
+def test_lualatex_sets_other_scripts(tmp_path):
+    if b"DejaVuSans" not in subprocess.run(["fc-list"], capture_output=True, check=True).stdout:
+        pytest.skip("needs the DejaVu fonts")
+    (Word("кот", n) @ Word("λόγος", n) @ Word("كتاب", n) @ Word("R&D_50%", n)).draw(tmp_path / "a.tex")
+    assert {"кот", "λόγος", "R&D_50%"} <= {*run_tex("lualatex", tmp_path / "a.tex").split()}
+
+
+def test_a_tex_file_names_a_font_and_its_shaping_for_each_script():
+    source = (Word("كتاب", n) @ Word("नमस्ते", n) @ Word("👍", n)).draw().export(".tex").decode()
+    for font in "[arab]{DejaVu Sans}", "[dev2]{Noto Serif Devanagari}", "{Noto Color Emoji}":
+        assert rf"\fallback{font}" in source
+
+
+def test_tikz_names_its_shapes_in_comments_that_no_name_can_end():
+    lines = Box("two\nlines", n, n).draw().export(".tikz").decode().splitlines()
+    assert [line.partition("; ")[2] for line in lines if "[box]" in line] == ["% two lines"]
+
+
+def test_right_to_left_text_is_set_whole_or_refused(monkeypatch):
+    monkeypatch.setattr(fonts, "_SHAPES", True)
+    assert [text for text, _ in fonts.by_font("قطة 3", italic=False)] == ["قطة 3"]
+    monkeypatch.setattr(fonts, "_SHAPES", False)
+    with pytest.raises(CupcapError, match="right to left"):
+        Word("قطة", n).draw().export(".png")
 
 
 def test_the_same_diagram_gives_the_same_bytes_in_every_process(tmp_path):

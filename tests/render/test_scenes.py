@@ -4,7 +4,22 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from cupcap import Box, Cap, Cup, CupcapError, compile, derive, expand, formula, parse, separate
+from cupcap import (
+    Box,
+    Cap,
+    Cup,
+    CupcapError,
+    Spider,
+    Sum,
+    Word,
+    compile,
+    derive,
+    expand,
+    formula,
+    normalize,
+    parse,
+    separate,
+)
 from cupcap.render import draw, draw_equation, draw_separation, draw_spectrum, scenes
 from cupcap.render.metrics import POINTS
 from cupcap.render.options import Options
@@ -63,6 +78,32 @@ def test_separation_shows_before_and_after_over_the_formula():
     sentence = parse("happy kids play games", LEXICON)
     assert names(draw_separation(sentence).picture()) == ["happy", "kids", "play", "games"] * 2
     assert formula(separate(sentence)) in str(draw_separation(sentence))
+
+
+def formula_lines(drawing):
+    return [label for label in drawing.picture().labels if label.kind == "formula"]
+
+
+def test_an_equation_does_not_repeat_a_formula():
+    expanded = expand(parse("kids play games", LEXICON))
+    (line,) = formula_lines(draw_equation([expanded, normalize(expanded)], formula=True))
+    assert (line.text, line.tex) == (formula(expanded), formula(expanded, latex=True))
+
+
+@pytest.mark.parametrize("width", [300, 400, 500])
+def test_a_long_formula_breaks_between_its_terms_in_text_and_in_tex(width):
+    total = Sum([Word(f"a + (b{at}", n) @ Word("{c}", n) >> Spider(n, 2, 1) for at in range(12)])
+    lines = formula_lines(draw(total, formula=True, width=width))
+    assert len(lines) > 1
+    assert all(line.right - line.left <= width for line in lines)
+    assert all(line.text.startswith("+") and line.tex.startswith("{}+") for line in lines[1:])
+    assert " ".join(line.text for line in lines) == formula(total)
+    assert " ".join(line.tex.removeprefix("{}") for line in lines) == formula(total, latex=True)
+
+
+def test_a_formula_lowers_roles_as_labels_do():
+    (line,) = formula_lines(draw(Word("open", n, role="main verb") + Word("open", n), formula=True))
+    assert ("main verb", "lowered") in line.runs
 
 
 def test_a_plan_is_a_tree_with_its_costs():

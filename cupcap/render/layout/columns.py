@@ -130,7 +130,7 @@ class _Columns:
                 continue
             pitch = self.metrics.pitch // 2 + max(map(self._reach, legs[:-1]), default=0)
             half, weight = (pitch + 1) // 2, 8 if vertex.kind in SOLID else 1
-            if legs is vertex.ins and index in self.arranged.plane.crossed:
+            if legs is vertex.ins and index in self.arranged.plane.crossed and (vertex.outs or len(legs) % 2 == 0):
                 self.demands += (legs[0], centre, half), (centre, legs[-1], half)
                 self.pulls += (legs[0], 1), (legs[-1], -1)
                 continue

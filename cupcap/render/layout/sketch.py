@@ -201,24 +201,27 @@ Leg = tuple[list[int], int]
 
 
 def _border(drawn: Sketch, inside: set[int], starts: dict[int, int], ends: dict[int, int]) -> tuple[list[Leg], ...]:
-    """List the legs by which wires enter a word, and from left to right those by which they leave it.
+    """List, from left to right, the legs by which wires enter a word and those by which they leave it.
 
     The net does not say which came first. But a sentence's cups are listed from the inside outwards, so the legs
-    that lead left come in the order of their cups, and the others in the opposite order.
+    that lead left come in the order of their cups, then the open ones, and the rest in the opposite order. A
+    reflected sentence's caps are listed from the outside inwards.
     """
 
-    def place(leg: Leg) -> tuple[bool, int]:
-        far = ends[strand := leg[0][leg[1]]]
-        far_legs = drawn.vertices[far].ins
-        if far == BOTTOM:
-            return True, far_legs.index(strand) - len(far_legs) - len(drawn.vertices)
-        return (True, -far) if far_legs[0] == strand else (False, far)
+    def place(leg: Leg, down: int) -> tuple[int, int]:
+        far = (ends if down > 0 else starts)[strand := leg[0][leg[1]]]
+        vertex = drawn.vertices[far]
+        far_legs = vertex.ins if down > 0 else vertex.outs
+        if far == BOTTOM or (down < 0 and vertex.kind not in ("cap", "swap")):
+            return 1, strand if far > BOTTOM else far_legs.index(strand)
+        return (2, -far * down) if far_legs[0] == strand else (0, far * down)
 
     members = [drawn.vertices[index] for index in sorted(inside)]
     entering = [(v.ins, at) for v in members for at, strand in enumerate(v.ins) if starts[strand] not in inside]
     leaving = [(v.outs, at) for v in members for at, strand in enumerate(v.outs) if ends[strand] not in inside]
     if any(vertex.kind not in ("state", "effect", "scalar") for vertex in members):
-        leaving.sort(key=place)
+        entering.sort(key=lambda leg: place(leg, -1))
+        leaving.sort(key=lambda leg: place(leg, 1))
     return entering, leaving
 
 

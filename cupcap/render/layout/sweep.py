@@ -138,7 +138,11 @@ class _Sweep:
         places = _places(fragment.row, vertex.ins)
         first, last = min(places), max(places)
         if vertex.kind in JUNCTIONS:
-            vertex.ins = [fragment.row[place] for place in sorted(places)]
+            places.sort()
+            vertex.ins = [fragment.row[place] for place in places]
+            if not vertex.outs:
+                # Its dot can be on its middle leg, since nothing has to leave it.
+                vertex.exit = places[len(places) // 2] - first - len(places) // 2
         else:
             if cost:
                 self._gather(vertex, fragment, range(len(places)))

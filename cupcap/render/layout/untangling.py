@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterator
 
 from cupcap.diagrams.net import Net
 from cupcap.render.layout.search import reordered, search, with_swaps
-from cupcap.render.layout.sketch import Sketch, sketch, without_swaps
+from cupcap.render.layout.sketch import UNSEEN, Sketch, sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
 
 # Detours and swaps are tried only in a net of this many nodes, and detours only for this many of its wires.
 _SMALL, _DETOURS = 40, 6
+_SENTENCE = frozenset({"top", "bottom", "state", "lid", "cup", "swap"})
 
 
 def arrange(net: Net, jogs: Collection[int] = (), enough: int = 0) -> Arrangement:
@@ -29,10 +30,12 @@ def _arrangements(net: Net, jogs: Collection[int], enough: int) -> Iterator[Arra
     if lids := [vertex for vertex in drawn.vertices if vertex.kind == "lid"]:
         if not any(lid.ins for lid in lids):
             yield sweep(drawn, pinned=True)
+        elif _has_only(drawn, {*_SENTENCE, "effect", "cap"} - {"swap"}):
+            yield _excusing_words(sweep(drawn, pinned=True))
         plain = _with_plain_order(drawn.copy(), net, enough)
         drawn = min(plain, drawn, key=lambda each: sweep(each, pinned=True).crossings)
     yield (best := search(drawn, True, enough))
-    if lids and not _is_sentence(drawn):
+    if lids and not _has_only(drawn, _SENTENCE):
         # Rewriting may leave a word nothing but a dot, which is not worth a crossing.
         boxed = {origin for origin, node in zip(net.origins, net.nodes, strict=True) if node.kind in ("box", "sum")}
         if not boxed >= {*net.origins} - {None}:
@@ -62,7 +65,7 @@ def _with_plain_arcs(arranged: Arrangement) -> Arrangement:
     """Let a sentence's arcs simply cross, unless that would hide swaps which undo each other."""
     drawn = arranged.sketch
     swaps = sum(vertex.kind == "swap" and vertex.lid is None for vertex in drawn.vertices)
-    if swaps and drawn.row and _is_sentence(drawn):
+    if swaps and drawn.row and _has_only(drawn, _SENTENCE):
         loose = sweep(without_swaps(drawn), pinned=True)
         return loose if loose.crossings == swaps else arranged
     return arranged
@@ -81,5 +84,18 @@ def _with_plain_order(drawn: Sketch, net: Net, enough: int) -> Sketch:
     return drawn
 
 
-def _is_sentence(drawn: Sketch) -> bool:
-    return all(v.lid is not None or v.kind in ("top", "bottom", "state", "lid", "cup", "swap") for v in drawn.vertices)
+def _excusing_words(arranged: Arrangement) -> Arrangement:
+    """Do not count what a reflected word's own cups and spiders cross. A coordinator's must, as they do upright."""
+    drawn = arranged.sketch
+    own = [
+        strand
+        for index, crossed in arranged.plane.crossed.items()
+        if (vertex := drawn.vertices[index]).kind in ("cup", "spider") and vertex.lid is not None
+        for strand in crossed
+    ]
+    return arranged._replace(crossings=arranged.crossings - sum(drawn.wires[strand] != UNSEEN for strand in own))
+
+
+def _has_only(drawn: Sketch, kinds: Collection[str]) -> bool:
+    """Whether there are no other kinds of vertex outside the outlines."""
+    return all(vertex.lid is not None or vertex.kind in kinds for vertex in drawn.vertices)
