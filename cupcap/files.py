@@ -2,6 +2,7 @@
 
 import lzma
 import os
+import re
 import sys
 import unicodedata
 import zlib
@@ -14,6 +15,8 @@ from cupcap.errors import FileError
 
 StrPath = str | os.PathLike[str]
 
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
 
 @contextmanager
 def reading(path: StrPath, *, binary: bool = False) -> Iterator[IO[Any]]:
@@ -21,21 +24,34 @@ def reading(path: StrPath, *, binary: bool = False) -> Iterator[IO[Any]]:
     from xopen import xopen
 
     source = sys.stdin.buffer if path == "-" else Path(path)
-    name = "Standard input" if path == "-" else path
+    text: dict[str, Any] = {} if binary else {"encoding": "utf-8-sig", "errors": "surrogateescape"}
     try:
-        with xopen(source, "rb", threads=0) if binary else xopen(source, threads=0, encoding="utf-8-sig") as file:
+        with xopen(source, "rb" if binary else "rt", threads=0, **text) as file:
             yield file
     except UnicodeDecodeError as error:
-        raise FileError(f"{name} is not UTF-8 text. Save it with the encoding UTF-8.") from error
+        raise _not_utf8(path) from error
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise FileError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from error
+        raise FileError(f"Cannot read {name_of(path)}: {getattr(error, 'strerror', None) or error}.") from error
 
 
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     """Stream a file's lines with their numbers, without trailing space and with accents composed."""
     with reading(path) as file:
         for number, line in enumerate(file, 1):
-            yield number, unicodedata.normalize("NFC", line.rstrip())
+            if not line.isascii():
+                if _UNDECODED.search(line):
+                    raise _not_utf8(path, f", at line {number}")
+                line = unicodedata.normalize("NFC", line)
+            yield number, line.rstrip()
+
+
+def name_of(path: StrPath) -> str:
+    """What messages call a file that is read."""
+    return "Standard input" if path == "-" else str(path)
+
+
+def _not_utf8(path: StrPath, where: str = "") -> FileError:
+    return FileError(f"{name_of(path)} is not UTF-8 text{where}. Save it with the encoding UTF-8.")
 
 
 class Abandon(Exception):

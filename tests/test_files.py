@@ -17,7 +17,12 @@ def test_files_read_the_same_however_they_were_saved(tmp_path, pack):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [("tè".encode("utf-16"), "not UTF-8"), (gzip.compress(SAVED)[:-9], "Cannot read")]
+    ("content", "message"),
+    [
+        ("tè".encode("utf-16"), "not UTF-8"),
+        ("a\ntè".encode("cp1252"), "line 2"),
+        (gzip.compress(SAVED)[:-9], "Cannot read"),
+    ],
 )
 def test_unreadable_files_are_named(tmp_path, content, message):
     (tmp_path / "text").write_bytes(content)

@@ -121,7 +121,8 @@ def comparison(a: Explanation, b: Explanation) -> tuple[dict[str, object], str]:
         terms = comparisons(a.normal, b.normal)
         if len(terms) > _MOST_TERMS_LISTED:
             return cupcap.formula(cupcap.inner(a.normal, b.normal), real=True)
-        return "\n+ ".join(" ".join(cupcap.formula(part, real=True) for part in term) for term in terms)
+        numbers_first = (sorted(term, key=lambda part: bool(part.boxes)) for term in terms)
+        return "\n+ ".join(" ".join(cupcap.formula(part, real=True) for part in term) for term in numbers_first)
 
     record: dict[str, object] = {"inner": _unless_too_long(in_parts)}
     if a.value is not None and b.value is not None:

@@ -15,6 +15,7 @@ from cupcap.cli.console import warn
 from cupcap.cli.options import Setup
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, FileError
+from cupcap.files import name_of
 
 if TYPE_CHECKING:
     from cupcap.grammar.inputs import Item
@@ -36,12 +37,8 @@ class Source:
         if sentences == ["-"]:
             sentences = None
         self.sentences, self.path, self.format, self.setup = sentences, path, format, setup or Setup()
+        self.stream = str(path or "-")
         self.failures, self.unseen_pins = 0, list(self.setup.pin or ())
-
-    @property
-    def name(self) -> str:
-        """What messages call the input."""
-        return "Standard input" if str(self.path or "-") == "-" else str(self.path)
 
     @property
     def files(self) -> list[Path | None]:
@@ -64,9 +61,9 @@ class Source:
             for number, value in enumerate(map(_argument, self.sentences), 1):
                 yield Item(number, value if isinstance(value, str) else "", value)
             return
-        self.format, items = open_items(str(self.path or "-"), self.format)
+        self.format, items = open_items(self.stream, self.format)
         if (first := next(items, None)) is None:
-            raise FileError(f"{self.name} has no sentences.")
+            raise FileError(f"{name_of(self.stream)} has no sentences.")
         yield first
         yield from items
 
@@ -75,7 +72,7 @@ class Source:
         if line is None:
             return ""
         if not self.sentences:
-            return f"{self.name}, line {line}: "
+            return f"{name_of(self.stream)}, line {line}: "
         return f"Sentence {line}: " if len(self.sentences) > 1 else ""
 
     def fail(self, line: int | None, error: object) -> None:
