@@ -56,10 +56,10 @@ def experiment(
         report = agreement.experiment(
             [str(path) for path in ratings],
             setup.model,
-            o.split_words(composition) or None,
+            r.compositions(composition, "all") or None,
             lexicon=setup.lexicon,
             pin=setup.pin,
-            against=against,
+            against=o.check_composition(against),
             resamples=resamples,
             seed=seed,
             progress=update,
@@ -76,7 +76,7 @@ def entanglement(
         list[str] | None,
         Argument(metavar="WORD", help="Verbs or adjectives. With none, the whole model.", show_default=False),
     ] = None,
-    input: Annotated[Path | None, Option("--input", "-i", help="A file of words.")] = None,
+    input: Annotated[Path | None, Option("--input", "-i", metavar="FILE", help="A file of words.")] = None,
     ratings: Annotated[
         list[Path] | None,
         Option("--ratings", metavar="FILE", help="Take the verbs of a file of ratings. May be repeated."),

@@ -32,7 +32,8 @@ def wrong_call() -> Iterator[None]:
         raise BadParameter(str(error)) from error
 
 
-def _composition(name: str | None) -> str | None:
+def check_composition(name: str | None) -> str | None:
+    """Refuse a name that is no composition's."""
     if name is not None:
         from cupcap.semantics.compositions import configure
 
@@ -106,7 +107,7 @@ CompositionOption = Annotated[
         "--composition",
         "-c",
         metavar="NAME",
-        callback=_composition,
+        callback=check_composition,
         help="How words compose: copy-subject, relational, additive and others.",
     ),
 ]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import BadParameter, Option
 
 from cupcap.cli.console import say
-from cupcap.cli.options import check_output
+from cupcap.cli.options import check_composition, check_output, destination, split_words
 from cupcap.errors import FileError
 
 if TYPE_CHECKING:
@@ -23,6 +23,14 @@ CsvOption = Annotated[bool, Option("--csv", help="Print CSV.")]
 LatexOption = Annotated[bool, Option("--latex", help="Print LaTeX tables.")]
 ResamplesOption = Annotated[int, Option("--resamples", min=0, help="The bootstrap's resamples. 0 gives no intervals.")]
 SeedOption = Annotated[int, Option("--seed", min=0, help="The bootstrap's seed.")]
+
+
+def compositions(options: list[str] | None, *others: str) -> list[str]:
+    """List the names in repeated options, each of which is a composition or one of `others`."""
+    for name in (names := split_words(options)):
+        if name not in others:
+            check_composition(name)
+    return names
 
 
 class Outlet:
@@ -42,12 +50,13 @@ class Outlet:
         if as_json + csv + latex > 1:
             raise BadParameter("Give only one of --json, --csv and --latex. To keep several, repeat -o.")
         self._printed = FORMATS[".json" if as_json else ".csv" if csv else ".tex" if latex else ".txt"]
-        for output in outputs or ():
+        outputs = [output for output in outputs or () if destination(output)]
+        for output in outputs:
             check_output(output, *inputs)
             if output.suffix.lower() not in (known := (*FORMATS, *pictures)):
                 raise FileError(f'"{output.suffix or output}" names no format. The suffixes are {", ".join(known)}.')
-        self.pictures = [output for output in outputs or () if output.suffix.lower() in pictures]
-        self._tables = [output for output in outputs or () if output not in self.pictures]
+        self.pictures = [output for output in outputs if output.suffix.lower() in pictures]
+        self._tables = [output for output in outputs if output not in self.pictures]
 
     def give(self, report: Report) -> None:
         """Write the report's files, and print it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,8 +10,10 @@ from typer import Argument, BadParameter, Option
 
 from cupcap.cli import options as o, reporting as r
 from cupcap.cli.console import warn_of_guesses
+from cupcap.cli.sources import Source
 
 if TYPE_CHECKING:
+    from cupcap.diagrams.diagram import Diagram
     from cupcap.semantics.experiments.choices import Candidate
     from cupcap.semantics.experiments.reports import Report
 
@@ -19,6 +22,7 @@ def paraphrase(
     sentences: o.SentencesArgument = None,
     pairs: Annotated[bool, Option("--pairs", help="Take the sentences two by two, and rank those pairs.")] = False,
     input: o.InputOption = None,
+    format: o.FormatOption = None,
     lexicon: o.LexiconOption = None,
     pin: o.PinOption = None,
     composition: o.CompositionOption = None,
@@ -34,21 +38,28 @@ def paraphrase(
 
     Example: cupcap paraphrase "programme faces difficulty" "project hits problem" "man shut doors"
     """
-    from cupcap.cli.sources import Source
     from cupcap.semantics.experiments import choices
 
     setup, guessed = o.Setup(lexicon, pin, vectors, triples, model), list[str]()
     outlet = r.Outlet(output, [input, *setup.files], as_json, csv, latex)
-    texts = [item.text for item in Source(sentences, input, None).items()]
+    texts, diagrams = zip(*_parsed(Source(sentences, input, format, setup)), strict=True)
     if len(texts) < 2 or (pairs and len(texts) % 2):
         wanted = "an even number of sentences" if pairs else "two sentences or more"
         raise BadParameter(f"Give {wanted}, each in quotes, not {len(texts)}.")
-    compared = zip(texts[::2], texts[1::2], strict=True) if pairs else [(texts[0], text) for text in texts[1:]]
-    ranked = choices.paraphrase(
-        compared, setup.model, composition, lexicon=setup.lexicon, pin=setup.pin, on_guess=guessed.append
-    )
-    outlet.give(_ranking("The best paraphrase first", "Paraphrase", ranked))
+    firsts, seconds = (diagrams[::2], diagrams[1::2]) if pairs else (repeat(diagrams[0]), diagrams[1:])
+    ranked = choices.paraphrase(zip(firsts, seconds, strict=False), setup.model, composition, on_guess=guessed.append)
+    text_of = dict(zip(map(id, diagrams), texts, strict=True))
+    named = [choices.Candidate(text_of[id(a)], text_of[id(b)], cosine) for a, b, cosine in ranked]
+    outlet.give(_ranking("The best paraphrase first", "Paraphrase", named))
     warn_of_guesses(guessed)
+
+
+def _parsed(source: Source) -> list[tuple[str, Diagram]]:
+    """Return each sentence's text and diagram. A comparison needs them all, so any failure ends the command."""
+    found: list[tuple[str, Diagram]] = []
+    source.each(lambda item, diagram: found.append((item.text, diagram)), lambda *_: None)
+    source.finish()
+    return found
 
 
 def disambiguate(
@@ -99,8 +110,12 @@ def entailment(
     sentences: Annotated[
         list[str] | None, Argument(metavar="SENTENCE", help="A premise and a hypothesis.", show_default=False)
     ] = None,
-    train: Annotated[Path | None, Option("--train", help="Labelled pairs, as in SICK, to fit thresholds on.")] = None,
-    test: Annotated[Path | None, Option("--test", help="Labelled pairs to score with those thresholds.")] = None,
+    train: Annotated[
+        Path | None, Option("--train", metavar="FILE", help="Labelled pairs, as in SICK, to fit thresholds on.")
+    ] = None,
+    test: Annotated[
+        Path | None, Option("--test", metavar="FILE", help="Labelled pairs to score with those thresholds.")
+    ] = None,
     composition: Annotated[
         list[str] | None,
         Option("--composition", "-c", metavar="NAME", help="May be repeated. By default, multiplicative and additive."),
@@ -123,29 +138,27 @@ def entailment(
     """
     from cupcap.semantics.experiments import entailment as library
 
-    setup, names = o.Setup(lexicon, pin, vectors, triples, model), o.split_words(composition) or library.COMPOSITIONS
+    setup, names = o.Setup(lexicon, pin, vectors, triples, model), r.compositions(composition) or library.COMPOSITIONS
     outlet = r.Outlet(output, [train, test, *setup.files], as_json, csv, latex)
     if train and test and not sentences:
         report = library.entailment_experiment(
             train, test, setup.model, names, lexicon=setup.lexicon, pin=setup.pin, resamples=resamples, seed=seed
         )
     elif sentences and len(sentences) == 2 and not (train or test):
-        report = _both_ways(sentences, setup, list(names))
+        report = _both_ways(_parsed(Source(sentences, None, None, setup)), setup, list(names))
     else:
         raise BadParameter("Give either a premise and a hypothesis, each in quotes, or both --train and --test.")
     outlet.give(report)
 
 
-def _both_ways(sentences: list[str], setup: o.Setup, compositions: list[str]) -> Report:
+def _both_ways(sentences: list[tuple[str, Diagram]], setup: o.Setup, compositions: list[str]) -> Report:
     from cupcap.semantics.experiments import entailment as library
     from cupcap.semantics.experiments.reports import Report, Table
 
     rows, guessed = [], list[str]()
     for name in compositions:
-        for a, b in sentences, sentences[::-1]:
-            found = library.entailment(
-                a, b, setup.model, name, lexicon=setup.lexicon, pin=setup.pin, on_guess=guessed.append
-            )
+        for (a, premise), (b, hypothesis) in sentences, sentences[::-1]:
+            found = library.entailment(premise, hypothesis, setup.model, name, on_guess=guessed.append)
             rows.append({"composition": name, "premise": a, "hypothesis": b, **found})
     warn_of_guesses(guessed)
     return Report([Table("Degrees of entailment, from 0 to 1", {key: key.capitalize() for key in rows[0]}, rows)])

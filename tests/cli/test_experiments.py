@@ -38,7 +38,7 @@ def test_experiment_gives_table_2s_rows_for_transitive_texts(run, files, ratings
         (["-o", "pairs.csv"], 1, "would change the input"),
         (["-o", "t.xlsx"], 1, "names no format"),
         (["--csv", "--latex"], 2, "only one"),
-        (["-c", "addtive"], 1, '"additive"'),
+        (["-c", "addtive"], 2, '"additive"'),
         (["-c", "holistic"], 1, "nothing could be scored"),
     ],
 )
@@ -74,6 +74,14 @@ def test_paraphrase_ranks(run, files):
     rows = records(run("paraphrase", *files, "--json", stdin="dogs chase cats\ncats chase dogs\ndogs chase dogs\n"))
     assert [row["candidate"] for row in rows] == ["dogs chase dogs", "cats chase dogs"]
     assert run("paraphrase", "--pairs", "dogs", "cats", "dogs", *files).status == 2
+
+
+def test_paraphrase_keeps_given_parses_and_reports_failures(run, files):
+    Path("parsed.json").write_text(run("parse", "big dogs", "dogs chase cats", *files[:2], "--json").out)
+    (row,) = records(run("paraphrase", "-i", "parsed.json", *files[2:], "--json", "-o", "-"))
+    assert row["cosine"] == pytest.approx(45 / (5 * 425) ** 0.5)
+    assert run("paraphrase", "dogs", "glorp", "cats", *files)[:2] == (1, "")
+    assert '"dgos" is pinned' in run("paraphrase", "dogs", "cats", "--pin", "dgos=n", *files).err
 
 
 def test_disambiguate_ranks(run, files):

@@ -11,19 +11,19 @@ from cupcap.grammar.parsing import Words, parse
 from cupcap.semantics.compositions import Choice
 from cupcap.semantics.embedding.renaming import renamed, with_boxes
 from cupcap.semantics.experiments.scoring import given_or_built_in
-from cupcap.semantics.model import Model
+from cupcap.semantics.model import Model, Sentence
 
 
 class Candidate(NamedTuple):
     """A sentence, another that it may mean, and their cosine."""
 
-    sentence: str
-    candidate: str
+    sentence: Sentence
+    candidate: Sentence
     cosine: float
 
 
 def paraphrase(
-    pairs: Iterable[tuple[str, str]],
+    pairs: Iterable[tuple[Sentence, Sentence]],
     model: Model | None = None,
     composition: Choice | None = None,
     *,
@@ -46,7 +46,7 @@ def paraphrase(
 
 
 def disambiguate(
-    sentence: str | Diagram,
+    sentence: Sentence,
     word: str,
     senses: Iterable[str],
     model: Model | None = None,
