@@ -57,6 +57,14 @@ def test_boxes_keep_their_columns_when_a_snake_between_them_is_yanked():
     assert [any(wire.tone == "changing" for wire in step.wires) for step in (before, after)] == [True, False]
 
 
+def test_a_fused_spider_stands_over_the_box_that_it_feeds():
+    merged = Word("a", n) @ Word("b", n) @ Word("c", n) >> Spider(n, 2, 1) @ n >> Spider(n, 2, 1) >> f
+    first, last = frames(derive(merged))
+    (dot,), (box,) = shapes(last, "spider"), shapes(last, "box")
+    assert dot.left + dot.right == box.left + box.right
+    assert box.left == shapes(first, "box")[0].left
+
+
 def test_a_derivation_wraps_and_has_its_rule_over_each_sign():
     derivation = derive(expand(parse("games that kids play", LEXICON)))
     narrow, wide = (derivation.draw(width=width).picture() for width in (400, 10_000))

@@ -53,7 +53,7 @@ def columns_of(
         for strand, x in zip(legs, places, strict=False)
         if x == kept[index].x
     }
-    columns, x, width = _Columns(arranged, sizes, labels, metrics, upright).solve(y, kept)
+    columns, x, width = _Columns(arranged, sizes, labels, metrics, kept, upright).solve(y)
     lopsided = {
         (index, near)
         for index in spiders.keys() - kept.keys()
@@ -62,7 +62,7 @@ def columns_of(
         if abs(columns[near] - x[index]) <= min(metrics.pitch, abs(columns[far] - x[index]) / _LOPSIDED)
     }
     if lopsided:
-        return _Columns(arranged, sizes, labels, metrics, upright | lopsided).solve(y, kept)
+        return _Columns(arranged, sizes, labels, metrics, kept, upright | lopsided).solve(y)
     return columns, x, width
 
 
@@ -80,10 +80,14 @@ class _Columns:
         sizes: Sequence[Size],
         labels: Sequence[int],
         metrics: Metrics,
+        kept: Mapping[int, Spot],
         upright: Set[tuple[int, int]],
     ) -> None:
         self.arranged, self.sizes, self.labels, self.metrics, self.upright = arranged, sizes, labels, metrics, upright
-        self.vertices = arranged.sketch.vertices
+        self.vertices, self.kept = arranged.sketch.vertices, kept
+        self.held = {
+            strand for index in kept if self.vertices[index].kind in SOLID for strand in self.vertices[index].ins
+        }
         # The unknowns are the strands, and then each vertex's left side, centre and right side.
         self.first = len(arranged.sketch.wires)
         self.same = list(range(self.first + 3 * len(self.vertices)))
@@ -130,7 +134,7 @@ class _Columns:
                 continue
             pitch = self.metrics.pitch // 2 + max(map(self._reach, legs[:-1]), default=0)
             half, weight = (pitch + 1) // 2, 8 if vertex.kind in SOLID else 1
-            if legs is vertex.ins and index in self.arranged.plane.crossed and (vertex.outs or len(legs) % 2 == 0):
+            if legs is vertex.ins and self._is_off_centre(index, vertex):
                 self.demands += (legs[0], centre, half), (centre, legs[-1], half)
                 self.pulls += (legs[0], 1), (legs[-1], -1)
                 continue
@@ -142,6 +146,12 @@ class _Columns:
                 self.demands += (middle[0], centre, half), (centre, middle[1], half)
             if (outer := len(legs) // 2) and wires[legs[0]] != UNSEEN:
                 self.pulls += [(leg, weight) for leg in legs[:outer]] + [(leg, -weight) for leg in legs[-outer:]]
+
+    def _is_off_centre(self, index: int, vertex: Vertex) -> bool:
+        """Whether a vertex may be anywhere among its inputs: to pass between wires, or to feed a box that stays."""
+        if index in self.arranged.plane.crossed:
+            return bool(vertex.outs) or len(vertex.ins) % 2 == 0
+        return vertex.kind == "spider" and len(vertex.ins) > 2 and not self.held.isdisjoint(vertex.outs)
 
     def _extents(self, y: Sequence[int]) -> Iterator[_Extent]:
         """Yield what takes up room, from left to right."""
@@ -185,7 +195,7 @@ class _Columns:
         self.demands += [(_LEFT_EDGE, extent.unknown, extent.left) for extent in extents]
         self.demands += [(extent.unknown, _RIGHT_EDGE, max(extent.right, extent.label)) for extent in extents]
 
-    def solve(self, y: Sequence[int], kept: Mapping[int, Spot]) -> tuple[list[int], list[int], int]:
+    def solve(self, y: Sequence[int]) -> tuple[list[int], list[int], int]:
         """Meet the demands, midway between everything packed to the left and everything packed to the right."""
         self._keep_apart(list(self._extents(y)))
         roots = [*map(self._find, range(len(self.same))), len(self.same), len(self.same) + 1]
@@ -198,7 +208,7 @@ class _Columns:
         for unknown, weight in self.pulls:
             pull[roots[unknown]] += weight
         order = in_order(forward)
-        low, fixed = self._hold(forward, backward, order, roots, kept)
+        low, fixed = self._hold(forward, backward, order, roots)
         high = _limits(backward, order, low, fixed)
         left, right = low[:], high[:]
         for at in reversed(order):
@@ -214,13 +224,11 @@ class _Columns:
                 centres[index] = sum(x[strand] for strand in (vertex.ins + vertex.outs)[:2]) // 2
         return x[: self.first], centres, low[_RIGHT_EDGE]
 
-    def _hold(
-        self, forward: Edges, backward: Edges, order: list[int], roots: list[int], kept: Mapping[int, Spot]
-    ) -> tuple[list[int], set[int]]:
+    def _hold(self, forward: Edges, backward: Edges, order: list[int], roots: list[int]) -> tuple[list[int], set[int]]:
         """Pack to the left, but leave solid nodes where they were, and then any others that still fit there."""
         least, fixed = [0] * len(roots), {roots[_LEFT_EDGE], roots[_RIGHT_EDGE]}
         wishes: dict[int, int] = {}
-        for index, spot in kept.items():
+        for index, spot in self.kept.items():
             vertex, centre = self.vertices[index], self._unknowns(index)[1]
             places = [
                 (centre, spot.x),
