@@ -41,6 +41,8 @@ _PATTERNS = (
     r"\d{3}-\d{3}-\d{4}\b|\d{3}-\d{4}\b|\d{4}-\d\d-\d\d\b|\d\d?-\d\d?-\d{2,4}\b",
     r"\d++(?:[.,:/]\d++)*+(?:(?=(?i:[ap]m|[kcm]?m|[km]?g|k|bn|lbs?|ft|mph|hrs?|mins?|[gm]b)\b)|\w*)|(?<![\w.])\.\d+",
     r"[A-Z]{1,3}&[A-Z]{1,3}\b|[A-Z]{1,2}\$|C\+\+|[CF]#|(?i:w/o?|b/c)(?!\w)|^[@#][A-Za-z]\w+",
+    # The treebank would split "hide-and-seek", whose parts would then be read as conjuncts.
+    r"[A-Za-z]{1,20}+-(?i:and)-[A-Za-z]{1,20}+\b",
     rf"(?:(?i:{_PREFIXES})-(?=[^\W\d]))?(?:(?!ʼ)[\w\u0300-\u036f\u00ad\u200c\u200d])+"
     rf"(?:(?!{_CLITIC}){_APOSTROPHE}[^\W\d]+)*",
     r"^[:;=]-?[()DP]+$|[.!?]+|''|``|[‘’]{2}|[-=*~+<>]{2,}",

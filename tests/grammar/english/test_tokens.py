@@ -29,6 +29,7 @@ def visible(text):
         ("the 1990s, 3rd, .5 and 1914–18", "the 1990s , 3rd , .5 and 1914 – 18"),
         ("(see https://example.org/a_b?c=1).", "( see https://example.org/a_b?c=1 ) ."),
         ("Mail jo.b@example.org, or example.org.", "Mail jo.b@example.org , or example.org ."),
+        ("play hide-and-seek.", "play hide-and-seek ."),
         ("well-known e-mail—really...", "well - known e-mail — really ..."),
         ("Dr. J. R. Lee, Ph.D., of the U.S. R&D unit", "Dr. J. R. Lee , Ph.D. , of the U.S. R&D unit"),
         ("No. 5 said no.", "No. 5 said no ."),
