@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import assume, given, settings, strategies as st
 
@@ -30,7 +31,7 @@ from cupcap.render import scenes
 from cupcap.render.metrics import POINTS
 from cupcap.render.options import Options
 from tests.oracle import diagrams, layered, n, s
-from tests.render.geometry import crossings, faults, holds, legs
+from tests.render.geometry import crossings, faults, holds, legs, polyline
 
 LEXICON = {
     **dict.fromkeys(["kids", "games", "owls", "otters", "fish", "staff", "doors"], "n"),
@@ -218,6 +219,21 @@ def test_the_wires_of_a_sum_of_one_term_run_on_through_its_frame(term):
     edges = {0, drawn.height, *(y for shape in shapes(drawn, "box", "state") for y in (shape.top, shape.bottom))}
     assert [end for end, count in ends.items() if count == 1 and end[1] not in edges] == []
     assert faults(drawn) == []
+
+
+def test_no_word_stretches_over_the_factors_of_another():
+    drawn = picture(normalize(separate(expand(parse("happy kids play games", LEXICON)), "play", rank=3)))
+    assert max(shape.right - shape.left for shape in shapes(drawn, "state")) < 50
+
+
+@pytest.mark.parametrize("outs", [0, 1, 5])
+def test_the_long_legs_of_a_spider_stay_apart(outs):
+    word = Word("long " * 6, n)
+    drawn = picture(word @ word @ word @ word @ word >> Spider(n, 5, outs))
+    (dot,) = shapes(drawn, "spider")
+    outer, inner = (np.interp(dot.left - 60, *polyline(wire).T) for wire in drawn.wires[:2])
+    assert outer - inner > 6
+    assert (crossings(drawn), faults(drawn)) == (0, [])
 
 
 def test_swaps_that_undo_each_other_are_shown():

@@ -156,7 +156,9 @@ class _Layout:
                 self._outline(picture, index, "" if vertex.lid in carrying else "closed")
             elif vertex.node >= 0 and vertex.kind != "dissolved":
                 ins, outs = (tuple(map(columns.__getitem__, legs)) for legs in (vertex.ins, vertex.outs))
-                spots[vertex.node] = Spot(x[index], y[index], ins, outs)
+                # A triangle that had to stretch over something may shrink again.
+                stretched = vertex.kind == "state" and outs[-1] - outs[0] > 2 * metrics.pitch * len(outs)
+                spots[vertex.node] = Spot(x[index], y[index], ins, () if stretched else outs)
                 shape = self._shape(picture, index, node_tones[vertex.node], vertex.node in changing)
                 if shape and (terms := self.marks[index].terms):
                     left = (shape.left + shape.right) // 2 - terms.width // 2

@@ -94,8 +94,10 @@ class Plane:
         fragment.gaps = [left, *gaps, right] if fragment.row else [_Gap(left.left, right.right, [index])]
 
     def nest(self, host: Fragment, guest: Fragment, at: int, rightwards: bool) -> None:
-        """Carry out a `Nesting`."""
+        """Carry out a `Nesting`, but at the other side if that spares a triangle from stretching over the guest."""
         gap, gaps = host.gaps[at], guest.gaps[:]
+        if self._is_triangle(gap.left.ceiling) != self._is_triangle(gap.right.ceiling):
+            rightwards = self._is_triangle(gap.left.ceiling)
         slot = gap.right if rightwards else gap.left
         slot.items.append(guest.items)
         self._ceilings[guest.root] = slot.ceiling
@@ -113,6 +115,14 @@ class Plane:
         host.row[at:at], host.gaps[at : at + 1] = guest.row, gaps
         self.owner.update(dict.fromkeys(guest.row, host))
         del self.floating[guest.root]
+
+    def splits_triangle(self, nesting: Nesting) -> bool:
+        """Whether a nesting would put its guest between two legs of a triangle."""
+        gap = nesting.host.gaps[nesting.gap]
+        return self._is_triangle(gap.left.ceiling) and self._is_triangle(gap.right.ceiling)
+
+    def _is_triangle(self, ceiling: int) -> bool:
+        return ceiling > TOP and self.vertices[ceiling].kind == "state"
 
     def replace(self, index: int, fragment: Fragment, first: int, last: int) -> None:
         """Put a vertex's outputs in the place of its inputs, which lie in this stretch of the row."""

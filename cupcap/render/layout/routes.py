@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -57,19 +58,33 @@ class Routes(NamedTuple):
             return _slide((x, cy - height), (self.columns[vertex.outs[-1 - leg]], cy + height))
         if x == cx:
             return [(x, cy)]
-        if vertex.kind in ("cup", "cap"):
+        if vertex.kind == "spider":
+            return self._spoke(index, legs, x, down * height, vertex.ins if down > 0 else vertex.outs)
+        if vertex.kind != "jog":
             height = round(min(max(height, min(self.clear[index], _DEEPEST)), 1.25 * abs(x - cx)))
-        outermost = all((self.columns[other] - x) * (x - cx) <= 0 for other in (legs[0], legs[-1]))
-        # Legs above and below a dot must not run together, so a leg comes in level only if it is much the longer.
-        across = vertex.ins if down > 0 else vertex.outs
-        opposite = [self.columns[other] - cx for other in across[:1] + across[-1:]]
-        rival = max((abs(offset) for offset in opposite if offset * (x - cx) > 0), default=0)
-        if outermost and (vertex.kind != "spider" or abs(x - cx) > 2.5 * rival):
-            return _corner(x, cy + down * height, cx, cy, 3.2 if vertex.kind == "spider" else 1.7)
-        # Other legs of a spider come in at an angle, which is steeper for those that are nearer.
-        slope = 1.4 - (x - cx) / (self.columns[legs[0] if x < cx else legs[-1]] - cx)
-        controls = (x, cy + down * height * 0.45), (cx + (x - cx) * 0.5, cy + down * height * 0.5 * min(slope, 1))
-        return [(x, cy + down * height), *controls, (cx, cy)]
+        return _corner(x, cy + down * height, cx, cy, 1.7)
+
+    def _spoke(self, index: int, legs: Sequence[int], x: int, rise: int, opposite: Sequence[int]) -> list[Point]:
+        """Return the path by which a spider's leg reaches the dot from `rise` below it, clear of the other legs."""
+        cx, cy = self.x[index], self.y[index]
+        side = 1 if x > cx else -1
+        widest = side * (self.columns[legs[-1] if x > cx else legs[0]] - cx)
+        rival = side * (self.columns[opposite[-1] if x > cx else opposite[0]] - cx) if opposite else 0
+        # Legs above and below a dot must not run together, so one comes in level only if it is much the longer.
+        crowded = widest <= 2.5 * rival
+        if abs(x - cx) == widest and not crowded:
+            return _corner(x, cy + rise, cx, cy, 3.2)
+        if widest <= 4 * abs(rise):
+            # The nearer a leg, the steeper it comes in.
+            slope = min(1.4 - abs(x - cx) / widest, 1)
+            return [(x, cy + rise), (x, cy + 0.45 * rise), ((x + cx) / 2, cy + 0.5 * slope * rise), (cx, cy)]
+        # Long legs would be too flat to tell apart, so each runs at its own level until it is near the dot.
+        middle, past = (find(legs, cx, key=self.columns.__getitem__) for find in (bisect_left, bisect_right))
+        leg = bisect_left(legs, x, key=self.columns.__getitem__)
+        further, beside = (len(legs) - 1 - leg, len(legs) - past) if x > cx else (leg, middle)
+        level, near = cy + rise * (further + crowded) / (beside + crowded), side * min(abs(x - cx) // 2, 2 * abs(rise))
+        dive = [(cx + near / 2, level), (cx + near / 4, (level + cy) / 2), (cx, cy)]
+        return _corner(x, cy + rise, cx + near, level, 3.2) + dive
 
     def leads(self, index: int, inside: Picture, left: float, top: float) -> Iterator[tuple[int, list[Point]]]:
         """Yield the paths from a bracket's legs to the open wires of its one term, which has its origin here."""

@@ -63,7 +63,7 @@ def with_swaps(drawn: Sketch, current: Arrangement) -> Iterator[Arrangement]:
 
     A sweep crosses as late as it can, but a wire may do better to pass above a box than across all its outputs.
     """
-    sweeps = _EFFORT // len(drawn.vertices)
+    sweeps = _EFFORT // (len(drawn.vertices) + len(drawn.wires) + current.crossings)
     for swaps in range(1, current.crossings):
         below = {strand: drawn.below([strand]) for strand in drawn.consumers()}
         tangled = {current.sketch.wires[strand] for strand in current.tangled()}

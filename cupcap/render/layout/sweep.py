@@ -52,7 +52,7 @@ class _Sweep:
                 self.late[index] = floor.ins, late
                 floor.ins = [strand for strand in floor.ins if starts[strand] not in late]
         self.missing = [len(vertex.ins) for vertex in self.vertices]
-        self.ready: list[tuple[bool, int]] = []
+        self.ready: list[tuple[bool, bool, int]] = []
         self.blocked: set[int] = set()
 
     def run(self, row: list[int]) -> Arrangement:
@@ -73,9 +73,9 @@ class _Sweep:
         crossings = sum(self.drawn.wires[strand] != UNSEEN for strand in crossed)
         return Arrangement(self.drawn, plane, crossings)
 
-    def _priority(self, index: int) -> tuple[bool, int]:
+    def _priority(self, index: int, postponed: bool = False) -> tuple[bool, bool, int]:
         """A word's wiring is finished first, so that no other wire is led through its outline."""
-        return self.vertices[index].lid is None, index
+        return self.vertices[index].lid is None, postponed, index
 
     def _feed(self, index: int) -> None:
         for strand in self.vertices[index].outs:
@@ -90,10 +90,13 @@ class _Sweep:
             self.blocked.remove(index)
             self._place(index, *joins[index])
             return
-        _, index = heappop(self.ready)
+        _, postponed, index = heappop(self.ready)
         cost, nestings = self._join(self.vertices[index])
         if cost:
             self.blocked.add(index)
+        elif self.ready and nestings and not postponed and self.plane.splits_triangle(nestings[0]):
+            # One of the triangle's two legs may end first.
+            heappush(self.ready, self._priority(index, postponed=True))
         else:
             self._place(index, cost, nestings)
 

@@ -9,7 +9,7 @@ from cupcap.render.layout.search import reordered, search, with_swaps
 from cupcap.render.layout.sketch import UNSEEN, Sketch, sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
 
-# Detours and swaps are tried only in a net of this many nodes, and detours only for this many of its wires.
+# Detours and swaps are tried only in a net of this many nodes and twice as many wires, and this many detours.
 _SMALL, _DETOURS = 40, 6
 _SENTENCE = frozenset({"top", "bottom", "state", "lid", "cup", "swap"})
 
@@ -46,7 +46,7 @@ def _arrangements(net: Net, jogs: Collection[int], enough: int) -> Iterator[Arra
     if drawn.row:
         # These words come from no text, so their order is only that in which they were composed.
         yield (best := search(sketch(net, jogs), False, enough))
-    if len(net.nodes) <= _SMALL:
+    if len(net.nodes) <= _SMALL and len(drawn.wires) <= 2 * _SMALL:
         # Fusing may leave a spider a leg that has to go round something. That is worth it if no crossing is left.
         detours = (search(sketch(net, jogs, wire), False) for wire in _tangled_legs(best, net)[:_DETOURS])
         yield from (arranged for arranged in detours if not arranged.crossings)
