@@ -1,6 +1,6 @@
 """Building and opening models.
 
-The space alone is built from all the Wikipedia text. Builds that parse run on a sample, to take minutes and not an hour.
+The space alone is built from all the Wikipedia text. Builds that parse run on a sample, so as not to take an hour.
 """
 
 import os

@@ -21,10 +21,10 @@ DEFAULT_ROLES = (WORD, VERB, MARK, *SLOTS.values())
 MARKS = {"subject": Word("SUBJ", n, MARK), "object": Word("OBJ", n, MARK)}
 NOT = Word("NOT", n, MARK)
 
-UNFITTED, FITTED = 0.5, 0.6
+UNFITTED, FITTED = 0.4, 0.75
 """A verb's argument weighs `UNFITTED + FITTED * fit`, where a typical argument's fit is 1."""
 
-EXPECTED = 0.2
+EXPECTED = 0.15
 """The weight of what a verb expects in a slot, when the phrase stands for the thing that fills it."""
 
 _NOUN_TAGS = frozenset({None, "NOUN", "PROPN"})

@@ -12,7 +12,7 @@ from cupcap.semantics.regression import read_learnt
 from cupcap.semantics.sources import Array, pos_of
 from cupcap.semantics.store import NOT_VERB, VERB, Store
 
-MARKING = 0.7
+MARKING = 0.8
 """How far a subject's mark moves each coordinate one way, and an object's the other."""
 
 NEGATED_EVERY = 8

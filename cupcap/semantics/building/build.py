@@ -65,7 +65,7 @@ def build(
 
     >>> from pathlib import Path
     >>> _ = Path("tales.txt").write_text("Old owls hunt mice at night. Young foxes chase rabbits by day. " * 5)
-    >>> build("tales.txt", "tales").triples("hunts").counts.tolist()
+    >>> build("tales.txt", "tales").triples("hunt").counts.tolist()
     [5]
     """
     recipe = recipe if isinstance(recipe, Recipe) else recipe_named(recipe)

@@ -10,7 +10,9 @@ from cupcap.semantics.tables import Arrays, Floats, encode, unit
 MIN_USES = 20
 """A slot that was filled less often than this expects nothing."""
 
-_RIDGE = 0.3
+_RIDGE = 0.02
+_SMOOTHING = 0.75
+_HALF_LIFT = 2
 
 
 def fit_slots(subjects: Cells, objects: Cells, nouns: Floats, group: int | None) -> Arrays:
@@ -28,14 +30,21 @@ def _uses(pairs: Cells, size: int) -> Floats:
 
 
 def _slots(pairs: Cells, verbs: Integers, nouns: Floats) -> Floats:
-    """Regress √(P(noun | verb) / P(noun)) on the nouns' vectors, and scale so that a verb's own arguments average 1."""
+    """Regress each verb's liking for the nouns on their vectors, and scale so that its own arguments average 1.
+
+    Liking is the lift P(noun | verb) / P(noun), squashed to lie below 1. A noun weighs as much as it occurs.
+    """
     size = len(nouns)
     counts = csr_array((pairs.counts.astype(np.float32), (pairs.keys, pairs.left)), (size, size))[verbs]
-    # Nouns weigh in the regression as the square root of their smoothed frequency, which cancels that in the target.
-    weights = np.bincount(pairs.left, pairs.counts, size).astype(np.float32) ** np.float32(0.75 / 2)
+    uses, weights = _uses(pairs, size)[verbs], np.bincount(pairs.left, pairs.counts, size).astype(np.float32)
+    chances = weights[counts.indices] ** _SMOOTHING / (weights**_SMOOTHING).sum()
+    lifts = counts.data / np.repeat(uses, np.diff(counts.indptr)) / chances
+    liking = csr_array(
+        (weights[counts.indices] * lifts / (lifts + _HALF_LIFT), counts.indices, counts.indptr), counts.shape
+    )
     gram = (nouns.T * weights) @ nouns
     ridge = _RIDGE * gram.diagonal().mean() or 1
-    slots = np.linalg.solve(gram + ridge * np.eye(len(gram), dtype=np.float32), (counts.sqrt() @ nouns).T).T
-    uses, fits = _uses(pairs, size)[verbs], np.vecdot(slots, counts @ nouns)
+    slots = np.linalg.solve(gram + ridge * np.eye(len(gram), dtype=np.float32), (liking @ nouns).T).T
+    fits = np.vecdot(slots, counts @ nouns)
     scaled: Floats = slots * np.where(uses >= MIN_USES, uses / fits.clip(min=1e-20), 0)[:, np.newaxis]
     return scaled

@@ -52,6 +52,8 @@ class Vocabulary(NamedTuple):
     lemmas: list[str]
     uses: Integers
     """Two rows: how often each lemma occurs as anything but a verb, and as a verb."""
+    names: Integers
+    """How often each lemma occurs as a name."""
     contexts: Integers
     """The lemmas that are counted in the window, in the order of the columns."""
     prepositions: Integers
@@ -84,12 +86,14 @@ def count_kinds(shards: Iterable[Shard]) -> Counter[Kind]:
 
 def choose_vocabulary(kinds: Counter[Kind], recipe: Recipe) -> Vocabulary:
     """Pick the lemmas and the contexts."""
-    totals, merits, verbs, contents, prepositions = (defaultdict[str, int](int) for _ in range(5))
+    totals, merits, verbs, names, contents, prepositions = (defaultdict[str, int](int) for _ in range(6))
     for (_, lemma, tag), count in kinds.items():
         totals[lemma] += count
         merits[lemma] += count if tag in ("PROPN", "NUM", "X") or not lemma[:1].isalpha() else count * NAME_DISCOUNT
         if tag == "VERB":
             verbs[lemma] += count
+        elif tag == "PROPN":
+            names[lemma] += count
         elif tag == "ADP":
             prepositions[lemma] += count
         if is_content(lemma, tag):
@@ -117,6 +121,7 @@ def choose_vocabulary(kinds: Counter[Kind], recipe: Recipe) -> Vocabulary:
     return Vocabulary(
         lemmas,
         np.array([[totals[lemma] - verbs[lemma] for lemma in lemmas], [verbs[lemma] for lemma in lemmas]], np.int64),
+        np.array([names[lemma] for lemma in lemmas], np.int64),
         np.array([places[lemma] for lemma in contexts], np.int32),
         np.array([places[lemma] for lemma in known(prepositions)[:PREPOSITIONS]], np.int32),
         kinds.total(),

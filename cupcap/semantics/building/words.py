@@ -16,6 +16,7 @@ from cupcap.semantics.tables import Arrays, Floats, encode
 FEATURES = 2_000
 """For how many context words a reduced space can estimate a word's weight."""
 
+_FREQUENCY_POWER, _NAME_WEIGHT = 0.2, 0.3
 _OWN_COUNT = 30
 _OWN_SHARES = 0.03, 0.9
 
@@ -67,9 +68,13 @@ def _readings(uses: Integers) -> tuple[Integers, csr_array]:
 
 
 def _importance(vocabulary: Vocabulary, recipe: Recipe) -> Floats:
-    """In a centred space, rare words, whose rows are mostly noise, have less say in the basis."""
+    """In a centred space, names and rare words, whose rows are mostly noise, have less say in the basis."""
     counts = vocabulary.uses.sum(axis=0).astype(np.float32)
-    importance: Floats = counts**0.2 if recipe.centre else np.ones_like(counts)
+    if not recipe.centre:
+        return np.ones_like(counts)
+    importance: Floats = counts**_FREQUENCY_POWER * (
+        1 - (1 - _NAME_WEIGHT) * vocabulary.names.astype(np.float32) / counts
+    )
     return importance
 
 

@@ -52,8 +52,8 @@ def test_the_default_is_its_formula(store):
     subject, object = (next(array for box, array in tensors.items() if box.name == name) for name in ("SUBJ", "OBJ"))
     expected = (
         store.weighted("chase", None, VERB)
-        + (0.5 + 0.6 * store.slot("chase", None, 0) @ dog) * dog * subject
-        + ((0.5 + 0.6 * store.slot("chase", None, 1) @ cat) * cat + wild) * object
+        + (0.4 + 0.75 * store.slot("chase", None, 0) @ dog) * dog * subject
+        + ((0.4 + 0.75 * store.slot("chase", None, 1) @ cat) * cat + wild) * object
     )
     assert_allclose(model.embed("dogs chase wild cats", lexicon=LEXICON), expected, atol=1e-6)
     assert_allclose(evaluate(Diagram.from_json(expanded.to_json()), tensors), expected, atol=1e-6)
@@ -66,7 +66,7 @@ def test_a_relative_clause_adds_what_its_verb_expects(store):
         model.embed(text, lexicon=lexicon | {"chase": [TRANSITIVE, "n.r @ s"]})
         for text in ("cats that dogs chase", "dogs chase")
     )
-    rest = model.embed(Word("cats", Ty("n"))) + model.embed(Word("that", Ty("n"))) + 0.2 * store.slot("chase", None, 1)
+    rest = model.embed(Word("cats", Ty("n"))) + model.embed(Word("that", Ty("n"))) + 0.15 * store.slot("chase", None, 1)
     assert_allclose(clause, sentence + rest, atol=1e-6)
 
 
