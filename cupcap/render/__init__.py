@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.types import peer_of
 from cupcap.errors import DiagramError, LimitError
 from cupcap.render.drawing import Drawing, deliver
 from cupcap.render.options import Options
@@ -130,4 +131,6 @@ def _scene(thing: object) -> Scene:
     if isinstance(thing, Plan):
         return plan_tree(thing)
     advice = " Parse the text first." if isinstance(thing, str) else ""
+    if peer_of(type(thing)):
+        require_diagrams("draw", thing)
     raise DiagramError(f"A diagram, a derivation or a plan can be drawn, but not a {type(thing).__name__}.{advice}")

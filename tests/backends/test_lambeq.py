@@ -10,6 +10,7 @@ from cupcap import (
     Ty,
     Word,
     compile,
+    draw,
     equivalent,
     expand,
     from_lambeq,
@@ -94,5 +95,7 @@ def test_what_either_side_lacks_is_named():
 def test_an_unconverted_object_is_named_as_lambeq_s():
     with pytest.raises(CupcapError, match="from_lambeq"):
         Model.load().embed([to_lambeq(SENTENCE)])
+    with pytest.raises(CupcapError, match="from_lambeq"):
+        draw(to_lambeq(SENTENCE))
     with pytest.raises(CupcapError, match="from lambeq"):
         compile(SENTENCE, {N: 2, S: 2})
