@@ -13,8 +13,8 @@ from cupcap.semantics.experiments.items import Parsed
 from cupcap.semantics.model import Model
 from cupcap.semantics.sources import Array
 
-# Cosines that differ only by float32's rounding are ties.
-_DECIMALS = 7
+# Figures that differ only by float32's rounding are ties: cosines to these decimals, and distances to this share.
+_DECIMALS, _NOISE = 7, 1e-6
 
 Pair = tuple[Parsed, Parsed]
 
@@ -102,4 +102,11 @@ def _products(a: Array, b: Array) -> Array:
 def _nearness(product: Array, first: Array, second: Array, scale: Array | float = 1) -> Nearness:
     distance = scale * np.sqrt((first + second - 2 * product).clip(min=0))
     cosine = np.where(np.isnan(distance), np.nan, normalised(product, first, second))
-    return Nearness(cosine.round(_DECIMALS), -distance)
+    return Nearness(cosine.round(_DECIMALS), -_tied(distance))
+
+
+def _tied(distances: Array) -> Array:
+    """Give each run of nearly equal distances the least of them."""
+    ordered = np.sort(distances)
+    firsts = ordered[np.concatenate([[True], ~(ordered[1:] <= ordered[:-1] * (1 + _NOISE))])]
+    return firsts[firsts.searchsorted(distances, "right") - 1]

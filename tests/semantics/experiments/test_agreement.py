@@ -5,6 +5,7 @@ from scipy.stats import spearmanr
 from cupcap import CupcapError, Model, expand, experiment
 from cupcap.semantics.experiments.judged import MEANS, SINGLE
 
+VERBS = ("win", "lose", "watch")
 HEADER = "subject1 verb1 object1 subject2 verb2 object2 score\n"
 
 
@@ -133,6 +134,13 @@ def test_rows_whose_squares_leave_float64_still_compare(write, scale):
     lexicon = dict.fromkeys("abc", "n") | dict.fromkeys("ABC", "n @ n.l")
     path = write(f"{a},{b},3\n{a},{c},1\n{b},{c},2\n")
     assert experiment(path, model, "multiplicative", lexicon=lexicon, resamples=0).records()[0]["cosine"] == 1
+
+
+def test_distances_that_differ_by_rounding_tie(write):
+    rows = [f"{noun} {verb} game play {len(noun) + len(verb)}\n" for noun in ("man", "team", "child") for verb in VERBS]
+    path = write("subject verb object landmark input\n" + "".join(rows))
+    verb_only, additive = experiment(path, None, ["verb-only", "additive"], resamples=0).records()
+    assert additive["euclidean"] == verb_only["euclidean"]
 
 
 def test_a_stray_repeat_is_no_human_agreement(world, write):
