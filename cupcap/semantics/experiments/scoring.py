@@ -108,5 +108,5 @@ def _nearness(product: Array, first: Array, second: Array, scale: Array | float 
 def _tied(distances: Array) -> Array:
     """Give each run of nearly equal distances the least of them."""
     ordered = np.sort(distances)
-    firsts = ordered[np.concatenate([[True], ~(ordered[1:] <= ordered[:-1] * (1 + _NOISE))])]
+    firsts: Array = ordered[np.concatenate([[True], ~(ordered[1:] <= ordered[:-1] * (1 + _NOISE))])]
     return firsts[firsts.searchsorted(distances, "right") - 1]
