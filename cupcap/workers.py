@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -65,12 +66,23 @@ def _pool(processes: int) -> Iterator[Workers]:
     lifeline, held = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(processes, context, _follow, (lifeline,))
     try:
-        yield Workers(pool.submit, lambda: processes)
+        yield Workers(partial(_sheltered, pool.submit), lambda: processes)
     except BrokenExecutor as error:
         raise WorkerError("A worker died, perhaps for lack of memory.") from error
     finally:
         held.close()
         pool.shutdown(cancel_futures=True)
+
+
+def _sheltered(submit: Callable[..., Any], *call: object) -> Any:
+    """Submit with Ctrl-C held back. A process that this starts inherits the mask, and so cannot die importing."""
+    if not hasattr(signal, "pthread_sigmask"):
+        return submit(*call)
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        return submit(*call)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow(lifeline: Any) -> None:

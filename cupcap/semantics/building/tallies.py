@@ -13,10 +13,11 @@ def tabulate(rows: Integers, columns: Integers, shape: tuple[int, int]) -> csr_a
     # A sort is several times faster than SciPy's own way to sum duplicates.
     keys.sort()
     starts = np.flatnonzero(np.concatenate([[len(keys) > 0], keys[1:] != keys[:-1]]))
-    counts, keys = np.diff(starts, append=len(keys)), keys[starts]
+    counts: Integers = np.diff(starts, append=len(keys))
+    keys = keys[starts]
     index = np.int32 if shape[1] < 2**31 else np.int64
     pointers = np.searchsorted(keys, np.arange(shape[0] + 1, dtype=keys.dtype) * shape[1]).astype(index)
-    table = csr_array((counts.astype(np.uint32), (keys % max(shape[1], 1)).astype(index), pointers), shape)
+    table: csr_array = csr_array((counts.astype(np.uint32), (keys % max(shape[1], 1)).astype(index), pointers), shape)
     table.has_canonical_format = True
     return table
 

@@ -69,12 +69,11 @@ def _readings(uses: Integers) -> tuple[Integers, csr_array]:
 
 def _importance(vocabulary: Vocabulary, recipe: Recipe) -> Floats:
     """In a centred space, names and rare words, whose rows are mostly noise, have less say in the basis."""
-    counts = vocabulary.uses.sum(axis=0).astype(np.float32)
+    counts: Floats = vocabulary.uses.sum(axis=0).astype(np.float32)
     if not recipe.centre:
         return np.ones_like(counts)
-    importance: Floats = counts**_FREQUENCY_POWER * (
-        1 - (1 - _NAME_WEIGHT) * vocabulary.names.astype(np.float32) / counts
-    )
+    discounts = (1 - _NAME_WEIGHT) * vocabulary.names.astype(np.float32) / counts
+    importance: Floats = counts**_FREQUENCY_POWER * (1 - discounts)
     return importance
 
 
