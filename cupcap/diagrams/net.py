@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from cupcap.diagrams.types import Ty
+from cupcap.diagrams.walks import postorder
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Generator
@@ -74,17 +75,7 @@ class Net(NamedTuple):
         """List the nodes in their own order, but each after those that feed it, as far as cycles allow."""
         starts = self.starts()
         feeders = [[starts[wire][0] for wire in ins] for _, ins, _ in self.legs()]
-        order, seen = [], {BOUNDARY}
-        pending = [(node, False) for node in reversed(range(len(self.nodes)))]
-        while pending:
-            node, fed = pending.pop()
-            if fed:
-                order.append(node)
-            elif node not in seen:
-                seen.add(node)
-                pending.append((node, True))
-                pending += [(feeder, False) for feeder in reversed(feeders[node])]
-        return order
+        return postorder(range(len(self.nodes)), feeders.__getitem__, [BOUNDARY])
 
     def sole_node(self) -> Generator | None:
         """Return the node that is the whole diagram, if there is one."""

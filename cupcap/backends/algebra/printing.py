@@ -8,6 +8,7 @@ from cupcap.backends.algebra.expressions import Expression, dot, transpose
 from cupcap.backends.algebra.notations import Notation, quote
 from cupcap.diagrams.generators import Box
 from cupcap.diagrams.types import Ty
+from cupcap.diagrams.walks import postorder
 from cupcap.rewrite.factors import sides_of
 
 Pieces = list[str | Expression]
@@ -160,20 +161,8 @@ class Printer:
 
 def _walk(root: Expression) -> tuple[list[Expression], Counter[Expression]]:
     """List the parts, each once and after its own parts, and count their uses."""
-    order: list[Expression] = []
-    met: list[Expression] = []
-    seen: set[Expression] = set()
-    pending = [(root, False)]
-    while pending:
-        x, entered = pending.pop()
-        if entered:
-            order.append(x)
-        elif x not in seen:
-            seen.add(x)
-            met += x.parts
-            pending.append((x, True))
-            pending += [(part, False) for part in reversed(x.parts)]
-    return order, Counter(met)
+    order = postorder([root], lambda x: x.parts)
+    return order, Counter(part for x in order for part in x.parts)
 
 
 def _tags(boxes: list[Box]) -> list[str]:

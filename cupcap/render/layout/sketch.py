@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from cupcap.diagrams.generators import Sum, Word
 from cupcap.diagrams.net import BOUNDARY, Net, Origin
+from cupcap.diagrams.walks import postorder
 
 UNSEEN = -1
 """What a strand carries if it only holds things in place."""
@@ -120,17 +121,9 @@ def sketch(net: Net, jogs: Collection[int] = (), detour: int | None = None) -> S
 
 def _downstream(drawn: Sketch) -> list[int]:
     """List the nodes so that only those wires run backwards which return to where a walk with the flow has been."""
-    ends, seen, finished = drawn.consumers(), {BOTTOM}, []
-    pending = [(index, False) for index in reversed(range(BOTTOM + 1, len(drawn.vertices)))]
-    while pending:
-        index, left = pending.pop()
-        if left:
-            finished.append(index)
-        elif index not in seen:
-            seen.add(index)
-            pending.append((index, True))
-            pending += [(ends[strand], False) for strand in drawn.vertices[index].outs]
-    return finished[::-1]
+    ends, vertices = drawn.consumers(), drawn.vertices
+    starts = range(BOTTOM + 1, len(vertices))
+    return postorder(starts, lambda index: [ends[strand] for strand in vertices[index].outs[::-1]], [BOTTOM])[::-1]
 
 
 def _bend_cycles(drawn: Sketch, flow: list[int], detour: int | None) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Scalar, Sum, Word
 from cupcap.diagrams.structure import Spider
+from cupcap.diagrams.walks import postorder
 from cupcap.errors import DiagramError
 from cupcap.grammar.valency import is_clause, wire_up
 from cupcap.grammar.wirings import relative_kind, restyled
@@ -132,18 +133,11 @@ class _Web:
         givers: dict[int, list[int]] = {}
         for place in sorted(self.waiting):
             givers.setdefault(region[self._legs(place)[1][0]], []).append(place)
-        order: list[int] = []
-        seen: set[int] = set()
-        pending = [(place, False) for place in sorted(self.waiting, reverse=True)]
-        while pending:
-            place, is_ready = pending.pop()
-            if is_ready:
-                order.append(place)
-            elif place not in seen:
-                seen.add(place)
-                inner = [other for joined in self._legs(place)[0] for other in givers.get(region[joined], ())]
-                pending += [(place, True), *((other, False) for other in reversed(inner))]
-        return order
+
+        def inner(place: int) -> list[int]:
+            return [other for joined in self._legs(place)[0] for other in givers.get(region[joined], ())]
+
+        return postorder(sorted(self.waiting), inner)
 
     def _legs(self, place: int) -> tuple[Sequence[int], Sequence[int]]:
         """Return the classes of a waiting verb's arguments, and those of its results."""
