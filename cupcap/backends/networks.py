@@ -45,6 +45,7 @@ class Form(NamedTuple):
 
 
 _shared_skeleton = lru_cache(maxsize=1 << 12)(Skeleton)
+_shared_scalar = lru_cache(maxsize=1 << 8, typed=True)(Scalar)
 
 
 def form_of(diagram: Diagram) -> Form:
@@ -77,6 +78,6 @@ def _add(diagram: Diagram, networks: list[Network], leaves: list[Leaf], sums: di
     if scalar != 1:
         legs.append(())
         parts.append(len(leaves))
-        leaves.append(Scalar(scalar))
+        leaves.append(_shared_scalar(scalar))
     networks.append(Network(shape.types, shape.inputs + shape.outputs, tuple(legs), tuple(parts)))
     return len(networks) - 1

@@ -21,6 +21,8 @@ class Binding:
         self._shelf = shelf
         # Each part is kept beside what it became, so that its `id` stays its own.
         self._done: dict[int, tuple[Diagram, Diagram]] = {}
+        # Likewise the boxes that are bound under their own names.
+        self._bound: dict[int, Box] = {}
 
     def add(self, diagram: Diagram) -> Diagram:
         """Take in a diagram's tensors, and return it with the primes that it needs. Terms that recur are read once."""
@@ -36,6 +38,8 @@ class Binding:
         primed: dict[int, Box] = {}
         lacking = []
         for box in (part,) if isinstance(part, Box) else part.boxes:
+            if id(box) in self._bound:
+                continue
             own = box.undaggered
             if (array := self._shelf.tensor(own)) is None:
                 lacking.append(own)
@@ -44,6 +48,8 @@ class Binding:
                 name, side = split_name(own.name)
                 own = renamed(own, f"{name}′" + f"^({side})" * bool(side), lemma_of(own))
                 primed[id(box)] = own.dagger() if box.is_dagger else own
+            if id(box) not in primed:
+                self._bound[id(box)] = box
         if not lacking:
             self._done[id(part)] = part, with_boxes(part, lambda box: primed.get(id(box), box), {}) if primed else part
         return lacking
