@@ -1,8 +1,10 @@
 """One function over a stream of tasks, in order: here, in other processes, or on a Dask cluster."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +19,9 @@ from threadpoolctl import threadpool_limits
 from cupcap.errors import CupcapError, import_extra
 
 CONNECT_SECONDS = 10
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+"""The numbers of two of glibc's settings, from malloc.h."""
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -45,6 +50,11 @@ class Workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
@@ -113,5 +123,21 @@ def _cluster(address: str) -> Iterator[Workers]:
 
 
 def _on_one_thread(job: Callable[[_Task], _Result], task: _Task) -> _Result:
-    with threadpool_limits(1):
+    with threadpool_limits(1), _reusing_memory():
         return job(task)
+
+
+@contextmanager
+def _reusing_memory() -> Iterator[None]:
+    """Dask has glibc hand freed memory back at once, which doubles the time of parsing. Lift that for one task."""
+    trim = os.environ.get("MALLOC_TRIM_THRESHOLD_", "") if sys.platform == "linux" else ""
+    if not trim.isdecimal() or (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)) is None:
+        yield
+        return
+    mallopt(_TRIM_THRESHOLD, 1 << 28)
+    mallopt(_MMAP_THRESHOLD, 1 << 25)
+    try:
+        yield
+    finally:
+        mallopt(_TRIM_THRESHOLD, int(trim))
+        mallopt(_MMAP_THRESHOLD, int(os.environ.get("MALLOC_MMAP_THRESHOLD_", 1 << 17)))

@@ -1,14 +1,13 @@
 """The command that builds a model from a corpus."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
 from cupcap.cli.console import progress, say, say_json
-from cupcap.cli.options import JsonOption, ModelOption, check_output, split_words
+from cupcap.cli.options import JsonOption, ModelOption, check_output, split_words, wrong_call
 
 
 def _size(name: str, help: str) -> object:
@@ -38,7 +37,7 @@ def build(
     triples: Annotated[int | None, _size("max-triples", "The most distinct triples to keep.")] = None,
     compact: Annotated[bool, Option("--compact", help="Quantise the vectors, to about a tenth of the size.")] = False,
     space_only: Annotated[
-        bool, Option("--space-only", help="Do not parse: only word vectors, much faster, and for any language.")
+        bool, Option("--space-only", help="Do not parse: only word vectors, much faster, in any spaced language.")
     ] = False,
     workers: Annotated[int | None, Option(min=1, help="How many processes. By default, one for each core.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")] = None,
@@ -49,13 +48,13 @@ def build(
 
     Example: cupcap build corpus.txt.gz -o my-model
     """
-    from cupcap.errors import CupcapError
     from cupcap.semantics.building import build as building
     from cupcap.semantics.building.recipes import recipe_named
+    from cupcap.workers import cores
 
     given = {"words": words, "min_count": min_count, "dimensions": dimensions, "window": window, "contexts": contexts}
     changes = {**given, "weighting": weighting, "phrases": phrases, "triples": triples}
-    try:
+    with wrong_call():
         chosen = replace(
             recipe_named(recipe),
             **{name: value for name, value in changes.items() if value is not None},  # type: ignore[arg-type]
@@ -63,15 +62,12 @@ def build(
             compact=compact,
             parse=not space_only,
         )
-    except CupcapError as error:
-        raise BadParameter(str(error)) from error
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with progress("Starting") as update:
         store = building.build(
             corpus,
             output,
             chosen,
-            workers=workers or cores,
+            workers=workers or cores(),
             scheduler=scheduler,
             work=work,
             progress=lambda step: update(step.done, step.total, step.stage),

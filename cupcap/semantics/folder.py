@@ -71,10 +71,16 @@ def check_destination(path: StrPath) -> None:
     folder = Path(path)
     if folder.exists() and not folder.is_dir():
         raise FileError(f"Cannot write a model to {path}: it is a file, and a model is a folder.")
-    if (folder / DESCRIPTION).exists():
-        with reading(folder / DESCRIPTION, binary=True) as file:
-            if FORMAT.encode() not in file.read(100) and not any(_ARRAYS.fullmatch(f.name) for f in folder.iterdir()):
-                raise FileError(f"{path} holds a {DESCRIPTION} that is not cupcap's. Choose another folder.")
+    if (folder / DESCRIPTION).exists() and not is_model_file(folder / DESCRIPTION):
+        raise FileError(f"{path} holds a {DESCRIPTION} that is not cupcap's. Choose another folder.")
+
+
+def is_model_file(path: Path) -> bool:
+    """Whether a file is a model's arrays or its description, even a damaged one."""
+    if path.name != DESCRIPTION:
+        return bool(_ARRAYS.fullmatch(path.name))
+    with reading(path, binary=True) as file:
+        return FORMAT.encode() in file.read(100) or any(_ARRAYS.fullmatch(each.name) for each in path.parent.iterdir())
 
 
 def write_folder(path: StrPath, description: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:

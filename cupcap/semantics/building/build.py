@@ -29,8 +29,8 @@ from cupcap.semantics.building.vocabulary import (
     word_weights,
 )
 from cupcap.semantics.building.words import Words, fit_words
-from cupcap.semantics.building.work import Work
-from cupcap.semantics.folder import as_lines, check_destination, write_folder
+from cupcap.semantics.building.work import Work, is_shard
+from cupcap.semantics.folder import as_lines, check_destination, is_model_file, write_folder
 from cupcap.semantics.phrases import Phrase
 from cupcap.semantics.store import Store, open_store
 from cupcap.semantics.tables import Arrays, encode
@@ -71,7 +71,7 @@ def build(
     recipe = recipe if isinstance(recipe, Recipe) else recipe_named(recipe)
     target = Path(output).resolve()
     shards = Work(target.parent / f"{target.name}.building" if work is None else Path(work))
-    files = _inputs([corpus] if isinstance(corpus, str | os.PathLike) else corpus, target, shards.folder)
+    files = _inputs([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     check_destination(output)
     try:
         with hire(workers, scheduler) as hired:
@@ -92,12 +92,10 @@ def build(
     return open_store(output)
 
 
-def _inputs(paths: Iterable[StrPath], *written: Path) -> list[Path]:
-    """List the corpus's files, without those of the model and the work folder, if these lie inside it."""
-    paths = list(paths)
-    folders = {folder.resolve() for folder in written} - {Path(path).resolve() for path in paths}
-    named = set(map(Path, paths))
-    files = [file for file in corpus_files(paths) if file in named or file.resolve().parent not in folders]
+def _inputs(paths: Iterable[StrPath]) -> list[Path]:
+    """List the corpus's files, without those that a build wrote into its folders."""
+    named = [*map(Path, paths)]
+    files = [file for file in corpus_files(named) if not (is_model_file(file) or is_shard(file)) or file in named]
     if not files:
         raise FileError("The corpus has no files. Give plain text, WikiExtractor's output or CoNLL-U.")
     return files

@@ -26,6 +26,7 @@ _Lines = Iterable[tuple[int, str]]
 _TOKEN_CHARACTERS = 6
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,500}>|\b(?:formula|codice)_\d+|(?:Section|BULLET)::::|\[\[|\]\]")
 _CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}\Z")
+_OTHER_FORMAT = re.compile(r'\s*(?:<(?:\?xml|mediawiki|!doctype|html)\b|\[\s*\{\s*")', re.IGNORECASE)
 _PIECE = re.compile(rf".{{1,{PARAGRAPH_CHARACTERS}}}(?: |\Z)|.{{{PARAGRAPH_CHARACTERS}}}", re.DOTALL)
 _WRAPPED_WIDTH = range(45, 121)
 
@@ -74,7 +75,13 @@ def _reader(path: Path, lines: list[str]) -> Callable[[_Lines, Path], Iterator[s
         return _trees
     if any(line.lstrip().startswith("<doc ") for line in lines[:5]):
         return _articles
-    return _json_articles if lines and lines[0].lstrip().startswith('{"') else _plain_paragraphs
+    start = " ".join(lines[:3])
+    if _OTHER_FORMAT.match(start):
+        raise FileError(
+            f"{path} is XML, HTML or a JSON array, whose markup would count as words. Give its plain text, or a JSON "
+            'object with a "text" on each line. For a dump of Wikipedia, run WikiExtractor on it first.'
+        )
+    return _json_articles if re.match(r'\s*\{\s*"', start) else _plain_paragraphs
 
 
 def _trees(lines: _Lines, path: Path) -> Iterator[Tree]:

@@ -2,8 +2,10 @@
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from functools import cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -20,8 +22,9 @@ Integers = NDArray[np.integer[Any]]
 UNTAGGED = ""
 """The tag of a word that was not parsed."""
 
-_WORD_OR_STOP = re.compile(r"[\w\u0300-\u0963]+(?:'\w+)?|\n|[.!?](?!\w)")
-_STOPS = frozenset("\n.!?")
+_BREAKS = "\n।॥؟۔։።。！？"
+"""These always end a sentence. The Latin stops do so only if no letter or digit follows."""
+_STOPS = frozenset(_BREAKS + ".!?")
 
 
 class Shard(NamedTuple):
@@ -65,8 +68,15 @@ def make_shard(chunk: Chunk, parse: bool) -> bytes:
     return _from_trees(tree for trees in analyse(paragraphs) for tree in trees).to_bytes()
 
 
+@cache
+def _word_or_stop() -> re.Pattern[str]:
+    """A word keeps its vowel signs, accents and joiners, which `re` does not count as letters."""
+    marks = "".join(char for char in map(chr, range(0x10000)) if unicodedata.category(char)[0] == "M")
+    return re.compile(rf"[\w{marks}\u200c\u200d]+(?:'\w+)?|[{_BREAKS}]|[.!?](?!\w)")
+
+
 def _from_text(text: str) -> Shard:
-    forms, kinds = _numbered(_WORD_OR_STOP.findall(text.lower().replace("’", "'")))
+    forms, kinds = _numbered(_word_or_stop().findall(text.lower().replace("’", "'")))
     stops = np.array([form in _STOPS for form in forms], bool)[kinds]
     lengths = np.bincount(np.cumsum(stops)[~stops])
     nothing = np.zeros(0, np.int32)

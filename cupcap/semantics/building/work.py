@@ -13,7 +13,8 @@ from cupcap.semantics.building.corpus import Chunk
 from cupcap.semantics.building.shards import make_shard
 from cupcap.workers import Workers
 
-_SUFFIX = ".shard"
+_SUFFIX, _NAME_BYTES = ".shard", 12
+_NAMES = "[0-9a-f]" * 2 * _NAME_BYTES + _SUFFIX
 
 
 class Work:
@@ -31,7 +32,7 @@ class Work:
         def missing() -> Iterator[tuple[Path, Chunk]]:
             for chunk in chunks:
                 text = "\n".join(map(str, chunk)).encode(errors="surrogatepass")
-                name = blake2b(text, digest_size=12, person=b"parsed 1" if parse else b"words 1").hexdigest()
+                name = blake2b(text, digest_size=_NAME_BYTES, person=b"parsed 1" if parse else b"words 1").hexdigest()
                 self.files.append(file := self.folder / f"{name}{_SUFFIX}")
                 if _is_whole(file):
                     next(done)
@@ -52,9 +53,14 @@ class Work:
     def remove(self) -> None:
         """Delete the shards, and the folder if it held nothing else."""
         with suppress(OSError):
-            for file in [*self.folder.glob(f"*{_SUFFIX}"), *self.folder.glob(".cupcap-*.part")]:
+            for file in [*self.folder.glob(_NAMES), *self.folder.glob(".cupcap-*.part")]:
                 file.unlink()
             self.folder.rmdir()
+
+
+def is_shard(file: Path) -> bool:
+    """Whether a file has the name of one that a work folder keeps."""
+    return file.match(_NAMES)
 
 
 def _shard(task: tuple[Path, Chunk], parse: bool) -> tuple[Path, bytes]:

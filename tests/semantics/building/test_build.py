@@ -116,6 +116,15 @@ def test_a_tiny_corpus_says_so_and_leaves_nothing(tmp_path, text, parse):
     assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
 
 
+def test_a_corpus_may_hold_models_and_a_model_may_hold_text(treebank, recipe, tmp_path):
+    (tmp_path / "inner").mkdir()
+    for name in ("a.conllu", "inner/b.conllu"):
+        (tmp_path / name).write_bytes(treebank.path.read_bytes())
+    for output in (tmp_path / "inner", tmp_path, tmp_path, tmp_path / "other"):
+        read = build(tmp_path, output, recipe, work=tmp_path / "inner").description["corpus"]
+        assert [file["name"] for file in read["files"]] == ["a.conllu", "b.conllu"]
+
+
 def test_a_build_replaces_nothing_but_a_model(treebank, tmp_path):
     (tmp_path / "model.json").write_text('{"layers": 3}')
     for output, message in [

@@ -74,6 +74,10 @@ def test_treebanks_are_known_by_their_rows_and_mix_with_text(tmp_path, treebank)
         ("a.txt", b"caf\xe9", "not UTF-8"),
         ("a.txt", b"PK\x03\x04\x00\x00", "not text"),
         ("a.gz", gzip.compress(PLAIN.encode() * 99)[:-20], "Cannot read"),
+        ("a.bz2", bz2.compress(b'<mediawiki xmlns="x">\n<page>'), "WikiExtractor on it"),
+        ("a.txt", b"<!DOCTYPE html>\n<p>Owls hoot.", "HTML"),
+        ("a.json", b'[\n  {\n    "text": "Owls hoot."\n  }\n]', "JSON array"),
+        ("a.json", b'{\n  "text": "Owls hoot."\n}', "line 1"),
         ("a.json", b'{"text": "Owls hoot."}\n{"text": 3}', "line 2"),
         ("a.conllu", b"1\towls\towl\tNOUN\t_\t_\t0\troot\t_\t_\n\n1\towls\towl\tNOUN\t_\t_\t7\tobj\t_\t_", "line 3"),
     ],
@@ -82,6 +86,16 @@ def test_bad_files_name_the_cause(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(CupcapError, match=message):
         read(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("words", "stop"),
+    [("தமிழ் மொழி", "."), ("আমি বাংলায়", "।"), ("می\u200cخواهم بروم", "؟"), ("猫 走る", "。"), ("owls don't", "!")],
+)
+def test_unparsed_words_keep_their_marks_and_sentences_their_ends(words, stop):
+    shard = Shard.from_bytes(make_shard([f"{words}{stop} {words}"], parse=False))
+    assert [shard.forms[kind] for kind in shard.kinds] == words.split() * 2
+    assert shard.lengths.tolist() == [2, 2]
 
 
 PARTS = ['<doc title="', "</doc>", '{"text": "', '"}', "\\ud800", "\n", "\t", "_", "1", "&#0;", "<", ">", "Owls ", "."]
