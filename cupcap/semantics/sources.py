@@ -156,7 +156,7 @@ SOURCES: dict[str | None, Source] = {
     "subjects": Source(_one_argument, "no triples whose subject has a vector"),
     "objects": Source(_one_argument, "no triples whose object has a vector"),
     **{
-        role: Source(_stored, f'no "{role}" tensor (only "cupcap build" makes them)')
+        role: Source(_stored, f'no "{role}" tensor (only "cupcap build" makes them, from phrases that it has parsed)')
         for role in (*DEFAULT_ROLES, *HOLISTIC_ROLES, *LEARNT_ROLES)
     },
 }

@@ -116,6 +116,13 @@ def test_a_tiny_corpus_says_so_and_leaves_nothing(tmp_path, text, parse):
     assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
 
 
+def test_a_space_alone_says_why_it_has_no_learnt_tensors(recipe, tmp_path):
+    (tmp_path / "a.txt").write_text("Old owls hunt mice at night. Young foxes chase rabbits by day. " * 5)
+    build(tmp_path / "a.txt", tmp_path / "space", replace(recipe, parse=False))
+    with pytest.raises(CupcapError, match="phrases that it has parsed"):
+        Model.load(tmp_path / "space").embed("Owls hunt mice.", "regression")
+
+
 def test_a_corpus_may_hold_models_and_a_model_may_hold_text(treebank, recipe, tmp_path):
     (tmp_path / "inner").mkdir()
     for name in ("a.conllu", "inner/b.conllu"):
