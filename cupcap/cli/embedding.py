@@ -1,6 +1,5 @@
 """Embedding and comparing a stream of sentences a block at a time, on every core once it proves long."""
 
-import os
 import time
 from collections.abc import Iterator
 from dataclasses import astuple
@@ -35,7 +34,6 @@ def embed_blocks(items: Iterator[Item], setup: Setup) -> Iterator[tuple[list[Ite
     size, deadline = _FIRST_BLOCK, None
     # A pipe cannot be read again by each worker.
     shareable = all(path.is_file() or path.is_dir() for path in setup.files)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     blocks = iter(lambda: list(islice(items, size)), [])
     for block in blocks:
         yield block, (outcome := _embed(setup, [item.value for item in block]))
@@ -43,11 +41,11 @@ def embed_blocks(items: Iterator[Item], setup: Setup) -> Iterator[tuple[list[Ite
             row_bytes = max((row.nbytes for row in outcome.rows if row is not None), default=_BLOCK_BYTES // size)
             size = max(1, _BLOCK_BYTES // row_bytes)
             size, deadline = size if setup.lexicon else min(size, _BLOCK_OF_ENGLISH), time.monotonic() + _SECONDS_ALONE
-        elif time.monotonic() > deadline and cores > 1 and shareable:
-            from cupcap.workers import hire
+        elif time.monotonic() > deadline and shareable:
+            from cupcap.workers import cores, hire
 
             kept, sent = tee(blocks)
-            with hire(cores) as workers:
+            with hire(cores()) as workers:
                 tasks = ([item.value for item in block] for block in sent)
                 yield from zip(kept, workers.map(partial(_embed_afar, astuple(setup)), tasks), strict=True)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from cupcap.semantics.building.recipes import Recipe
@@ -14,6 +15,10 @@ from cupcap.semantics.tables import Floats, unit
 LINK_CONTEXTS = 100_000
 """How many of the most frequent dependency contexts are used."""
 
+EXACT_CONTEXTS = 4_000
+"""Up to this many contexts, the SVD is exact."""
+
+_ROWS_AT_ONCE = 4096
 _SPARE_DIMENSIONS = 60
 _POWER_STEPS = 3
 
@@ -86,8 +91,19 @@ def _unit_rows(table: csr_array) -> csr_array:
 def truncated_svd(table: csr_array, scales: Floats, without: Floats | None, size: int) -> tuple[Floats, Floats]:
     """Return the top singular values and right singular vectors of the scaled rows, apart from one direction.
 
-    This is randomised subspace iteration (Halko, Martinsson and Tropp 2011). Directions of no weight are left out.
+    Past `EXACT_CONTEXTS` columns this is randomised subspace iteration (Halko, Martinsson and Tropp 2011).
+    Directions of no weight are left out.
     """
+    if table.shape[1] <= EXACT_CONTEXTS:
+        blocks = (slice(start, start + _ROWS_AT_ONCE) for start in range(0, table.shape[0], _ROWS_AT_ONCE))
+        gram = np.zeros((table.shape[1],) * 2)
+        for rows in blocks:
+            dense = scales[rows, np.newaxis] * table[rows].toarray()
+            if without is not None:
+                dense -= np.outer(dense @ without, without)
+            gram += dense.T @ dense
+        values, right = _spectrum(gram)
+        return values[:size], np.ascontiguousarray(right[:, :size])
 
     def forward(right: Floats) -> Floats:
         product: Floats = scales[:, np.newaxis] * (table @ right)
@@ -109,7 +125,12 @@ def truncated_svd(table: csr_array, scales: Floats, without: Floats | None, size
 
 def _orthogonal(tall: Floats) -> tuple[Floats, Floats]:
     """Return a tall matrix's singular values and left singular vectors, from its small Gram matrix."""
-    squares, rotation = np.linalg.eigh((tall.T @ tall).astype(np.float64))
+    values, rotation = _spectrum(tall.T @ tall)
+    return values, tall @ (rotation / values)
+
+
+def _spectrum(gram: NDArray[np.floating[Any]]) -> tuple[Floats, Floats]:
+    """Return the singular values of some weight, largest first, and their right singular vectors."""
+    squares, rotation = np.linalg.eigh(gram.astype(np.float64))
     kept = np.flatnonzero(squares > 1e-6 * squares.max(initial=0))[::-1]
-    values = np.sqrt(squares[kept])
-    return values.astype(np.float32), tall @ (rotation[:, kept] / values).astype(np.float32)
+    return np.sqrt(squares[kept]).astype(np.float32), rotation[:, kept].astype(np.float32)

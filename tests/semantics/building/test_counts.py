@@ -99,7 +99,9 @@ def test_a_corpus_is_read_as_a_diagram_is(text):
 
 
 @pytest.mark.parametrize("centred", [False, True])
-def test_truncated_svd_matches_lapack(centred):
+@pytest.mark.parametrize("exact_contexts", [0, 200])
+def test_truncated_svd_matches_lapack(centred, exact_contexts, monkeypatch):
+    monkeypatch.setattr("cupcap.semantics.building.spaces.EXACT_CONTEXTS", exact_contexts)
     rng = np.random.default_rng(0)
     dense = (rng.random((150, 8)) * 0.7 ** np.arange(8) @ rng.random((8, 200)) + 0.001 * rng.random((150, 200))).astype(
         "f4"
