@@ -86,7 +86,7 @@ def font_folder() -> Path:
 def _face(name: str) -> Any:
     from PIL import ImageFont
 
-    return ImageFont.truetype(font_folder() / name, 1000, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(str(font_folder() / name), 1000, layout_engine=ImageFont.Layout.BASIC)
 
 
 @lru_cache(maxsize=1 << 14)
