@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 import time
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -97,9 +96,9 @@ def start(*arguments, **streams):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_leaves_no_trace(files, tmp_path, number):
     before = set(tmp_path.iterdir())
-    # A shell's background jobs inherit an ignored Ctrl-C.
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with start("eval", *files, "-o", "out.npy", cwd=tmp_path, stdin=subprocess.PIPE, preexec_fn=heed) as process:
+    # A shell's background jobs ignore Ctrl-C, and their children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with start("eval", *files, "-o", "out.npy", cwd=tmp_path, stdin=subprocess.PIPE) as process:
         while set(tmp_path.iterdir()) == before and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(number)

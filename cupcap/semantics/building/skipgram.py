@@ -8,7 +8,7 @@ tensor is one too, and only that middle factor is trained: a row for each phrase
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import block_diag, csr_array
+from scipy.sparse import block_diag, coo_array, csr_array
 from scipy.special import expit
 
 from cupcap.semantics.building.phrases import Cells
@@ -76,5 +76,5 @@ def _gram(phrases: Cells, size: int, nouns: Floats) -> csr_array:
     for rows in np.split(np.arange(len(phrases.keys)), np.flatnonzero(np.diff(phrases.keys)) + 1):
         left, right = nouns[phrases.left[rows]], nouns[phrases.right[rows]]
         is_cube = phrases.keys[rows[0]] // size == Phrase.SUBJECT_VERB_OBJECT
-        blocks.append((left @ left.T) * (right @ right.T if is_cube else 1))
+        blocks.append(coo_array((left @ left.T) * (right @ right.T if is_cube else 1)))
     return csr_array(block_diag(blocks, "csr"))
