@@ -23,6 +23,7 @@ plugins:
             heading_level: 3
             merge_init_into_class: true
             show_labels: false
+            inherited_members: [draw]
             members_order: source
             show_root_heading: true
             show_root_full_path: false

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from importlib import import_module
 from math import inf, prod
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,12 +18,10 @@ from cupcap.backends.planning import program_for
 from cupcap.backends.steps import Add, Arrange, Constant, Contraction, Loop, Product, Program
 from cupcap.backends.tensors import Dims, Sizes, Tensors, label, look_up, require_finite
 from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.drawable import Drawable
 from cupcap.diagrams.generators import Box, Scalar
 from cupcap.diagrams.scalars import number_text
 from cupcap.errors import TensorError
-
-if TYPE_CHECKING:
-    from cupcap.files import StrPath
 
 _FLOAT64 = 8
 _ACTIONS = {Constant: "constant", Arrange: "rearrange", Product: "contract", Add: "add", Loop: "loop over slices"}
@@ -60,7 +57,7 @@ def compile(diagram: Diagram, dims: Dims, *, memory: int | None = None, max_flop
     return Plan(form_of(diagram), Sizes(dims), None if memory is None or memory == inf else int(memory), max_flops)
 
 
-class Plan:
+class Plan(Drawable):
     """A contraction whose order is settled. `compile` makes one; call it with the tensors."""
 
     def __init__(self, form: Form, sizes: Sizes, memory: int | None = None, max_flops: int = MAX_FLOPS) -> None:
@@ -156,13 +153,6 @@ class Plan:
             program = program_for(*self._shaped, self._memory // numbers.itemsize)
         check_cost(program, numbers, rows, self._memory, self._max_flops)
         return program, numbers
-
-    def draw(self, path: StrPath | None = None, **options: Any) -> Any:
-        """Draw the plan as a tree with its costs."""
-        return import_module("cupcap.render").draw(self, path, **options)
-
-    def _repr_svg_(self) -> Any:
-        return import_module("cupcap.render").notebook_svg(self)
 
     def __repr__(self) -> str:
         rows = {

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from importlib import import_module
 from itertools import islice
 from numbers import Number
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from cupcap.collector import uncollected
+from cupcap.diagrams.drawable import Drawable
 from cupcap.diagrams.equality import graph_key
 from cupcap.diagrams.net import Net, Origin
 from cupcap.diagrams.types import UNIT, Ty, concat, peer_of, require_types
@@ -20,14 +20,13 @@ if TYPE_CHECKING:
 
     from cupcap.diagrams.assembly import Part
     from cupcap.diagrams.generators import Box
-    from cupcap.files import StrPath
 
 MAX_NODES = 10_000_000
 
 _new = object.__new__
 
 
-class Diagram:
+class Diagram(Drawable):
     """An immutable string diagram, built with `>>`, `@`, `+` and `*`. Two are `==` when they have the same graph.
 
     >>> from cupcap import Box, Ty
@@ -133,13 +132,6 @@ class Diagram:
         from cupcap.diagrams.storage import to_json
 
         return to_json(self)
-
-    def draw(self, path: StrPath | None = None, **options: Any) -> Any:
-        """Draw the diagram, in the format that the suffix of `path` names. See `cupcap.draw` for the options."""
-        return import_module("cupcap.render").draw(self, path, **options)
-
-    def _repr_svg_(self) -> Any:
-        return import_module("cupcap.render").notebook_svg(self)
 
     def dagger(self) -> Diagram:
         """Reflect the diagram upside down, which conjugates and transposes its value."""

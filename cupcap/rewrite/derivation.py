@@ -7,21 +7,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from importlib import import_module
 from threading import RLock
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.drawable import Drawable
 from cupcap.rewrite.laws import Move, find_twists, possible_moves, tidy
 from cupcap.rewrite.places import describe
 from cupcap.rewrite.reading import read_sheet
 from cupcap.rewrite.rules import Rule, require_rules
 from cupcap.rewrite.sheet import Node, Sheet
 from cupcap.rewrite.strategy import simplify
-
-if TYPE_CHECKING:
-    from cupcap.files import StrPath
 
 
 class _Frame(NamedTuple):
@@ -142,7 +139,7 @@ class Step:
         return f"<Step {self}>"
 
 
-class Derivation(Sequence[Step]):
+class Derivation(Sequence[Step], Drawable):
     """The steps from `start` to `result`. Its `str` lists them."""
 
     def __init__(self, start: Diagram, moves: Sequence[Move]) -> None:
@@ -158,13 +155,6 @@ class Derivation(Sequence[Step]):
     def result(self) -> Diagram:
         """The diagram after the last step, which is `start` if there are none."""
         return self._film.frame(len(self)).diagram
-
-    def draw(self, path: StrPath | None = None, **options: Any) -> Any:
-        """Draw every step, in the format that the suffix of `path` names. See `cupcap.draw` for the options."""
-        return import_module("cupcap.render").draw(self, path, **options)
-
-    def _repr_svg_(self) -> Any:
-        return import_module("cupcap.render").notebook_svg(self)
 
     def __len__(self) -> int:
         return len(self._steps)
