@@ -7,6 +7,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple, NoReturn
 
+from cupcap.diagrams.cursor import Cursor
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import LimitError, ParseError
 
@@ -91,18 +92,12 @@ def _read(text: str) -> Form:
     return form
 
 
-class _Reader:
+class _Reader(Cursor):
     """Recursive descent. A method takes the number of open brackets, and returns a form with its height."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.tokens = text, _TOKEN.finditer(text)
-        self.token = ""
-        self.advance()
-
-    def advance(self) -> str:
-        passed, match = self.token, next(self.tokens, None)
-        self.kind, self.token = (str(match.lastgroup), match[0]) if match else ("end", "")
-        return passed
+        super().__init__(_TOKEN, text)
+        self.text = text
 
     def refuse(self, reason: str) -> NoReturn:
         shown = self.text if len(self.text) <= 80 else self.text[:79] + "…"

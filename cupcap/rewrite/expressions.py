@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
 from typing import Any, NoReturn
 
+from cupcap.diagrams.cursor import Cursor
 from cupcap.diagrams.diagram import Diagram, Id
 from cupcap.diagrams.generators import Box, Scalar, Word
 from cupcap.diagrams.structure import Cap, Cup, Spider, Swap
@@ -98,19 +99,14 @@ def _combine(sign: str, left: Value, right: Value) -> Value:
     return value
 
 
-class _Reader:
+class _Reader(Cursor):
     """Precedence climbing. Inside a constructor's brackets, a name is a basic type and quotes hold plain text."""
 
     def __init__(self, text: str, boxes: Mapping[str, Box], types: Collection[str]) -> None:
-        self.tokens, self.boxes, self.types = _TOKEN.finditer(text), boxes, types
-        self.token, self.brackets, self.in_arguments = "", 0, False
+        super().__init__(_TOKEN, text)
+        self.boxes, self.types = boxes, types
+        self.brackets, self.in_arguments = 0, False
         self.new_types: set[str] = set()
-        self.advance()
-
-    def advance(self) -> str:
-        passed, match = self.token, next(self.tokens, None)
-        self.kind, self.token = (str(match.lastgroup), match[0]) if match else ("end", "")
-        return passed
 
     def fail(self, wanted: str) -> NoReturn:
         found = f'found "{self.token[:30]}"' if self.token else "the rule ends"
