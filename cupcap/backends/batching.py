@@ -6,8 +6,9 @@ multiplied by it together. Rows are sorted by their largest tensor, and run in c
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+import itertools
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from math import prod
 from typing import Any, NamedTuple
 
@@ -73,7 +74,7 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
         return step.run(numbers, *[_rows(operand, numbers) for operand in operands])
 
     def chunks() -> Iterator[tuple[Any, Array]]:
-        for start, stop in pairwise(cuts):
+        for start, stop in itertools.pairwise(cuts):
             part = slice(start, stop) if order is None else order[start:stop]
             yield part, program.run(numbers, [Column(table, index[part]) for table, index in columns], apply)
 
@@ -84,7 +85,7 @@ def _cuts(ranked: Index, rows: int, many: int) -> list[int]:
     """Cut sorted rows into chunks. `many` rows with one tensor stand alone, which saves merging their results."""
     shared = [part for _, part in groups(ranked) if part.stop - part.start > many]
     edges = sorted({0, len(ranked), *(edge for part in shared for edge in (part.start, part.stop))})
-    return [*(cut for start, stop in pairwise(edges) for cut in range(start, stop, rows)), len(ranked)]
+    return [*(cut for start, stop in itertools.pairwise(edges) for cut in range(start, stop, rows)), len(ranked)]
 
 
 def _gathered(program: Program, tuning: _Tuning) -> int:
@@ -120,12 +121,22 @@ def _rows(operand: Array | Column, numbers: Numbers) -> Array:
     return numbers.cast(numbers.xp.take(table, numbers.xp.asarray(index, device=numbers.device), axis=0))
 
 
+def numbered(keys: Iterable[Hashable]) -> tuple[list[Any], Index]:
+    """Return the distinct keys as they occur, and each key's place among them."""
+    places: dict[Hashable, int] = defaultdict(itertools.count().__next__)
+    index = np.fromiter(map(places.__getitem__, keys), np.intp)
+    return list(places), index
+
+
 def groups(index: Index) -> list[tuple[int, Any]]:
     """List each value in use with its rows, which are a slice where they are adjacent."""
     order = None if (index[:-1] <= index[1:]).all() else np.argsort(index, kind="stable")
     ranked = index if order is None else index[order]
     starts = [0, *(np.flatnonzero(ranked[:-1] != ranked[1:]) + 1).tolist()]
-    parts = [slice(start, end) if order is None else order[start:end] for start, end in pairwise([*starts, len(index)])]
+    parts = [
+        slice(start, end) if order is None else order[start:end]
+        for start, end in itertools.pairwise([*starts, len(index)])
+    ]
     return list(zip(ranked[starts].tolist(), parts, strict=True))
 
 

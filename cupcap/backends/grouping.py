@@ -3,10 +3,9 @@
 A diagram that is a sum is taken term by term, because terms recur in shape where whole sums do not.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
-from itertools import chain, count
+from itertools import chain
 from math import prod
 from operator import attrgetter
 from typing import Any
@@ -14,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from cupcap.backends.arrays import Array, Numbers, compute
-from cupcap.backends.batching import Column, Index, groups, run_batch
+from cupcap.backends.batching import Column, Index, groups, numbered, run_batch
 from cupcap.backends.limits import check_cost, check_exact
 from cupcap.backends.networks import form_of
 from cupcap.backends.planning import program_for
@@ -46,8 +45,7 @@ class Batch:
             self.terms, firsts = _number(map(id, units))
             units, self.term_starts = [units[at] for at in firsts], _starts([*map(len, sums)])
         forms = [unit.backend_form or form_of(unit) for unit in units]
-        self.kinds, firsts = _number(map(attrgetter("skeleton"), forms))
-        self.skeletons = [forms[at].skeleton for at in firsts]
+        self.skeletons, self.kinds = numbered(map(attrgetter("skeleton"), forms))
         self.leaf_starts = _starts(np.array([skeleton.leaves for skeleton in self.skeletons], np.intp)[self.kinds])
         self.places, firsts = _number(chain.from_iterable(map(attrgetter("keys"), forms)))
         owners = np.searchsorted(self.leaf_starts, firsts, side="right") - 1
@@ -62,10 +60,10 @@ class Batch:
         if not len(self):
             return numbers.cast([])
         programs = [program_for(skeleton, sizes.of(skeleton.types)) for skeleton in self.skeletons]
-        shapes, firsts = _number(program.shape for program in programs)
+        distinct, shapes = numbered(program.shape for program in programs)
         shapes = shapes[self.kinds[self.terms[self.term_starts[:-1]]]]
         every = np.arange(len(shapes))
-        alike = {programs[firsts[shape]].shape: every[rows] for shape, rows in groups(shapes)}
+        alike = {distinct[shape]: every[rows] for shape, rows in groups(shapes)}
         for program in programs:
             check_cost(program, numbers, len(alike[program.shape]))
         check = partial(check_exact, programs, np.bincount(self.kinds).tolist())
@@ -123,8 +121,7 @@ class Batch:
 
 def _number(keys: Iterable[Hashable]) -> tuple[Index, Index]:
     """Number the distinct keys as they occur. Return each key's number, and where each number first occurs."""
-    numbers: dict[Hashable, int] = defaultdict(count().__next__)
-    index = np.fromiter(map(numbers.__getitem__, keys), np.intp)
+    _, index = numbered(keys)
     return index, np.flatnonzero(np.diff(np.maximum.accumulate(index), prepend=-1))
 
 

@@ -3,16 +3,15 @@
 import json
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import cache
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from cupcap.backends.batching import numbered
 from cupcap.collector import uncollected
 from cupcap.grammar.trees import Tree
 from cupcap.semantics.building.corpus import Chunk
@@ -76,7 +75,7 @@ def _word_or_stop() -> re.Pattern[str]:
 
 
 def _from_text(text: str) -> Shard:
-    forms, kinds = _numbered(_word_or_stop().findall(text.lower().replace("’", "'")))
+    forms, kinds = numbered(_word_or_stop().findall(text.lower().replace("’", "'")))
     stops = np.array([form in _STOPS for form in forms], bool)[kinds]
     lengths = np.bincount(np.cumsum(stops)[~stops])
     nothing = np.zeros(0, np.int32)
@@ -93,8 +92,8 @@ def _from_trees(trees: Iterable[Tree]) -> Shard:
         relations += tree.relations
         heads += tree.heads
         sizes.append(len(tree.forms))
-    distinct, kinds = _numbered(tokens)
-    relation_names, relation_numbers = _numbered(relations)
+    distinct, kinds = numbered(tokens)
+    relation_names, relation_numbers = numbered(relations)
     forms, lemmas = ([kind[field].lower() for kind in distinct] for field in (0, 1))
     tags = [tag for _, _, tag in distinct]
 
@@ -106,13 +105,6 @@ def _from_trees(trees: Iterable[Tree]) -> Shard:
     offsets = np.where(kept[head], place[head] - place, 0)
     lengths = np.bincount(sentence[kept])
     return Shard(forms, lemmas, tags, relation_names, kinds[kept], lengths, offsets[kept], relation_numbers[kept])
-
-
-def _numbered(items: list[Any]) -> tuple[list[Any], Integers]:
-    """Return the distinct items, and each item's place among them."""
-    places: dict[Hashable, int] = defaultdict(count().__next__)
-    numbers = np.fromiter(map(places.__getitem__, items), np.int32, len(items))
-    return list(places), numbers
 
 
 def _narrow(numbers: Integers) -> Integers:
