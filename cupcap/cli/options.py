@@ -51,10 +51,10 @@ def _theme(name: str) -> str:
 
 
 def _format(name: str | None) -> str | None:
-    from cupcap.grammar.inputs import FORMATS
+    from cupcap.grammar.inputs import check_format
 
-    if name is not None and name not in FORMATS:
-        raise BadParameter(f'There is no format "{name}". The formats are {", ".join(FORMATS)}.')
+    with wrong_call():
+        check_format(name)
     return name
 
 

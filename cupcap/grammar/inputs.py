@@ -110,10 +110,15 @@ def read_items(path: StrPath, format: str | None = None) -> Iterator[Item]:
     return open_items(path, format)[1]
 
 
+def check_format(name: str | None) -> None:
+    """Refuse a name that is no format's."""
+    if name is not None and name not in FORMATS:
+        raise FileError(f'"{name}" is not an input format. The formats are {", ".join(FORMATS)}.')
+
+
 def open_items(path: StrPath, format: str | None = None) -> tuple[str, Iterator[Item]]:
     """Return the name of a file's format, and the stream of `read_items`."""
-    if format is not None and format not in FORMATS:
-        raise FileError(f'"{format}" is not an input format. The formats are {", ".join(FORMATS)}.')
+    check_format(format)
     lines = read_lines(path)
     head: list[tuple[int, str]] = []
     name = format or _by_suffix(path) or _by_content(lines, head)
