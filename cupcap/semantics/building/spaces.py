@@ -91,19 +91,26 @@ def _unit_rows(table: csr_array) -> csr_array:
 def truncated_svd(table: csr_array, scales: Floats, without: Floats | None, size: int) -> tuple[Floats, Floats]:
     """Return the top singular values and right singular vectors of the scaled rows, apart from one direction.
 
-    Past `EXACT_CONTEXTS` columns this is randomised subspace iteration (Halko, Martinsson and Tropp 2011).
     Directions of no weight are left out.
     """
-    if table.shape[1] <= EXACT_CONTEXTS:
-        blocks = (slice(start, start + _ROWS_AT_ONCE) for start in range(0, table.shape[0], _ROWS_AT_ONCE))
-        gram = np.zeros((table.shape[1],) * 2)
-        for rows in blocks:
-            dense = scales[rows, np.newaxis] * table[rows].toarray()
-            if without is not None:
-                dense -= np.outer(dense @ without, without)
-            gram += dense.T @ dense
-        values, right = _spectrum(gram)
-        return values[:size], np.ascontiguousarray(right[:, :size])
+    exact = table.shape[1] <= EXACT_CONTEXTS
+    values, right = _exact_svd(table, scales, without) if exact else _randomised_svd(table, scales, without, size)
+    return values[:size], np.ascontiguousarray(right[:, :size])
+
+
+def _exact_svd(table: csr_array, scales: Floats, without: Floats | None) -> tuple[Floats, Floats]:
+    gram = np.zeros((table.shape[1],) * 2)
+    for start in range(0, table.shape[0], _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        dense = scales[rows, np.newaxis] * table[rows].toarray()
+        if without is not None:
+            dense -= np.outer(dense @ without, without)
+        gram += dense.T @ dense
+    return _spectrum(gram)
+
+
+def _randomised_svd(table: csr_array, scales: Floats, without: Floats | None, size: int) -> tuple[Floats, Floats]:
+    """Subspace iteration (Halko, Martinsson and Tropp 2011), for a few more than `size` directions."""
 
     def forward(right: Floats) -> Floats:
         product: Floats = scales[:, np.newaxis] * (table @ right)
@@ -119,8 +126,7 @@ def truncated_svd(table: csr_array, scales: Floats, without: Floats | None, size
     right = backward(np.random.default_rng(0).standard_normal((table.shape[0], width), np.float32))
     for _ in range(_POWER_STEPS):
         right = backward(_orthogonal(forward(_orthogonal(right)[1]))[1])
-    values, right = _orthogonal(right)
-    return values[:size], np.ascontiguousarray(right[:, :size])
+    return _orthogonal(right)
 
 
 def _orthogonal(tall: Floats) -> tuple[Floats, Floats]:
