@@ -15,7 +15,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError
 from cupcap.grammar.inputs import Item, parse_items
 
-_FIRST_BLOCK, _BLOCK_OF_ENGLISH, _BLOCK_BYTES = 64, 2048, 1 << 24
+_FIRST_BLOCK, _BLOCK_OF_ENGLISH, _BLOCK_WITH_LEXICON, _BLOCK_BYTES = 64, 2048, 1 << 15, 1 << 24
 # Starting workers takes about this long, so shorter jobs go without.
 _SECONDS_ALONE = 1.5
 
@@ -39,8 +39,8 @@ def embed_blocks(items: Iterator[Item], setup: Setup) -> Iterator[tuple[list[Ite
         yield block, (outcome := _embed(setup, [item.value for item in block]))
         if deadline is None:
             row_bytes = max((row.nbytes for row in outcome.rows if row is not None), default=_BLOCK_BYTES // size)
-            size = max(1, _BLOCK_BYTES // row_bytes)
-            size, deadline = size if setup.lexicon else min(size, _BLOCK_OF_ENGLISH), time.monotonic() + _SECONDS_ALONE
+            size = min(max(1, _BLOCK_BYTES // row_bytes), _BLOCK_WITH_LEXICON if setup.lexicon else _BLOCK_OF_ENGLISH)
+            deadline = time.monotonic() + _SECONDS_ALONE
         elif time.monotonic() > deadline and shareable:
             from cupcap.workers import cores, hire
 
