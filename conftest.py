@@ -12,7 +12,7 @@ settings.load_profile("seeded")
 
 collect_ignore = ["docs/fences.py"]
 if not find_spec("torch"):
-    collect_ignore += ["cupcap/semantics/trainable.py", "docs/training.md"]
+    collect_ignore += ["cupcap/semantics/learning/trainable.py", "docs/training.md"]
 
 
 @pytest.fixture(autouse=True)

@@ -20,10 +20,10 @@ from cupcap.grammar.english import analyse, sentences
 from cupcap.semantics.building.build import build
 from cupcap.semantics.building.corpus import read_chunks
 from cupcap.semantics.building.recipes import RECIPES
-from cupcap.semantics.export import write_word2vec
-from cupcap.semantics.phrases import Phrase
-from cupcap.semantics.regression import factors
-from cupcap.semantics.store import open_store
+from cupcap.semantics.composing.holistic import Phrase
+from cupcap.semantics.models.export import write_word2vec
+from cupcap.semantics.models.regression import factors
+from cupcap.semantics.models.word_data import open_store
 
 ONCE = 1e-9
 

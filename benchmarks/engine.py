@@ -11,7 +11,7 @@ import opt_einsum
 import cupcap
 from benchmarks.harness import Row, measure
 from cupcap import Box, Cap, Cup, Diagram, Functor, Id, Spider, Ty, Word
-from cupcap.backends import networks, planning
+from cupcap.backends.contraction import compiler, skeletons
 
 n, s = Ty("n"), Ty("s")
 rng = np.random.default_rng(0)
@@ -150,8 +150,8 @@ def new_shapes(work: str, diagrams: list[Diagram], size: int) -> Row:
     nets = [diagram.net for diagram in diagrams]
 
     def ours():
-        networks._shared_skeleton.cache_clear()
-        planning._cached.cache_clear()
+        skeletons._shared_skeleton.cache_clear()
+        compiler._cached.cache_clear()
         return [cupcap.compile(Diagram.from_net(net), size) for net in nets]
 
     plans = ours()

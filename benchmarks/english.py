@@ -11,8 +11,8 @@ from pathlib import Path
 import spacy
 
 from benchmarks.harness import Job, Row, measure
-from cupcap.files import read_lines
 from cupcap.grammar.english import alternatives, analyse, sentences, tokenise
+from cupcap.io.files import read_lines
 
 FARMER = "The old farmer who owns the orchard sells ripe apples."
 PIPELINE = "en_core_web_sm"

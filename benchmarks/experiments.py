@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 from benchmarks.harness import Row, measure, seconds
 from cupcap import Model, disambiguate, entailment, entailment_experiment, entanglement, experiment, paraphrase
-from cupcap.semantics.experiments.statistics import Bootstrap, spearman
+from cupcap.experiments.statistics import Bootstrap, spearman
 
 
 def rows(data: Path) -> Iterator[Row]:

@@ -12,9 +12,9 @@ from benchmarks.harness import Row, measure
 from cupcap import Box, Diagram, Spider, Ty, Word, components, expand, formula, inner, parse, separate
 from cupcap.backends.entanglement import factorize, schmidt, separate_tensors
 from cupcap.diagrams.sentences import join_words
-from cupcap.rewrite.influence import influence
-from cupcap.rewrite.inner import comparisons
-from cupcap.rewrite.separation import carriers
+from cupcap.rewrite.separation.influence import influence
+from cupcap.rewrite.separation.inner import comparisons
+from cupcap.rewrite.separation.separate import carriers
 
 n = Ty("n")
 LEXICON = {"happy": "n @ n.l", "kids": "n", "play": "n.r @ s @ n.l", "games": "n"}

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.harness import Row, measure
 from cupcap import CupcapError, Lexicon, Ty, from_discopy, from_lambeq, parse, parse_all, parses, to_discopy, to_lambeq
 from cupcap.grammar.inputs import read_diagrams, read_items
-from cupcap.grammar.steps import reduction_steps
+from cupcap.grammar.pregroup.reduction_steps import reduction_steps
 
 WORDS = {
     "happy": "n @ n.l",

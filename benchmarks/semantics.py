@@ -17,9 +17,9 @@ from benchmarks.harness import Row, measure, seconds
 from cupcap import Lexicon, Model, Ty, Word, expand, parse, parse_all
 from cupcap.grammar.currying import remove_cups
 from cupcap.grammar.wirings import AUXILIARIES, rewire
-from cupcap.semantics import default
-from cupcap.semantics.user_files import UserFiles, read_triples
-from cupcap.semantics.vector_files import read_vectors
+from cupcap.semantics.composing import default
+from cupcap.semantics.models.user_files import UserFiles, read_triples
+from cupcap.semantics.models.vector_files import read_vectors
 
 Array = NDArray[np.float32]
 SENTENCES, MATRICES = 20_000, 2_000

@@ -11,12 +11,12 @@ import conllu
 from benchmarks.harness import Row, measure
 from cupcap import Ty, parse, parse_all, parses, triples
 from cupcap.diagrams.generators import Word
-from cupcap.grammar.dependency.conversion import from_tree
+from cupcap.grammar.dependency.tree_diagrams import from_tree
+from cupcap.grammar.dependency.trees import Tree
 from cupcap.grammar.english import analyse
+from cupcap.grammar.formats.spacy_docs import from_spacy
+from cupcap.grammar.formats.treebank import read_conllu
 from cupcap.grammar.reading import read
-from cupcap.grammar.spacy_docs import from_spacy
-from cupcap.grammar.treebank import read_conllu
-from cupcap.grammar.trees import Tree
 
 
 def drain(results: Iterable[object]) -> None:

@@ -7,8 +7,7 @@ import lazy_loader
 
 # What a diagram's `repr` uses is loaded at once, so that it evaluates in this module's namespace.
 from cupcap.diagrams.diagram import Diagram, Id  # noqa: F401
-from cupcap.diagrams.generators import Box, Scalar, Sum, Word  # noqa: F401
-from cupcap.diagrams.structure import Cap, Cup, Spider, Swap  # noqa: F401
+from cupcap.diagrams.generators import Box, Cap, Cup, Scalar, Spider, Sum, Swap, Word  # noqa: F401
 from cupcap.diagrams.types import Ty  # noqa: F401
 
 __getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,8 +7,8 @@ import pytest
 
 from cupcap import components, derive, equivalent, evaluate, expand, formula, inner, normalize, parse, separate
 from cupcap.backends.entanglement import schmidt, separate_tensors
-from cupcap.rewrite.influence import influence
-from cupcap.rewrite.inner import comparisons
+from cupcap.rewrite.separation.influence import influence
+from cupcap.rewrite.separation.inner import comparisons
 from tests.formula_reader import read
 from tests.oracle import assert_close
 

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cupcap.backends.contraction.tensors import Sizes, Tensors, label, look_up
 from cupcap.backends.low_rank import Array, approximate, multiply_out
-from cupcap.backends.tensors import Sizes, Tensors, label, look_up
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import DiagramError, LimitError, TensorError
-from cupcap.rewrite.factors import Cut, box_groups, factor_boxes, leg_groups
-from cupcap.rewrite.separation import Names, separate, sources
+from cupcap.rewrite.separation.factors import Cut, box_groups, factor_boxes, leg_groups
+from cupcap.rewrite.separation.separate import Names, separate, sources
 
 MAX_RANK = 4096
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from cupcap.cli import build, diagrams, experiments, explain, tasks, vectors
+from cupcap.cli.commands import building, diagrams, experiments, explain, tasks, vectors
 from cupcap.cli.console import say
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -17,8 +17,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "simplify": diagrams.simplify,
     "eval": vectors.evaluate,
     "similarity": vectors.similarity,
-    "build": build.build,
-    "export": build.export,
+    "build": building.build,
+    "export": building.export,
     "entanglement": experiments.entanglement,
     "experiment": experiments.experiment,
     "paraphrase": tasks.paraphrase,

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cupcap.cli.input import is_fatal, pieces
 from cupcap.cli.options import Setup
-from cupcap.cli.sources import is_fatal, pieces
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError
 from cupcap.grammar.inputs import Item, parse_items
@@ -42,7 +42,7 @@ def embed_blocks(items: Iterator[Item], setup: Setup) -> Iterator[tuple[list[Ite
             size = min(max(1, _BLOCK_BYTES // row_bytes), _BLOCK_WITH_LEXICON if setup.lexicon else _BLOCK_OF_ENGLISH)
             deadline = time.monotonic() + _SECONDS_ALONE
         elif time.monotonic() > deadline and shareable:
-            from cupcap.workers import cores, hire
+            from cupcap.io.workers import cores, hire
 
             kept, sent = tee(blocks)
             with hire(cores()) as workers:

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, BadParameter, Option
 
 from cupcap.errors import CupcapError, FileError
-from cupcap.files import is_open_as, is_standard_output
+from cupcap.io.files import is_open_as, is_standard_output
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
-    from cupcap.grammar.lexicon import Lexicon
-    from cupcap.semantics.model import Model
+    from cupcap.grammar.pregroup.lexicon import Lexicon
+    from cupcap.semantics.models.model import Model
 
 JSON_SUFFIXES = (".json", ".jsonl")
 
@@ -146,7 +146,7 @@ class Setup:
     @cached_property
     def lexicon(self) -> Lexicon | None:
         """The lexicon, or None for English."""
-        from cupcap.grammar.lexicon import Lexicon
+        from cupcap.grammar.pregroup.lexicon import Lexicon
 
         return None if self.lexicon_file is None else Lexicon.load(self.lexicon_file)
 
@@ -164,7 +164,7 @@ class Setup:
     @cached_property
     def model(self) -> Model:
         """The model."""
-        from cupcap.semantics.model import Model
+        from cupcap.semantics.models.model import Model
 
         return Model.from_files(self.vectors, self.triples) if self.vectors else Model.load(self.folder)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
+from cupcap.diagrams.generators import Spider
 from cupcap.diagrams.net import Net, Origin
-from cupcap.diagrams.structure import Spider
 from cupcap.diagrams.types import Ty, require_types
 from cupcap.errors import DiagramError
+from cupcap.io.collector import uncollected
 
 Names = Sequence[Hashable]
 Part = tuple[Diagram, Names, Names] | tuple[Diagram, Names, Names, Origin | None]

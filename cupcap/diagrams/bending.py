@@ -2,11 +2,10 @@
 
 from numbers import Integral
 
-from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Sum
-from cupcap.diagrams.structure import Cap, Cup
+from cupcap.diagrams.generators import Cap, Cup, Sum
 from cupcap.errors import DiagramError
+from cupcap.io.collector import uncollected
 
 
 @uncollected

@@ -7,13 +7,13 @@ from itertools import islice
 from numbers import Number
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from cupcap.collector import uncollected
 from cupcap.diagrams.drawable import Drawable
-from cupcap.diagrams.equality import graph_key
+from cupcap.diagrams.graph_keys import graph_key
 from cupcap.diagrams.net import Net, Origin
 from cupcap.diagrams.types import UNIT, Ty, concat, peer_of, require_types
 from cupcap.diagrams.wiring import Wiring, read_wiring
 from cupcap.errors import DiagramError, LimitError
+from cupcap.io.collector import uncollected
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -80,7 +80,7 @@ class Diagram(Drawable):
     def graph(self) -> nx.MultiDiGraph[Any]:
         """The frozen networkx graph, with a node for each generator and each open wire."""
         if self._graph is None:
-            from cupcap.diagrams.graph import to_graph
+            from cupcap.diagrams.storage.networkx_graph import to_graph
 
             self._graph = to_graph(self.net)
         return self._graph
@@ -116,20 +116,20 @@ class Diagram(Drawable):
     @staticmethod
     def from_graph(graph: nx.MultiDiGraph[Any]) -> Diagram:
         """Build a diagram from a graph in the form of `.graph`."""
-        from cupcap.diagrams.graph import from_graph
+        from cupcap.diagrams.storage.networkx_graph import from_graph
 
         return from_graph(graph)
 
     @staticmethod
     def from_json(text: str | bytes) -> Diagram:
         """Read what `to_json` wrote."""
-        from cupcap.diagrams.storage import from_json
+        from cupcap.diagrams.storage.json_format import from_json
 
         return from_json(text)
 
     def to_json(self) -> str:
         """Write the diagram as versioned JSON."""
-        from cupcap.diagrams.storage import to_json
+        from cupcap.diagrams.storage.json_format import to_json
 
         return to_json(self)
 
@@ -155,7 +155,7 @@ class Diagram(Drawable):
         if not isinstance(other, Diagram):
             return self >> Id(other) if isinstance(other, Ty) else NotImplemented
         if self._cod is not other._dom and self._cod != other._dom:
-            from cupcap.diagrams.printing import mismatch
+            from cupcap.diagrams.text.printing import mismatch
 
             raise DiagramError(mismatch(self, other))
         both = _new(_Then)
@@ -229,12 +229,12 @@ class Diagram(Drawable):
         return True
 
     def __repr__(self) -> str:
-        from cupcap.diagrams.printing import spell
+        from cupcap.diagrams.text.printing import spell
 
         return spell(self, repr)
 
     def __str__(self) -> str:
-        from cupcap.diagrams.printing import spell
+        from cupcap.diagrams.text.printing import spell
 
         return spell(self, str)
 

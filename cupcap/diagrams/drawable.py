@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cupcap.files import StrPath
+    from cupcap.io.files import StrPath
 
 
 class Drawable:

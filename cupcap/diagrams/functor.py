@@ -4,14 +4,13 @@ from collections.abc import Callable, Mapping
 from itertools import accumulate
 from typing import Any, overload
 
-from cupcap.collector import uncollected
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
-from cupcap.diagrams.generators import Box, Sum, Word
+from cupcap.diagrams.generators import Box, Cap, Cup, Spider, Sum, Swap, Word, spiders
 from cupcap.diagrams.net import Origin
-from cupcap.diagrams.structure import Cap, Cup, Spider, Swap, spiders
 from cupcap.diagrams.types import Ty, require_types
 from cupcap.errors import DiagramError
+from cupcap.io.collector import uncollected
 
 
 class Functor:

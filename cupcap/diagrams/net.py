@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from cupcap.diagrams.traversal import postorder
 from cupcap.diagrams.types import Ty
-from cupcap.diagrams.walks import postorder
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Generator

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Word
+from cupcap.diagrams.generators import Cup, Swap, Word
 from cupcap.diagrams.net import Net
-from cupcap.diagrams.structure import Cup, Swap
 from cupcap.diagrams.types import UNIT, Ty
 
 

@@ -47,7 +47,7 @@ class Ty:
     @staticmethod
     def parse(text: str) -> Ty:
         """Read a type such as `n.r @ s @ n.l`."""
-        from cupcap.diagrams.notation import parse_type
+        from cupcap.diagrams.text.notation import parse_type
 
         return parse_type(text)
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from itertools import count, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cupcap.collector import uncollected
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.scalars import multiply
 from cupcap.diagrams.types import Ty
+from cupcap.io.collector import uncollected
 
 if TYPE_CHECKING:
     from cupcap.diagrams.generators import Box, Sum

@@ -3,8 +3,7 @@
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
-from cupcap.diagrams.generators import Box, Word
-from cupcap.diagrams.structure import Cap, Cup
+from cupcap.diagrams.generators import Box, Cap, Cup, Word
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.rewrite.normal_form import normal_form
 

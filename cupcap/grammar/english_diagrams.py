@@ -9,13 +9,13 @@ from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import Ty, peer_of
 from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar import english
-from cupcap.grammar.chart import reductions
-from cupcap.grammar.lexicon import Lexicon
-from cupcap.grammar.order import Order
+from cupcap.grammar.dependency.trees import Tree, check_tree
+from cupcap.grammar.formats.spacy_docs import is_spacy, spacy_tree
 from cupcap.grammar.pins import MAX_CANDIDATES, Demands
+from cupcap.grammar.pregroup.chart import reductions
+from cupcap.grammar.pregroup.lexicon import Lexicon
+from cupcap.grammar.pregroup.order import Order
 from cupcap.grammar.reading import Link, read
-from cupcap.grammar.spacy_docs import is_spacy, spacy_tree
-from cupcap.grammar.trees import Tree, check_tree
 
 
 def all_readings(text: Any, pins: Lexicon, target: Ty | None) -> Iterator[Diagram]:

@@ -10,15 +10,15 @@ from typing import NamedTuple
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, FileError
-from cupcap.files import StrPath, read_lines
-from cupcap.grammar.ccg.conversion import from_ccg
-from cupcap.grammar.ccg.derivations import Derivation
-from cupcap.grammar.ccg.formats import Lines, auto_records, pmb_records, read_auto, read_pmb
-from cupcap.grammar.order import COERCION
+from cupcap.grammar.ccg.ccg_diagrams import from_ccg
+from cupcap.grammar.ccg.ccg_trees import Derivation
+from cupcap.grammar.dependency.trees import Tree
+from cupcap.grammar.formats.ccg_files import Lines, auto_records, pmb_records, read_auto, read_pmb
+from cupcap.grammar.formats.spreadsheets import HEADING, table_sentences
+from cupcap.grammar.formats.treebank import conllu_sentences
 from cupcap.grammar.parsing import Words, parse_each
-from cupcap.grammar.spreadsheets import HEADING, table_sentences
-from cupcap.grammar.treebank import conllu_sentences
-from cupcap.grammar.trees import Tree
+from cupcap.grammar.pregroup.order import COERCION
+from cupcap.io.files import StrPath, read_lines
 
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
 _LINES_TO_SNIFF = 1000

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, ParseError
-from cupcap.grammar import lexicon_diagrams
-from cupcap.grammar.lexicon import Lexicon, Types, fold, read_pins, words_are
+from cupcap.grammar.pregroup import lexicon_diagrams
+from cupcap.grammar.pregroup.lexicon import Lexicon, Types, fold, read_pins, words_are
+from cupcap.io.collector import uncollected
 
 Words = Mapping[str, Types]
 

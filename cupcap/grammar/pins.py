@@ -15,12 +15,12 @@ from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import Ty
 from cupcap.errors import ParseError
 from cupcap.grammar import english
-from cupcap.grammar.chart import reductions
-from cupcap.grammar.dependency.conversion import from_trees
-from cupcap.grammar.frames import VP, N, S
-from cupcap.grammar.lexicon import Lexicon, fold
-from cupcap.grammar.order import Order
-from cupcap.grammar.trees import Tree
+from cupcap.grammar.dependency.tree_diagrams import from_trees
+from cupcap.grammar.dependency.trees import Tree
+from cupcap.grammar.pregroup.chart import reductions
+from cupcap.grammar.pregroup.lexicon import Lexicon, fold
+from cupcap.grammar.pregroup.order import Order
+from cupcap.grammar.roles.arguments import VP, N, S
 
 MAX_CANDIDATES = 30
 """How many of the parser's readings are compared when its best does not fit."""

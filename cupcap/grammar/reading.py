@@ -7,9 +7,9 @@ from typing import NamedTuple
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
-from cupcap.grammar.frames import CLOSED_CLASSES, VP, frame_of, guess_pos
-from cupcap.grammar.legs import word_legs
-from cupcap.grammar.valency import is_modifier
+from cupcap.grammar.roles.arguments import CLOSED_CLASSES, VP, frame_of, guess_pos
+from cupcap.grammar.roles.legs import word_legs
+from cupcap.grammar.roles.valency import is_modifier
 
 NEGATIONS = frozenset({"not", "n't", "n’t", "never", "no", "don't", "doesn't", "didn't", "cannot", "nicht", "pas"})
 

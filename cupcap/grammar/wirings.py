@@ -11,7 +11,7 @@ from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
-from cupcap.grammar.valency import conjunct, is_clause, is_verb, valency, wire_up
+from cupcap.grammar.roles.valency import conjunct, is_clause, is_verb, valency, wire_up
 
 WordWiring = Callable[[Word], Diagram | None]
 

@@ -13,11 +13,11 @@ from cupcap.render.options import Options
 from cupcap.render.scenes import Scene, derivation, equation
 
 if TYPE_CHECKING:
-    from cupcap.backends.plan import Plan
-    from cupcap.files import StrPath
+    from cupcap.backends.contraction.plan import Plan
+    from cupcap.io.files import StrPath
     from cupcap.rewrite.derivation import Derivation
-    from cupcap.rewrite.factors import Cut
-    from cupcap.rewrite.separation import Names
+    from cupcap.rewrite.separation.factors import Cut
+    from cupcap.rewrite.separation.separate import Names
 
 __all__ = ["Drawing", "draw", "draw_equation", "draw_separation", "draw_spectrum", "notebook_svg", "text_picture"]
 
@@ -76,7 +76,7 @@ def draw_separation(
     >>> n, s = Ty("n"), Ty("s")
     >>> draw_separation(Word("owls", n) @ Word("hoot", n.r @ s) >> Cup(n, n.r) @ s, "separable.pdf")
     """
-    from cupcap.rewrite.separation import separate
+    from cupcap.rewrite.separation.separate import separate
 
     both = [diagram, separate(diagram, names, cut, rank)]
     return draw_equation(both, path, "≈", "separate" if rank == 1 else f"rank {rank}", **{"formula": True, **options})
@@ -88,7 +88,7 @@ def draw_spectrum(tensor: Any, path: StrPath | None = None, cut: Cut = 1, **opti
     >>> draw_spectrum([[3, 0], [0, 1]], "spectrum.svg")
     """
     from cupcap.backends.entanglement import Spectrum, schmidt
-    from cupcap.render.plots import spectrum_bars
+    from cupcap.render.plots.charts import spectrum_bars
 
     return deliver(spectrum_bars(tensor if isinstance(tensor, Spectrum) else schmidt(tensor, cut)), path, options)
 
@@ -125,8 +125,8 @@ def _scene(thing: object) -> Scene:
 
     if isinstance(thing, Derivation):
         return derivation(thing)
-    from cupcap.backends.plan import Plan
-    from cupcap.render.plots import plan_tree
+    from cupcap.backends.contraction.plan import Plan
+    from cupcap.render.plots.charts import plan_tree
 
     if isinstance(thing, Plan):
         return plan_tree(thing)

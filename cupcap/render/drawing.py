@@ -9,14 +9,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from cupcap.collector import uncollected
 from cupcap.errors import DiagramError, FileError, LimitError
-from cupcap.files import StrPath, write_file
+from cupcap.io.collector import uncollected
+from cupcap.io.files import StrPath, write_file
+from cupcap.render.arranging import captioned, text_line
 from cupcap.render.metrics import CELLS, POINTS
 from cupcap.render.naming import plain
 from cupcap.render.options import Options
 from cupcap.render.picture import Picture, collage
-from cupcap.render.rows import captioned, text_line
 from cupcap.render.scenes import Frame, Scene, slides, strip
 from cupcap.render.themes import Palette
 
@@ -102,7 +102,7 @@ def deliver(scene: Scene, path: StrPath | None, options: dict[str, Any]) -> Draw
 
 def _short_formula(frame: Frame) -> str:
     """A page still steps through diagrams whose formulas are too long to write."""
-    from cupcap.backends.formula import formula
+    from cupcap.backends.formulas.formula import formula
 
     with suppress(LimitError):
         return "" if frame.diagram is None else formula(frame.diagram)

@@ -11,7 +11,7 @@ from typing import Any
 from cupcap.diagrams.generators import Box
 from cupcap.diagrams.types import Ty
 from cupcap.render.picture import Run, Runs
-from cupcap.rewrite.factors import sides_of
+from cupcap.rewrite.separation.factors import sides_of
 
 _MATHEMATICS = re.compile(r"(?<!\\)\$((?:\\.|[^$\\])+)\$")
 # Controls, and the marks that reorder what follows them. Joiners belong to their scripts, and stay.
@@ -35,7 +35,7 @@ def type_runs(wire: Ty) -> Runs:
 def number_runs(value: complex) -> Runs:
     """Write a scalar briefly."""
     if isinstance(value, int):
-        from cupcap.backends.limits import amount
+        from cupcap.backends.contraction.limits import amount
 
         text = "-" * (value < 0) + amount(abs(value))
     else:

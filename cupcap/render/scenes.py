@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Sum
 from cupcap.errors import LimitError
+from cupcap.render.arranging import Tile, captioned, row_of, sign
 from cupcap.render.layout.figure import Look, figure
 from cupcap.render.metrics import Metrics
 from cupcap.render.naming import Names
 from cupcap.render.options import Options
 from cupcap.render.picture import Picture, collage
-from cupcap.render.rows import Tile, captioned, row_of, sign
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Derivation
@@ -107,7 +107,7 @@ def strip(scene: Scene, options: Options, metrics: Metrics) -> Picture:
     picture = row_of(tiles[:-1], metrics, width, level_tops=scene.steady) if frames[1:] else frames[0].picture
     shown = frames[-1:] if scene.steady else frames
     if options.formula and (diagrams := [frame.diagram for frame in shown if frame.diagram is not None]):
-        from cupcap.render.formulas import formulas
+        from cupcap.render.captions import formulas
 
         signs = [frame.sign for frame in shown[:-1]]
         picture = captioned(picture, formulas(diagrams, signs, metrics, max(width, picture.width)), metrics)

@@ -10,14 +10,14 @@ from functools import cached_property, partial
 from threading import RLock
 from typing import Any, NamedTuple, overload
 
-from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.drawable import Drawable
-from cupcap.rewrite.laws import Move, find_twists, possible_moves, tidy
-from cupcap.rewrite.places import describe
-from cupcap.rewrite.reading import read_sheet
-from cupcap.rewrite.rules import Rule, require_rules
-from cupcap.rewrite.sheet import Node, Sheet
+from cupcap.io.collector import uncollected
+from cupcap.rewrite.rules.rule import Rule, require_rules
+from cupcap.rewrite.stepwise.editable import Node, Sheet
+from cupcap.rewrite.stepwise.laws import Move, find_twists, possible_moves, tidy
+from cupcap.rewrite.stepwise.places import describe
+from cupcap.rewrite.stepwise.readback import read_sheet
 from cupcap.rewrite.strategy import simplify
 
 

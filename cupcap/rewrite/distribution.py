@@ -2,11 +2,11 @@
 
 from itertools import product
 
-from cupcap.collector import uncollected
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Sum
 from cupcap.errors import LimitError
+from cupcap.io.collector import uncollected
 
 MAX_DISTRIBUTED_TERMS = 10_000
 MAX_DISTRIBUTED_NODES = 1_000_000

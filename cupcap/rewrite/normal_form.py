@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Scalar, Sum
+from cupcap.diagrams.generators import Cap, Cup, Scalar, Spider, Sum, are_adjoint
 from cupcap.diagrams.net import Net
-from cupcap.diagrams.structure import Cap, Cup, Spider, are_adjoint
 from cupcap.diagrams.types import Ty
+from cupcap.io.collector import uncollected
 
 # For the boundary and then each box: the number of its first leg on one side, and the classes of its legs there.
 _Side = list[tuple[int, Sequence[int]]]

@@ -9,7 +9,7 @@ from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.rewrite.normal_form import normal_form
 
 if TYPE_CHECKING:
-    from cupcap.rewrite.rules import Rule
+    from cupcap.rewrite.rules.rule import Rule
 
 
 def normalize(
@@ -28,8 +28,8 @@ def normalize(
     if fuse and not rules:
         return normal_form(diagram)
     # Only these calls pay for loading the stepwise rewriter.
-    from cupcap.rewrite.reading import read_sheet
-    from cupcap.rewrite.rules import require_rules
+    from cupcap.rewrite.rules.rule import require_rules
+    from cupcap.rewrite.stepwise.readback import read_sheet
     from cupcap.rewrite.strategy import simplify
 
     top, _ = simplify(diagram, require_rules("normalize", rules, fuse), fuse, max_steps)

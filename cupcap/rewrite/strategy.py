@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from numbers import Integral
 
-from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import MAX_SUM_DEPTH
 from cupcap.errors import DiagramError, LimitError
-from cupcap.rewrite.laws import Move, find_twists, tidy
-from cupcap.rewrite.matching import Embedding, Matcher
-from cupcap.rewrite.rules import Rule, rule_move
-from cupcap.rewrite.sheet import Node, Sheet
+from cupcap.io.collector import uncollected
+from cupcap.rewrite.rules.matching import Embedding, Matcher
+from cupcap.rewrite.rules.rule import Rule, rule_move
+from cupcap.rewrite.stepwise.editable import Node, Sheet
+from cupcap.rewrite.stepwise.laws import Move, find_twists, tidy
 
 MAX_STEPS = 10_000
 STEPS_PER_NODE = 10

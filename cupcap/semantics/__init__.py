@@ -1,1 +1,1 @@
-"""Compositions, spaces, tensors, models and experiments."""
+"""Compositions, models, and how they are built and trained."""

@@ -5,8 +5,7 @@ from collections.abc import Callable, Hashable
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.functor import Functor
-from cupcap.diagrams.generators import Box, Word
-from cupcap.diagrams.structure import Cup, Spider
+from cupcap.diagrams.generators import Box, Cup, Spider, Word
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import CupcapError
 

@@ -19,12 +19,12 @@ from cupcap.grammar.wirings import (
     possessive_pronoun,
 )
 from cupcap.semantics.composing import baselines, clauses, verbs
+from cupcap.semantics.composing.default import default
 from cupcap.semantics.composing.expansion import Composition, checked_wirings
+from cupcap.semantics.composing.holistic import holistic
+from cupcap.semantics.composing.learnt import Learnt
 from cupcap.semantics.composing.modifiers import copula, on_a_spider, plain_possessive
 from cupcap.semantics.composing.verbs import Verbs
-from cupcap.semantics.default import default
-from cupcap.semantics.learnt import Learnt
-from cupcap.semantics.phrases import holistic
 
 Choice = str | Composition | Callable[[Diagram], Diagram]
 """A composition's name, a `Composition`, or any function from a sentence's diagram to the diagram to evaluate."""

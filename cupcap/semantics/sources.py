@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
-from cupcap.rewrite.factors import split_name
-from cupcap.semantics.default import DEFAULT_ROLES
-from cupcap.semantics.learnt import LEARNT_ROLES
-from cupcap.semantics.phrases import HOLISTIC_ROLES
+from cupcap.rewrite.separation.factors import split_name
+from cupcap.semantics.composing.default import DEFAULT_ROLES
+from cupcap.semantics.composing.holistic import HOLISTIC_ROLES
+from cupcap.semantics.composing.learnt import LEARNT_ROLES
 
 Array = NDArray[Any]
 

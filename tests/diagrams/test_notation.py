@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from cupcap import CupcapError, Ty
-from cupcap.diagrams.notation import MAX_TYPE_DEPTH, Residual, parse_form, typeset
+from cupcap.diagrams.text.notation import MAX_TYPE_DEPTH, Residual, parse_form, typeset
 from cupcap.errors import LimitError, ParseError
 
 n, s = Ty("n"), Ty("s")

@@ -9,7 +9,7 @@ import pytest
 
 from cupcap import Box, Cup, CupcapError, Lexicon, Ty, Word, evaluate, parse, parse_all, parses
 from cupcap.errors import LimitError, ParseError
-from cupcap.grammar.lexicon import MAX_WORDS
+from cupcap.grammar.pregroup.lexicon import MAX_WORDS
 
 n, s = Ty("n"), Ty("s")
 WORDS = {

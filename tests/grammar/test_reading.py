@@ -3,7 +3,7 @@
 import pytest
 
 from cupcap import Box, Cup, CupcapError, Diagram, Id, Lexicon, Ty, Word, normalize, parse, triples
-from cupcap.grammar.dependency.conversion import from_tree
+from cupcap.grammar.dependency.tree_diagrams import from_tree
 from cupcap.grammar.reading import read
 from tests.grammar.written_trees import tree
 

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from cupcap.grammar.trees import Tree
+from cupcap.grammar.dependency.trees import Tree
 
 
 def tree(written):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 
 from cupcap import Box, Rule, Spider, Sum, Word, distribute, equivalent, normalize
 from cupcap.errors import LimitError
-from cupcap.rewrite import equivalence
+from cupcap.rewrite.equality import equivalence
 from tests.oracle import assert_close, dense_value, diagrams_with_values, n
 
 f, g, h, k = (Box(name, n, n) for name in "fghk")
@@ -21,7 +21,7 @@ def test_distributing_and_regrouping_keep_the_value(case):
     assert_close(dense_value(spread), value)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(equivalence, "_FEW_TERMS", 0)
-        patch.setattr("cupcap.rewrite.witness.is_surely_nonzero", lambda *_: False)
+        patch.setattr("cupcap.rewrite.equality.witness.is_surely_nonzero", lambda *_: False)
         assert equivalent(diagram, spread)
         assert equivalent(diagram, 2 * spread) == np.allclose(value, 0)
 

@@ -13,8 +13,8 @@ from typing import Literal, NamedTuple
 
 from cupcap.diagrams.types import Ty
 from cupcap.errors import LimitError
-from cupcap.grammar.frames import VP, N, S, default_labels
-from cupcap.grammar.valency import is_modifier
+from cupcap.grammar.roles.arguments import VP, N, S, default_labels
+from cupcap.grammar.roles.valency import is_modifier
 
 MAX_LEGS = 1_000
 

@@ -3,7 +3,7 @@
 from cupcap.grammar.dependency.coordination import coordinate, share_objects
 from cupcap.grammar.dependency.extraction import extract, link_bare_relatives
 from cupcap.grammar.dependency.phrases import Phrases
-from cupcap.grammar.trees import Tree
+from cupcap.grammar.dependency.trees import Tree
 
 _SUBJECTS = ("nsubj", "csubj", "expl")
 _PASSIVES = {"nsubj:pass", "csubj:pass", "aux:pass", "obl:agent"}

@@ -1,8 +1,8 @@
 """Relative and interrogative pronouns, which head their clauses and fill the gaps that they leave there."""
 
 from cupcap.grammar.dependency.categories import Job
-from cupcap.grammar.dependency.lemmas import CIRCUMSTANCES, INTRANSITIVE
 from cupcap.grammar.dependency.phrases import Phrases
+from cupcap.grammar.dependency.word_classes import CIRCUMSTANCES, INTRANSITIVE
 
 
 def _spellings(words: str) -> set[str]:

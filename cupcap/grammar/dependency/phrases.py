@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from cupcap.grammar.dependency.categories import Job, Kind
-from cupcap.grammar.trees import Tree
+from cupcap.grammar.dependency.trees import Tree
 
 # Every other relation is a modifier's.
 _JOBS: dict[str, Job] = {

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from cupcap.grammar.trees import Tree
+from cupcap.grammar.dependency.trees import Tree
 
 _VERSION_1 = {
     "dobj": "obj",

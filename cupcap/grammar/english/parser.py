@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cupcap.grammar.dependency.trees import Tree
 from cupcap.grammar.english.decoding import best_relations, best_trees
 from cupcap.grammar.english.labels import RELATIONS, TAGS, UNIVERSAL_TAGS
 from cupcap.grammar.english.lemmas import lemma
 from cupcap.grammar.english.network import IMPOSSIBLE, Floats, Integers, network
 from cupcap.grammar.english.tokens import Span
-from cupcap.grammar.trees import Tree
 
 BATCH_TOKENS = 4096
 """The size of a batch, with its padding."""

@@ -5,12 +5,12 @@ from itertools import islice
 from unicodedata import is_normalized, normalize
 
 from cupcap.errors import ParseError
+from cupcap.grammar.dependency.trees import Tree
+from cupcap.grammar.english.alternative_trees import readings
 from cupcap.grammar.english.breaks import sentences
 from cupcap.grammar.english.labels import UNIVERSAL_TAGS
 from cupcap.grammar.english.parser import Choice, Sentence, parse_sentences
-from cupcap.grammar.english.readings import readings
 from cupcap.grammar.english.tokens import tokenise
-from cupcap.grammar.trees import Tree
 
 MAX_SENTENCE_TOKENS = 400
 """A longer sentence is parsed in pieces, cut at punctuation where there is any."""

@@ -10,9 +10,9 @@ from math import inf
 from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, Sum
+from cupcap.diagrams.generators import Box, Spider, Sum
 from cupcap.diagrams.net import Net
-from cupcap.diagrams.structure import Spider
+from cupcap.render.arranging import Tile, row_of, sign
 from cupcap.render.layout.columns import columns_of
 from cupcap.render.layout.heights import heights
 from cupcap.render.layout.marks import Mark, level_names, name_of
@@ -24,9 +24,8 @@ from cupcap.render.layout.untangling import arrange
 from cupcap.render.metrics import Metrics
 from cupcap.render.naming import Names, plain, type_runs
 from cupcap.render.picture import Label, Picture, Point, Runs, Shape, Wire, collage
-from cupcap.render.rows import Tile, row_of, sign
-from cupcap.rewrite.factors import split_name
-from cupcap.rewrite.separation import carriers
+from cupcap.rewrite.separation.factors import split_name
+from cupcap.rewrite.separation.separate import carriers
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cupcap.diagrams.diagram import Generator
-from cupcap.diagrams.generators import Box, Scalar
-from cupcap.diagrams.structure import Spider
+from cupcap.diagrams.generators import Box, Scalar, Spider
 from cupcap.render.layout.placing import SOLID, Size
 from cupcap.render.layout.sketch import BOTTOM, TOP, Vertex
 from cupcap.render.layout.sweep import Arrangement

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from cupcap.diagrams.generators import Sum, Word
 from cupcap.diagrams.net import BOUNDARY, Net, Origin
-from cupcap.diagrams.walks import postorder
+from cupcap.diagrams.traversal import postorder
 
 UNSEEN = -1
 """What a strand carries if it only holds things in place."""

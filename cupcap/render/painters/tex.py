@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from cupcap.backends.latex import escape
+from cupcap.backends.formulas.latex import escape
 from cupcap.render.picture import Run
 
 _RUNS = {"italic": r"\textit{%s}", "raised": r"\textsuperscript{\itshape %s}", "lowered": r"\textsubscript{%s}"}

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import starmap
 
-from cupcap.backends.latex import escape
+from cupcap.backends.formulas.latex import escape
 from cupcap.errors import LimitError
 from cupcap.render.metrics import FONT_SIZES
 from cupcap.render.painters.tex import document, foreign, source

@@ -11,11 +11,12 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from cupcap.errors import FileError
-from cupcap.files import StrPath
+from cupcap.io.files import StrPath
+from cupcap.io.workers import WorkerError, Workers, hire
 from cupcap.semantics.building import skipgram
 from cupcap.semantics.building.corpus import corpus_files, read_chunks
 from cupcap.semantics.building.counts import Contexts, count_phrases, count_words
-from cupcap.semantics.building.phrases import Cells, choose_phrases, choose_triples
+from cupcap.semantics.building.phrase_selection import Cells, choose_phrases, choose_triples
 from cupcap.semantics.building.recipes import Recipe, recipe_named
 from cupcap.semantics.building.shards import Shard
 from cupcap.semantics.building.slots import fit_slots
@@ -30,11 +31,10 @@ from cupcap.semantics.building.vocabulary import (
 )
 from cupcap.semantics.building.words import Words, fit_words
 from cupcap.semantics.building.work import Work, is_shard
-from cupcap.semantics.folder import as_lines, check_destination, is_model_file, write_folder
-from cupcap.semantics.phrases import Phrase
-from cupcap.semantics.store import Store, open_store
-from cupcap.semantics.tables import Arrays, encode
-from cupcap.workers import WorkerError, Workers, hire
+from cupcap.semantics.composing.holistic import Phrase
+from cupcap.semantics.models.folder import as_lines, check_destination, is_model_file, write_folder
+from cupcap.semantics.models.quantised import Arrays, encode
+from cupcap.semantics.models.word_data import Store, open_store
 
 MAX_ENTRIES = 60_000_000
 """Past this many distinct pairs of a word and a context, or distinct phrases, the rarest are forgotten."""

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from cupcap.errors import FileError
-from cupcap.files import StrPath, read_lines
-from cupcap.grammar.treebank import conllu_sentences
-from cupcap.grammar.trees import Tree
+from cupcap.grammar.dependency.trees import Tree
+from cupcap.grammar.formats.treebank import conllu_sentences
+from cupcap.io.files import StrPath, read_lines
 
 CHUNK_CHARACTERS = 1_500_000
 """How much text is one task for a worker, and one shard on disk."""

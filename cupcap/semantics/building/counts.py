@@ -11,7 +11,7 @@ from cupcap.semantics.building.recipes import Recipe
 from cupcap.semantics.building.shards import Integers, Shard
 from cupcap.semantics.building.tallies import tabulate
 from cupcap.semantics.building.vocabulary import Vocabulary, is_content
-from cupcap.semantics.phrases import Phrase
+from cupcap.semantics.composing.holistic import Phrase
 
 
 class Contexts(NamedTuple):

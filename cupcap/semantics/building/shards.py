@@ -11,9 +11,9 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from cupcap.backends.batching import numbered
-from cupcap.collector import uncollected
-from cupcap.grammar.trees import Tree
+from cupcap.backends.contraction.batching import numbered
+from cupcap.grammar.dependency.trees import Tree
+from cupcap.io.collector import uncollected
 from cupcap.semantics.building.corpus import Chunk
 
 Integers = NDArray[np.integer[Any]]

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.sparse import block_diag, coo_array, csr_array
 from scipy.special import expit
 
-from cupcap.semantics.building.phrases import Cells
-from cupcap.semantics.phrases import Phrase
-from cupcap.semantics.tables import Floats
+from cupcap.semantics.building.phrase_selection import Cells
+from cupcap.semantics.composing.holistic import Phrase
+from cupcap.semantics.models.quantised import Floats
 
 EPOCHS = 12
 POSITIVES = 16

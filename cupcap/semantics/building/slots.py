@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from cupcap.semantics.building.phrases import Cells
+from cupcap.semantics.building.phrase_selection import Cells
 from cupcap.semantics.building.shards import Integers
-from cupcap.semantics.tables import Arrays, Floats, encode, unit
+from cupcap.semantics.models.quantised import Arrays, Floats, encode, unit
 
 MIN_USES = 20
 """A slot that was filled less often than this expects nothing."""

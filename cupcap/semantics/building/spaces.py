@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, hstack
 
 from cupcap.semantics.building.recipes import Recipe
 from cupcap.semantics.building.shards import Integers
-from cupcap.semantics.tables import Floats, unit
+from cupcap.semantics.models.quantised import Floats, unit
 
 LINK_CONTEXTS = 100_000
 """How many of the most frequent dependency contexts are used."""

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cupcap.collector import uncollected
 from cupcap.errors import CupcapError
+from cupcap.io.collector import uncollected
 from cupcap.semantics.building.recipes import Recipe
 from cupcap.semantics.building.shards import UNTAGGED, Integers, Shard
-from cupcap.semantics.folder import as_lines
-from cupcap.semantics.store import ANY, READINGS, reading_of
-from cupcap.semantics.tables import Arrays, Floats
+from cupcap.semantics.models.folder import as_lines
+from cupcap.semantics.models.quantised import Arrays, Floats
+from cupcap.semantics.models.word_data import ANY, READINGS, reading_of
 
 MAX_KINDS = 2_000_000
 """Past this many distinct forms, the rarer half is forgotten, so that memory does not grow with the corpus."""

@@ -10,8 +10,8 @@ from cupcap.semantics.building.recipes import Recipe
 from cupcap.semantics.building.shards import Integers
 from cupcap.semantics.building.spaces import LINK_CONTEXTS, Block, Space
 from cupcap.semantics.building.vocabulary import TinyCorpusError, Vocabulary
-from cupcap.semantics.store import NOT_VERB, READINGS, VERB
-from cupcap.semantics.tables import Arrays, Floats, encode
+from cupcap.semantics.models.quantised import Arrays, Floats, encode
+from cupcap.semantics.models.word_data import NOT_VERB, READINGS, VERB
 
 FEATURES = 2_000
 """For how many context words a reduced space can estimate a word's weight."""

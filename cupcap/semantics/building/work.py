@@ -8,10 +8,10 @@ from itertools import count
 from pathlib import Path
 
 from cupcap.errors import FileError
-from cupcap.files import reading, write_file
+from cupcap.io.files import reading, write_file
+from cupcap.io.workers import Workers
 from cupcap.semantics.building.corpus import Chunk
 from cupcap.semantics.building.shards import make_shard
-from cupcap.workers import Workers
 
 _SUFFIX, _NAME_BYTES = ".shard", 12
 _NAMES = "[0-9a-f]" * 2 * _NAME_BYTES + _SUFFIX

@@ -8,7 +8,7 @@ from cupcap.diagrams.generators import Box, Scalar, Sum, Word
 from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import UNIT
 from cupcap.errors import DiagramError
-from cupcap.grammar.valency import is_clause, is_verb, valency, wire_up
+from cupcap.grammar.roles.valency import is_clause, is_verb, valency, wire_up
 from cupcap.grammar.wirings import restyled
 from cupcap.semantics.composing.verbs import n, s
 

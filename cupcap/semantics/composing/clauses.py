@@ -7,14 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Box, Scalar, Sum, Word
-from cupcap.diagrams.structure import Spider
-from cupcap.diagrams.walks import postorder
+from cupcap.diagrams.generators import Box, Scalar, Spider, Sum, Word
+from cupcap.diagrams.traversal import postorder
 from cupcap.errors import DiagramError
-from cupcap.grammar.valency import is_clause, wire_up
+from cupcap.grammar.roles.valency import is_clause, wire_up
 from cupcap.grammar.wirings import relative_kind, restyled
 from cupcap.rewrite.connection import connect
-from cupcap.rewrite.factors import factor_boxes
+from cupcap.rewrite.separation.factors import factor_boxes
 from cupcap.semantics.composing.verbs import DEFERRED, n, one_space
 
 Clause = Callable[[Word, Sequence[Diagram]], Diagram]

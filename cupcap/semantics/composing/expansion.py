@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Box, Sum, Word
-from cupcap.diagrams.structure import Spider
+from cupcap.diagrams.generators import Box, Spider, Sum, Word
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, DiagramError
-from cupcap.grammar.order import COERCION
-from cupcap.grammar.valency import is_clause, is_verb, valency
+from cupcap.grammar.pregroup.order import COERCION
+from cupcap.grammar.roles.valency import is_clause, is_verb, valency
 from cupcap.grammar.wirings import WordWiring, first_wiring, is_coordinator
 from cupcap.semantics.composing.strands import Wired, substitute
 from cupcap.semantics.composing.verbs import one_space

@@ -2,7 +2,7 @@
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
-from cupcap.grammar.valency import valency, wire_up
+from cupcap.grammar.roles.valency import valency, wire_up
 from cupcap.grammar.wirings import relative_kind, restyled
 from cupcap.semantics.composing.verbs import n, one_space
 

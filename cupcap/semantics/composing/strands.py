@@ -12,12 +12,11 @@ from typing import NamedTuple
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.functor import Functor
-from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.generators import Box, Spider, Swap, Word
 from cupcap.diagrams.net import Origin
-from cupcap.diagrams.structure import Spider, Swap
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
-from cupcap.grammar.valency import wire_up
+from cupcap.grammar.roles.valency import wire_up
 from cupcap.grammar.wirings import relative_kind
 from cupcap.semantics.composing.verbs import n, one_space
 

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.functor import Functor
-from cupcap.diagrams.generators import Sum, Word
-from cupcap.diagrams.structure import Spider
+from cupcap.diagrams.generators import Spider, Sum, Word
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
-from cupcap.grammar import frames
-from cupcap.grammar.valency import is_clause, is_verb, valency, wire_up
+from cupcap.grammar.roles import arguments as frames
+from cupcap.grammar.roles.valency import is_clause, is_verb, valency, wire_up
 from cupcap.grammar.wirings import restyled
-from cupcap.rewrite.factors import separated
+from cupcap.rewrite.separation.factors import separated
 
 n, s = Ty("n"), Ty("s")
 one_space = Functor(lambda basic: basic if re.fullmatch(r"k\d+", basic.name) else n)

@@ -4,9 +4,9 @@ import numpy as np
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Sum
-from cupcap.rewrite.factors import split_name
+from cupcap.rewrite.separation.factors import split_name
 from cupcap.semantics.embedding.renaming import lemma_of, renamed, with_boxes
-from cupcap.semantics.embedding.shelf import LackError, Shelf
+from cupcap.semantics.embedding.tensor_cache import LackError, Shelf
 from cupcap.semantics.sources import Array
 
 

@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cupcap.backends.batching import Column
-from cupcap.backends.evaluate import evaluate_all
-from cupcap.backends.plan import Plan, compile
-from cupcap.collector import uncollected
+from cupcap.backends.contraction.batching import Column
+from cupcap.backends.contraction.evaluate import evaluate_all
+from cupcap.backends.contraction.plan import Plan, compile
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
+from cupcap.io.collector import uncollected
 from cupcap.semantics.embedding.precision import in_range
-from cupcap.semantics.embedding.shelf import Shelf, is_vector, narrowed
 from cupcap.semantics.embedding.templates import Template
+from cupcap.semantics.embedding.tensor_cache import Shelf, is_vector, narrowed
 from cupcap.semantics.sources import Array
 
 HELD = 1 << 22

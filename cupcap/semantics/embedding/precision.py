@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cupcap.errors import LimitError
-from cupcap.semantics.embedding.shelf import narrowed
+from cupcap.semantics.embedding.tensor_cache import narrowed
 from cupcap.semantics.sources import Array
 
 

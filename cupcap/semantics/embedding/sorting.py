@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from cupcap.collector import uncollected
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, ParseError
-from cupcap.grammar.lexicon import Lexicon
 from cupcap.grammar.parsing import Words, parse_each
+from cupcap.grammar.pregroup.lexicon import Lexicon
+from cupcap.io.collector import uncollected
 from cupcap.semantics.embedding.binding import Binding
 from cupcap.semantics.embedding.groups import Expanded, Filled, Group
-from cupcap.semantics.embedding.shelf import LACKING, LackError, word_of
+from cupcap.semantics.embedding.lexicon_shapes import Vocabulary
 from cupcap.semantics.embedding.templates import Template, Templates
-from cupcap.semantics.embedding.vocabulary import Vocabulary
+from cupcap.semantics.embedding.tensor_cache import LACKING, LackError, word_of
 from cupcap.semantics.sources import Array
 
 # Parsed diagrams take far more memory than their rows, so only this many are held at a time.

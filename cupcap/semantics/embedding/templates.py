@@ -11,14 +11,14 @@ from itertools import count
 from operator import matmul
 from typing import NamedTuple
 
-from cupcap.backends.plan import Plan
+from cupcap.backends.contraction.plan import Plan
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box, Sum, Word
 from cupcap.rewrite.normal_form import normal_form
 from cupcap.semantics.composing.expansion import Composition, wire_box
 from cupcap.semantics.composing.strands import Wired, substitute
 from cupcap.semantics.embedding.renaming import lemma_of, renamed, with_boxes
-from cupcap.semantics.embedding.shelf import Shelf, identity, is_vector
+from cupcap.semantics.embedding.tensor_cache import Shelf, identity, is_vector
 
 MOST_TEMPLATES = 1 << 12
 
@@ -76,7 +76,7 @@ class Template:
     @cached_property
     def factors(self) -> list[tuple["Template", list[int]]]:
         """If this is a tensor product of vectors, a template for each, with the places of its boxes."""
-        from cupcap.rewrite.separation import components
+        from cupcap.rewrite.separation.separate import components
 
         # Components come in the order of their inputs.
         parts = [part.dagger() for part in components(self.diagram.dagger())]

@@ -9,10 +9,10 @@ import pytest
 
 from cupcap import CupcapError, Model
 from cupcap.errors import FileError
-from cupcap.semantics import folder
 from cupcap.semantics.building import work
 from cupcap.semantics.building.build import build
 from cupcap.semantics.building.recipes import Recipe
+from cupcap.semantics.models import folder
 
 
 def files_of(store):

@@ -18,9 +18,9 @@ from cupcap.semantics.building.shards import Shard, make_shard
 from cupcap.semantics.building.spaces import truncated_svd
 from cupcap.semantics.building.tallies import Tally, tabulate
 from cupcap.semantics.building.vocabulary import STOP_WORDS, choose_vocabulary, count_kinds
-from cupcap.semantics.phrases import Phrase
-from cupcap.semantics.store import ANY
-from cupcap.semantics.tables import unit
+from cupcap.semantics.composing.holistic import Phrase
+from cupcap.semantics.models.quantised import unit
+from cupcap.semantics.models.word_data import ANY
 
 WORDS = ["owl", "fox", "hen", "the", "of"]
 

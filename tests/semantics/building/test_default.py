@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 from cupcap import Diagram, Model, Ty, Word, evaluate, formula, parse
 from cupcap.semantics.compositions import COMPOSITIONS
-from cupcap.semantics.store import BUILT_IN, NOT_VERB, VERB
+from cupcap.semantics.models.word_data import BUILT_IN, NOT_VERB, VERB
 
 TRANSITIVE, AUXILIARY = "n.r @ s @ n.l", "n.r @ s @ s.l @ n"
 LEXICON = dict.fromkeys(["dogs", "dog", "cats", "cat", "bones", "hens"], "n") | {

@@ -6,10 +6,10 @@ from numpy.testing import assert_allclose
 
 from cupcap import CupcapError, Model, evaluate, parse
 from cupcap.backends.low_rank import approximate
-from cupcap.semantics import regression
 from cupcap.semantics.building import skipgram
-from cupcap.semantics.phrases import Phrase
-from cupcap.semantics.regression import factors
+from cupcap.semantics.composing.holistic import Phrase
+from cupcap.semantics.models import regression
+from cupcap.semantics.models.regression import factors
 
 NOUNS = ["dog", "dogs", "cat", "cats", "hen", "pie", "cook", "glorp"]
 LEXICON = dict.fromkeys(NOUNS, "n") | {"wild": "n @ n.l", "the": "n @ n.l", "snarfy": "n @ n.l"}

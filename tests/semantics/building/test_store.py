@@ -11,10 +11,10 @@ from hypothesis import given, settings, strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from cupcap import CupcapError, Model
-from cupcap.semantics.export import write_word2vec
-from cupcap.semantics.store import ANY, open_store
-from cupcap.semantics.tables import Table, encode
-from cupcap.semantics.vector_files import read_vectors
+from cupcap.semantics.models.export import write_word2vec
+from cupcap.semantics.models.quantised import Table, encode
+from cupcap.semantics.models.vector_files import read_vectors
+from cupcap.semantics.models.word_data import ANY, open_store
 
 VERSION_1 = Path(__file__).with_name("model-version-1")
 

@@ -1,0 +1,1 @@
+"""From a wiring to an array: plan, order, lower, run and batch."""

@@ -1,0 +1,151 @@
+"""Running one program for many diagrams at once.
+
+Small tensors are gathered into a row for each diagram. Large ones never are: the rows that share one are
+multiplied by it together. Rows are sorted by their largest tensor, and run in chunks that stay in the cache.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cupcap.backends.contraction.arrays import Array, Numbers
+from cupcap.backends.contraction.programs import Product, Program, Step
+
+Index = NDArray[np.integer[Any]]
+
+
+class Column(NamedTuple):
+    """One box's tensor for each row of a batch, as `table[index[row]]`.
+
+    The table is one array, stacked along its first axis, or a sequence of arrays, of which only those in use are read.
+    They all have one shape and one number type.
+    """
+
+    table: Array
+    index: Index  # type: ignore[assignment]
+
+
+class _Tuning(NamedTuple):
+    call: int
+    """How many entries can be gathered in the time that one more product takes to start."""
+    chunk: int
+    """How many entries a chunk's arrays should hold."""
+
+
+# Setting up a batch costs about as much as running this many rows one by one.
+_FEW = 3
+# Setting up a chunk costs about as much as starting this many products.
+_CALLS_PER_CHUNK = 16
+_NUMPY, _OTHER = _Tuning(call=8_000, chunk=1 << 20), _Tuning(call=300_000, chunk=1 << 27)
+
+
+def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], count: int, room: int = 0) -> Array:
+    """Return a flat row of results for each of `count` rows. `room`, unless 0, caps the entries of a chunk."""
+    if count <= _FEW:
+        each = ([numbers.cast(table[int(index[row])]) for table, index in columns] for row in range(count))
+        return numbers.xp.concat([program.run(numbers, leaves) for leaves in each])
+    tuning = _NUMPY if numbers.xp is np else _OTHER
+    sizes = program.leaf_sizes
+    columns = [_stacked(c, numbers) if size < tuning.call else c for c, size in zip(columns, sizes, strict=True)]
+    largest = max(sizes, default=0)
+    chunk = max(tuning.chunk, 2 * largest)
+    rows = max(1, min(chunk, room or chunk) // (program.peak + _gathered(program, tuning)))
+    setup = _CALLS_PER_CHUNK * tuning.call
+    order, cuts = None, [*range(0, count, rows), count]
+    if largest >= tuning.call or (rows < count and largest * rows > setup and largest > min(sizes)):
+        index = columns[sizes.index(largest)].index
+        order = np.argsort(index, kind="stable")
+        cuts = _cuts(index[order], rows, setup // max(step.size for step in program.steps))
+
+    def apply(step: Step, numbers: Numbers, *operands: Array | Column) -> Array:
+        if isinstance(step, Product) and isinstance(large := operands[1], Column):
+            size = prod(step.right.merged[1:])
+            if size >= tuning.call or size > prod(step.left.merged[1:]):
+                found = groups(large.index)
+                if size * len(large.index) >= tuning.call * len(found):
+                    return _by_group(step, numbers, _rows(operands[0], numbers), large, found)
+        return step.run(numbers, *[_rows(operand, numbers) for operand in operands])
+
+    def chunks() -> Iterator[tuple[Any, Array]]:
+        for start, stop in itertools.pairwise(cuts):
+            part = slice(start, stop) if order is None else order[start:stop]
+            yield part, program.run(numbers, [Column(table, index[part]) for table, index in columns], apply)
+
+    return numbers.gather(chunks(), count)
+
+
+def _cuts(ranked: Index, rows: int, many: int) -> list[int]:
+    """Cut sorted rows into chunks. `many` rows with one tensor stand alone, which saves merging their results."""
+    shared = [part for _, part in groups(ranked) if part.stop - part.start > many]
+    edges = sorted({0, len(ranked), *(edge for part in shared for edge in (part.start, part.stop))})
+    return [*(cut for start, stop in itertools.pairwise(edges) for cut in range(start, stop, rows)), len(ranked)]
+
+
+def _gathered(program: Program, tuning: _Tuning) -> int:
+    """The most entries that one step gathers for one row."""
+    sizes, most = program.leaf_sizes, 0
+    for step in program.steps:
+        leaves = [sizes[operand] if operand < len(sizes) else 0 for operand in step.operands]
+        if isinstance(step, Product) and leaves[1] >= tuning.call:
+            leaves.pop()
+        most = max(most, sum(leaves))
+    return most
+
+
+def _stacked(column: Column, numbers: Numbers) -> Column:
+    if hasattr(column.table, "shape"):
+        return column
+    used, index = np.unique(column.index, return_inverse=True)
+    arrays = [column.table[at] for at in used.tolist()]
+    # Among objects, an array with no axes would stay an array, whose integer wraps round.
+    if numbers.xp is np and numbers.dtype.kind != "O":
+        return Column(np.array(arrays, dtype=numbers.dtype), index)
+    return Column(numbers.xp.stack([numbers.cast(array) for array in arrays]), index)
+
+
+def _rows(operand: Array | Column, numbers: Numbers) -> Array:
+    """Gather a column's rows, or just one if they are all the same."""
+    if not isinstance(operand, Column):
+        return operand
+    table, index = operand
+    if index[0] == index[-1] and (index == index[0]).all():
+        return numbers.cast(table[int(index[0])])
+    table, index = _stacked(operand, numbers)
+    return numbers.cast(numbers.xp.take(table, numbers.xp.asarray(index, device=numbers.device), axis=0))
+
+
+def numbered(keys: Iterable[Hashable]) -> tuple[list[Any], Index]:
+    """Return the distinct keys as they occur, and each key's place among them."""
+    places: dict[Hashable, int] = defaultdict(itertools.count().__next__)
+    index = np.fromiter(map(places.__getitem__, keys), np.intp)
+    return list(places), index
+
+
+def groups(index: Index) -> list[tuple[int, Any]]:
+    """List each value in use with its rows, which are a slice where they are adjacent."""
+    order = None if (index[:-1] <= index[1:]).all() else np.argsort(index, kind="stable")
+    ranked = index if order is None else index[order]
+    starts = [0, *(np.flatnonzero(ranked[:-1] != ranked[1:]) + 1).tolist()]
+    parts = [
+        slice(start, end) if order is None else order[start:end]
+        for start, end in itertools.pairwise([*starts, len(index)])
+    ]
+    return list(zip(ranked[starts].tolist(), parts, strict=True))
+
+
+def _by_group(step: Product, numbers: Numbers, small: Array, large: Column, found: list[tuple[int, Any]]) -> Array:
+    small = small.reshape(-1, prod(step.left.merged[1:]))
+    if len(found) == 1:
+        return step.run(numbers, small, numbers.cast(large.table[found[0][0]]))
+    pieces = (
+        (rows, step.run(numbers, small[rows] if len(small) > 1 else small, numbers.cast(large.table[at])))
+        for at, rows in found
+    )
+    return numbers.gather(((rows, piece.reshape(-1, step.size)) for rows, piece in pieces), len(large.index))

@@ -1,0 +1,96 @@
+"""Refusing a contraction that is too large, before it allocates."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from math import log10, prod
+from pathlib import Path
+
+from cupcap.backends.contraction.arrays import Numbers
+from cupcap.backends.contraction.programs import Loop, Program
+from cupcap.errors import LimitError
+
+MAX_FLOPS = 10**13
+MAX_AXES = 64
+MAX_SLICES = 10**7
+MAX_EXACT_FLOPS = 10**9
+MAX_EXACT_FACTORS = 10**6
+
+# Asking the system for its free memory takes longer than a contraction this small.
+_SURELY_FITS = 1 << 26
+
+
+def amount(count: int) -> str:
+    """Write a count of any size briefly."""
+    if count < 10**9:
+        return f"{count:,}"
+    exponent = int(log10(count))
+    return f"{count / 10**exponent:.2f}e{exponent}"
+
+
+def memory_text(size: int) -> str:
+    """Write a number of bytes in its natural unit."""
+    units = ("bytes", "kB", "MB", "GB", "TB", "PB", "EB")
+    power = int(log10(max(size, 1))) // 3
+    return f"{size / 1000**power:.4g} {units[power]}" if power < len(units) else f"{amount(size)} bytes"
+
+
+def check_result(shape: tuple[int, ...]) -> None:
+    """Refuse a result that no array can hold."""
+    if len(shape) > MAX_AXES:
+        raise LimitError(
+            f"The result would have {len(shape):,} axes and need about 1e{int(sum(map(log10, shape))) + 1} bytes of "
+            f"memory, but an array has {MAX_AXES} axes at most. Evaluate its components one by one."
+        )
+
+
+def check_cost(
+    program: Program, numbers: Numbers, rows: int, memory: int | None = None, max_flops: int = MAX_FLOPS
+) -> None:
+    """Refuse a program that is past the limit on flops, or that cannot fit in memory with `rows` results."""
+    needed = (program.peak + (rows - 1) * prod(program.shape)) * numbers.itemsize
+    if memory is None and needed <= _SURELY_FITS and program.flops <= max_flops:
+        return
+    free = min(free_memory(), memory or needed)
+    slices = sum(prod(step.ranges) for step in program.steps if isinstance(step, Loop))
+    if program.flops > max_flops:
+        reason = f"the limit is {amount(max_flops)} flops. Use smaller sizes, or raise max_flops in compile"
+    elif slices > MAX_SLICES:
+        reason = f"in {amount(slices)} slices, where the limit is {amount(MAX_SLICES)}. Allow it more memory"
+    elif needed > free:
+        advice = "" if memory else ", or set memory in compile to split the work"
+        reason = f"only {memory_text(free)} is available. Use smaller sizes or batches{advice}"
+    else:
+        return
+    raise LimitError(
+        f"This contraction needs {memory_text(needed)} of memory and {amount(program.flops)} flops, but {reason}."
+    )
+
+
+def check_exact(programs: Sequence[Program], uses: Sequence[int]) -> None:
+    """Refuse to run programs, each so many times, on integers that may be too long for it."""
+    flops = sum(program.flops * count for program, count in zip(programs, uses, strict=True))
+    for needed, limit, unit in (
+        (flops, MAX_EXACT_FLOPS, "flops"),
+        (max(program.factors() for program in programs), MAX_EXACT_FACTORS, "factors in one product"),
+    ):
+        if needed > limit:
+            raise LimitError(
+                f"These integers may pass 64 bits, and exact arithmetic stops at {limit:,} {unit}, where this needs "
+                f"{amount(needed)}. Give the tensors as floats."
+            )
+
+
+def free_memory() -> int:
+    """The least of what the machine, a container and the process's own limits leave."""
+    import psutil
+
+    process = psutil.Process()
+    used, free = process.memory_info(), [psutil.virtual_memory().available]
+    for cap in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):
+            free.append(int(Path("/sys/fs/cgroup", cap).read_text()) - used.rss + getattr(used, "shared", 0))
+    if hasattr(process, "rlimit"):
+        for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
+            if (limit := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
+                free.append(limit - taken)
+    return max(min(free), 0)

@@ -1,0 +1,60 @@
+"""What the converters for DisCoPy and lambeq share: both store a diagram as a list of layers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from cupcap.backends.interop.layers import layers
+from cupcap.diagrams.assembly import Part
+from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.types import UNIT, Ty
+from cupcap.rewrite.normal_form import junction
+
+
+def peer_layers(diagram: Diagram, row: Any, convert: Callable[[Generator], Any]) -> Iterator[tuple[Any, Any, Any]]:
+    """Yield each layer's left type, box and right type in a peer's classes, given the inputs' type in them."""
+    boxes: dict[int, Any] = {}
+    for offset, node in layers(diagram):
+        if id(node) not in boxes:
+            boxes[id(node)] = convert(node)
+        left, box, right = row[:offset], boxes[id(node)], row[offset + node.n_in :]
+        yield left, box, right
+        row = left @ box.cod @ right
+
+
+def read_type(wires: Iterable[Any]) -> Ty:
+    """Convert a peer's wires. Those of a category without adjoints have no `z`."""
+    return Ty.join([Ty(str(getattr(wire, "name", wire))).adjoint(getattr(wire, "z", 0)) for wire in wires])
+
+
+def from_layers(dom: Ty, pieces: Iterable[tuple[int, Diagram]]) -> Diagram:
+    """Stack diagrams, each with a given number of wires to its left."""
+    row = list(range(fresh := len(dom)))
+    parts: list[Part] = []
+    for offset, piece in pieces:
+        taken = slice(offset, offset + len(piece.dom))
+        parts.append((piece, row[taken], outs := range(fresh, fresh := fresh + len(piece.cod))))
+        row[taken] = outs
+    return Diagram.wired(dom, range(len(dom)), parts, row)
+
+
+def joint(dom: Ty, cod: Ty) -> Diagram:
+    """Return a cup or a cap, or a spider where a peer's wires are their own adjoints."""
+    return junction((dom @ cod)[0].base, dom, cod)
+
+
+def rotated(box: Diagram, dom: Ty, cod: Ty, half_turns: int) -> Diagram:
+    """Bend a box's legs round until it has the type `dom → cod`. An odd number of half turns transposes it."""
+    ins, outs = [("in", leg) for leg in range(len(dom))], [("out", leg) for leg in range(len(cod))]
+    above, below = range(len(box.dom)), range(len(box.dom), len(box.dom) + len(box.cod))
+    parts: list[Part] = [(box, above, below)]
+    for leg, wire in zip(above, box.dom, strict=True):
+        if half_turns % 2:
+            parts.append((joint(UNIT, cod[~leg] @ wire), (), [outs[~leg], leg]))
+        else:
+            parts.append((joint(dom[leg], wire), [ins[leg]], [leg]))
+    for leg, wire in enumerate(box.cod):
+        if half_turns % 2:
+            parts.append((joint(wire @ dom[~leg], UNIT), [below[leg], ins[~leg]], ()))
+        else:
+            parts.append((joint(wire, cod[leg]), [below[leg]], [outs[leg]]))
+    return Diagram.wired(dom, ins, parts, outs)

@@ -1,0 +1,169 @@
+"""The commands that give diagrams: parse, draw and simplify."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import cupcap
+from cupcap.cli import options as o
+from cupcap.cli.input import Source
+from cupcap.cli.output.results import results, sketch, terminal_width
+
+if TYPE_CHECKING:
+    from cupcap.diagrams.diagram import Diagram
+    from cupcap.grammar.inputs import Item
+    from cupcap.render import Drawing
+
+OutputOption = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        callback=o.destination,
+        help="Write .svg, .png, .pdf, .tikz, .tex, .txt, .html or .gif, or the diagram as .json.",
+    ),
+]
+StepsOption = Annotated[bool, Option("--steps", help="Show every step to the normal form.")]
+
+
+def parse(
+    sentences: o.SentencesArgument = None,
+    input: o.InputOption = None,
+    format: o.FormatOption = None,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    target: Annotated[
+        str | None, Option(metavar="TYPE", help="The type to reduce to. By default s, or failing that n.")
+    ] = None,
+    readings: Annotated[int, Option(min=1, help="Show up to this many readings of each sentence.")] = 1,
+    output: OutputOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Give each word's type, the reduction, and who does what.
+
+    Example: cupcap parse "kids play games in parks" --readings 2
+    """
+    from cupcap.cli.output.describing import grammar, report, section
+    from cupcap.grammar.parsing import unused_pins
+
+    setup = o.Setup(lexicon, pin)
+    source = Source(sentences, input, format, setup)
+
+    def show(item: Item, diagram: Diagram, number: int) -> None:
+        def text() -> str:
+            title = item.text + (f"  (reading {number})" if readings > 1 else "")
+            roles = "\n".join(", ".join(word or "–" for word in triple) for triple in triples)
+            return report(title, grammar(diagram, setup.lexicon), section("Subject, verb, object", roles))
+
+        triples = cupcap.triples(diagram)
+        sink.add(diagram, text, diagram.draw, text=item.text, triples=triples)
+
+    def handle(item: Item, best: Diagram) -> None:
+        found: Iterable[Diagram] = [best]
+        if readings > 1 and isinstance(item.value, str):
+            pins = {word: types for word, types in (setup.pin or {}).items() if not unused_pins([word], [best])}
+            found = islice(cupcap.parses(item.value, setup.lexicon, target, pins), readings)
+        for number, diagram in enumerate(found, 1):
+            show(item, diagram, number)
+
+    with results(source, output, as_json) as sink:
+        source.each(handle, sink.skip, target)
+
+
+def draw(
+    sentences: o.SentencesArgument = None,
+    input: o.InputOption = None,
+    format: o.FormatOption = None,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    composition: o.CompositionOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    normal: Annotated[bool, Option("--normal", help="Draw the normal form.")] = False,
+    steps: StepsOption = False,
+    separate: o.SeparateOption = None,
+    formula: Annotated[bool, Option("--formula", help="Write the formula beneath.")] = False,
+    theme: o.ThemeOption = "print",
+    output: OutputOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Draw sentences, in the terminal or to a file. With --composition, words show their inner wiring.
+
+    Example: cupcap draw "happy kids play games" -c copy-subject --steps -o steps.html
+    """
+    from cupcap.render import draw_separation
+
+    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
+    source = Source(sentences, input, format, setup)
+    names = o.split_words(separate)
+
+    def handle(item: Item, parsed: Diagram) -> None:
+        whole = setup.expand(parsed)
+        if normal and not steps:
+            whole = cupcap.normalize(whole)
+        diagram = cupcap.separate(whole, names) if names else whole
+
+        def drawing(width: int | None = None) -> Drawing | None:
+            if names and not steps:
+                return draw_separation(whole, names=names, theme=theme, width=width)
+            return cupcap.draw(cupcap.derive(diagram) if steps else diagram, theme=theme, formula=formula, width=width)
+
+        sink.add(diagram, None if output else lambda: str(drawing(terminal_width())), drawing, text=item.text)
+
+    with results(source, output, as_json) as sink:
+        source.each(handle, sink.skip)
+
+
+def simplify(
+    sentences: o.SentencesArgument = None,
+    input: o.InputOption = None,
+    format: o.FormatOption = None,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    composition: o.CompositionOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    steps: StepsOption = False,
+    rules: Annotated[Path | None, Option(metavar="FILE", help="A file of your own rules, to apply as well.")] = None,
+    fuse: Annotated[bool, Option(help="Fuse spiders, or only yank.")] = True,
+    theme: o.ThemeOption = "print",
+    output: OutputOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Yank and fuse a sentence, or a diagram's JSON, to its normal form.
+
+    A sentence is first expanded, by copy-subject unless --composition or --rules is given.
+
+    Example: cupcap simplify "kids play games" --steps
+    """
+    from cupcap.cli.output.describing import report, section, step_records
+
+    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
+    source = Source(sentences, input, format, setup)
+    own = cupcap.Rule.load(rules) if rules else []
+
+    def handle(item: Item, parsed: Diagram) -> None:
+        is_sentence = bool(source.sentences) or source.format != "json"
+        start = setup.expand(parsed, "copy-subject" if is_sentence and not own else None)
+        derivation = cupcap.derive(start, own, fuse=fuse) if steps else None
+        normal = cupcap.normalize(start, own, fuse=fuse) if derivation is None else derivation.result
+
+        def text() -> str:
+            before = [] if derivation is None else [section("Start", sketch(start)), section("Steps", str(derivation))]
+            after = section("Normal form", report(sketch(normal), str(normal)))
+            return report(item.text, *before, after, section("Formula", cupcap.formula(normal)))
+
+        listed = {} if derivation is None else {"steps": step_records(derivation)}
+        shown = normal if derivation is None else derivation
+        sink.add(normal, text, lambda: cupcap.draw(shown, theme=theme), text=item.text, **listed)
+
+    with results(source, output, as_json, rules) as sink:
+        source.each(handle, sink.skip)

@@ -1,0 +1,165 @@
+"""The 2019 paper's three tasks: paraphrase, disambiguate and entailment."""
+
+from __future__ import annotations
+
+from itertools import repeat
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Option
+
+from cupcap.cli import options as o
+from cupcap.cli.console import warn_of_guesses
+from cupcap.cli.input import Source
+from cupcap.cli.output import reporting as r
+
+if TYPE_CHECKING:
+    from cupcap.diagrams.diagram import Diagram
+    from cupcap.experiments.choices import Candidate
+    from cupcap.experiments.reports import Report
+
+
+def paraphrase(
+    sentences: o.SentencesArgument = None,
+    pairs: Annotated[bool, Option("--pairs", help="Take the sentences two by two, and rank those pairs.")] = False,
+    input: o.InputOption = None,
+    format: o.FormatOption = None,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    composition: o.CompositionOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    output: r.OutputOption = None,
+    csv: r.CsvOption = False,
+    latex: r.LatexOption = False,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Rank the other sentences as paraphrases of the first.
+
+    Example: cupcap paraphrase "programme faces difficulty" "project hits problem" "man shut doors"
+    """
+    from cupcap.experiments import choices
+
+    setup, guessed = o.Setup(lexicon, pin, vectors, triples, model), list[str]()
+    outlet = r.Outlet(output, [input, *setup.files], as_json, csv, latex)
+    texts, diagrams = zip(*_parsed(Source(sentences, input, format, setup)), strict=True)
+    if len(texts) < 2 or (pairs and len(texts) % 2):
+        wanted = "an even number of sentences" if pairs else "two sentences or more"
+        raise BadParameter(f"Give {wanted}, each in quotes, not {len(texts)}.")
+    firsts, seconds = (diagrams[::2], diagrams[1::2]) if pairs else (repeat(diagrams[0]), diagrams[1:])
+    ranked = choices.paraphrase(zip(firsts, seconds, strict=False), setup.model, composition, on_guess=guessed.append)
+    text_of = dict(zip(map(id, diagrams), texts, strict=True))
+    named = [choices.Candidate(text_of[id(a)], text_of[id(b)], cosine) for a, b, cosine in ranked]
+    outlet.give(_ranking("The best paraphrase first", "Paraphrase", named))
+    warn_of_guesses(guessed)
+
+
+def _parsed(source: Source) -> list[tuple[str, Diagram]]:
+    """Return each sentence's text and diagram. A comparison needs them all, so any failure ends the command."""
+    found: list[tuple[str, Diagram]] = []
+    source.each(lambda item, diagram: found.append((item.text, diagram)), lambda *_: None)
+    source.finish()
+    return found
+
+
+def disambiguate(
+    sentence: Annotated[str, Argument(metavar="SENTENCE", help="In quotes.")],
+    word: Annotated[str, Argument(metavar="WORD", help="Its ambiguous word.")],
+    senses: Annotated[list[str], Argument(metavar="SENSE", help="Words that it may mean.")],
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    composition: o.CompositionOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    output: r.OutputOption = None,
+    csv: r.CsvOption = False,
+    latex: r.LatexOption = False,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Rank the senses that a word may have in a sentence.
+
+    Example: cupcap disambiguate "man drew sword" drew pulled sketched
+    """
+    from cupcap.experiments import choices
+
+    setup, guessed = o.Setup(lexicon, pin, vectors, triples, model), list[str]()
+    outlet = r.Outlet(output, setup.files, as_json, csv, latex)
+    ranked = choices.disambiguate(
+        sentence,
+        word,
+        o.split_words(senses),
+        setup.model,
+        composition,
+        lexicon=setup.lexicon,
+        pin=setup.pin,
+        on_guess=guessed.append,
+    )
+    outlet.give(_ranking(f'The likeliest sense of "{word}" first', "Sense", ranked))
+    warn_of_guesses(guessed)
+
+
+def _ranking(title: str, heading: str, ranked: list[Candidate]) -> Report:
+    from cupcap.experiments.reports import Report, Table
+
+    headings = {"sentence": "Sentence", "candidate": heading, "cosine": "Cosine"}
+    return Report([Table(title, headings, [candidate._asdict() for candidate in ranked])])
+
+
+def entailment(
+    sentences: Annotated[
+        list[str] | None, Argument(metavar="SENTENCE", help="A premise and a hypothesis.", show_default=False)
+    ] = None,
+    train: Annotated[
+        Path | None, Option("--train", metavar="FILE", help="Labelled pairs, as in SICK, to fit thresholds on.")
+    ] = None,
+    test: Annotated[
+        Path | None, Option("--test", metavar="FILE", help="Labelled pairs to score with those thresholds.")
+    ] = None,
+    composition: Annotated[
+        list[str] | None,
+        Option("--composition", "-c", metavar="NAME", help="May be repeated. By default, multiplicative and additive."),
+    ] = None,
+    resamples: r.ResamplesOption = 1000,
+    seed: r.SeedOption = 0,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    output: r.OutputOption = None,
+    csv: r.CsvOption = False,
+    latex: r.LatexOption = False,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Say how far each of two sentences entails the other; or score the measures on labelled pairs.
+
+    Example: cupcap entailment "a dog runs" "an animal moves"
+    """
+    from cupcap.experiments import entailment as library
+
+    setup, names = o.Setup(lexicon, pin, vectors, triples, model), r.compositions(composition) or library.COMPOSITIONS
+    outlet = r.Outlet(output, [train, test, *setup.files], as_json, csv, latex)
+    if train and test and not sentences:
+        report = library.entailment_experiment(
+            train, test, setup.model, names, lexicon=setup.lexicon, pin=setup.pin, resamples=resamples, seed=seed
+        )
+    elif sentences and len(sentences) == 2 and not (train or test):
+        report = _both_ways(_parsed(Source(sentences, None, None, setup)), setup, list(names))
+    else:
+        raise BadParameter("Give either a premise and a hypothesis, each in quotes, or both --train and --test.")
+    outlet.give(report)
+
+
+def _both_ways(sentences: list[tuple[str, Diagram]], setup: o.Setup, compositions: list[str]) -> Report:
+    from cupcap.experiments import entailment as library
+    from cupcap.experiments.reports import Report, Table
+
+    rows, guessed = [], list[str]()
+    for name in compositions:
+        for (a, premise), (b, hypothesis) in sentences, sentences[::-1]:
+            found = library.entailment(premise, hypothesis, setup.model, name, on_guess=guessed.append)
+            rows.append({"composition": name, "premise": a, "hypothesis": b, **found})
+    warn_of_guesses(guessed)
+    return Report([Table("Degrees of entailment, from 0 to 1", {key: key.capitalize() for key in rows[0]}, rows)])

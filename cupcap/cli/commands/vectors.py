@@ -1,0 +1,129 @@
+"""The commands that give numbers: eval and similarity."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import BadParameter, Option
+
+from cupcap.cli import options as o
+from cupcap.cli.console import progress, warn_of_guesses
+from cupcap.cli.input import Source
+from cupcap.errors import CupcapError
+
+if TYPE_CHECKING:
+    from cupcap.grammar.inputs import Item
+
+_PAIRS_AT_ONCE = 1024
+
+OutputOption = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="FILE", callback=o.destination, help="Write .npy, .csv, .tsv, .txt or .json."),
+]
+
+
+def evaluate(
+    sentences: o.SentencesArgument = None,
+    input: o.InputOption = None,
+    format: o.FormatOption = None,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    composition: o.CompositionOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    output: OutputOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Give a row of numbers for each sentence. One that fails is reported, and its row is NaN.
+
+    Example: cupcap eval --input sentences.txt --composition copy-subject -o vectors.npy
+    """
+    from cupcap.cli.embedding import embed_blocks
+    from cupcap.cli.output.rows import row_writer
+
+    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
+    source = Source(sentences, input, format, setup)
+    o.check_output(output, *source.files)
+    guessed: dict[str, None] = {}
+    done = 0
+    with row_writer(output, as_json) as write, progress("Sentences", _is_quiet(source, output, as_json)) as update:
+        for items, block in embed_blocks(source.items(), setup):
+            for at, note in block.notes.items():
+                source.note(items[at].line, note)
+            for at, error in sorted((block.errors | write(items, block.rows, block.errors)).items()):
+                source.fail(items[at].line, error)
+            guessed.update(dict.fromkeys(block.guessed))
+            update(done := done + len(items))
+    warn_of_guesses(guessed)
+    source.finish()
+
+
+def similarity(
+    sentences: o.SentencesArgument = None,
+    input: o.InputOption = None,
+    format: o.FormatOption = None,
+    lexicon: o.LexiconOption = None,
+    pin: o.PinOption = None,
+    composition: o.CompositionOption = None,
+    vectors: o.VectorsOption = None,
+    triples: o.TriplesOption = None,
+    model: o.ModelOption = None,
+    output: OutputOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Give the cosine of two sentences. A file has a pair on each line with a tab between, or on each two lines.
+
+    Example: cupcap similarity "programme faces difficulty" "project hits problem"
+    """
+    from cupcap.cli.embedding import compare
+    from cupcap.cli.output.rows import row_writer
+
+    if sentences and sentences != ["-"] and len(sentences) != 2:
+        raise BadParameter(f"similarity takes two sentences, each in quotes, but it was given {len(sentences)}.")
+    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
+    source = Source(sentences, input, format, setup)
+    o.check_output(output, *source.files)
+    guessed: dict[str, None] = {}
+    pairs, done = _pairs(source), 0
+    setup.load(model=True)
+    with (
+        row_writer(output, as_json, "similarity") as write,
+        progress("Pairs", _is_quiet(source, output, as_json)) as update,
+    ):
+        while batch := list(islice(pairs, _PAIRS_AT_ONCE)):
+            block = compare(batch, setup)
+            for at, note in block.notes.items():
+                source.note(batch[at // 2][at % 2].line, note)
+            for at, error in sorted(block.errors.items()):
+                source.fail(None if sentences else batch[at][0].line, error)
+            write([a._replace(text=f"{a.text}\t{b.text}") for a, b in batch], block.rows, block.errors)
+            guessed.update(dict.fromkeys(block.guessed))
+            update(done := done + len(batch))
+    warn_of_guesses(guessed)
+    source.finish()
+
+
+def _is_quiet(source: Source, output: Path | None, as_json: bool) -> bool:
+    """Whether a long job would show nothing without a bar. Rows on the terminal would be drawn over by one."""
+    return not source.sentences and not (sys.stdout.isatty() and (as_json or output is None))
+
+
+def _pairs(source: Source) -> Iterator[tuple[Item, Item]]:
+    """Pair the sentences: by tabs if the first line has one, and otherwise two by two."""
+    items, tabbed = source.items(), None
+    for item in items:
+        if tabbed is None:
+            tabbed = not source.sentences and isinstance(item.value, str) and "\t" in item.text
+        if not tabbed:
+            alone = item._replace(text="", value=CupcapError("This last sentence has none to be compared with."))
+            yield item, next(items, alone)
+        elif len(texts := [text.strip() for text in item.text.split("\t")]) == 2:
+            yield item._replace(text=texts[0], value=texts[0]), item._replace(text=texts[1], value=texts[1])
+        else:
+            error = CupcapError(f"Expected two sentences with a tab between them, but there are {len(texts)}.")
+            yield item._replace(value=error), item._replace(text="", value=error)

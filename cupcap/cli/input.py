@@ -1,0 +1,146 @@
+"""The sentences that a command works on, and the report of those that fail."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from itertools import tee
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from typer import BadParameter, Exit
+
+from cupcap.cli.console import warn
+from cupcap.cli.options import Setup
+from cupcap.diagrams.diagram import Diagram
+from cupcap.errors import CupcapError, FileError
+from cupcap.io.files import name_of
+
+if TYPE_CHECKING:
+    from cupcap.grammar.inputs import Item
+
+
+class Source:
+    """Sentences from the arguments, a file or standard input."""
+
+    def __init__(
+        self, sentences: list[str] | None, path: Path | None, format: str | None, setup: Setup | None = None
+    ) -> None:
+        if sentences and path:
+            raise BadParameter("Give either sentences or --input.")
+        if not (sentences or path) and sys.stdin.isatty():
+            raise BadParameter('Give a sentence in quotes, such as "happy kids play games", or --input FILE.')
+        for text in sentences or ():
+            if os.path.splitext(text)[1][1:].isalnum() and os.path.isfile(text):  # noqa: PTH113, PTH122
+                raise BadParameter(f"{text} is a file, not a sentence. To read it, give --input {text}")
+        if sentences == ["-"]:
+            sentences = None
+        self.sentences, self.path, self.format, self.setup = sentences, path, format, setup or Setup()
+        self.stream = str(path or "-")
+        self.failures, self.unseen_pins = 0, list(self.setup.pin or ())
+
+    @property
+    def files(self) -> list[Path | None]:
+        """All that the command reads."""
+        return [self.path, *self.setup.files]
+
+    def items(self) -> Iterator[Item]:
+        """Stream the sentences, unparsed."""
+        from cupcap.grammar.pregroup.lexicon import fold
+
+        for item in self._read():
+            if self.unseen_pins:
+                self.unseen_pins = [word for word in self.unseen_pins if fold(word) not in fold(item.text)]
+            yield item
+
+    def _read(self) -> Iterator[Item]:
+        from cupcap.grammar.inputs import Item, open_items
+
+        if self.sentences:
+            for number, value in enumerate(map(_argument, self.sentences), 1):
+                yield Item(number, value if isinstance(value, str) else "", value)
+            return
+        self.format, items = open_items(self.stream, self.format)
+        if (first := next(items, None)) is None:
+            raise FileError(f"{name_of(self.stream)} has no sentences.")
+        yield first
+        yield from items
+
+    def where(self, line: int | None) -> str:
+        """Say where a sentence is, as the start of a message."""
+        if line is None:
+            return ""
+        if not self.sentences:
+            return f"{name_of(self.stream)}, line {line}: "
+        return f"Sentence {line}: " if len(self.sentences) > 1 else ""
+
+    def fail(self, line: int | None, error: object) -> None:
+        """Report a sentence that could not be handled."""
+        self.failures += 1
+        warn(f"Error: {self.where(line)}{error}")
+
+    def note(self, line: int, note: str | None) -> None:
+        """Report something about a sentence, if there is anything."""
+        if note:
+            warn(f"Note: {self.where(line)}{note}")
+
+    def _parsed(self, target: str | None) -> Iterator[tuple[Item, Diagram | CupcapError]]:
+        """Stream each item, as it was read, with its diagram or its error."""
+        from cupcap.grammar.inputs import parse_items
+
+        setup, (items, again) = self.setup, tee(self.items())
+        for item, result in zip(items, parse_items(again, setup.lexicon, target, setup.pin), strict=True):
+            assert isinstance(result.value, Diagram | CupcapError)
+            if isinstance(item.value, str) and isinstance(result.value, Diagram) and not (setup.lexicon or target):
+                self.note(item.line, pieces(result.value))
+            yield item, result.value
+
+    def each(
+        self,
+        handle: Callable[[Item, Diagram], None],
+        skip: Callable[[Item, CupcapError], None],
+        target: str | None = None,
+    ) -> None:
+        """Handle each diagram. One that fails is reported, and `skip` keeps its place in the output."""
+        self.setup.load()
+        for item, outcome in self._parsed(target):
+            try:
+                if isinstance(outcome, CupcapError):
+                    raise outcome
+                handle(item, outcome)
+            except CupcapError as error:
+                if is_fatal(error, outcome):
+                    raise
+                self.fail(item.line, error)
+                skip(item, error)
+        if self.sentences and len(self.sentences) > 2 and all(len(text.split()) == 1 for text in self.sentences):
+            warn(f'Note: each word was taken alone. A sentence goes in quotes: "{" ".join(self.sentences)}"')
+
+    def finish(self) -> None:
+        """Exit with status 1 if any sentence failed, or if a pinned word was in none and so may be misspelt."""
+        for word in self.unseen_pins:
+            self.fail(None, f'"{word}" is pinned, but is in no sentence. Spell it as the text does.')
+        if self.failures:
+            raise Exit(1)
+
+
+def is_fatal(result: object, sentence: object) -> bool:
+    """Whether a sentence's result is the fault of some other file, such as the model, which the next would meet too."""
+    return isinstance(result, FileError) and not isinstance(sentence, CupcapError)
+
+
+def pieces(diagram: Diagram) -> str | None:
+    """Say so if English came out in several pieces."""
+    if len(diagram.cod) > 1:
+        return f"This is not one sentence or noun phrase, so its {len(diagram.cod)} pieces stand side by side."
+    return None
+
+
+def _argument(text: str) -> str | CupcapError:
+    if not text.strip():
+        return CupcapError("This sentence is empty.")
+    try:
+        return os.fsencode(text).decode()
+    except UnicodeDecodeError:
+        return CupcapError("This sentence is not UTF-8 text.")

@@ -1,0 +1,1 @@
+"""Where a command's diagrams, rows and reports go."""

@@ -1,0 +1,137 @@
+"""Everything that `explain` says of a sentence, and of a pair of them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import cupcap
+from cupcap.backends.contraction.tensors import Sizes, Tensors, look_up
+from cupcap.backends.entanglement import separate_tensors
+from cupcap.cli.options import Setup
+from cupcap.cli.output.describing import columns, grammar, report, section, step_records
+from cupcap.cli.output.results import sketch
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Word
+from cupcap.errors import LimitError
+from cupcap.render import Drawing, draw_separation
+from cupcap.rewrite.separation.influence import influence
+from cupcap.rewrite.separation.inner import comparisons
+from cupcap.semantics.embedding.precision import cosines
+
+_MOST_TERMS_LISTED = 16
+
+
+class Explanation:
+    """A sentence at each stage.
+
+    Separating words with no composition named is symbolic, as in Section 5 of the 2014 paper: it splits the tensors
+    that the words' types call for, which no model holds. So is a diagram without words. Then there is no `value`.
+    """
+
+    def __init__(self, parsed: Diagram, setup: Setup, names: list[str]) -> None:
+        self.parsed, self.setup, self.names = parsed, setup, names
+        self.guessed: list[str] = []
+        self.residuals: dict[Any, float] = {}
+        self.value: Any = None
+        self.has_words = any(isinstance(box, Word) for box in parsed.boxes)
+        if not self.has_words or (names and not (setup.composition or setup.vectors)):
+            self.whole, self.expanded = parsed, cupcap.separate(parsed, names) if names else parsed
+        else:
+            self.whole = self.expanded = setup.model.expand(parsed, setup.composition)
+            self.guessed = setup.model.guessed(parsed, setup.composition)
+            # Double precision has the range for long products.
+            tensors: Tensors = {box: array.astype(float) for box, array in setup.model.tensors(self.whole).items()}
+            if names:
+                self.expanded, tensors, self.residuals = separate_tensors(self.whole, tensors, names)
+            sizes = Sizes({"n": setup.model.size})
+            sizes.fit(self.expanded.boxes, look_up(self.expanded.boxes, tensors))
+            self.plan = cupcap.compile(cupcap.normalize(self.expanded), sizes.known)
+            self.value = self.plan(tensors)
+        self.derivation = cupcap.derive(self.expanded)
+        self.normal = self.derivation.result
+        self.formula = _unless_too_long(lambda: cupcap.formula(self.normal))
+
+    def report(self, title: str) -> str:
+        """Write it all out."""
+        composition = self.setup.composition or "the model's own composition"
+        is_expanded, is_normal = self.whole is not self.parsed, self.whole == self.normal
+        return report(
+            title,
+            grammar(self.parsed, self.setup.lexicon),
+            section("Diagram", sketch(self.parsed)),
+            section(f"Expanded by {composition}", sketch(self.whole)) if is_expanded and not is_normal else "",
+            section("Steps", str(self.derivation)),
+            section("Normal form" + f", by {composition}" * (is_expanded and is_normal), sketch(self.normal)),
+            section("Formula", self.formula),
+            section("Separability", self._separability()),
+            self._numbers(),
+        )
+
+    def _numbers(self) -> str:
+        if self.value is None:
+            return "For a plan and a vector, name a composition too, such as --composition relational." * self.has_words
+        kind = "Vector" if self.value.ndim == 1 else "Tensor"
+        numbers = np.array2string(self.value, precision=4, threshold=12, edgeitems=4)
+        hint = "For a model of the 2014 paper, name it, as in --composition copy-subject."
+        return report(
+            section("Plan", self.plan),
+            section(f"{kind} of shape {self.value.shape}", numbers),
+            "" if self.setup.composition or self.setup.vectors else hint,
+        )
+
+    def _separability(self) -> str:
+        if not self.names:
+            return ""
+        direction, length = influence(self.normal)
+        rows = [("can affect the direction:", ", ".join(direction)), ("only the length:", ", ".join(length) or "none")]
+        return columns(
+            [*rows, *((f"residual of {box}:", f"{residual:.3f}") for box, residual in self.residuals.items())]
+        )
+
+    def record(self) -> dict[str, object]:
+        """Give the same for programs."""
+        record: dict[str, object] = {
+            "types": [[box.name, str(box.cod)] for box in self.parsed.boxes],
+            "steps": step_records(self.derivation),
+            "normal_form": str(self.normal),
+            "formula": self.formula,
+        }
+        if self.names:
+            record |= influence(self.normal)._asdict()
+        if self.value is not None:
+            record |= {name: getattr(self.plan, name) for name in ("einsum", "path", "flops", "peak_bytes")}
+            record["vector"] = self.value.tolist()
+        return record
+
+    def drawing(self, theme: str) -> Drawing | None:
+        """Draw the sentence: with its words' wiring if a composition was named, and before and after any separation."""
+        if self.names:
+            return draw_separation(self.whole, names=self.names, theme=theme)
+        return cupcap.draw(self.whole if self.setup.composition else self.parsed, theme=theme)
+
+
+def comparison(a: Explanation, b: Explanation) -> tuple[dict[str, object], str]:
+    """Compare two sentences, for programs and for people."""
+    if a.normal.cod != b.normal.cod:
+        text = f"The two have types {a.normal.cod} and {b.normal.cod}, so they have no inner product."
+        return {"error": text}, section("Comparison", text)
+
+    def in_parts() -> str:
+        terms = comparisons(a.normal, b.normal)
+        if len(terms) > _MOST_TERMS_LISTED:
+            return cupcap.formula(cupcap.inner(a.normal, b.normal), real=True)
+        numbers_first = (sorted(term, key=lambda part: bool(part.boxes)) for term in terms)
+        return "\n+ ".join(" ".join(cupcap.formula(part, real=True) for part in term) for term in numbers_first)
+
+    record: dict[str, object] = {"inner": _unless_too_long(in_parts)}
+    if a.value is not None and b.value is not None:
+        record["cosine"] = round(float(cosines(a.value[None], b.value[None])[0]), 6)
+    return record, report(section("Inner product", record["inner"]), section("Cosine", str(record.get("cosine", ""))))
+
+
+def _unless_too_long(write: Callable[[], str]) -> str:
+    try:
+        return write()
+    except LimitError as error:
+        return f"(Not written. {error})"

@@ -1,0 +1,1 @@
+"""Diagrams as plain data: attributes, JSON and networkx graphs."""

@@ -1,0 +1,76 @@
+"""From a dependency tree to a row of typed words over cups."""
+
+from collections.abc import Iterable
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Word
+from cupcap.diagrams.sentences import join_words
+from cupcap.grammar.dependency.categories import NOUN, SENTENCE, Category, role, step
+from cupcap.grammar.dependency.constructions import arrange
+from cupcap.grammar.dependency.phrases import Phrases
+from cupcap.grammar.dependency.trees import Tree, check_tree
+
+
+def from_tree(tree: Tree) -> Diagram:
+    """Return the pregroup diagram of a Universal Dependencies tree, with an output `s` or `n` for each root.
+
+    >>> words = ["owls", "hoot"]
+    >>> print(from_tree(Tree(words, ["owl", "hoot"], ["NOUN", "VERB"], [1, -1], ["nsubj", "root"], [(0, 4), (5, 9)])))
+    owls @ hoot >> Cup(n, n.r) @ s
+    """
+    return from_trees([check_tree(tree)])
+
+
+def from_trees(trees: Iterable[Tree]) -> Diagram:
+    """Put side by side the diagrams of trees that are known to be sound, as a reader's and the parser's are."""
+    words: list[Word] = []
+    links: list[tuple[int, int]] = []
+    offset = 0
+    for tree in trees:
+        phrases = arrange(tree)
+        wires: list[int] = []
+        voice = phrases.voices.get
+        rows = zip(_assign(phrases), tree.forms, tree.lemmas, tree.tags, tree.spans, strict=False)
+        for token, (typed, form, lemma, tag, span) in enumerate(rows):
+            if typed:
+                category = typed[0]
+                words.append(Word(form, category.type, role(category, tag, voice(token)), lemma, tag, span))
+                wires += typed[1]
+        # Sorting the legs by wire puts the outputs first, and then the two ends of each wire side by side.
+        legs = sorted(range(len(wires)), key=wires.__getitem__)[len(phrases.roots) :]
+        ends = iter([leg + offset for leg in legs] if offset else legs)
+        links += zip(ends, ends, strict=True)
+        offset += len(wires)
+    return join_words(words, links)
+
+
+def _assign(phrases: Phrases) -> list[tuple[Category, list[int]] | None]:
+    """Give each word its category and the wire on each leg. Outputs are -1, and a gap's has its pronoun's number."""
+    jobs, kinds, gaps, dependents = phrases.jobs, phrases.kinds, phrases.gaps, phrases.dependents
+    typed: list[tuple[Category, list[int]] | None] = [None] * len(jobs)
+    fresh = len(jobs)
+    pending = [(root, NOUN if kinds[root] in ("noun", "phrase") else SENTENCE, [-1]) for root in phrases.roots]
+    for head, category, wires in pending:
+        kind = kinds[head]
+        for token in dependents[head]:
+            part, category, taken, shared = step(category, jobs[token], token < head, kind, kinds[token])
+            if shared == 1:
+                inner = outer = [fresh]
+            else:
+                outer = [*range(fresh, fresh + shared)]
+                inner = outer[::-1]
+            fresh += shared
+            if token in gaps:
+                outer, inner = ([token, *outer], inner) if gaps[token] == token else (outer, [gaps[token]])
+            if token < head:
+                outer, wires = wires[:taken] + outer, inner + wires[taken:]
+            elif taken:
+                outer, wires = outer + wires[-taken:], wires[:-taken] + inner
+            else:
+                wires = wires + inner
+            if dependents[token]:
+                pending.append((token, part, outer))
+            else:
+                typed[token] = part, outer
+        typed[head] = category, wires
+    return typed

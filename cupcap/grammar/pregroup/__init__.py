@@ -1,0 +1,1 @@
+"""Pregroup grammars: lexicons, orders on basic types, and the chart parser."""

@@ -1,0 +1,1 @@
+"""Files, tables and workers: what every other package reads and runs with."""

@@ -1,0 +1,1 @@
+"""Deciding whether two diagrams are equal by the laws."""

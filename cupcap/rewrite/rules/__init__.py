@@ -1,0 +1,1 @@
+"""Users' rules: reading them, finding their left sides, and putting their right sides in place."""

@@ -1,0 +1,1 @@
+"""Separability: splitting words into factors, and what that leaves connected."""

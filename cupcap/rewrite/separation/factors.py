@@ -1,0 +1,140 @@
+"""The factors of one separated box: which legs each takes, and what each is called."""
+
+import re
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any
+
+from cupcap.diagrams.assembly import Part
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Spider, Word
+from cupcap.diagrams.types import UNIT, Ty
+from cupcap.errors import DiagramError
+
+Cut = int | Sequence[int] | Sequence[Sequence[int]] | None
+"""How to share out legs, which count from 0 as a tensor's axes do.
+
+`None` parts them all, `1` parts the first from the rest, `[0, 2]` parts those from the rest, and `[[0], [1, 2], [3]]`
+lists every group.
+"""
+
+_FACTOR = re.compile(r"(.+)\^\(([lmr]|[1-9][0-9]*)\)", re.DOTALL)
+_RAISED = str.maketrans("()lmr0123456789", "⁽⁾ˡᵐʳ⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """Return the name of the box that a factor came from, and which factor it is.
+
+    >>> split_name("play^(l)"), split_name("play")
+    (('play', 'l'), ('play', ''))
+    """
+    found = _FACTOR.fullmatch(name) if name.endswith(")") else None
+    return (found[1], found[2]) if found else (name, "")
+
+
+def sides_of(name: str) -> tuple[str, list[str]]:
+    """Take every factor's mark off a name, since a factor may have been separated again."""
+    sides: list[str] = []
+    while (parts := split_name(name))[1]:
+        name = parts[0]
+        sides.insert(0, parts[1])
+    return name, sides
+
+
+def superscript(side: str) -> str:
+    """Raise a factor's mark."""
+    return f"({side})".translate(_RAISED)
+
+
+def superscript_name(name: str) -> str:
+    """Write a factor's name as the papers do. Other names stay as they are.
+
+    >>> superscript_name("play^(m)")
+    'play⁽ᵐ⁾'
+    """
+    word, sides = sides_of(name)
+    return word + "".join(map(superscript, sides))
+
+
+def leg_groups(cut: Cut, legs: int, owner: str) -> list[list[int]]:
+    """Spell a cut out as groups of legs, each in order. `owner` names the tensor in an error."""
+    if cut is None:
+        return [[leg] for leg in range(legs)] or [[]]
+    given: Any = list(cut) if isinstance(cut, Iterable) else cut
+    if isinstance(given, Integral):
+        given = list(range(min(int(given), legs)))
+    if _numbers(given):
+        given = [given, [leg for leg in range(legs) if leg not in given]]
+    if isinstance(given, list) and len(given) > 1 and all(_numbers(group) and len(group) for group in given):
+        groups = [sorted(map(int, group)) for group in given]
+        if sorted(leg for group in groups for leg in group) == list(range(legs)):
+            return sorted(groups)
+    raise DiagramError(
+        f"The cut {cut!r} does not fit {owner}, which has {legs} leg{'s' * (legs != 1)}. Count legs from 0, and leave "
+        "some on each side: 1 cuts after the first, [0, 2] parts those from the rest, [[0], [1], [2, 3]] lists groups."
+    )
+
+
+def _numbers(row: Any) -> bool:
+    return isinstance(row, Sequence) and all(isinstance(leg, Integral) for leg in row)
+
+
+def bond_type(rank: int | Ty) -> Ty:
+    """Return the wire that joins the factors: none at rank 1, and one of type `k3` at rank 3."""
+    if isinstance(rank, Ty) and len(rank) == 1:
+        return rank
+    if not isinstance(rank, Integral) or rank < 1:
+        raise DiagramError(f"A rank is a whole number from 1 up, or the type of one wire, not {rank!r}.")
+    return UNIT if rank == 1 else Ty(f"k{rank}")
+
+
+def type_text(diagram: Diagram) -> str:
+    """Spell the type of a state or a map."""
+    return f"{diagram.dom} → {diagram.cod}" if diagram.dom else str(diagram.cod)
+
+
+def box_groups(box: Box, cut: Cut) -> list[list[int]]:
+    """Return the legs of each of a box's factors."""
+    return leg_groups(cut, box.n_in + box.n_out, f'"{box.name}" of type {type_text(box)}')
+
+
+def factor_boxes(box: Box, cut: Cut = None, rank: int | Ty = 1) -> list[Box]:
+    """List a box's factors. Above rank 1, each has the joining wire as its first input.
+
+    Factors keep the box's role. If it has none they take its type as one, since the left factor of a transitive
+    "play" is not that of an intransitive one.
+
+    >>> [factor.name for factor in factor_boxes(Word("play", Ty.parse("n.r @ s @ n.l")))]
+    ['play^(l)', 'play^(m)', 'play^(r)']
+    """
+    groups, bond = box_groups(box, cut), bond_type(rank)
+    if len(groups) == 1:
+        return [box]
+    legs, role = (box.dom @ box.cod).wires, type_text(box) if box.role is None else box.role
+    factors: list[Box] = []
+    for side, group in zip({2: "lr", 3: "lmr"}.get(len(groups), range(1, len(groups) + 1)), groups, strict=True):
+        name = f"{box.name}^({side})"
+        dom = bond @ Ty.join(legs[leg] for leg in group if leg < box.n_in)
+        cod = Ty.join(legs[leg] for leg in group if leg >= box.n_in)
+        if isinstance(box, Word) and not dom:
+            factors.append(Word(name, cod, role, box.lemma, box.pos, box.span))
+        else:
+            factors.append(Box(name, dom, cod, role))
+    return factors
+
+
+def separated(box: Box, cut: Cut = None, rank: int | Ty = 1) -> Diagram:
+    """Return the diagram of a box's factors, which has the box's type.
+
+    >>> print(separated(Word("happy", Ty.parse("n @ n.l")), rank=2))
+    Spider(k2, 0, 2) >> happy^(l) @ happy^(r)
+    """
+    factors, bond = factor_boxes(box, cut, rank), bond_type(rank)
+    if len(factors) == 1:
+        return box
+    strands = [[-1 - number] * len(bond) for number in range(len(factors))]
+    parts: list[Part] = [(Spider(bond, 0, len(factors)), (), [strand for (strand,) in strands])] if bond else []
+    for factor, strand, group in zip(factors, strands, box_groups(box, cut), strict=True):
+        ins, outs = [leg for leg in group if leg < box.n_in], [leg for leg in group if leg >= box.n_in]
+        parts.append((factor, strand + ins, outs))
+    return Diagram.wired(box.dom, range(box.n_in), parts, range(box.n_in, box.n_in + box.n_out))

@@ -1,0 +1,1 @@
+"""Training words' tensors by gradient descent."""

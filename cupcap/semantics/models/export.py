@@ -1,0 +1,33 @@
+"""Writing a model's word vectors in word2vec's formats."""
+
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+
+from cupcap.io.files import StrPath, writing
+from cupcap.semantics.models.word_data import ANY, Store
+
+_ROWS = 1024
+_COMPRESSED = (".gz", ".bz2", ".xz")
+
+
+def write_word2vec(store: Store, path: StrPath) -> None:
+    """Write each lemma's vector: in binary if the name has `.bin`, and compressed if it ends in `.gz`, `.bz2` or `.xz`.
+
+    >>> from cupcap.semantics.models.word_data import open_store
+    >>> write_word2vec(open_store(), "english.bin")
+    """
+    from xopen import xopen
+
+    suffixes = [suffix.lower() for suffix in ("", *Path(path).suffixes)]
+    packing = suffixes.pop()[1:] if suffixes[-1] in _COMPRESSED else None
+    # Nine digits are enough to read any float32 back exactly.
+    line = " ".join(["%.9g"] * store.size).encode()
+    with writing(path) as raw, xopen(raw, "wb", threads=0, format=packing) if packing else nullcontext(raw) as file:
+        file.write(f"{len(store.lemmas)} {store.size}\n".encode())
+        for start in range(0, len(store.lemmas), _ROWS):
+            lemmas = store.lemmas[start : start + _ROWS]
+            for lemma, vector in zip(lemmas, store.vectors(start + np.arange(len(lemmas)), ANY), strict=True):
+                numbers = vector.astype("<f4").tobytes() if suffixes[-1] == ".bin" else line % tuple(vector.tolist())
+                file.write(b"%s %s\n" % (lemma.encode(), numbers))

@@ -1,0 +1,143 @@
+"""A model's data from a user's own files: word vectors, and subject, verb and object triples."""
+
+import re
+from array import array
+from collections.abc import Iterator
+from itertools import chain, islice
+from os import PathLike
+
+import numpy as np
+
+from cupcap.diagrams.generators import Box
+from cupcap.errors import FileError
+from cupcap.io.files import StrPath
+from cupcap.io.tables import Row, number, read_table
+from cupcap.semantics.models.vector_files import read_vectors
+from cupcap.semantics.sources import Array, Triples, spellings
+
+_COLUMNS = {
+    "subject": ["subj", "sbj", "nsubj", "subjects", "s"],
+    "verb": ["predicate", "verbs", "v"],
+    "object": ["obj", "dobj", "direct object", "objects", "o"],
+    "count": ["counts", "frequency", "freq", "weight", "n"],
+}
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_ABSENT = frozenset(["", "-", "_", "None"])
+
+
+def read_triples(path: StrPath) -> Iterator[tuple[str, str, str, float]]:
+    """Yield each row's subject, verb, object and count, which is 1 if the file has none. An absent noun is "".
+
+    Without a header the columns are in that order, though counts may come first.
+
+    >>> from pathlib import Path
+    >>> _ = Path("triples.csv").write_text("Verb,Object,Subject\\nchase,cats,dogs\\nbark,,dogs\\n")
+    >>> list(read_triples("triples.csv"))
+    [('dogs', 'chase', 'cats', 1.0), ('dogs', 'bark', '', 1.0)]
+    """
+    columns, width, rows = read_table(path, _COLUMNS)
+    if (first := next(rows, None)) is None:
+        raise FileError(f"{path} has a header, but no triples.")
+    columns = columns or _unnamed_columns(path, first)
+    if absent := [name for name in ("subject", "verb", "object") if name not in columns]:
+        raise FileError(f'The header of {path} has no column "{absent[0]}". Name them subject, verb, object and count.')
+    subject_at, verb_at, object_at, count_at = (columns.get(name, -1) for name in _COLUMNS)
+    if (
+        count_at < 0
+        and width > 3
+        and (
+            spare := [
+                cell for at, cell in enumerate(first[1]) if at and at not in columns.values() and _is_number(cell)
+            ]
+        )
+    ):
+        raise FileError(f'{path}, line {first[0]}: "{spare[0]}" may be a count. Name its column "count", or remove it.')
+    pointed: list[Row] = []
+    has_whole = has_fraction = False
+    for line, cells in chain([first], rows):
+        try:
+            count = 1.0 if count_at < 0 else number(cells[count_at])
+        except ValueError as error:
+            raise FileError(f"{path}, line {line}: in the column of counts, {error}.") from None
+        if count_at < 0 or cells[count_at].isdecimal():
+            has_whole = True
+        elif not _THOUSANDS.fullmatch(cells[count_at]):
+            has_fraction = True
+        elif not pointed:
+            pointed.append((line, cells))
+        subject, verb, noun = cells[subject_at], cells[verb_at], cells[object_at]
+        if count < 0 or not verb:
+            raise FileError(f"{path}, line {line}: {'a count cannot be negative' if verb else 'the verb is missing'}.")
+        yield "" if subject in _ABSENT else subject, verb, "" if noun in _ABSENT else noun, count
+    if pointed and has_whole and not has_fraction:
+        raise FileError(
+            f'{path}, line {pointed[0][0]}: the point in "{pointed[0][1][count_at]}" could mark decimals or '
+            "thousands, since the other counts are whole. Write it without, or with one more decimal."
+        )
+
+
+def _is_number(cell: str) -> bool:
+    return cell.replace(".", "", 1).isdecimal()
+
+
+def _unnamed_columns(path: StrPath, first: Row) -> dict[str, int]:
+    line, cells = first
+    if len(cells) not in (3, 4):
+        raise FileError(
+            f"{path}, line {line}: a triple is a subject, a verb, an object and perhaps a count, but there are "
+            f"{len(cells)} cells. Add a header that names those columns."
+        )
+    counts_first = len(cells) == 4 and _is_number(cells[0]) and not _is_number(cells[3])
+    return dict(zip(_COLUMNS, [1, 2, 3, 0] if counts_first else range(len(cells)), strict=False))
+
+
+class _Rows(dict[str, int]):
+    """The row of each noun's vector in any of its spellings, or -1."""
+
+    def __init__(self, exact: dict[str, int]) -> None:
+        self._exact = exact
+
+    def __missing__(self, noun: str) -> int:
+        exact = self._exact
+        row = self[noun] = exact[noun] if noun in exact else next((exact[w] for w in spellings(noun) if w in exact), -1)
+        return row
+
+
+class UserFiles:
+    """The `Meanings` of `Model.from_files`. It guesses nothing."""
+
+    default = "copy-subject"
+
+    def __init__(self, vectors: StrPath, triples: StrPath | None) -> None:
+        for path in (vectors,) if triples is None else (vectors, triples):
+            if not isinstance(path, str | PathLike):
+                raise FileError(f"The vectors and the triples are paths of files, not a {type(path).__name__}.")
+        self.words, self.vectors = read_vectors(vectors)
+        self.size: int = self.vectors.shape[1]
+        self.verbs: dict[str, array[float]] = {}
+        rows = _Rows(self.words)
+        for subject, verb, noun, count in () if triples is None else read_triples(triples):
+            if count:
+                if (verb := verb.lower()) not in self.verbs:
+                    self.verbs[verb] = array("d")
+                self.verbs[verb].extend((rows[subject], rows[noun], count))
+        if rows and max(rows.values()) < 0:
+            some = ", ".join(f'"{noun}"' for noun in islice(filter(None, rows), 3))
+            raise FileError(
+                f"No subject or object in {triples} has a vector in {vectors}. They include {some}. "
+                "Check that the files are not swapped, and that they spell their words alike."
+            )
+
+    def vector(self, word: str, pos: str | None = None) -> Array | None:
+        """Return a word's vector."""
+        return None if (row := self.words.get(word)) is None else self.vectors[row]
+
+    def triples(self, verb: str, pos: str | None = None) -> Triples | None:
+        """Return a verb's triples, in whatever letter case the file has it."""
+        if (verb := verb.lower()) not in self.verbs:
+            return None
+        subjects, objects, counts = np.array(self.verbs[verb]).reshape(-1, 3).T
+        return Triples(self.vectors, subjects.astype(np.intp), objects.astype(np.intp), counts)
+
+    def guess(self, box: Box) -> None:
+        """Offer no stand-in."""

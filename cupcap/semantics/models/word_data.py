@@ -1,0 +1,240 @@
+"""What a model folder knows about words: their vectors, triples and phrases."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cupcap.diagrams.generators import Box
+from cupcap.io.files import StrPath
+from cupcap.semantics.composing.holistic import Phrase
+from cupcap.semantics.models.folder import Folder
+from cupcap.semantics.models.quantised import Floats, Table
+from cupcap.semantics.sources import Array, Triples
+
+BUILT_IN = Path(__file__).parents[1] / "english"
+
+ANY, NOT_VERB, VERB = READINGS = range(3)
+"""A lemma has a vector for all its uses and, where they differ, for its uses as a verb and for the others."""
+
+FEW = 4
+"""A word with fewer phrases than this has no learnt tensor of its own."""
+
+Places = NDArray[np.intp]
+
+
+class Uses(NamedTuple):
+    """A word's phrases or triples, the most frequent first. Arguments are places among the lemmas, or -1."""
+
+    rows: slice
+    left: Places
+    right: Places
+    counts: Places
+
+
+class Examples(NamedTuple):
+    """Phrases to learn from, a row each. A phrase of two words has the same argument `left` and `right`."""
+
+    left: Floats
+    right: Floats
+    results: Floats
+    objects: Places
+    """Equal numbers mark the phrases that share their `right` argument."""
+    table: str
+    """Where the results are from: `holistic` or `skipgram`."""
+
+
+class Listing:
+    """Counted pairs of arguments, grouped under sorted keys."""
+
+    def __init__(self, folder: Folder, name: str) -> None:
+        self.keys, self._starts = (folder[f"{name}.{part}"].astype(np.intp) for part in ("keys", "starts"))
+        self.sizes = np.diff(self._starts)
+        self._folder, self._name = folder, name
+
+    def get(self, key: int) -> Uses | None:
+        """Return what is listed under a key."""
+        if (at := self.keys.searchsorted(key)) == len(self.keys) or self.keys[at] != key:
+            return None
+        rows = slice(*self._starts[at : at + 2].tolist())
+        left, right = self._folder[f"{self._name}.arguments"][rows].T.astype(np.intp) - 1
+        return Uses(rows, left, right, self._folder[f"{self._name}.counts"][rows].astype(np.intp))
+
+
+class Store:
+    """A model folder, open. Nothing is read before it is needed.
+
+    >>> store = open_store()
+    >>> store.size, store.lemmas[store.place("mice")]
+    (300, 'mouse')
+    """
+
+    default = "default"
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self._tables: dict[str, Table] = {}
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """The folder's `model.json`, with the recipe and the corpus."""
+        return self.folder.description
+
+    @cached_property
+    def size(self) -> int:
+        """The size of the space."""
+        return len(self.folder["mean"])
+
+    @cached_property
+    def lemmas(self) -> list[str]:
+        """The words that have vectors, the most frequent first."""
+        return self.folder.lines("lemmas")
+
+    @cached_property
+    def contexts(self) -> list[str]:
+        """The names of the coordinates of `features`, and of an unreduced space."""
+        return [self.lemmas[place] for place in self.folder["contexts"].tolist()]
+
+    @cached_property
+    def phrase_list(self) -> Listing:
+        """The phrases. A key is the kind times the number of lemmas, plus the place of the verb or adjective."""
+        return Listing(self.folder, "phrases")
+
+    @cached_property
+    def triple_list(self) -> Listing:
+        """The triples, under the places of their verbs."""
+        return Listing(self.folder, "triples")
+
+    def table(self, name: str) -> Table:
+        """Return one of the folder's tables of vectors."""
+        if name not in self._tables:
+            self._tables[name] = Table(self.folder, name)
+        return self._tables[name]
+
+    def place(self, word: str, pos: str | None = None, reading: int | None = None) -> int | None:
+        """Find a word among the lemmas. One without a part of speech has not been lemmatised, so may be inflected."""
+        word = word.lower()
+        own = self._places.get(word)
+        if (pos is not None and own is not None) or (at := self._forms.get(word)) is None:
+            return own
+        return int(self.folder["forms.lemmas"][at, reading_of(pos) if reading is None else reading])
+
+    def vectors(self, places: int | Places, reading: int) -> Floats:
+        """Return the vectors of the lemmas at some places."""
+        return self.table("vectors")[self.folder["readings"][reading, places]]
+
+    def vector(self, word: str, pos: str | None = None) -> Floats | None:
+        """Return a word's vector: that of its uses as a verb, as anything else, or without `pos` of them all."""
+        return None if (place := self.place(word, pos)) is None else self.vectors(place, reading_of(pos))
+
+    def features(self, word: str, pos: str | None = None) -> Floats | None:
+        """Return a word's non-negative weight for each of `contexts`. A reduced space estimates them."""
+        if (vector := self.vector(word, pos)) is None:
+            return None
+        if "features" in self.folder:
+            vector = self._feature_map @ (vector - self.folder["mean"]) + self.folder["features.means"]
+        return vector.clip(min=0)
+
+    def triples(self, verb: str, pos: str | None = None) -> Triples | None:
+        """Return a verb's triples, and its commonest uses with one argument."""
+        place = self.place(verb, pos, VERB)
+        return None if place is None or (uses := self.triple_list.get(place)) is None else self.as_triples(uses)
+
+    def as_triples(self, uses: Uses) -> Triples:
+        """Give a verb's arguments their vectors."""
+        nouns, places = np.unique([uses.left, uses.right], return_inverse=True)
+        subjects, objects = np.where(nouns[places] < 0, -1, places).reshape(2, -1)
+        return Triples(self.vectors(nouns, NOT_VERB), subjects, objects, uses.counts)
+
+    def phrases(self, kind: Phrase, word: str, pos: str | None = None) -> Uses | None:
+        """Return the phrases of one kind in which a word is the verb or the adjective."""
+        place = self.place(word, pos, reading_of(kind.pos))
+        return None if place is None else self.phrase_list.get(kind * len(self.lemmas) + place)
+
+    def holistic(self, kind: Phrase | None, words: Sequence[str], pos: str | None = None) -> Floats | None:
+        """Return the vector of a phrase's own contexts. Its words come in the order in which the kind names them."""
+        if kind is None or len(words) != kind.label.count("-") + 1:
+            return None
+        nouns = [self.place(word, pos, NOT_VERB) for at, word in enumerate(words) if at != kind.functor]
+        if None in nouns or (uses := self.phrases(kind, words[kind.functor], pos)) is None:
+            return None
+        found = np.flatnonzero((uses.left == nouns[0]) & (uses.right == nouns[-1]))
+        return self.table("holistic")[uses.rows.start + int(found[0])] if len(found) else None
+
+    def examples(self, kind: Phrase, word: str, pos: str | None, table: str) -> Examples | None:
+        """Return a word's phrases with their rows of a table, if it has enough to learn a tensor from."""
+        uses = self.phrases(kind, word, pos)
+        return self.gather(uses, table) if uses and len(uses.counts) >= FEW and table in self.folder else None
+
+    def gather(self, uses: Uses, table: str) -> Examples:
+        """Give phrases their arguments' vectors, and their own rows of a table."""
+        left, right = self.vectors(uses.left, NOT_VERB), self.vectors(uses.right, NOT_VERB)
+        return Examples(left, right, self.table(table)[uses.rows], uses.right, table)
+
+    def weighted(self, word: str, pos: str | None, reading: int) -> Floats | None:
+        """Return a word's direction, times a weight that is lower for common words."""
+        if (place := self.place(word, pos, reading)) is None:
+            return None
+        vector = self.vectors(place, reading)
+        return vector * (float(self.folder["weights"][place]) / (math.sqrt(vector @ vector) or 1))
+
+    def slot(self, verb: str, pos: str | None, side: int) -> Floats:
+        """Return the vector whose product with a noun's says how well it fits as a verb's subject (0) or object (1)."""
+        row = self._slot_rows.get(self.place(verb, pos, VERB))
+        return np.zeros(self.size, np.float32) if row is None else self.table("slots")[2 * row + side]
+
+    def stored(self, word: str, box: Box) -> Array | None:
+        """Return the tensor of a box whose role only a model folder serves."""
+        return self._readers[box.role or ""](self, word, box)
+
+    def guess(self, box: Box) -> Array | None:
+        """Return a stand-in for a tensor that the corpus did not give."""
+        return self._guesser.guess(box)
+
+    @cached_property
+    def _guesser(self) -> "Store":
+        from cupcap.semantics.models.guesses import Guesser
+
+        return Guesser(self.folder)
+
+    @cached_property
+    def _readers(self) -> "dict[str, Callable[[Store, str, Box], Array | None]]":
+        from cupcap.semantics.models.folder_sources import READERS
+
+        return READERS
+
+    @cached_property
+    def _slot_rows(self) -> dict[int | None, int]:
+        verbs = self.folder["slots.verbs"].tolist() if "slots" in self.folder else []
+        return dict(zip(verbs, range(len(verbs)), strict=True))
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return dict(zip(self.lemmas, range(len(self.lemmas)), strict=True))
+
+    @cached_property
+    def _forms(self) -> dict[str, int]:
+        forms = self.folder.lines("forms")
+        return dict(zip(forms, range(len(forms)), strict=True))
+
+    @cached_property
+    def _feature_map(self) -> Floats:
+        return self.table("features")[:]
+
+
+def open_store(path: StrPath | None = None) -> Store:
+    """Open a model folder, or the built-in English one.
+
+    >>> open_store().description["recipe"]["weighting"]
+    'ppmi'
+    """
+    return Store(Folder(BUILT_IN if path is None else path))
+
+
+def reading_of(pos: str | None) -> int:
+    """Return the reading that a part of speech selects."""
+    return ANY if pos is None else VERB if pos == "VERB" else NOT_VERB

@@ -1,0 +1,66 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from tests.backends.contraction.test_evaluate import grid, random_tensors
+
+from cupcap import Box, Spider, Sum, Ty, Word, compile, evaluate, evaluate_all
+from cupcap.errors import LimitError, TensorError
+from tests.oracle import assert_close, n
+
+f, x = Box("f", n, n), Word("x", n)
+
+
+def test_whole_numbers_of_any_type_stay_exact():
+    assert evaluate(x >> f, {"x": np.array([2**63 + 1], np.uint64), "f": [[-1]]}).tolist() == [-(2**63) - 1]
+    scaled = [Word(name, Ty()) @ x for name in "abab"]
+    assert evaluate_all(scaled, {"a": 2**40, "b": 2**41, "x": [2**40]}).tolist() == [[2**80], [2**81]] * 2
+
+
+def test_long_integers_beside_floats_give_floats():
+    for result in evaluate(x >> f, {"x": [10**30, 1], "f": np.eye(2) / 2}), evaluate(x / 2, {"x": [10**30, 1]}):
+        assert result.dtype == np.float64 and result.tolist() == [5e29, 0.5]
+
+
+def test_integers_of_exponential_length_are_refused():
+    state = x
+    for _ in range(40):
+        shared = Sum([state])
+        state = shared @ shared >> Spider(n, 2, 1)
+    assert evaluate(state, {"x": [-1, 0]}).tolist() == [1, 0]
+    with pytest.raises(LimitError, match="as floats"):
+        evaluate(state, {"x": [3]})
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int8])
+def test_narrow_pytorch_integers_are_widened(dtype):
+    torch = pytest.importorskip("torch")
+    ones = torch.from_numpy(np.ones(300, dtype))
+    assert evaluate(x + x >> x.dagger(), {"x": ones}) == 600
+
+
+def test_masked_and_empty_tensors_are_named():
+    for tensor, message in (np.ma.array([1, 2], mask=[0, 1]), '"x" has masked'), ([], '"x" is empty'):
+        with pytest.raises(TensorError, match=message):
+            evaluate(x, {"x": tensor})
+
+
+def test_a_memory_cap_holds_for_complex_tensors():
+    pytest.importorskip("cotengra")
+    diagram = grid(4)
+    tensors = {box: 1j * array for box, array in random_tensors(diagram, 4).items()}
+    whole = compile(diagram, 4, memory=float("inf"))
+    assert_close(compile(diagram, 4, memory=np.int64(whole.peak_bytes))(tensors), whole(tensors))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_a_limit_on_the_address_space_is_seen_before_allocating():
+    script = """
+import resource, psutil
+from cupcap import Id, Ty, evaluate
+limit = psutil.Process().memory_info().vms + 200_000_000
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+evaluate(Id(Ty("n")), {}, 10_000)
+"""
+    assert "needs 800 MB" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
