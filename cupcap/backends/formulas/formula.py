@@ -1,6 +1,6 @@
 """Writing a diagram as linear algebra."""
 
-from cupcap.backends.formulas.notations import LATEX, UNICODE
+from cupcap.backends.formulas.tokens import Token, latex_of, unicode_of
 from cupcap.backends.formulas.translation import Translation
 from cupcap.backends.formulas.typesetting import Printer
 from cupcap.diagrams.diagram import Diagram, require_diagrams
@@ -21,5 +21,16 @@ def formula(diagram: Diagram, latex: bool = False, indices: bool = False, real: 
     ('happy × kids', '[Σⱼ happyᵢⱼ kidsⱼ]ᵢ')
     """
     require_diagrams("formula", diagram)
+    tokens = formula_tokens(diagram, indices, real)
+    return latex_of(tokens) if latex else unicode_of(tokens)
+
+
+def formula_tokens(diagram: Diagram, indices: bool = False, real: bool = False) -> list[Token]:
+    """Return a diagram's formula piece by piece, for whoever sets it in type.
+
+    >>> from cupcap import Box, Ty
+    >>> [(token.kind, token.text) for token in formula_tokens(Box("f", Ty("n"), Ty("n")).transpose())]
+    [('name', 'f'), ('raised', 'ᵀ')]
+    """
     translation = Translation(diagram, indices, real)
-    return Printer(translation.diagram(diagram), LATEX if latex else UNICODE, translation.conjugating).text()
+    return Printer(translation.diagram(diagram), translation.conjugating).whole()

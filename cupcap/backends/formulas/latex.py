@@ -55,6 +55,8 @@ def escape(text: str) -> str:
     >>> print(escape("R&D_50% <b>"))
     R\&D\_50\% \textless{}b\textgreater{}
     """
+    if text.isascii() and text.isalnum():
+        return text
     return _LIGATURES.sub("{}", "".join(map(_spell, unicodedata.normalize("NFC", text))))
 
 

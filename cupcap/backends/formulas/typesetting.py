@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 
+from cupcap.backends.formulas import tokens
 from cupcap.backends.formulas.expressions import Expression, dot, transpose
-from cupcap.backends.formulas.notations import Notation, quote
+from cupcap.backends.formulas.tokens import SYMBOLS, Token, quote
 from cupcap.diagrams.generators import Box
 from cupcap.diagrams.traversal import postorder
 from cupcap.diagrams.types import Ty
 from cupcap.rewrite.separation.factors import sides_of
 
-Pieces = list[str | Expression]
+Pieces = list[Token | Expression]
 
-_LETTERS = "ijklmnoprstuv"
+_OPEN, _CLOSE = SYMBOLS["("], SYMBOLS[")"]
 # A part with no more words than this is written out at each use.
 _SHORT = 2
 _NEEDS_BRACKETS = {"dot", "hadamard", "tensor", "kronecker", "product", "negative", "sum"}
@@ -22,18 +23,14 @@ _NEEDS_BRACKETS = {"dot", "hadamard", "tensor", "kronecker", "product", "negativ
 class Printer:
     """Writes one expression. `conjugating` says whether its ⟨·|·⟩ conjugate, which the formula then states."""
 
-    def __init__(self, root: Expression, notation: Notation, conjugating: bool) -> None:
-        self.root, self.notation, self.signs = root, notation, notation.signs
+    def __init__(self, root: Expression, conjugating: bool) -> None:
+        self.root = root
         order, uses = _walk(root)
         self.conjugating = conjugating and any(x.operator == "bracket" for x in order)
         self.labels = self.label({x.data: None for x in order if x.operator == "box"})
         taken = {box.name for box in self.labels}
-        names = (
-            "X" + notation.indices([str(number)])
-            for number in count(1)
-            if "X" + notation.indices([str(number)]) not in taken
-        )
-        self.names: dict[Expression, str] = {}
+        names = (name for name in map(tokens.abbreviation, count(1)) if tokens.unicode_of(name) not in taken)
+        self.names: dict[Expression, list[Token]] = {}
         lengths: dict[Expression, int] = {}
         for x in order:
             lengths[x] = sum([lengths[part] for part in x.parts]) or 1
@@ -42,11 +39,11 @@ class Printer:
         self.layouts: dict[str, Callable[[Expression], Pieces]] = {
             **dict.fromkeys(("hadamard", "tensor", "kronecker", "product"), self.row),
             "box": lambda x: [*self.labels[x.data]],
-            "constant": lambda x: [notation.function(x.data[0]), "(", notation.type(x.data[1].name), ")"],
-            "function": lambda x: [notation.function(x.data), "(", x.parts[0], ")"],
-            "conjugate": lambda x: [*self.tight(x.parts[0]), self.signs["conjugate"]],
-            "negative": lambda x: [self.signs["negative"], *self.term(x.parts[0])],
-            "bracket": lambda x: [self.signs["bra"], x.parts[0], self.signs["bar"], x.parts[1], self.signs["ket"]],
+            "constant": lambda x: [tokens.function(x.data[0]), _OPEN, tokens.basic_type(x.data[1].name), _CLOSE],
+            "function": lambda x: [tokens.function(x.data), _OPEN, x.parts[0], _CLOSE],
+            "conjugate": lambda x: [*self.tight(x.parts[0]), SYMBOLS["conjugate"]],
+            "negative": lambda x: [SYMBOLS["negative"], *self.term(x.parts[0])],
+            "bracket": lambda x: [SYMBOLS["bra"], x.parts[0], SYMBOLS["bar"], x.parts[1], SYMBOLS["ket"]],
             "transpose": self.transpose,
             "number": self.number,
             "dot": self.dot,
@@ -54,55 +51,58 @@ class Printer:
             "indexed": self.indexed,
         }
 
-    def label(self, boxes: Iterable[Box]) -> dict[Box, list[str]]:
+    def label(self, boxes: Iterable[Box]) -> dict[Box, list[Token]]:
         """Spell each box. Those that share a name are told apart by their roles, their types, or both."""
         namesakes: dict[str, list[Box]] = {}
         for box in boxes:
             namesakes.setdefault(box.name, []).append(box)
-        labels: dict[Box, list[str]] = {}
+        labels: dict[Box, list[Token]] = {}
         for name, group in namesakes.items():
             word, sides = sides_of(name)
             for box, tag in zip(group, _tags(group), strict=True):
-                labels[box] = [self.notation.name(word, box.n_in + box.n_out), *map(self.notation.side, sides)]
-                labels[box] += [self.notation.tag(tag)] if tag else []
+                labels[box] = [tokens.word(word, box.n_in + box.n_out), *map(tokens.side, sides)]
+                labels[box] += [tokens.tag(tag)] if tag else []
         return labels
 
-    def text(self) -> str:
+    def whole(self) -> list[Token]:
         """Return the whole formula."""
-        notes = [self.signs["conjugates"]] * self.conjugating
-        notes += [f"{name} = {self.spell(x)}" for x, name in self.names.items()]
-        return self.spell(self.root) + (self.signs["where"] + self.signs["and"].join(notes) if notes else "")
+        notes = [[SYMBOLS["conjugates"]]] if self.conjugating else []
+        notes += [[*name, SYMBOLS[" = "], *self.spell(x)] for x, name in self.names.items()]
+        written = self.spell(self.root)
+        for at, note in enumerate(notes):
+            written += (SYMBOLS[";"], SYMBOLS["and"]) if at else (SYMBOLS[","], SYMBOLS["where"])
+            written += note
+        return written
 
-    def spell(self, root: Expression) -> str:
-        written: list[str] = []
+    def spell(self, root: Expression) -> list[Token]:
+        written: list[Token] = []
         pending = self.layouts[root.operator](root)[::-1]
         while pending:
-            if isinstance(piece := pending.pop(), str):
-                if piece[0] in "^_" and written[-1][0] in "^_X":
-                    written.append(self.signs["between scripts"])
+            piece = pending.pop()
+            if isinstance(piece, Token):
                 written.append(piece)
             elif piece in self.names:
-                written.append(self.names[piece])
+                written += self.names[piece]
             else:
                 pending += self.layouts[piece.operator](piece)[::-1]
-        return "".join(written)
+        return written
 
     def operator(self, x: Expression) -> str:
         return "name" if x in self.names else x.operator
 
     def tight(self, x: Expression) -> Pieces:
         """An operand of anything but a sum. No operator binds tighter than another, so all need brackets."""
-        return ["(", x, ")"] if self.operator(x) in _NEEDS_BRACKETS else [x]
+        return [_OPEN, x, _CLOSE] if self.operator(x) in _NEEDS_BRACKETS else [x]
 
     def term(self, x: Expression) -> Pieces:
-        return ["(", x, ")"] if self.operator(x) in ("sum", "negative") else [x]
+        return [_OPEN, x, _CLOSE] if self.operator(x) in ("sum", "negative") else [x]
 
     def row(self, x: Expression) -> Pieces:
         pieces: Pieces = []
         for part in x.parts:
             if x.operator == "hadamard" and self.operator(part) == "dot" and part.order == part.parts[0].order == 1:
                 part = self.turned(part)
-            pieces += self.signs[x.operator], *([part] if part.operator == x.operator else self.tight(part))
+            pieces += SYMBOLS[x.operator], *([part] if part.operator == x.operator else self.tight(part))
         return pieces[1:]
 
     def turned(self, x: Expression) -> Expression:
@@ -119,44 +119,42 @@ class Printer:
     def dot(self, x: Expression) -> Pieces:
         a, b = x.parts
         left: Pieces = [a] if self.continues(a) else self.transpose(x) if a.order == 1 else self.tight(a)
-        return [*left, self.signs["dot"], *([b] if b.operator == "dot" and b.ends[0] > 1 else self.tight(b))]
+        return [*left, SYMBOLS["dot"], *([b] if b.operator == "dot" and b.ends[0] > 1 else self.tight(b))]
 
     def transpose(self, x: Expression) -> Pieces:
         """The first operand of `x`, transposed."""
         if self.operator(part := x.parts[0]) == "conjugate":
-            return [*self.tight(part.parts[0]), self.signs["dagger"]]
-        return [*self.tight(part), self.signs["transpose"]]
+            return [*self.tight(part.parts[0]), SYMBOLS["dagger"]]
+        return [*self.tight(part), SYMBOLS["transpose"]]
 
     def sum(self, x: Expression) -> Pieces:
         pieces: Pieces = [x.parts[0]]
         for part in x.parts[1:]:
             minus = self.operator(part) == "negative"
-            pieces += self.signs["minus" if minus else "plus"], *self.term(part.parts[0] if minus else part)
+            pieces += SYMBOLS["minus" if minus else "plus"], *self.term(part.parts[0] if minus else part)
         return pieces
 
     def number(self, x: Expression) -> Pieces:
         """A number whose first part is not negative."""
-        real, imaginary = self.notation.number(abs(x.data.real)), self.notation.number(abs(x.data.imag))
-        if not x.data.imag:
-            return [real]
-        imaginary += self.signs["i"]
-        sign = self.signs["plus" if x.data.imag > 0 else "minus"]
-        return [f"({real}{sign}{imaginary})" if x.data.real else imaginary]
+        real, imaginary = tokens.number(abs(x.data.real)), tokens.number(abs(x.data.imag), imaginary=True)
+        if not (x.data.real and x.data.imag):
+            return [imaginary if x.data.imag else real]
+        return [_OPEN, real, SYMBOLS["plus" if x.data.imag > 0 else "minus"], imaginary, _CLOSE]
 
     def indexed(self, x: Expression) -> Pieces:
         rows, outputs = x.data
         every = list(dict.fromkeys([*outputs, *(index for row in rows for index in row)]))
-        letters = _LETTERS if len(every) <= len(_LETTERS) else (f"i{number}" for number in count(1))
-        names = dict(zip(every, letters, strict=False))
+        names = dict(zip(every, tokens.letters(len(every)), strict=True))
 
         def below(row: Sequence[int]) -> Pieces:
-            return [self.notation.indices([names[index] for index in row])] if row else []
+            return [tokens.indices([names[index] for index in row])] if row else []
 
-        pieces: Pieces = [self.signs["sum"], *summed, " "] if (summed := below(every[len(outputs) :])) else []
+        summed = below(every[len(outputs) :])
+        pieces: Pieces = [SYMBOLS["sum"], *summed, SYMBOLS[" "]] if summed else []
         for part, row in zip(x.parts, rows, strict=True):
-            wrapped: Pieces = ["(", part, ")"] if self.operator(part) == "indexed" else self.tight(part)
-            pieces += *wrapped, *below(row), self.signs["product"]
-        return ["[", *pieces[:-1], "]", *below(outputs)]
+            wrapped: Pieces = [_OPEN, part, _CLOSE] if self.operator(part) == "indexed" else self.tight(part)
+            pieces += *wrapped, *below(row), SYMBOLS["product"]
+        return [SYMBOLS["["], *pieces[:-1], SYMBOLS["]"], *below(outputs)]
 
 
 def _walk(root: Expression) -> tuple[list[Expression], Counter[Expression]]:

@@ -1,0 +1,132 @@
+"""The tokens of a formula: what part each plays, and how Unicode and LaTeX spell it."""
+
+import json
+import unicodedata
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from cupcap.backends.formulas.latex import escape
+
+_RAISED = str.maketrans("()lmr0123456789", "⁽⁾ˡᵐʳ⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LOWERED = str.maketrans("ijklmnoprstuv0123456789", "ᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥ₀₁₂₃₄₅₆₇₈₉")
+_LETTERS = "ijklmnoprstuv"
+
+
+class Token(NamedTuple):
+    """The least piece of a formula. A line may break before a "clause", a "sign" (+ or −) or an "operator"."""
+
+    kind: Literal["name", "number", "mark", "clause", "sign", "operator", "open", "close", "raised", "lowered"]
+    text: str
+    tex: str
+    script: str = ""
+    """What is raised or lowered, in ordinary letters."""
+
+
+SYMBOLS = {
+    "dot": Token("operator", " × ", r" \times "),
+    "hadamard": Token("operator", " ⊙ ", r" \odot "),
+    "tensor": Token("operator", " ⊗ ", r" \otimes "),
+    "kronecker": Token("operator", " ⊗ₖ ", r" \otimes_{\mathrm{K}} "),
+    "product": Token("mark", " ", r" \, "),
+    "plus": Token("sign", " + ", " + "),
+    "minus": Token("sign", " − ", " - "),
+    "negative": Token("mark", "−", "-"),
+    "transpose": Token("raised", "ᵀ", r"^{\mathsf{T}}", "T"),
+    "conjugate": Token("raised", "*", "^{*}", "*"),
+    "dagger": Token("raised", "†", r"^{\dagger}", "†"),
+    "bra": Token("open", "⟨", r"\langle "),
+    "bar": Token("mark", "|", r" \mid "),
+    "ket": Token("close", "⟩", r" \rangle"),
+    "sum": Token("mark", "Σ", r"\sum"),
+    "where": Token("clause", " where ", r" \quad \text{where } "),
+    "and": Token("clause", " ", r" \quad "),
+    "conjugates": Token("mark", "⟨x|y⟩ conjugates x", r"\langle x \mid y \rangle \text{ conjugates } x"),
+    **{char: Token("open", char, char) for char in "(["},
+    **{char: Token("close", char, char) for char in ")]"},
+    **{char: Token("mark", char, char) for char in (" ", ",", ", ", ";", " = ")},
+}
+
+
+def unicode_of(tokens: Iterable[Token]) -> str:
+    """Join tokens as plain text."""
+    return "".join([token.text for token in tokens])
+
+
+def latex_of(tokens: Iterable[Token]) -> str:
+    """Join tokens as math-mode source."""
+    written, scripted = [], False
+    for token in tokens:
+        script = token.kind in ("raised", "lowered")
+        # TeX refuses two superscripts, or two subscripts, on one thing.
+        written.append("{}" + token.tex if script and scripted else token.tex)
+        scripted = script
+    return "".join(written)
+
+
+def quote(name: str) -> str:
+    """Put a name in quotes if it could be read as anything but a name."""
+    plain = name[:1].isalpha() and name != "Σ" and ((name.isascii() and name.isalnum()) or all(map(_is_plain, name)))
+    return name if plain else json.dumps(name, ensure_ascii=not name.isprintable())
+
+
+def _is_plain(char: str) -> bool:
+    if unicodedata.decomposition(char).startswith(("<super>", "<sub>")):
+        return char in "₀₁₂₃₄₅₆₇₈₉"
+    return unicodedata.category(char)[0] in "LMN" or char in "_-'’."
+
+
+def word(name: str, order: int) -> Token:
+    """A word, given the order of its tensor."""
+    text = quote(name)
+    if not order:
+        return Token("name", text, rf"\text{{{escape(text)}}}")
+    return Token("name", text, rf"\over{'rightarrow' if order == 1 else 'line'}{{\text{{{escape(name)}}}}}")
+
+
+def basic_type(name: str) -> Token:
+    """The name of a wire."""
+    return Token("name", quote(name), rf"\text{{{escape(name)}}}")
+
+
+def function(name: str) -> Token:
+    """A function of linear algebra, such as tr."""
+    return Token("name", name, rf"\mathrm{{{name}}}")
+
+
+def side(mark: str) -> Token:
+    """Which factor of a word this is."""
+    return Token("raised", f"({mark})".translate(_RAISED), f"^{{({mark})}}", f"({mark})")
+
+
+def tag(text: str) -> Token:
+    """What tells a box from its namesakes."""
+    return Token("lowered", f"{{{text}}}", rf"_{{\text{{{escape(text)}}}}}", text.replace('"', ""))
+
+
+def abbreviation(number: int) -> list[Token]:
+    """The name of a part that is used more than once."""
+    digits = str(number)
+    return [Token("name", "X", "X"), Token("lowered", digits.translate(_LOWERED), f"_{{{digits}}}", digits)]
+
+
+def number(value: float, imaginary: bool = False) -> Token:
+    """A real number that is not negative, or such a multiple of i."""
+    # Decimal spells an integer of any length.
+    text = str(Decimal(value)) if isinstance(value, int) else repr(value).removesuffix(".0")
+    digits, _, exponent = text.partition("e")
+    tex = rf"{digits} \cdot 10^{{{int(exponent)}}}" if exponent else digits
+    return Token("number", text + "i", tex + r"\mathrm{i}") if imaginary else Token("number", text, tex)
+
+
+def letters(needed: int) -> list[tuple[str, str, str]]:
+    """Name so many indices, each in Unicode, in LaTeX and in ordinary letters."""
+    if needed <= len(_LETTERS):
+        return [(letter.translate(_LOWERED), letter, letter) for letter in _LETTERS[:needed]]
+    return [(f"i{at}".translate(_LOWERED), f"i_{{{at}}}", f"i{at}") for at in range(1, needed + 1)]
+
+
+def indices(row: Sequence[tuple[str, str, str]]) -> Token:
+    """Some of the `letters`, as one subscript."""
+    texts, texs, scripts = zip(*row, strict=True)
+    return Token("lowered", "".join(texts), f"_{{{' '.join(texs)}}}", "".join(scripts))
