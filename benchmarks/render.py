@@ -13,8 +13,23 @@ import matplotlib
 import numpy as np
 
 from benchmarks.harness import Job, Row, measure
-from cupcap import Box, Diagram, Id, Ty, compile, derive, expand, parse, to_discopy, to_lambeq
-from cupcap.render import draw, draw_equation, draw_separation, draw_spectrum, notebook_svg, text_picture
+from cupcap import (
+    Box,
+    Diagram,
+    Id,
+    Ty,
+    compile,
+    derive,
+    draw,
+    draw_equation,
+    draw_separation,
+    draw_spectrum,
+    expand,
+    parse,
+    text_picture,
+    to_discopy,
+    to_lambeq,
+)
 
 SENTENCE = "The old farmer who owns the orchard sells ripe apples"
 n = Ty("n")
@@ -67,7 +82,7 @@ def rows(data: Path) -> Iterator[Row]:
             tenfold=saved(draw(bricks(1000)), ".svg"),
         )
     yield measure("1,000 boxes as .svg", saved(draw(bricks(1000)), ".svg"), tenfold=saved(draw(bricks(10_000)), ".svg"))
-    yield measure("The sentence, expanded, in a notebook", lambda: notebook_svg(expanded))
+    yield measure("The sentence, expanded, in a notebook", lambda: expanded._repr_svg_())
     steps = derive(expanded)
     for suffix in ".svg", ".html", ".gif":
         yield measure(f"Its derivation of {len(steps)} steps as {suffix}", saved(draw(steps, dpi=100), suffix))

@@ -34,7 +34,8 @@ from .grammar.parsing import parse as parse, parse_all as parse_all, parses as p
 from .grammar.pregroup.lexicon import Lexicon as Lexicon
 from .grammar.pregroup.reduction_steps import reduction_steps as reduction_steps
 from .grammar.triples import triples as triples
-from .render import (
+from .render.drawing import (
+    Drawing as Drawing,
     draw as draw,
     draw_equation as draw_equation,
     draw_separation as draw_separation,

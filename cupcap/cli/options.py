@@ -43,7 +43,7 @@ def check_composition(name: str | None) -> str | None:
 
 
 def _theme(name: str) -> str:
-    from cupcap.render.options import Options
+    from cupcap.render.settings import Options
 
     with wrong_call():
         Options(theme=name).colours  # noqa: B018

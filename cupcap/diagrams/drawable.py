@@ -14,7 +14,7 @@ class Drawable:
 
     def draw(self, path: StrPath | None = None, **options: Any) -> Any:
         """Draw this, in the format that the suffix of `path` names. See `cupcap.draw` for the options."""
-        return import_module("cupcap.render").draw(self, path, **options)
+        return import_module("cupcap.render.drawing").draw(self, path, **options)
 
     def _repr_svg_(self) -> Any:
-        return import_module("cupcap.render").notebook_svg(self)
+        return import_module("cupcap.render.drawing").notebook_svg(self)

@@ -20,7 +20,7 @@ from cupcap.semantics.models.word_data import Store
 from cupcap.semantics.sources import Meanings, spellings
 
 if TYPE_CHECKING:
-    from cupcap.render import Drawing
+    from cupcap.render.drawing import Drawing
 
 KEPT = 50
 """How many Schmidt coefficients a row keeps."""
@@ -49,12 +49,13 @@ class Survey(Report):
 
     def draw(self, path: StrPath | None = None, **options: Any) -> Drawing | None:
         """Plot each row's cosine and spectrum. The formats and options are those of `cupcap.draw`."""
-        from cupcap.render.plots.comparison import Line, draw_spectra
+        from cupcap.render.drawing import deliver
+        from cupcap.render.plots.comparison import Line, spectra
 
         rows = self.records()
         keys = [key for key in ("word", "tensor", "space") if key == "tensor" or len({r.get(key) for r in rows}) > 1]
         lines = [Line([row[key] for key in keys], row["spectrum"], row["entropy"]) for row in rows]
-        return draw_spectra(lines, path, **options)
+        return deliver(spectra(lines), path, **options)
 
 
 def entanglement(

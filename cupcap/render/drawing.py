@@ -1,28 +1,147 @@
-"""A scene with its options, and the formats that it can be written in."""
+"""The calls that draw, the `Drawing` that they return, and the formats that it can be written in."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.types import peer_of
 from cupcap.errors import DiagramError, FileError, LimitError
 from cupcap.io.collector import uncollected
 from cupcap.io.files import StrPath, write_file
 from cupcap.render.arranging import captioned, text_line
 from cupcap.render.metrics import CELLS, POINTS
 from cupcap.render.naming import plain
-from cupcap.render.options import Options
+from cupcap.render.painters.svg import svg
+from cupcap.render.painters.text import text
 from cupcap.render.picture import Picture, collage
-from cupcap.render.scenes import Frame, Scene, slides, strip
+from cupcap.render.scenes import Panel, Scene, derivation, equation, slides, strip
+from cupcap.render.settings import Options
 from cupcap.render.themes import Palette
 
+if TYPE_CHECKING:
+    from cupcap.backends.contraction.plan import Plan
+    from cupcap.rewrite.derivation import Derivation
+    from cupcap.rewrite.separation.factors import Cut
+    from cupcap.rewrite.separation.separate import Names
 
-def _painter(name: str) -> Any:
-    return import_module(f"cupcap.render.painters.{name}")
+
+def draw(thing: Diagram | Derivation | Plan, path: StrPath | None = None, **options: Any) -> Drawing | None:
+    """Draw a diagram, a derivation or a plan as `.svg .png .pdf .tikz .tex .txt .html` or `.gif`, or on axes `ax`.
+
+    With neither a path nor axes, return a `Drawing`, which shows itself. The options are:
+
+    - `theme`: `"print"`, `"colour"` or `"dark"`.
+    - `labels`: other text for some boxes or names.
+    - `math`: set what is between dollars in a label as mathematics.
+    - `types`: `False` leaves the wires unlabelled.
+    - `shade`: grey the closed parts and shade the rest. It is on where words are separated.
+    - `formula`: write the linear algebra beneath.
+    - `width`: where a strip wraps, in points, or for text in columns.
+    - `dpi`: the resolution of PNG and GIF.
+
+    >>> from cupcap import Box, Ty
+    >>> f = Box("f", Ty("n"), Ty("s"))
+    >>> draw(f, "f.svg", theme="colour")
+    """
+    return deliver(_scene(thing), path, options)
+
+
+def draw_equation(
+    diagrams: Iterable[Diagram],
+    path: StrPath | None = None,
+    signs: str | Sequence[str] = "=",
+    notes: str | Sequence[str] = "",
+    **options: Any,
+) -> Drawing | None:
+    """Draw diagrams side by side. `signs` and the `notes` over them are one text for all gaps, or one for each.
+
+    >>> from cupcap import Cap, Cup, Id, Ty
+    >>> n = Ty("n")
+    >>> draw_equation([n @ Cap(n.r, n) >> Cup(n, n.r) @ n, Id(n)], "snake.tikz", notes="yank")
+    """
+    if not isinstance(diagrams, Iterable) or not (diagrams := list(diagrams)):
+        raise DiagramError("An equation needs a list of one or more diagrams.")
+    require_diagrams("An equation", *diagrams)
+    gaps = len(diagrams) - 1
+    between = [[texts] * gaps if isinstance(texts, str) else texts for texts in (signs, notes)]
+    for texts in between:
+        if not isinstance(texts, Sequence) or len(texts) != gaps or not all(isinstance(each, str) for each in texts):
+            raise DiagramError(f"Signs and notes are one text, or a list of {gaps}, one for each gap, not {texts!r}.")
+    return deliver(equation(diagrams, *between), path, options)
+
+
+def draw_separation(
+    diagram: Diagram, path: StrPath | None = None, names: Names = None, cut: Cut = None, rank: int = 1, **options: Any
+) -> Drawing | None:
+    """Draw a diagram before and after `separate`, with the formulas beneath.
+
+    >>> from cupcap import Cup, Ty, Word
+    >>> n, s = Ty("n"), Ty("s")
+    >>> draw_separation(Word("owls", n) @ Word("hoot", n.r @ s) >> Cup(n, n.r) @ s, "separable.pdf")
+    """
+    from cupcap.rewrite.separation.separate import separate
+
+    both = [diagram, separate(diagram, names, cut, rank)]
+    return draw_equation(both, path, "≈", "separate" if rank == 1 else f"rank {rank}", **{"formula": True, **options})
+
+
+def draw_spectrum(tensor: Any, path: StrPath | None = None, cut: Cut = 1, **options: Any) -> Drawing | None:
+    """Plot a tensor's Schmidt coefficients across a cut of its legs.
+
+    >>> draw_spectrum([[3, 0], [0, 1]], "spectrum.svg")
+    """
+    from cupcap.backends.entanglement import Spectrum, schmidt
+    from cupcap.render.plots.charts import spectrum_bars
+
+    return deliver(spectrum_bars(tensor if isinstance(tensor, Spectrum) else schmidt(tensor, cut)), path, options)
+
+
+def text_picture(thing: Diagram | Derivation | Plan, width: int | None = None, **options: Any) -> str:
+    """Return the picture as Unicode text. One wider than `width` columns comes in parts, one under another.
+
+    >>> from cupcap import Spider, Ty
+    >>> print(text_picture(Spider(Ty("n"), 2, 1), types=False))
+    │   │
+    ╰─●─╯
+      │
+    """
+    return repr(Drawing(_scene(thing), Options.of({"width": width, **options})))
+
+
+def notebook_svg(thing: Diagram | Derivation | Plan) -> str | None:
+    """Return the SVG that Jupyter shows, or nothing for a thing too large to draw, which then shows as text.
+
+    >>> from cupcap import Id, Ty
+    >>> notebook_svg(Id(Ty("n")))[:4]
+    '<svg'
+    """
+    try:
+        return Drawing(_scene(thing), Options())._repr_svg_()
+    except LimitError:
+        return None
+
+
+def _scene(thing: object) -> Scene:
+    if isinstance(thing, Diagram):
+        return equation([thing])
+    from cupcap.rewrite.derivation import Derivation
+
+    if isinstance(thing, Derivation):
+        return derivation(thing)
+    from cupcap.backends.contraction.plan import Plan
+    from cupcap.render.plots.charts import plan_tree
+
+    if isinstance(thing, Plan):
+        return plan_tree(thing)
+    advice = " Parse the text first." if isinstance(thing, str) else ""
+    if peer_of(type(thing)):
+        require_diagrams("draw", thing)
+    raise DiagramError(f"A diagram, a derivation or a plan can be drawn, but not a {type(thing).__name__}.{advice}")
 
 
 class Drawing:
@@ -56,11 +175,13 @@ class Drawing:
         """Paint on matplotlib axes."""
         if not hasattr(axes, "spines"):
             raise DiagramError(f"ax takes one matplotlib Axes, not a {type(axes).__name__}.")
-        _painter("canvas").on_axes(*self._coloured(), axes)
+        from cupcap.render.painters.canvas import on_axes
+
+        on_axes(*self._coloured(), axes)
 
     @uncollected
     def __repr__(self) -> str:
-        return str(_painter("text").text(strip(self._scene, self._options, CELLS), self._options.room(CELLS)))
+        return text(strip(self._scene, self._options, CELLS), self._options.room(CELLS))
 
     def _repr_svg_(self) -> str:
         return self.export(".svg").decode()
@@ -69,24 +190,48 @@ class Drawing:
         picture = self.picture()
         return picture, Palette(self._theme, picture)
 
-    def _slides(self) -> tuple[list[Frame], list[Picture], Palette]:
-        frames = self._scene.frames(self._options, POINTS)
-        pictures = slides(frames, self._scene)
-        return frames, pictures, Palette(self._theme, *pictures)
+    def _slides(self) -> tuple[list[Panel], list[Picture], Palette]:
+        panels = self._scene.panels(self._options, POINTS)
+        pictures = slides(panels, self._scene)
+        return panels, pictures, Palette(self._theme, *pictures)
+
+    def _png(self) -> bytes:
+        from cupcap.render.painters.canvas import png
+
+        return png(*self._coloured(), self._options.dpi)
+
+    def _pdf(self) -> bytes:
+        from cupcap.render.painters.canvas import pdf
+
+        return pdf(*self._coloured())
+
+    def _tikz(self) -> str:
+        from cupcap.render.painters.tikz import tikz
+
+        return tikz(*self._coloured())
+
+    def _tex(self) -> str:
+        from cupcap.render.painters.tex import document
+
+        return document(self._tikz())
 
     def _page(self) -> str:
-        frames, pictures, palette = self._slides()
-        shown = [(picture, frame.step, _short_formula(frame)) for picture, frame in zip(pictures, frames, strict=True)]
-        return str(_painter("page").page(shown, palette, self._scene.title))
+        from cupcap.render.painters.page import page
+
+        panels, pictures, palette = self._slides()
+        shown = [(picture, panel.step, _short_formula(panel)) for picture, panel in zip(pictures, panels, strict=True)]
+        return page(shown, palette, self._scene.title)
 
     def _animation(self) -> bytes:
-        frames, pictures, palette = self._slides()
-        if frames[1:]:
-            captions = [text_line("name", plain(frame.rule), POINTS) for frame in frames]
+        from cupcap.render.painters.canvas import gif
+
+        panels, pictures, palette = self._slides()
+        if panels[1:]:
+            captions = [text_line("name", plain(panel.rule), POINTS) for panel in panels]
             width = max(caption.width for caption in captions)
             centred = [collage(width, each.height, [(each, (width - each.width) // 2, 0)]) for each in captions]
             pictures = [captioned(picture, caption, POINTS) for picture, caption in zip(pictures, centred, strict=True)]
-        return bytes(_painter("canvas").gif(pictures, palette, self._options.dpi))
+        return gif(pictures, palette, self._options.dpi)
 
 
 def deliver(scene: Scene, path: StrPath | None, options: dict[str, Any]) -> Drawing | None:
@@ -100,21 +245,21 @@ def deliver(scene: Scene, path: StrPath | None, options: dict[str, Any]) -> Draw
     return drawing if axes is None and path is None else None
 
 
-def _short_formula(frame: Frame) -> str:
+def _short_formula(panel: Panel) -> str:
     """A page still steps through diagrams whose formulas are too long to write."""
     from cupcap.backends.formulas.formula import formula
 
     with suppress(LimitError):
-        return "" if frame.diagram is None else formula(frame.diagram)
+        return "" if panel.diagram is None else formula(panel.diagram)
     return "The formula is too long to show."
 
 
 FORMATS: dict[str, Callable[[Drawing], str | bytes]] = {
-    ".svg": lambda drawing: _painter("svg").svg(*drawing._coloured()),
-    ".png": lambda drawing: _painter("canvas").png(*drawing._coloured(), drawing._options.dpi),
-    ".pdf": lambda drawing: _painter("canvas").pdf(*drawing._coloured()),
-    ".tikz": lambda drawing: _painter("tikz").tikz(*drawing._coloured()),
-    ".tex": lambda drawing: _painter("tikz").tex(*drawing._coloured()),
+    ".svg": lambda drawing: svg(*drawing._coloured()),
+    ".png": Drawing._png,
+    ".pdf": Drawing._pdf,
+    ".tikz": Drawing._tikz,
+    ".tex": Drawing._tex,
     ".txt": lambda drawing: f"{drawing}\n",
     ".html": Drawing._page,
     ".gif": Drawing._animation,

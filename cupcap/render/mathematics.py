@@ -14,7 +14,7 @@ _ASCENT, _DESCENT = 1.05, 0.5
 _LETTERS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C", Path.CLOSEPOLY: "Z"}
 
 
-class Outline(NamedTuple):
+class Typeset(NamedTuple):
     """Set mathematics, in ems, with y upwards from the baseline."""
 
     path: Path
@@ -28,7 +28,7 @@ class Outline(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def outline(source: str) -> Outline:
+def typeset(source: str) -> Typeset:
     """Set TeX source."""
     font = FontProperties(math_fontfamily="dejavuserif")
     try:
@@ -37,8 +37,8 @@ def outline(source: str) -> Outline:
         reason = str(error).strip().splitlines()[-1].partition(": ")[2] or "it is too deeply nested"
         raise DiagramError(f"Cannot set ${source}$ as mathematics: {reason}. Write a plain dollar as \\$.") from None
     if not len(path):
-        return Outline(path, 0)
+        return Typeset(path, 0)
     bounds = path.get_extents()
     # Tall mathematics shrinks until it fits a line.
     scale = 1 / max(1, bounds.y1 / _ASCENT, -bounds.y0 / _DESCENT)
-    return Outline(Path(np.asarray(path.vertices) * scale, path.codes), float(bounds.x1 * scale) + 0.05)
+    return Typeset(Path(np.asarray(path.vertices) * scale, path.codes), float(bounds.x1 * scale) + 0.05)

@@ -108,9 +108,9 @@ def run_size(style: str, kind: str) -> float:
 def run_width(text: str, style: str, kind: str) -> float:
     """Return the width of a run in points."""
     if style == "math":
-        from cupcap.render.mathematics import outline
+        from cupcap.render.mathematics import typeset
 
-        return outline(text).width * FONT_SIZES[kind]
+        return typeset(text).width * FONT_SIZES[kind]
     return sum(map(_advance, text)) * run_size(style, kind)
 
 

@@ -43,7 +43,7 @@ def number_runs(value: complex) -> Runs:
     return plain(text.replace("-", "−"))
 
 
-class Names:
+class Labeller:
     """The labels of some boxes. Those with one name and different roles also show their roles."""
 
     def __init__(self, boxes: Iterable[Box], labels: Mapping[Any, str], math: bool) -> None:

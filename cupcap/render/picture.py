@@ -42,7 +42,7 @@ class Label(NamedTuple):
         return "".join(run.text for run in self.runs)
 
 
-class Shape(NamedTuple):
+class DrawnShape(NamedTuple):
     """A `box`, `state`, `effect`, `scalar`, `sum`, `spider`, `swap`, `loop`, `outline` or `bar`, and its bounds."""
 
     kind: str
@@ -104,7 +104,7 @@ class Picture(NamedTuple):
     width: float
     height: float
     wires: list[Wire]
-    shapes: list[Shape]
+    shapes: list[DrawnShape]
     labels: list[Label]
     inputs: frozenset[Point] = frozenset()
     """Where a diagram's open wires start, at the top."""
@@ -149,7 +149,7 @@ def collage(width: float, height: float, parts: Iterable[tuple[Picture, float, f
             moved = [(x + dx, y + dy) for x, y in points]
             whole.wires.append(Wire(moved, type, joined + classes if joined >= 0 else joined, tone))
         for kind, left, top, right, bottom, *rest in part.shapes:
-            whole.shapes.append(Shape(kind, left + dx, top + dy, right + dx, bottom + dy, *rest))  # type: ignore[arg-type]
+            whole.shapes.append(DrawnShape(kind, left + dx, top + dy, right + dx, bottom + dy, *rest))  # type: ignore[arg-type]
         for kind, runs, left, right, y, tone, tex in part.labels:
             whole.labels.append(Label(kind, runs, left + dx, right + dx, y + dy, tone, tex))
         classes += max((wire.joined for wire in part.wires), default=-1) + 1

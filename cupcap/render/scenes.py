@@ -1,4 +1,4 @@
-"""What is drawn: frames, one for each diagram of an equation or a derivation, and the strip that they make."""
+"""What is drawn: panels, one for each diagram of an equation or a derivation, and the strip that they make."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Sum
 from cupcap.errors import LimitError
 from cupcap.render.arranging import Tile, captioned, row_of, sign
-from cupcap.render.layout.figure import Look, figure
+from cupcap.render.layout.figure import FigureOptions, figure
 from cupcap.render.metrics import Metrics
-from cupcap.render.naming import Names
-from cupcap.render.options import Options
+from cupcap.render.naming import Labeller
 from cupcap.render.picture import Picture, collage
+from cupcap.render.settings import Options
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Derivation
@@ -23,8 +23,8 @@ MAX_PARTS = 100_000
 """The most nodes and wires in one picture. Each term of a sum and each step of a derivation counts."""
 
 
-class Frame(NamedTuple):
-    """A diagram's picture, and how the next frame follows from it."""
+class Panel(NamedTuple):
+    """A diagram's picture, and how the next panel follows from it."""
 
     picture: Picture
     diagram: Diagram | None = None
@@ -36,10 +36,10 @@ class Frame(NamedTuple):
 class Scene(NamedTuple):
     """Something to draw, which can be laid out for a page or for a terminal."""
 
-    frames: Callable[[Options, Metrics], list[Frame]]
+    panels: Callable[[Options, Metrics], list[Panel]]
     title: str
     steady: bool = False
-    """Whether the frames share an origin, so that what is in all of them stays in place."""
+    """Whether the panels share an origin, so that what is in all of them stays in place."""
 
 
 def refuse_large(parts: int) -> None:
@@ -65,59 +65,59 @@ def _check_size(diagrams: Iterable[Diagram]) -> None:
         refuse_large(parts)
 
 
-def _look(diagram: Diagram, options: Options, metrics: Metrics) -> Look:
-    names = Names(diagram.boxes, options.labels, options.math)
-    return Look(metrics, names, options.types, options.shade, options.room(metrics))
+def _look(diagram: Diagram, options: Options, metrics: Metrics) -> FigureOptions:
+    names = Labeller(diagram.boxes, options.labels, options.math)
+    return FigureOptions(metrics, names, options.types, options.shade, options.room(metrics))
 
 
 def equation(diagrams: Sequence[Diagram], signs: Sequence[str] = (), notes: Sequence[str] = ()) -> Scene:
     """Return the scene of diagrams side by side."""
 
-    def frames(options: Options, metrics: Metrics) -> list[Frame]:
+    def panels(options: Options, metrics: Metrics) -> list[Panel]:
         _check_size(diagrams)
         pictures = (figure(diagram, _look(diagram, options, metrics)).picture for diagram in diagrams)
-        return list(map(Frame, pictures, diagrams, [*signs, ""], [*notes, ""], [*notes, ""]))
+        return list(map(Panel, pictures, diagrams, [*signs, ""], [*notes, ""], [*notes, ""]))
 
-    return Scene(frames, "Equation" if signs else "Diagram")
+    return Scene(panels, "Equation" if signs else "Diagram")
 
 
 def derivation(steps: Derivation) -> Scene:
-    """Return the scene of a derivation. Each frame keeps the nodes that its step did not touch where they were."""
+    """Return the scene of a derivation. Each panel keeps the nodes that its step did not touch where they were."""
 
-    def frames(options: Options, metrics: Metrics) -> list[Frame]:
+    def panels(options: Options, metrics: Metrics) -> list[Panel]:
         _check_size(chain([steps.start], (step.diagram for step in steps)))
-        made: list[Frame] = []
+        made: list[Panel] = []
         diagram, before = steps.start, None
         for step in steps:
             drawn = figure(diagram, _look(diagram, options, metrics), before, step.changes)
-            made.append(Frame(drawn.picture, diagram, "=", step.rule, str(step)))
+            made.append(Panel(drawn.picture, diagram, "=", step.rule, str(step)))
             before = drawn.through({new: old for new, old in step.kept.items() if old not in step.changes})
             diagram = step.diagram
-        return [*made, Frame(figure(diagram, _look(diagram, options, metrics), before).picture, diagram)]
+        return [*made, Panel(figure(diagram, _look(diagram, options, metrics), before).picture, diagram)]
 
-    return Scene(frames, "Derivation", steady=True)
+    return Scene(panels, "Derivation", steady=True)
 
 
 def strip(scene: Scene, options: Options, metrics: Metrics) -> Picture:
-    """Set the frames in lines, joined by their signs, and perhaps with their formulas beneath."""
-    frames, names, width = scene.frames(options, metrics), Names((), {}, options.math), options.room(metrics)
+    """Set the panels in lines, joined by their signs, and perhaps with their formulas beneath."""
+    panels, names, width = scene.panels(options, metrics), Labeller((), {}, options.math), options.room(metrics)
     tiles: list[Tile] = []
-    for frame in frames:
-        tiles += Tile(frame.picture), sign(names.text(frame.sign), metrics, names.text(frame.rule))
-    picture = row_of(tiles[:-1], metrics, width, level_tops=scene.steady) if frames[1:] else frames[0].picture
-    shown = frames[-1:] if scene.steady else frames
-    if options.formula and (diagrams := [frame.diagram for frame in shown if frame.diagram is not None]):
+    for panel in panels:
+        tiles += Tile(panel.picture), sign(names.text(panel.sign), metrics, names.text(panel.rule))
+    picture = row_of(tiles[:-1], metrics, width, level_tops=scene.steady) if panels[1:] else panels[0].picture
+    shown = panels[-1:] if scene.steady else panels
+    if options.formula and (diagrams := [panel.diagram for panel in shown if panel.diagram is not None]):
         from cupcap.render.captions import formulas
 
-        signs = [frame.sign for frame in shown[:-1]]
+        signs = [panel.sign for panel in shown[:-1]]
         picture = captioned(picture, formulas(diagrams, signs, metrics, max(width, picture.width)), metrics)
     return picture
 
 
-def slides(frames: Sequence[Frame], scene: Scene) -> list[Picture]:
-    """Return the frames' pictures, all of one size."""
-    width, height = max(frame.picture.width for frame in frames), max(frame.picture.height for frame in frames)
+def slides(panels: Sequence[Panel], scene: Scene) -> list[Picture]:
+    """Return the panels' pictures, all of one size."""
+    width, height = max(panel.picture.width for panel in panels), max(panel.picture.height for panel in panels)
     return [
         collage(width, height, [(picture.stretched(height, 0), 0 if scene.steady else (width - picture.width) // 2, 0)])
-        for picture, *_ in frames
+        for picture, *_ in panels
     ]

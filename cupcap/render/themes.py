@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cupcap.render.picture import Label, Picture, Shape, Wire
+from cupcap.render.picture import DrawnShape, Label, Picture, Wire
 
 PADDING = 4
 """The margin round a picture, in points."""
@@ -63,7 +63,7 @@ class Palette:
         ranks = {name: at for at, name in enumerate(standard + sorted(names - {*standard})) if name in names}
         self.types = {name: theme.wires[at % len(theme.wires)] for name, at in ranks.items()} if theme.wires else {}
 
-    def strokes(self, picture: Picture) -> Iterator[tuple[Wire | Shape, Pen]]:
+    def strokes(self, picture: Picture) -> Iterator[tuple[Wire | DrawnShape, Pen]]:
         """Yield a picture's wires and shapes with their pens, from the back to the front."""
         shapes = [shape for shape in picture.shapes if shape.kind != "swap"]
         yield from ((shape, Pen(self.theme.glow, GLOW, self.theme.glow)) for shape in shapes if shape.changing)
@@ -78,7 +78,7 @@ class Palette:
             return Pen(self.theme.faint, 0.5 if wire.tone == "axis" else 0.9)
         return Pen(self.types.get(wire.type, self.theme.ink), 1.1 if self.types else 0.9)
 
-    def shape(self, shape: Shape) -> Pen:
+    def shape(self, shape: DrawnShape) -> Pen:
         """Return the pen for a shape."""
         theme = self.theme
         ink = theme.faint if shape.tone == "closed" else self.types.get(shape.type, theme.ink)

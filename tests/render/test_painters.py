@@ -13,10 +13,27 @@ from matplotlib.figure import Figure
 from PIL import Image
 from rich.cells import cell_len
 
-from cupcap import Box, Cap, CupcapError, Diagram, Id, Spider, Sum, Swap, Ty, Word, derive, expand, parse
+from cupcap import (
+    Box,
+    Cap,
+    CupcapError,
+    Diagram,
+    Id,
+    Spider,
+    Sum,
+    Swap,
+    Ty,
+    Word,
+    derive,
+    draw,
+    draw_equation,
+    draw_separation,
+    expand,
+    parse,
+    text_picture,
+)
 from cupcap.errors import LimitError
-from cupcap.render import draw, draw_equation, draw_separation, notebook_svg, text_picture
-from cupcap.render.drawing import FORMATS
+from cupcap.render.drawing import FORMATS, notebook_svg
 from cupcap.render.painters import fonts
 from cupcap.render.themes import THEMES
 from tests.oracle import diagrams, n, s

@@ -14,15 +14,19 @@ from cupcap import (
     Word,
     compile,
     derive,
+    draw,
+    draw_equation,
+    draw_separation,
+    draw_spectrum,
     expand,
     formula,
     normalize,
     parse,
     separate,
 )
-from cupcap.render import draw, draw_equation, draw_separation, draw_spectrum, scenes
+from cupcap.render import scenes
 from cupcap.render.metrics import POINTS
-from cupcap.render.options import Options
+from cupcap.render.settings import Options
 from tests.oracle import diagrams, n
 from tests.render.geometry import crossings, faults
 from tests.render.test_layout import LEXICON, SENTENCES, names, shapes
@@ -32,7 +36,7 @@ SNAKE = n @ Cap(n.r, n) >> Cup(n, n.r) @ n
 
 
 def frames(derivation):
-    return [frame.picture for frame in scenes.derivation(derivation).frames(Options(), POINTS)]
+    return [frame.picture for frame in scenes.derivation(derivation).panels(Options(), POINTS)]
 
 
 @settings(max_examples=25)

@@ -17,7 +17,7 @@ from cupcap.cli.output.results import results, sketch, terminal_width
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
     from cupcap.grammar.inputs import Item
-    from cupcap.render import Drawing
+    from cupcap.render.drawing import Drawing
 
 OutputOption = Annotated[
     Path | None,
@@ -98,7 +98,7 @@ def draw(
 
     Example: cupcap draw "happy kids play games" -c copy-subject --steps -o steps.html
     """
-    from cupcap.render import draw_separation
+    from cupcap.render.drawing import draw_separation
 
     setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
     source = Source(sentences, input, format, setup)

@@ -14,7 +14,7 @@ from cupcap.cli.output.results import sketch
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
 from cupcap.errors import LimitError
-from cupcap.render import Drawing, draw_separation
+from cupcap.render.drawing import Drawing, draw_separation
 from cupcap.rewrite.separation.influence import influence
 from cupcap.rewrite.separation.inner import comparisons
 from cupcap.semantics.embedding.precision import cosines

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from cupcap.cli.input import Source
     from cupcap.diagrams.diagram import Diagram
     from cupcap.grammar.inputs import Item
-    from cupcap.render import Drawing
+    from cupcap.render.drawing import Drawing
 
 _WIDTH_OF_SUMS = 120
 
@@ -109,7 +109,7 @@ def terminal_width() -> int | None:
 
 def sketch(diagram: Diagram) -> str:
     """Draw a diagram as text for a section of a report, or say why not."""
-    from cupcap.render import text_picture
+    from cupcap.render.drawing import text_picture
 
     # Off a terminal, only a sum is wrapped, since its terms stay whole.
     width = terminal_width() or (_WIDTH_OF_SUMS if isinstance(diagram, Sum) else None)

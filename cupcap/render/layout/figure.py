@@ -22,18 +22,18 @@ from cupcap.render.layout.sketch import BOTTOM, TOP, UNSEEN, Vertex
 from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.layout.untangling import arrange
 from cupcap.render.metrics import Metrics
-from cupcap.render.naming import Names, plain, type_runs
-from cupcap.render.picture import Label, Picture, Point, Runs, Shape, Wire, collage
+from cupcap.render.naming import Labeller, plain, type_runs
+from cupcap.render.picture import DrawnShape, Label, Picture, Point, Runs, Wire, collage
 from cupcap.rewrite.separation.factors import split_name
 from cupcap.rewrite.separation.separate import carriers
 
 
 @dataclass(frozen=True)
-class Look:
+class FigureOptions:
     """What is the same for all the diagrams of one picture."""
 
     metrics: Metrics
-    names: Names
+    names: Labeller
     types: bool = True
     shade: bool | None = None
     width: float = inf
@@ -55,7 +55,9 @@ class Figure(NamedTuple):
         return self._replace(spots={new: self.spots[old] for new, old in kept.items() if old in self.spots})
 
 
-def figure(diagram: Diagram, look: Look, before: Figure | None = None, changing: Collection[int] = ()) -> Figure:
+def figure(
+    diagram: Diagram, look: FigureOptions, before: Figure | None = None, changing: Collection[int] = ()
+) -> Figure:
     """Lay out a diagram. Nodes stay in the spots that they had `before` if they can. Those in `changing` are marked."""
     if isinstance(node := diagram.net.sole_node(), Sum):
         return Figure(_terms(node, look), {})
@@ -65,9 +67,9 @@ def figure(diagram: Diagram, look: Look, before: Figure | None = None, changing:
     # A step seldom undoes a crossing, so there is little use in searching every frame for fewer.
     enough = max(before.crossings - _swaps(diagram.net.nodes), 0) if before else 0
     needed, possible = _misaligned(diagram, kept) if kept else ([], [])
-    layout = _Layout(diagram, look, kept, arrange(diagram.net, needed, enough))
+    layout = _PlacedNet(diagram, look, kept, arrange(diagram.net, needed, enough))
     if layout.displaced and possible:
-        bent = _Layout(diagram, look, kept, arrange(diagram.net, needed + possible, enough))
+        bent = _PlacedNet(diagram, look, kept, arrange(diagram.net, needed + possible, enough))
         layout = min(layout, bent, key=lambda each: each.displaced)
     return layout.figure(changing)
 
@@ -76,7 +78,7 @@ def _swaps(nodes: Sequence[Generator] | Sequence[Vertex]) -> int:
     return sum(node.kind == "swap" for node in nodes)
 
 
-def _terms(node: Sum, look: Look) -> Picture:
+def _terms(node: Sum, look: FigureOptions) -> Picture:
     if id(node) not in look.sums:
         terms, metrics = [figure(term, look).picture for term in node.terms], look.metrics
         tiles = [tile for term in terms for tile in (sign(plain("+"), metrics), Tile(term))][1:]
@@ -102,8 +104,8 @@ def _misaligned(diagram: Diagram, kept: Mapping[int, Spot]) -> tuple[list[int], 
     return [wire for wire, x in starts.items() if ends.get(wire, x) != x], [wire for wire in spiders if wire in ends]
 
 
-class _Layout:
-    def __init__(self, diagram: Diagram, look: Look, kept: Mapping[int, Spot], arranged: Arrangement) -> None:
+class _PlacedNet:
+    def __init__(self, diagram: Diagram, look: FigureOptions, kept: Mapping[int, Spot], arranged: Arrangement) -> None:
         self.diagram, self.net, self.look, self.types = diagram, diagram.net, look, diagram.net.types()
         metrics, self.sketch, self.vertices = look.metrics, arranged.sketch, arranged.sketch.vertices
         self.crossings = arranged.crossings + _swaps([vertex for vertex in self.vertices if vertex.node >= 0])
@@ -193,14 +195,14 @@ class _Layout:
         wire = self.sketch.wires[strand]
         return Wire(path, self.types[wire].name, self.diagram.wiring.classes[wire], tones[wire])
 
-    def _shape(self, picture: Picture, index: int, tone: str, changing: bool) -> Shape | None:
+    def _shape(self, picture: Picture, index: int, tone: str, changing: bool) -> DrawnShape | None:
         vertex, mark, routes = self.vertices[index], self.marks[index], self.routes
         place = routes.x[index], routes.y[index], routes.sizes[index]
         legs = [routes.columns[strand] for strand in vertex.ins + vertex.outs if self.sketch.wires[strand] != UNSEEN]
         if shape := mark.shape(*place, legs):
             type = node.type.name if isinstance(node := self._node(vertex), Spider) else ""
             name = node.name if isinstance(node, Box) else ""
-            picture.shapes.append(shape := Shape(*shape[:5], tone, type, vertex.node, changing, name))
+            picture.shapes.append(shape := DrawnShape(*shape[:5], tone, type, vertex.node, changing, name))
             if mark.name:
                 picture.labels.append(mark.label(*place, shape))
         return shape
@@ -212,7 +214,7 @@ class _Layout:
             y[lid] - max(sizes[lid].above - metrics.line, 0),
             y[floor] + max(sizes[floor].below - metrics.line, 0),
         )
-        shape = Shape("outline", columns[left], top, columns[right], bottom, tone, name=self.vertices[floor].word)
+        shape = DrawnShape("outline", columns[left], top, columns[right], bottom, tone, name=self.vertices[floor].word)
         picture.shapes.append(shape)
         picture.labels.extend(
             self.marks[i].label(x[i], y[i], sizes[i], shape) for i in (lid, floor) if self.marks[i].name

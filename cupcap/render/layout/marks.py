@@ -11,11 +11,11 @@ from cupcap.render.layout.placing import SOLID, Size
 from cupcap.render.layout.sketch import BOTTOM, TOP, Vertex
 from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.metrics import Metrics
-from cupcap.render.naming import Names, number_runs, type_runs
-from cupcap.render.picture import Label, Picture, Runs, Shape
+from cupcap.render.naming import Labeller, number_runs, type_runs
+from cupcap.render.picture import DrawnShape, Label, Picture, Runs
 
 
-def name_of(vertex: Vertex, node: Generator | None, lid: Vertex | None, names: Names) -> Runs:
+def name_of(vertex: Vertex, node: Generator | None, lid: Vertex | None, names: Labeller) -> Runs:
     """Return what is written on a vertex. A word's name is over its lid, or under its floor if it is reflected."""
     if vertex.kind in ("lid", "floor"):
         return names.word(vertex.word) if (lid.ins if lid else not vertex.ins) else ()
@@ -62,12 +62,12 @@ class Mark:
         """The height in which a spider's legs gather. Each further pair needs more, to come in at its own angle."""
         return bend * min(legs // 2 + 1, 6) // 2 + bend // 4 * (legs > 3) if legs > 1 else self.metrics.dot
 
-    def shape(self, x: int, y: int, size: Size, legs: Sequence[int]) -> Shape | None:
+    def shape(self, x: int, y: int, size: Size, legs: Sequence[int]) -> DrawnShape | None:
         """Return the shape of a node at a point, stretched over the x of its legs. Cups and caps have none."""
         kind, margin = self.vertex.kind, self.metrics.margin
         if kind in ("spider", "swap"):
             radius = self.metrics.dot * (kind == "spider")
-            return Shape(kind, x - radius, y - radius, x + radius, y + radius)
+            return DrawnShape(kind, x - radius, y - radius, x + radius, y + radius)
         if kind not in SOLID:
             return None
         triangle = self._triangle
@@ -75,9 +75,9 @@ class Mark:
         reach, above, below, shift = own.get(kind, size)
         left = min([x + shift - reach, *(leg - margin for leg in legs)])
         right = max([x + shift + reach, *(leg + margin for leg in legs)])
-        return Shape(kind, left, y - above, right, y + below)
+        return DrawnShape(kind, left, y - above, right, y + below)
 
-    def label(self, x: int, y: int, size: Size, shape: Shape) -> Label:
+    def label(self, x: int, y: int, size: Size, shape: DrawnShape) -> Label:
         """Return the name of a vertex at a point."""
         if self.vertex.kind in ("state", "lid"):
             y -= size.above - self._line // 2

@@ -17,7 +17,7 @@ MAX_CROSSINGS = 100_000
 
 _NEAREST = 8
 
-Item = tuple[str, int]
+_Entry = tuple[str, int]
 """A `strand`, or the `left` side, the `dot` or the `right` side of a vertex."""
 
 
@@ -158,7 +158,7 @@ class Plane:
         self._over += [(ended, index) for gap in fragment.gaps[places[0] + 1 : places[-1] + 1] for ended in gap.ended]
         self._cross(index, fragment.row[places[0] : places[-1]], outs)
 
-    def order(self) -> Iterator[Item]:
+    def order(self) -> Iterator[_Entry]:
         """Yield the main fragment's items, so that any two at one height come from left to right."""
         pending: list[Any] = [self.main.items]
         while pending:

@@ -15,7 +15,7 @@ _EFFORT = 12_000
 _PATIENCE = 6
 
 
-class Legs(NamedTuple):
+class LegOrder(NamedTuple):
     """One way for a vertex to hold its strands."""
 
     vertex: Vertex
@@ -23,10 +23,10 @@ class Legs(NamedTuple):
     outs: list[int]
     exit: int = 0
 
-    def apply(self) -> Legs:
+    def apply(self) -> LegOrder:
         """Give the vertex these legs, and return those that it had."""
         vertex = self.vertex
-        before = Legs(vertex, vertex.ins, vertex.outs, vertex.exit)
+        before = LegOrder(vertex, vertex.ins, vertex.outs, vertex.exit)
         vertex.ins, vertex.outs, vertex.exit = self[1:]
         return before
 
@@ -36,7 +36,7 @@ def search(drawn: Sketch, pinned: bool, enough: int = 0) -> Arrangement:
     best = current = sweep(drawn, pinned)
     sweeps, seen, idle = _EFFORT // len(drawn.vertices), {_state(drawn)} if best.crossings else set(), 0
     while best.crossings > enough and sweeps > 0 and idle < _PATIENCE:
-        step: tuple[Arrangement, list[Legs]] | None = None
+        step: tuple[Arrangement, list[LegOrder]] | None = None
         for change in _changes(drawn, current):
             undoing = [legs.apply() for legs in change]
             if (state := _state(drawn)) not in seen:
@@ -82,21 +82,21 @@ def with_swaps(drawn: Sketch, current: Arrangement) -> Iterator[Arrangement]:
         yield current._replace(crossings=current.crossings + swaps)
 
 
-def reordered(vertex: Vertex, order: list[int]) -> Legs:
+def reordered(vertex: Vertex, order: list[int]) -> LegOrder:
     """Reorder the wires that pass through a lid or a floor. On its inner side, they come just before the right wall."""
 
     def side(legs: list[int]) -> list[int]:
         first = max(len(legs) - len(order) - 1, 0)
         return [*legs[:first], *(legs[first + at] for at in order), *legs[first + len(order) :]]
 
-    return Legs(vertex, side(vertex.ins), side(vertex.outs))
+    return LegOrder(vertex, side(vertex.ins), side(vertex.outs))
 
 
 def _state(drawn: Sketch) -> tuple[tuple[int, ...], ...]:
     return tuple((*vertex.ins, -1 - vertex.exit, *vertex.outs) for vertex in drawn.vertices)
 
 
-def _changes(drawn: Sketch, current: Arrangement) -> Iterator[list[Legs]]:
+def _changes(drawn: Sketch, current: Arrangement) -> Iterator[list[LegOrder]]:
     """Yield changes at the vertices that a crossing touches, and then at their neighbours."""
     vertices, starts, ends = drawn.vertices, drawn.producers(), drawn.consumers()
 
@@ -112,17 +112,17 @@ def _changes(drawn: Sketch, current: Arrangement) -> Iterator[list[Legs]]:
             yield from _reversals(drawn, index, ends)
 
 
-def _variants(vertex: Vertex, crossed: int) -> Iterator[Legs]:
+def _variants(vertex: Vertex, crossed: int) -> Iterator[LegOrder]:
     ins, outs = vertex.ins, vertex.outs
     if vertex.kind in JUNCTIONS:
-        yield from (Legs(vertex, ins, outs, exit) for exit in range(crossed + 1 if outs else 0))
-        yield from (Legs(vertex, ins, [outs[at] for at in order], vertex.exit) for order in _orders(len(outs)))
-        yield from (Legs(vertex, [ins[at] for at in order], outs, vertex.exit) for order in _orders(len(ins)))
+        yield from (LegOrder(vertex, ins, outs, exit) for exit in range(crossed + 1 if outs else 0))
+        yield from (LegOrder(vertex, ins, [outs[at] for at in order], vertex.exit) for order in _orders(len(outs)))
+        yield from (LegOrder(vertex, [ins[at] for at in order], outs, vertex.exit) for order in _orders(len(ins)))
     elif vertex.kind in ("lid", "floor"):
         yield from (reordered(vertex, order) for order in _orders(min(len(ins), len(outs))))
 
 
-def _reversals(drawn: Sketch, index: int, ends: dict[int, int]) -> Iterator[list[Legs]]:
+def _reversals(drawn: Sketch, index: int, ends: dict[int, int]) -> Iterator[list[LegOrder]]:
     """Turn round a strand from this spider to another, which then stands above it, unless that closes a cycle."""
     upper = drawn.vertices[index]
     for strand in upper.outs:
@@ -131,7 +131,7 @@ def _reversals(drawn: Sketch, index: int, ends: dict[int, int]) -> Iterator[list
         outs, ins = ([other for other in legs if other != strand] for legs in (upper.outs, lower.ins))
         if drawn.below(outs).isdisjoint(ins):
             for leaving in [strand, *lower.outs], [*lower.outs, strand]:
-                yield [Legs(upper, [*upper.ins, strand], outs), Legs(lower, ins, leaving)]
+                yield [LegOrder(upper, [*upper.ins, strand], outs), LegOrder(lower, ins, leaving)]
 
 
 def _orders(legs: int) -> Iterator[list[int]]:

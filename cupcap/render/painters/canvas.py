@@ -20,7 +20,7 @@ from PIL import Image
 from cupcap.errors import LimitError
 from cupcap.render.metrics import BASELINE, FONT_SIZES, RISE, font_folder, run_size, run_width
 from cupcap.render.painters.fonts import by_font
-from cupcap.render.picture import Label, Picture, Point, Shape
+from cupcap.render.picture import DrawnShape, Label, Picture, Point
 from cupcap.render.themes import DASHES, PADDING, Palette, Pen
 
 MAX_PIXELS = 100_000_000
@@ -47,7 +47,7 @@ class Painting(Artist):
         place = Affine2D(self.get_transform().get_affine().get_matrix())
         zoom = abs(place.get_matrix()[0, 0]) / renderer.points_to_pixels(1.0)
         for thing, pen in self.palette.strokes(self.picture):
-            self._stroke(renderer, _path(thing.points, closed=isinstance(thing, Shape)), place, pen, zoom)
+            self._stroke(renderer, _path(thing.points, closed=isinstance(thing, DrawnShape)), place, pen, zoom)
         for label in self.picture.labels:
             self._write(renderer, label, place, zoom)
 
@@ -78,10 +78,10 @@ class Painting(Artist):
         for text, style, font, width in pieces:
             y = label.y + (BASELINE - RISE.get(style, 0)) * size
             if font is None:
-                from cupcap.render.mathematics import outline
+                from cupcap.render.mathematics import typeset
 
                 at = Affine2D().scale(size, -size).translate(x, y) + place
-                self._stroke(renderer, outline(text).path, at, Pen("", 0, colour), zoom)
+                self._stroke(renderer, typeset(text).path, at, Pen("", 0, colour), zoom)
             else:
                 context = renderer.new_gc()
                 context.set_foreground(colour)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html import escape
 
 from cupcap.render.metrics import BASELINE, FONT, FONT_SIZES, RISE, run_size, run_width
-from cupcap.render.picture import CORNERS, Label, Picture, Point, Shape, Wire
+from cupcap.render.picture import CORNERS, DrawnShape, Label, Picture, Point, Wire
 from cupcap.render.themes import DASHES, PADDING, Palette, Pen
 
 
@@ -50,7 +50,7 @@ def _wire(wire: Wire, pen: Pen) -> str:
     return f'<path d="M{_point(wire.points[0])}{"".join(curves)}"{_paint(pen)}{joined}/>'
 
 
-def _shape(shape: Shape, pen: Pen) -> str:
+def _shape(shape: DrawnShape, pen: Pen) -> str:
     if corners := shape.triangle():
         return f'<path class="{shape.kind}" d="M{"L".join(map(_point, corners))}Z"{_paint(pen)}/>'
     kind, left, top, right, bottom = shape[:5]
@@ -80,14 +80,14 @@ def _label(label: Label, colour: str) -> Iterator[str]:
 
 def _with_mathematics(label: Label, colour: str, y: float) -> Iterator[str]:
     """Set each run by itself. Mathematics is drawn as outlines, with its source as its title."""
-    from cupcap.render.mathematics import outline
+    from cupcap.render.mathematics import typeset
 
     x, size = label.left, FONT_SIZES[label.kind]
     for run in label.runs:
         width = run_width(*run, label.kind)
         if run.style == "math":
             steps = "".join(
-                op + " ".join(_point((a * size, -b * size)) for a, b in at) for op, at in outline(run.text).steps
+                op + " ".join(_point((a * size, -b * size)) for a, b in at) for op, at in typeset(run.text).steps
             )
             title = f"<title>{escape(run.text, False)}</title>"
             yield f'<path transform="translate({_point((x, y))})" d="{steps}" fill="{colour}">{title}</path>'

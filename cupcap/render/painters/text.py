@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from cupcap.errors import LimitError
 from cupcap.render.metrics import cells, spell
-from cupcap.render.picture import Picture, Shape
+from cupcap.render.picture import DrawnShape, Picture
 
 MAX_CELLS = 20_000_000
 
@@ -75,7 +75,7 @@ def _arms(picture: Picture) -> dict[_Cell, int]:
     return {cell: _UP | _DOWN if found == 15 and cell not in corners else found for cell, found in arms.items()}
 
 
-def _shape(grid: list[list[str]], shape: Shape, arms: dict[_Cell, int]) -> None:
+def _shape(grid: list[list[str]], shape: DrawnShape, arms: dict[_Cell, int]) -> None:
     left, top, right, bottom = map(int, shape[1:5])
     if shape.kind in ("spider", "swap"):
         grid[top][left] = "●" if shape.kind == "spider" else "╳"

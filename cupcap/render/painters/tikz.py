@@ -9,8 +9,8 @@ from itertools import starmap
 from cupcap.backends.formulas.latex import escape
 from cupcap.errors import LimitError
 from cupcap.render.metrics import FONT_SIZES
-from cupcap.render.painters.tex import document, foreign, source
-from cupcap.render.picture import CORNERS, Label, Picture, Point, Shape, Wire
+from cupcap.render.painters.tex import foreign, source
+from cupcap.render.picture import CORNERS, DrawnShape, Label, Picture, Point, Wire
 from cupcap.render.themes import DASHES, GLOW, PADDING, UNFILLED, Palette, Pen
 
 MAX_TEX_POINTS = 16_000
@@ -49,11 +49,6 @@ def tikz(picture: Picture, palette: Palette) -> str:
     )
 
 
-def tex(picture: Picture, palette: Palette) -> str:
-    """Return a document that holds the picture alone."""
-    return document(tikz(picture, palette))
-
-
 def _layers(picture: Picture, types: dict[str, str]) -> dict[str, list[str]]:
     """Return the commands from the back to the front, under headings."""
     corners = (-PADDING, -PADDING), (picture.width + PADDING, picture.height + PADDING)
@@ -90,7 +85,7 @@ def _styles(palette: Palette, types: dict[str, str]) -> Iterator[tuple[str, str]
     yield "wire", _pen(palette.wire(Wire([])))
     for kind in ("state", "effect", "box", "scalar", "sum", "outline", "loop", "spider", "bar"):
         rounded = kind in CORNERS and kind != "spider" and f"rounded corners={CORNERS[kind]:g}pt"
-        yield kind, _options(_pen(palette.shape(Shape(kind, 0, 0, 0, 0))), rounded or None)
+        yield kind, _options(_pen(palette.shape(DrawnShape(kind, 0, 0, 0, 0))), rounded or None)
     for name, style in types.items():
         yield style, f"color={_colour(palette.types[name])}"
     yield "closed", f"color={_colour(theme.faint)}"
@@ -129,12 +124,12 @@ def _wire(wire: Wire, types: dict[str, str]) -> str:
     return rf"\draw[{_options('wire', types.get(wire.type), wire.tone)}] {_point(wire.points[0])}{steps};"
 
 
-def _shape_styles(shape: Shape, types: dict[str, str]) -> str:
+def _shape_styles(shape: DrawnShape, types: dict[str, str]) -> str:
     tones = {"closed": "closed, hollow", "carrier": "carrier"} if shape.kind not in UNFILLED else {"closed": "closed"}
     return _options(shape.kind, types.get(shape.type), tones.get(shape.tone))
 
 
-def _shape(shape: Shape, options: str) -> str:
+def _shape(shape: DrawnShape, options: str) -> str:
     kind, left, top, right, bottom = shape[:5]
     if corners := shape.triangle():
         path = (

@@ -13,9 +13,9 @@ from cupcap.diagrams.types import UNIT, Ty
 from cupcap.render.arranging import captioned, text_line
 from cupcap.render.metrics import Metrics
 from cupcap.render.naming import plain
-from cupcap.render.options import Options
-from cupcap.render.picture import Picture, Shape, Wire, line
-from cupcap.render.scenes import Frame, Scene, equation, refuse_large
+from cupcap.render.picture import DrawnShape, Picture, Wire, line
+from cupcap.render.scenes import Panel, Scene, equation, refuse_large
+from cupcap.render.settings import Options
 
 if TYPE_CHECKING:
     from cupcap.backends.contraction.plan import Plan
@@ -46,13 +46,13 @@ def plan_tree(plan: Plan) -> Scene:
         f"{amount(plan.flops)} flops, {memory_text(plan.peak_bytes)} at most; a wire shows how many numbers it carries"
     )
 
-    def frames(options: Options, metrics: Metrics) -> list[Frame]:
-        picture = tree.frames(options, metrics)[0].picture
+    def panels(options: Options, metrics: Metrics) -> list[Panel]:
+        picture = tree.panels(options, metrics)[0].picture
         # Sizes are not types, so they get no colours.
         picture = picture._replace(wires=[wire._replace(type="") for wire in picture.wires])
-        return [Frame(captioned(picture, text_line("note", total, metrics), metrics))]
+        return [Panel(captioned(picture, text_line("note", total, metrics), metrics))]
 
-    return Scene(frames, "Contraction plan")
+    return Scene(panels, "Contraction plan")
 
 
 def spectrum_bars(spectrum: Spectrum) -> Scene:
@@ -61,13 +61,13 @@ def spectrum_bars(spectrum: Spectrum) -> Scene:
     refuse_large(len(values))
     summary = f"rank {spectrum.rank}, entropy {spectrum.entropy:.2f} bits, cosine with rank 1: {spectrum.cosine:.3f}"
 
-    def frames(options: Options, metrics: Metrics) -> list[Frame]:
+    def panels(options: Options, metrics: Metrics) -> list[Panel]:
         bars = _rows(values, metrics) if metrics.square else _columns(values, metrics)
         return [
-            Frame(captioned(bars, text_line("type" if metrics.square else "note", plain(summary), metrics), metrics))
+            Panel(captioned(bars, text_line("type" if metrics.square else "note", plain(summary), metrics), metrics))
         ]
 
-    return Scene(frames, "Schmidt spectrum")
+    return Scene(panels, "Schmidt spectrum")
 
 
 def _ticks(most: float, least_step: float = 0) -> list[float]:
@@ -93,7 +93,7 @@ def _columns(values: list[float], metrics: Metrics) -> Picture:
     gap = 0.12 * pitch * (pitch > 3)
     for at, value in enumerate(values):
         sides = left + at * pitch + gap, left + (at + 1) * pitch - gap
-        picture.shapes.append(Shape("bar", sides[0], base - _HEIGHT * value / most, sides[1], base, type="n"))
+        picture.shapes.append(DrawnShape("bar", sides[0], base - _HEIGHT * value / most, sides[1], base, type="n"))
     for number in sorted({1, *map(int, _ticks(len(values) or 1, 1)[1:])}):
         x = left + (number - 0.5) * pitch
         picture.labels.append(metrics.label("note", plain(str(number)), x, base + metrics.line // 2))
@@ -105,7 +105,7 @@ def _rows(values: list[float], metrics: Metrics) -> Picture:
     picture = Picture(longest + 16, len(shown) + (len(values) > len(shown)), [], [], [])
     for y, value in enumerate(shown):
         picture.labels.append(metrics.label("note", plain(f"{y + 1:2} {value:10.4g}"), 6, y))
-        picture.shapes.append(Shape("bar", 15, y, 15 + round(longest * value / most), y))
+        picture.shapes.append(DrawnShape("bar", 15, y, 15 + round(longest * value / most), y))
     if len(values) > len(shown):
         picture.labels.append(metrics.label("note", plain(f"and {len(values) - len(shown):,} more"), 8, len(shown)))
     return picture

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from cupcap.errors import LimitError
-from cupcap.render.drawing import Drawing, deliver
 from cupcap.render.metrics import Metrics
 from cupcap.render.naming import plain
-from cupcap.render.picture import Picture, Shape, Wire, line
-from cupcap.render.scenes import Frame, Scene
-
-if TYPE_CHECKING:
-    from cupcap.io.files import StrPath
+from cupcap.render.picture import DrawnShape, Picture, Wire, line
+from cupcap.render.scenes import Panel, Scene
 
 MAX_LINES = 300
 
@@ -28,14 +24,11 @@ class Line(NamedTuple):
     entropy: float
 
 
-def draw_spectra(lines: Sequence[Line], path: StrPath | None = None, **options: Any) -> Drawing | None:
-    """Plot spectra on one scale, from 0 to 1.
-
-    >>> draw_spectra([Line(["chase"], [0.8, 0.6], 0.94)], "spectra.svg")
-    """
+def spectra(lines: Sequence[Line]) -> Scene:
+    """Return the scene of spectra on one scale, from 0 to 1."""
     if len(lines) > MAX_LINES:
         raise LimitError(f"A plot may have {MAX_LINES} tensors, not {len(lines):,}. Plot their means, or fewer words.")
-    return deliver(Scene(lambda _, metrics: [Frame(_Plot(lines, metrics).picture)], "Entanglement"), path, options)
+    return Scene(lambda _, metrics: [Panel(_Plot(lines, metrics).picture)], "Entanglement")
 
 
 class _Plot:
@@ -72,7 +65,9 @@ class _Plot:
         width, half = (30, 0) if metrics.square else (120, metrics.line // 3)
         self._write("Cosine with rank 1", left, metrics.line // 2)
         for cosine, y in zip(cosines, self.middles, strict=True):
-            self.picture.shapes.append(Shape("bar", left, y - half, left + round(width * cosine), y + half, type="n"))
+            self.picture.shapes.append(
+                DrawnShape("bar", left, y - half, left + round(width * cosine), y + half, type="n")
+            )
         for tick in () if metrics.square else (0, 0.5, 1):
             x = left + width * tick
             self.picture.wires.append(Wire(line((x, metrics.line), (x, self.bottom)), tone="axis"))
@@ -87,5 +82,5 @@ class _Plot:
             self.picture.wires.append(Wire(line((left, base), (left + step * _BARS, base)), tone="axis"))
             for at, value in enumerate(each.values[:_BARS]):
                 x = left + at * step
-                self.picture.shapes.append(Shape("bar", x, base - height * value, x + step - 1, base, type="s"))
+                self.picture.shapes.append(DrawnShape("bar", x, base - height * value, x + step - 1, base, type="s"))
         self.x += max(heading, step * _BARS)
