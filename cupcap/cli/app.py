@@ -9,6 +9,7 @@ from typer import Exit, Option, Typer
 
 from cupcap.cli.commands import building, diagrams, experiments, explain, tasks, vectors
 from cupcap.cli.console import say
+from cupcap.cli.signatures import flattened
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "explain": explain.explain,
@@ -38,7 +39,7 @@ def application(arguments: list[str]) -> Typer:
     app.callback(help=_help(cupcap))(cupcap)
     for name in COMMANDS.keys() & arguments[:1] or COMMANDS:
         text = _help(COMMANDS[name])
-        app.command(name, help=text, short_help=re.split(r"(?<=\.)\s", text)[0])(COMMANDS[name])
+        app.command(name, help=text, short_help=re.split(r"(?<=\.)\s", text)[0])(flattened(COMMANDS[name]))
     return app
 
 

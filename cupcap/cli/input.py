@@ -7,12 +7,12 @@ import sys
 from collections.abc import Callable, Iterator
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from typer import BadParameter, Exit
+from typer import Argument, BadParameter, Exit, Option
 
 from cupcap.cli.console import warn
-from cupcap.cli.options import Setup
+from cupcap.cli.options import GrammarOptions, wrong_call
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, FileError
 from cupcap.io.files import name_of
@@ -21,11 +21,43 @@ if TYPE_CHECKING:
     from cupcap.grammar.inputs import Item
 
 
-class Source:
-    """Sentences from the arguments, a file or standard input."""
+def _format(name: str | None) -> str | None:
+    from cupcap.grammar.inputs import check_format
+
+    with wrong_call():
+        check_format(name)
+    return name
+
+
+class SentenceInput:
+    """The group of options for sentences from the arguments, a file or standard input."""
 
     def __init__(
-        self, sentences: list[str] | None, path: Path | None, format: str | None, setup: Setup | None = None
+        self,
+        *,
+        sentences: Annotated[
+            list[str] | None,
+            Argument(metavar="SENTENCE", help="Each in quotes. Or use --input, or standard input.", show_default=False),
+        ] = None,
+        path: Annotated[
+            Path | None,
+            Option(
+                "--input",
+                "-i",
+                metavar="FILE",
+                help="Sentences, one a line; or CSV, CoNLL-U, CCG derivations or diagram JSON.",
+            ),
+        ] = None,
+        format: Annotated[
+            str | None,
+            Option(
+                "--format",
+                metavar="NAME",
+                callback=_format,
+                help="The input's format, if not what it seems: text, table, conllu, auto, pmb or json.",
+            ),
+        ] = None,
+        setup: GrammarOptions,
     ) -> None:
         if sentences and path:
             raise BadParameter("Give either sentences or --input.")
@@ -36,14 +68,9 @@ class Source:
                 raise BadParameter(f"{text} is a file, not a sentence. To read it, give --input {text}")
         if sentences == ["-"]:
             sentences = None
-        self.sentences, self.path, self.format, self.setup = sentences, path, format, setup or Setup()
+        self.sentences, self.path, self.format, self.setup = sentences, path, format, setup
         self.stream = str(path or "-")
         self.failures, self.unseen_pins = 0, list(self.setup.pin or ())
-
-    @property
-    def files(self) -> list[Path | None]:
-        """All that the command reads."""
-        return [self.path, *self.setup.files]
 
     def items(self) -> Iterator[Item]:
         """Stream the sentences, unparsed."""

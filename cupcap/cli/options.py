@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import BadParameter, Option
 
 from cupcap.errors import CupcapError, FileError
 from cupcap.io.files import is_open_as, is_standard_output
@@ -50,66 +50,14 @@ def _theme(name: str) -> str:
     return name
 
 
-def _format(name: str | None) -> str | None:
-    from cupcap.grammar.inputs import check_format
-
-    with wrong_call():
-        check_format(name)
-    return name
-
-
 def destination(output: Path | None) -> Path | None:
     """Take `-o -` and `-o /dev/stdout` to mean no file."""
     return None if output and not output.suffix and is_standard_output(output) else output
 
 
-SentencesArgument = Annotated[
-    list[str] | None,
-    Argument(metavar="SENTENCE", help="Each in quotes. Or use --input, or standard input.", show_default=False),
-]
-InputOption = Annotated[
-    Path | None,
-    Option(
-        "--input", "-i", metavar="FILE", help="Sentences, one a line; or CSV, CoNLL-U, CCG derivations or diagram JSON."
-    ),
-]
-FormatOption = Annotated[
-    str | None,
-    Option(
-        "--format",
-        metavar="NAME",
-        callback=_format,
-        help="The input's format, if not what it seems: text, table, conllu, auto, pmb or json.",
-    ),
-]
-LexiconOption = Annotated[
-    Path | None,
-    Option("--lexicon", metavar="FILE", help="A file of 'word: type' lines, in place of the English parser."),
-]
-PinOption = Annotated[
-    list[str] | None, Option("--pin", metavar="WORD=TYPE", help="Fix a word's type. May be repeated.")
-]
-VectorsOption = Annotated[
-    Path | None,
-    Option("--vectors", metavar="FILE", help="Word vectors from word2vec, GloVe or fastText, in place of a model."),
-]
-TriplesOption = Annotated[
-    Path | None,
-    Option("--triples", metavar="FILE", help="Subject, verb, object and perhaps a count, to go with --vectors."),
-]
 ModelOption = Annotated[
     Path | None,
     Option("--model", metavar="DIR", help="A folder that 'cupcap build' made. By default, the built-in English model."),
-]
-CompositionOption = Annotated[
-    str | None,
-    Option(
-        "--composition",
-        "-c",
-        metavar="NAME",
-        callback=check_composition,
-        help="How words compose: copy-subject, relational, additive and others.",
-    ),
 ]
 SeparateOption = Annotated[
     list[str] | None,
@@ -122,26 +70,20 @@ JsonOption = Annotated[bool, Option("--json", help="Print JSON, a line for each 
 
 
 @dataclass(frozen=True)
-class Setup:
-    """The grammar and the meanings that a command was given. Each is loaded when it is first needed."""
+class GrammarOptions:
+    """How sentences are parsed. Here and in the subclasses, a file is loaded when it is first needed."""
 
-    lexicon_file: Path | None = None
-    pins: list[str] | None = None
-    vectors: Path | None = None
-    triples: Path | None = None
-    folder: Path | None = None
-    composition: str | None = None
+    lexicon_file: Annotated[
+        Path | None,
+        Option("--lexicon", metavar="FILE", help="A file of 'word: type' lines, in place of the English parser."),
+    ] = None
+    pins: Annotated[
+        list[str] | None, Option("--pin", metavar="WORD=TYPE", help="Fix a word's type. May be repeated.")
+    ] = None
 
-    def __post_init__(self) -> None:
-        if self.folder and (self.vectors or self.triples):
-            raise BadParameter("Give either --model, or --vectors and --triples.")
-        if self.triples and not self.vectors:
-            raise BadParameter("--triples needs --vectors.")
-
-    @property
-    def files(self) -> list[Path]:
-        """What it reads."""
-        return [path for path in (self.lexicon_file, self.vectors, self.triples, self.folder) if path]
+    def load(self) -> None:
+        """Open the files that were given, so that no sentence is blamed for a fault in one."""
+        _ = self.lexicon, self.pin
 
     @cached_property
     def lexicon(self) -> Lexicon | None:
@@ -161,6 +103,38 @@ class Setup:
             types.setdefault(word.strip(), []).append(ty)
         return types or None
 
+
+@dataclass(frozen=True)
+class ModelOptions(GrammarOptions):
+    """Where words get their meanings, too."""
+
+    vectors: Annotated[
+        Path | None,
+        Option("--vectors", metavar="FILE", help="Word vectors from word2vec, GloVe or fastText, in place of a model."),
+    ] = None
+    triples: Annotated[
+        Path | None,
+        Option("--triples", metavar="FILE", help="Subject, verb, object and perhaps a count, to go with --vectors."),
+    ] = None
+    folder: ModelOption = None
+
+    def __post_init__(self) -> None:
+        if self.folder and (self.vectors or self.triples):
+            raise BadParameter("Give either --model, or --vectors and --triples.")
+        if self.triples and not self.vectors:
+            raise BadParameter("--triples needs --vectors.")
+
+    @property
+    def files(self) -> list[Path]:
+        """What it reads."""
+        return [path for path in (self.lexicon_file, self.vectors, self.triples, self.folder) if path]
+
+    def load(self) -> None:
+        """Open any model that was given, too."""
+        super().load()
+        if self.vectors or self.folder:
+            _ = self.model
+
     @cached_property
     def model(self) -> Model:
         """The model."""
@@ -168,8 +142,25 @@ class Setup:
 
         return Model.from_files(self.vectors, self.triples) if self.vectors else Model.load(self.folder)
 
+
+@dataclass(frozen=True)
+class Setup(ModelOptions):
+    """The one way in which those meanings compose, too."""
+
+    composition: Annotated[
+        str | None,
+        Option(
+            "--composition",
+            "-c",
+            metavar="NAME",
+            callback=check_composition,
+            help="How words compose: copy-subject, relational, additive and others.",
+        ),
+    ] = None
+
     def load(self, model: bool = False) -> None:
         """Open any model that was given, or with `model` the built-in one, so that no sentence is blamed for it."""
+        super().load()
         if model or self.vectors or self.folder:
             self.model.embed([], self.composition, self.lexicon, self.pin)
 

@@ -11,39 +11,26 @@ from typer import Option
 
 import cupcap
 from cupcap.cli import options as o
-from cupcap.cli.input import Source
-from cupcap.cli.output.results import results, sketch, terminal_width
+from cupcap.cli.input import SentenceInput
+from cupcap.cli.output.results import DiagramOutput, sketch, terminal_width
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
     from cupcap.grammar.inputs import Item
     from cupcap.render.drawing import Drawing
 
-OutputOption = Annotated[
-    Path | None,
-    Option(
-        "--output",
-        "-o",
-        metavar="FILE",
-        callback=o.destination,
-        help="Write .svg, .png, .pdf, .tikz, .tex, .txt, .html or .gif, or the diagram as .json.",
-    ),
-]
 StepsOption = Annotated[bool, Option("--steps", help="Show every step to the normal form.")]
 
 
 def parse(
-    sentences: o.SentencesArgument = None,
-    input: o.InputOption = None,
-    format: o.FormatOption = None,
-    lexicon: o.LexiconOption = None,
-    pin: o.PinOption = None,
+    *,
+    source: SentenceInput,
+    setup: o.GrammarOptions,
     target: Annotated[
         str | None, Option(metavar="TYPE", help="The type to reduce to. By default s, or failing that n.")
     ] = None,
     readings: Annotated[int, Option(min=1, help="Show up to this many readings of each sentence.")] = 1,
-    output: OutputOption = None,
-    as_json: o.JsonOption = False,
+    sink: DiagramOutput,
 ) -> None:
     """Give each word's type, the reduction, and who does what.
 
@@ -51,9 +38,6 @@ def parse(
     """
     from cupcap.cli.output.describing import grammar, report, section
     from cupcap.grammar.parsing import unused_pins
-
-    setup = o.Setup(lexicon, pin)
-    source = Source(sentences, input, format, setup)
 
     def show(item: Item, diagram: Diagram, number: int) -> None:
         def text() -> str:
@@ -72,27 +56,20 @@ def parse(
         for number, diagram in enumerate(found, 1):
             show(item, diagram, number)
 
-    with results(source, output, as_json) as sink:
+    with sink.collecting(source):
         source.each(handle, sink.skip, target)
 
 
 def draw(
-    sentences: o.SentencesArgument = None,
-    input: o.InputOption = None,
-    format: o.FormatOption = None,
-    lexicon: o.LexiconOption = None,
-    pin: o.PinOption = None,
-    composition: o.CompositionOption = None,
-    vectors: o.VectorsOption = None,
-    triples: o.TriplesOption = None,
-    model: o.ModelOption = None,
+    *,
+    source: SentenceInput,
+    setup: o.Setup,
     normal: Annotated[bool, Option("--normal", help="Draw the normal form.")] = False,
     steps: StepsOption = False,
     separate: o.SeparateOption = None,
     formula: Annotated[bool, Option("--formula", help="Write the formula beneath.")] = False,
     theme: o.ThemeOption = "print",
-    output: OutputOption = None,
-    as_json: o.JsonOption = False,
+    sink: DiagramOutput,
 ) -> None:
     """Draw sentences, in the terminal or to a file. With --composition, words show their inner wiring.
 
@@ -100,8 +77,6 @@ def draw(
     """
     from cupcap.render.drawing import draw_separation
 
-    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
-    source = Source(sentences, input, format, setup)
     names = o.split_words(separate)
 
     def handle(item: Item, parsed: Diagram) -> None:
@@ -115,28 +90,21 @@ def draw(
                 return draw_separation(whole, names=names, theme=theme, width=width)
             return cupcap.draw(cupcap.derive(diagram) if steps else diagram, theme=theme, formula=formula, width=width)
 
-        sink.add(diagram, None if output else lambda: str(drawing(terminal_width())), drawing, text=item.text)
+        sink.add(diagram, None if sink.output else lambda: str(drawing(terminal_width())), drawing, text=item.text)
 
-    with results(source, output, as_json) as sink:
+    with sink.collecting(source):
         source.each(handle, sink.skip)
 
 
 def simplify(
-    sentences: o.SentencesArgument = None,
-    input: o.InputOption = None,
-    format: o.FormatOption = None,
-    lexicon: o.LexiconOption = None,
-    pin: o.PinOption = None,
-    composition: o.CompositionOption = None,
-    vectors: o.VectorsOption = None,
-    triples: o.TriplesOption = None,
-    model: o.ModelOption = None,
+    *,
+    source: SentenceInput,
+    setup: o.Setup,
     steps: StepsOption = False,
     rules: Annotated[Path | None, Option(metavar="FILE", help="A file of your own rules, to apply as well.")] = None,
     fuse: Annotated[bool, Option(help="Fuse spiders, or only yank.")] = True,
     theme: o.ThemeOption = "print",
-    output: OutputOption = None,
-    as_json: o.JsonOption = False,
+    sink: DiagramOutput,
 ) -> None:
     """Yank and fuse a sentence, or a diagram's JSON, to its normal form.
 
@@ -146,8 +114,6 @@ def simplify(
     """
     from cupcap.cli.output.describing import report, section, step_records
 
-    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
-    source = Source(sentences, input, format, setup)
     own = cupcap.Rule.load(rules) if rules else []
 
     def handle(item: Item, parsed: Diagram) -> None:
@@ -165,5 +131,5 @@ def simplify(
         shown = normal if derivation is None else derivation
         sink.add(normal, text, lambda: cupcap.draw(shown, theme=theme), text=item.text, **listed)
 
-    with results(source, output, as_json, rules) as sink:
+    with sink.collecting(source):
         source.each(handle, sink.skip)

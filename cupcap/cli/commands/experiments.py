@@ -16,10 +16,9 @@ if TYPE_CHECKING:
 
 BUILT_IN = Path("built-in")
 
-_PICTURES = (".svg", ".png", ".pdf", ".tikz", ".html")
-
 
 def experiment(
+    *,
     ratings: Annotated[
         list[Path],
         Argument(metavar="RATINGS", help="Rated pairs: two sentences and a number, or a published set's layout."),
@@ -33,17 +32,9 @@ def experiment(
     against: Annotated[
         str | None, Option("--against", metavar="COMPOSITION", help="Give each row's lead over this one.")
     ] = None,
-    resamples: r.ResamplesOption = 1000,
-    seed: r.SeedOption = 0,
-    lexicon: o.LexiconOption = None,
-    pin: o.PinOption = None,
-    vectors: o.VectorsOption = None,
-    triples: o.TriplesOption = None,
-    model: o.ModelOption = None,
-    output: r.OutputOption = None,
-    csv: r.CsvOption = False,
-    latex: r.LatexOption = False,
-    as_json: o.JsonOption = False,
+    bootstrap: r.BootstrapOptions,
+    setup: o.ModelOptions,
+    sink: r.ReportOutput,
 ) -> None:
     """Score each composition against people's ratings, as in Tables 2 to 4 of the 2014 paper.
 
@@ -51,8 +42,6 @@ def experiment(
     """
     from cupcap.experiments import agreement
 
-    setup = o.Setup(lexicon, pin, vectors, triples, model)
-    outlet = r.Outlet(output, [*ratings, *setup.files], as_json, csv, latex)
     with progress("Compositions") as update:
         report = agreement.experiment(
             [str(path) for path in ratings],
@@ -61,18 +50,19 @@ def experiment(
             lexicon=setup.lexicon,
             pin=setup.pin,
             against=o.check_composition(against),
-            resamples=resamples,
-            seed=seed,
+            resamples=bootstrap.resamples,
+            seed=bootstrap.seed,
             progress=update,
         )
     rows = [row for row in report.records() if row["composition"] != agreement.PEOPLE]
     if rows and not any(row["scored"] for row in rows):
         warn(f"Error: nothing could be scored. The first cause: {rows[0]['error']}")
         raise Exit(1)
-    outlet.give(report)
+    sink.give(report)
 
 
 def entanglement(
+    *,
     words: Annotated[
         list[str] | None,
         Argument(metavar="WORD", help="Verbs or adjectives. With none, the whole model.", show_default=False),
@@ -110,16 +100,8 @@ def entanglement(
         list[Path] | None,
         Option("--triples", metavar="FILE", help="One file of triples for all the --vectors, or one for each."),
     ] = None,
-    output: Annotated[
-        list[Path] | None,
-        Option(
-            "--output", "-o", metavar="FILE", help="A table (.csv .tex .json) or a plot (.svg .png .pdf). Repeatable."
-        ),
-    ] = None,
     theme: o.ThemeOption = "print",
-    csv: r.CsvOption = False,
-    latex: r.LatexOption = False,
-    as_json: o.JsonOption = False,
+    sink: r.PlotOutput,
 ) -> None:
     """Measure how near words' tensors are to separable: the cosine with rank 1, the entropy and the spectrum.
 
@@ -127,8 +109,6 @@ def entanglement(
     """
     from cupcap.experiments import spectra, survey
 
-    files = [input, *(path for paths in (ratings, model, vectors, triples) for path in paths or ())]
-    outlet = r.Outlet(output, files, as_json, csv, latex, _PICTURES)
     spaces, asked = _spaces(model or [], vectors or [], triples or []), _words(words, input, ratings)
     with progress("Words") as update:
         report = survey.entanglement(
@@ -139,9 +119,9 @@ def entanglement(
             least=least,
             progress=update,
         )
-    for picture in outlet.pictures:
+    for picture in sink.pictures:
         report.draw(picture, theme=theme)
-    outlet.give(report)
+    sink.give(report)
     if report.missing:
         warn(f"{'Error' if words else 'Note'}: there is no such tensor for {', '.join(report.missing)}.")
         raise Exit(bool(words))

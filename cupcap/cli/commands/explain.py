@@ -6,10 +6,9 @@ from collections import deque
 from typing import TYPE_CHECKING
 
 from cupcap.cli import options as o
-from cupcap.cli.commands.diagrams import OutputOption
 from cupcap.cli.console import say, say_json, warn_of_guesses
-from cupcap.cli.input import Source
-from cupcap.cli.output.results import results
+from cupcap.cli.input import SentenceInput
+from cupcap.cli.output.results import DiagramOutput
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
@@ -17,19 +16,12 @@ if TYPE_CHECKING:
 
 
 def explain(
-    sentences: o.SentencesArgument = None,
-    input: o.InputOption = None,
-    format: o.FormatOption = None,
-    lexicon: o.LexiconOption = None,
-    pin: o.PinOption = None,
-    composition: o.CompositionOption = None,
-    vectors: o.VectorsOption = None,
-    triples: o.TriplesOption = None,
-    model: o.ModelOption = None,
+    *,
+    source: SentenceInput,
+    setup: o.Setup,
     separate: o.SeparateOption = None,
     theme: o.ThemeOption = "print",
-    output: OutputOption = None,
-    as_json: o.JsonOption = False,
+    sink: DiagramOutput,
 ) -> None:
     """Follow a sentence from its words to its vector.
 
@@ -39,24 +31,22 @@ def explain(
     """
     from cupcap.cli.output.explanation import Explanation, comparison
 
-    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
-    source = Source(sentences, input, format, setup)
     pair: deque[Explanation] = deque(maxlen=2)
 
     def handle(item: Item, diagram: Diagram) -> None:
         explanation = Explanation(diagram, setup, o.split_words(separate))
         warn_of_guesses(explanation.guessed)
-        record = explanation.record() if as_json else {}
+        record = explanation.record() if sink.as_json else {}
         sink.add(
             diagram, lambda: explanation.report(item.text), lambda: explanation.drawing(theme), text=item.text, **record
         )
         pair.append(explanation)
 
-    with results(source, output, as_json) as sink:
+    with sink.collecting(source):
         source.each(handle, sink.skip)
         if len(pair) == sink.count == 2:
             record, text = comparison(*pair)
-            if as_json:
+            if sink.as_json:
                 say_json(record)
             else:
                 say("\n" + text)

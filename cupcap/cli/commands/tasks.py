@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +11,7 @@ from typer import Argument, BadParameter, Option
 
 from cupcap.cli import options as o
 from cupcap.cli.console import warn_of_guesses
-from cupcap.cli.input import Source
+from cupcap.cli.input import SentenceInput
 from cupcap.cli.output import reporting as r
 
 if TYPE_CHECKING:
@@ -20,20 +21,11 @@ if TYPE_CHECKING:
 
 
 def paraphrase(
-    sentences: o.SentencesArgument = None,
+    *,
+    source: SentenceInput,
     pairs: Annotated[bool, Option("--pairs", help="Take the sentences two by two, and rank those pairs.")] = False,
-    input: o.InputOption = None,
-    format: o.FormatOption = None,
-    lexicon: o.LexiconOption = None,
-    pin: o.PinOption = None,
-    composition: o.CompositionOption = None,
-    vectors: o.VectorsOption = None,
-    triples: o.TriplesOption = None,
-    model: o.ModelOption = None,
-    output: r.OutputOption = None,
-    csv: r.CsvOption = False,
-    latex: r.LatexOption = False,
-    as_json: o.JsonOption = False,
+    setup: o.Setup,
+    sink: r.ReportOutput,
 ) -> None:
     """Rank the other sentences as paraphrases of the first.
 
@@ -41,21 +33,22 @@ def paraphrase(
     """
     from cupcap.experiments import choices
 
-    setup, guessed = o.Setup(lexicon, pin, vectors, triples, model), list[str]()
-    outlet = r.Outlet(output, [input, *setup.files], as_json, csv, latex)
-    texts, diagrams = zip(*_parsed(Source(sentences, input, format, setup)), strict=True)
+    guessed: list[str] = []
+    texts, diagrams = zip(*_parsed(source), strict=True)
     if len(texts) < 2 or (pairs and len(texts) % 2):
         wanted = "an even number of sentences" if pairs else "two sentences or more"
         raise BadParameter(f"Give {wanted}, each in quotes, not {len(texts)}.")
     firsts, seconds = (diagrams[::2], diagrams[1::2]) if pairs else (repeat(diagrams[0]), diagrams[1:])
-    ranked = choices.paraphrase(zip(firsts, seconds, strict=False), setup.model, composition, on_guess=guessed.append)
+    ranked = choices.paraphrase(
+        zip(firsts, seconds, strict=False), setup.model, setup.composition, on_guess=guessed.append
+    )
     text_of = dict(zip(map(id, diagrams), texts, strict=True))
     named = [choices.Candidate(text_of[id(a)], text_of[id(b)], cosine) for a, b, cosine in ranked]
-    outlet.give(_ranking("The best paraphrase first", "Paraphrase", named))
+    sink.give(_ranking("The best paraphrase first", "Paraphrase", named))
     warn_of_guesses(guessed)
 
 
-def _parsed(source: Source) -> list[tuple[str, Diagram]]:
+def _parsed(source: SentenceInput) -> list[tuple[str, Diagram]]:
     """Return each sentence's text and diagram. A comparison needs them all, so any failure ends the command."""
     found: list[tuple[str, Diagram]] = []
     source.each(lambda item, diagram: found.append((item.text, diagram)), lambda *_: None)
@@ -67,16 +60,8 @@ def disambiguate(
     sentence: Annotated[str, Argument(metavar="SENTENCE", help="In quotes.")],
     word: Annotated[str, Argument(metavar="WORD", help="Its ambiguous word.")],
     senses: Annotated[list[str], Argument(metavar="SENSE", help="Words that it may mean.")],
-    lexicon: o.LexiconOption = None,
-    pin: o.PinOption = None,
-    composition: o.CompositionOption = None,
-    vectors: o.VectorsOption = None,
-    triples: o.TriplesOption = None,
-    model: o.ModelOption = None,
-    output: r.OutputOption = None,
-    csv: r.CsvOption = False,
-    latex: r.LatexOption = False,
-    as_json: o.JsonOption = False,
+    setup: o.Setup,
+    sink: r.ReportOutput,
 ) -> None:
     """Rank the senses that a word may have in a sentence.
 
@@ -84,19 +69,18 @@ def disambiguate(
     """
     from cupcap.experiments import choices
 
-    setup, guessed = o.Setup(lexicon, pin, vectors, triples, model), list[str]()
-    outlet = r.Outlet(output, setup.files, as_json, csv, latex)
+    guessed: list[str] = []
     ranked = choices.disambiguate(
         sentence,
         word,
         o.split_words(senses),
         setup.model,
-        composition,
+        setup.composition,
         lexicon=setup.lexicon,
         pin=setup.pin,
         on_guess=guessed.append,
     )
-    outlet.give(_ranking(f'The likeliest sense of "{word}" first', "Sense", ranked))
+    sink.give(_ranking(f'The likeliest sense of "{word}" first', "Sense", ranked))
     warn_of_guesses(guessed)
 
 
@@ -108,6 +92,7 @@ def _ranking(title: str, heading: str, ranked: list[Candidate]) -> Report:
 
 
 def entailment(
+    *,
     sentences: Annotated[
         list[str] | None, Argument(metavar="SENTENCE", help="A premise and a hypothesis.", show_default=False)
     ] = None,
@@ -121,17 +106,9 @@ def entailment(
         list[str] | None,
         Option("--composition", "-c", metavar="NAME", help="May be repeated. By default, multiplicative and additive."),
     ] = None,
-    resamples: r.ResamplesOption = 1000,
-    seed: r.SeedOption = 0,
-    lexicon: o.LexiconOption = None,
-    pin: o.PinOption = None,
-    vectors: o.VectorsOption = None,
-    triples: o.TriplesOption = None,
-    model: o.ModelOption = None,
-    output: r.OutputOption = None,
-    csv: r.CsvOption = False,
-    latex: r.LatexOption = False,
-    as_json: o.JsonOption = False,
+    bootstrap: r.BootstrapOptions,
+    setup: o.ModelOptions,
+    sink: r.ReportOutput,
 ) -> None:
     """Say how far each of two sentences entails the other; or score the measures on labelled pairs.
 
@@ -139,20 +116,19 @@ def entailment(
     """
     from cupcap.experiments import entailment as library
 
-    setup, names = o.Setup(lexicon, pin, vectors, triples, model), r.compositions(composition) or library.COMPOSITIONS
-    outlet = r.Outlet(output, [train, test, *setup.files], as_json, csv, latex)
+    names = r.compositions(composition) or library.COMPOSITIONS
     if train and test and not sentences:
         report = library.entailment_experiment(
-            train, test, setup.model, names, lexicon=setup.lexicon, pin=setup.pin, resamples=resamples, seed=seed
+            train, test, setup.model, names, lexicon=setup.lexicon, pin=setup.pin, **asdict(bootstrap)
         )
     elif sentences and len(sentences) == 2 and not (train or test):
-        report = _both_ways(_parsed(Source(sentences, None, None, setup)), setup, list(names))
+        report = _both_ways(_parsed(SentenceInput(sentences=sentences, setup=setup)), setup, list(names))
     else:
         raise BadParameter("Give either a premise and a hypothesis, each in quotes, or both --train and --test.")
-    outlet.give(report)
+    sink.give(report)
 
 
-def _both_ways(sentences: list[tuple[str, Diagram]], setup: o.Setup, compositions: list[str]) -> Report:
+def _both_ways(sentences: list[tuple[str, Diagram]], setup: o.ModelOptions, compositions: list[str]) -> Report:
     from cupcap.experiments import entailment as library
     from cupcap.experiments.reports import Report, Table
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +13,8 @@ from typer import BadParameter, Option
 
 from cupcap.cli import options as o
 from cupcap.cli.console import progress, warn_of_guesses
-from cupcap.cli.input import Source
+from cupcap.cli.input import SentenceInput
+from cupcap.cli.signatures import InputPaths
 from cupcap.errors import CupcapError
 
 if TYPE_CHECKING:
@@ -20,24 +22,27 @@ if TYPE_CHECKING:
 
 _PAIRS_AT_ONCE = 1024
 
-OutputOption = Annotated[
-    Path | None,
-    Option("--output", "-o", metavar="FILE", callback=o.destination, help="Write .npy, .csv, .tsv, .txt or .json."),
-]
+
+@dataclass(frozen=True)
+class RowOutput:
+    """The group of options for a command that gives a row of numbers for each sentence."""
+
+    inputs: InputPaths
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", callback=o.destination, help="Write .npy, .csv, .tsv, .txt or .json."),
+    ] = None
+    as_json: o.JsonOption = False
+
+    def __post_init__(self) -> None:
+        o.check_output(self.output, *self.inputs)
 
 
 def evaluate(
-    sentences: o.SentencesArgument = None,
-    input: o.InputOption = None,
-    format: o.FormatOption = None,
-    lexicon: o.LexiconOption = None,
-    pin: o.PinOption = None,
-    composition: o.CompositionOption = None,
-    vectors: o.VectorsOption = None,
-    triples: o.TriplesOption = None,
-    model: o.ModelOption = None,
-    output: OutputOption = None,
-    as_json: o.JsonOption = False,
+    *,
+    source: SentenceInput,
+    setup: o.Setup,
+    sink: RowOutput,
 ) -> None:
     """Give a row of numbers for each sentence. One that fails is reported, and its row is NaN.
 
@@ -46,12 +51,9 @@ def evaluate(
     from cupcap.cli.embedding import embed_blocks
     from cupcap.cli.output.rows import row_writer
 
-    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
-    source = Source(sentences, input, format, setup)
-    o.check_output(output, *source.files)
     guessed: dict[str, None] = {}
     done = 0
-    with row_writer(output, as_json) as write, progress("Sentences", _is_quiet(source, output, as_json)) as update:
+    with row_writer(sink.output, sink.as_json) as write, progress("Sentences", _is_quiet(source, sink)) as update:
         for items, block in embed_blocks(source.items(), setup):
             for at, note in block.notes.items():
                 source.note(items[at].line, note)
@@ -64,17 +66,10 @@ def evaluate(
 
 
 def similarity(
-    sentences: o.SentencesArgument = None,
-    input: o.InputOption = None,
-    format: o.FormatOption = None,
-    lexicon: o.LexiconOption = None,
-    pin: o.PinOption = None,
-    composition: o.CompositionOption = None,
-    vectors: o.VectorsOption = None,
-    triples: o.TriplesOption = None,
-    model: o.ModelOption = None,
-    output: OutputOption = None,
-    as_json: o.JsonOption = False,
+    *,
+    source: SentenceInput,
+    setup: o.Setup,
+    sink: RowOutput,
 ) -> None:
     """Give the cosine of two sentences. A file has a pair on each line with a tab between, or on each two lines.
 
@@ -83,24 +78,21 @@ def similarity(
     from cupcap.cli.embedding import compare
     from cupcap.cli.output.rows import row_writer
 
-    if sentences and sentences != ["-"] and len(sentences) != 2:
-        raise BadParameter(f"similarity takes two sentences, each in quotes, but it was given {len(sentences)}.")
-    setup = o.Setup(lexicon, pin, vectors, triples, model, composition)
-    source = Source(sentences, input, format, setup)
-    o.check_output(output, *source.files)
+    if source.sentences and len(source.sentences) != 2:
+        raise BadParameter(f"similarity takes two sentences, each in quotes, but it was given {len(source.sentences)}.")
     guessed: dict[str, None] = {}
     pairs, done = _pairs(source), 0
     setup.load(model=True)
     with (
-        row_writer(output, as_json, "similarity") as write,
-        progress("Pairs", _is_quiet(source, output, as_json)) as update,
+        row_writer(sink.output, sink.as_json, "similarity") as write,
+        progress("Pairs", _is_quiet(source, sink)) as update,
     ):
         while batch := list(islice(pairs, _PAIRS_AT_ONCE)):
             block = compare(batch, setup)
             for at, note in block.notes.items():
                 source.note(batch[at // 2][at % 2].line, note)
             for at, error in sorted(block.errors.items()):
-                source.fail(None if sentences else batch[at][0].line, error)
+                source.fail(None if source.sentences else batch[at][0].line, error)
             write([a._replace(text=f"{a.text}\t{b.text}") for a, b in batch], block.rows, block.errors)
             guessed.update(dict.fromkeys(block.guessed))
             update(done := done + len(batch))
@@ -108,12 +100,12 @@ def similarity(
     source.finish()
 
 
-def _is_quiet(source: Source, output: Path | None, as_json: bool) -> bool:
+def _is_quiet(source: SentenceInput, sink: RowOutput) -> bool:
     """Whether a long job would show nothing without a bar. Rows on the terminal would be drawn over by one."""
-    return not source.sentences and not (sys.stdout.isatty() and (as_json or output is None))
+    return not source.sentences and not (sys.stdout.isatty() and (sink.as_json or sink.output is None))
 
 
-def _pairs(source: Source) -> Iterator[tuple[Item, Item]]:
+def _pairs(source: SentenceInput) -> Iterator[tuple[Item, Item]]:
     """Pair the sentences: by tabs if the first line has one, and otherwise two by two."""
     items, tabbed = source.items(), None
     for item in items:

@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from typer import BadParameter, Option
 
 from cupcap.cli.console import say
-from cupcap.cli.options import check_composition, check_output, destination, split_words
+from cupcap.cli.options import JsonOption, check_composition, check_output, destination, split_words
+from cupcap.cli.signatures import InputPaths
 from cupcap.errors import FileError
 
 if TYPE_CHECKING:
     from cupcap.experiments.reports import Report
-
-OutputOption = Annotated[
-    list[Path] | None,
-    Option("--output", "-o", metavar="FILE", help="Also write .txt, .csv, .tsv, .tex or .json. May be repeated."),
-]
-CsvOption = Annotated[bool, Option("--csv", help="Print CSV.")]
-LatexOption = Annotated[bool, Option("--latex", help="Print LaTeX tables.")]
-ResamplesOption = Annotated[int, Option("--resamples", min=0, help="The bootstrap's resamples. 0 gives no intervals.")]
-SeedOption = Annotated[int, Option("--seed", min=0, help="The bootstrap's seed.")]
 
 
 def compositions(options: list[str] | None, *others: str) -> list[str]:
@@ -33,33 +25,69 @@ def compositions(options: list[str] | None, *others: str) -> list[str]:
     return names
 
 
-class Outlet:
-    """Checks, before any work, how a report is to be given."""
+@dataclass(frozen=True)
+class BootstrapOptions:
+    """How the intervals are found."""
 
-    def __init__(
-        self,
-        outputs: list[Path] | None,
-        inputs: Sequence[Path | None],
-        as_json: bool,
-        csv: bool,
-        latex: bool,
-        pictures: Sequence[str] = (),
-    ) -> None:
+    resamples: Annotated[int, Option(min=0, help="The bootstrap's resamples. 0 gives no intervals.")] = 1000
+    seed: Annotated[int, Option(min=0, help="The bootstrap's seed.")] = 0
+
+
+@dataclass(frozen=True)
+class ReportOutput:
+    """The group of options for a command that gives a report. They are checked before any work."""
+
+    PICTURES: ClassVar[tuple[str, ...]] = ()
+
+    inputs: InputPaths
+    output: Annotated[
+        list[Path] | None,
+        Option("--output", "-o", metavar="FILE", help="Also write .txt, .csv, .tsv, .tex or .json. May be repeated."),
+    ] = None
+    csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False
+    latex: Annotated[bool, Option("--latex", help="Print LaTeX tables.")] = False
+    as_json: JsonOption = False
+
+    def __post_init__(self) -> None:
         from cupcap.experiments.reports import FORMATS
 
-        if as_json + csv + latex > 1:
+        if self.as_json + self.csv + self.latex > 1:
             raise BadParameter("Give only one of --json, --csv and --latex. To keep several, repeat -o.")
-        self._printed = FORMATS[".json" if as_json else ".csv" if csv else ".tex" if latex else ".txt"]
-        outputs = [output for output in outputs or () if destination(output)]
-        for output in outputs:
-            check_output(output, *inputs)
-            if output.suffix.lower() not in (known := (*FORMATS, *pictures)):
-                raise FileError(f'"{output.suffix or output}" names no format. The suffixes are {", ".join(known)}.')
-        self.pictures = [output for output in outputs if output.suffix.lower() in pictures]
-        self._tables = [output for output in outputs if output not in self.pictures]
+        known = (*FORMATS, *self.PICTURES)
+        for path in self._files:
+            check_output(path, *self.inputs)
+            if path.suffix.lower() not in known:
+                raise FileError(f'"{path.suffix or path}" names no format. The suffixes are {", ".join(known)}.')
+
+    @property
+    def _files(self) -> list[Path]:
+        return [path for path in self.output or () if destination(path)]
+
+    @property
+    def pictures(self) -> list[Path]:
+        """The files that the command is to draw."""
+        return [path for path in self._files if path.suffix.lower() in self.PICTURES]
 
     def give(self, report: Report) -> None:
-        """Write the report's files, and print it."""
-        for output in self._tables:
-            report.save(output)
-        say(self._printed(report).rstrip("\n"))
+        """Write the report's tables, and print it."""
+        from cupcap.experiments.reports import FORMATS
+
+        for path in self._files:
+            if path not in self.pictures:
+                report.save(path)
+        printed = ".json" if self.as_json else ".csv" if self.csv else ".tex" if self.latex else ".txt"
+        say(FORMATS[printed](report).rstrip("\n"))
+
+
+@dataclass(frozen=True)
+class PlotOutput(ReportOutput):
+    """The same, for a report that can also be drawn."""
+
+    PICTURES = (".svg", ".png", ".pdf", ".tikz", ".html")
+
+    output: Annotated[
+        list[Path] | None,
+        Option(
+            "--output", "-o", metavar="FILE", help="A table (.csv .tex .json) or a plot (.svg .png .pdf). Repeatable."
+        ),
+    ] = None

@@ -8,16 +8,19 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from cupcap.cli.console import INDENT, say, say_json, warn
-from cupcap.cli.options import JSON_SUFFIXES, check_output
+from cupcap.cli.options import JSON_SUFFIXES, JsonOption, check_output, destination
+from cupcap.cli.signatures import InputPaths
 from cupcap.diagrams.generators import Sum
 from cupcap.errors import CupcapError, LimitError
 from cupcap.io.files import Abandon, write_file, writing
 
 if TYPE_CHECKING:
-    from cupcap.cli.input import Source
+    from cupcap.cli.input import SentenceInput
     from cupcap.diagrams.diagram import Diagram
     from cupcap.grammar.inputs import Item
     from cupcap.render.drawing import Drawing
@@ -25,14 +28,47 @@ if TYPE_CHECKING:
 _WIDTH_OF_SUMS = 120
 
 
-class Results:
-    """Takes a result or a failure for each sentence, in order."""
+class DiagramOutput:
+    """The group of options for a command that gives diagrams. It takes a result or a failure for each, in order."""
 
-    def __init__(self, output: Path | None, inputs: list[Path | None], as_json: bool) -> None:
+    def __init__(
+        self,
+        inputs: InputPaths,
+        output: Annotated[
+            Path | None,
+            Option(
+                "--output",
+                "-o",
+                metavar="FILE",
+                callback=destination,
+                help="Write .svg, .png, .pdf, .tikz, .tex, .txt, .html or .gif, or the diagram as .json.",
+            ),
+        ] = None,
+        as_json: JsonOption = False,
+    ) -> None:
+        check_output(output, *inputs)
         self.output, self.inputs, self.as_json = output, inputs, as_json
         self.write: Callable[[bytes], object] | None = None
         self.count = self.successes = 0
         self.first: bytes | None = None
+
+    @contextmanager
+    def collecting(self, source: SentenceInput) -> Iterator[None]:
+        """Collect a command's results, and then exit with the status that they deserve."""
+        if self.output and self.output.suffix.lower() in JSON_SUFFIXES:
+            with writing(self.output) as file:
+                self.write = file.write
+                yield
+                if not self.successes:
+                    raise Abandon
+        else:
+            if self.output:
+                from cupcap.render.drawing import exporter
+
+                exporter(self.output.suffix or self.output.name)
+            yield
+            self._close()
+        source.finish()
 
     def add(
         self, diagram: Diagram, text: Callable[[], str] | None, drawing: Callable[[], Drawing | None], /, **more: object
@@ -73,33 +109,12 @@ class Results:
         check_output(path, *self.inputs)
         write_file(path, content)
 
-    def close(self) -> None:
+    def _close(self) -> None:
         """Write the first picture, now that its name is known."""
         if self.first is not None:
             self._save(self.first, None if self.count == 1 else 1)
         if self.output and self.successes and self.count > 1 and not self.write:
             warn(f"Note: the pictures are numbered in order, as in {self.output.stem}-1{self.output.suffix}.")
-
-
-@contextmanager
-def results(source: Source, output: Path | None, as_json: bool, *inputs: Path | None) -> Iterator[Results]:
-    """Collect a command's results, and then exit with the status that they deserve."""
-    sink = Results(output, [*source.files, *inputs], as_json)
-    check_output(output, *sink.inputs)
-    if output and output.suffix.lower() in JSON_SUFFIXES:
-        with writing(output) as file:
-            sink.write = file.write
-            yield sink
-            if not sink.successes:
-                raise Abandon
-    else:
-        if output:
-            from cupcap.render.drawing import exporter
-
-            exporter(output.suffix or output.name)
-        yield sink
-        sink.close()
-    source.finish()
 
 
 def terminal_width() -> int | None:
