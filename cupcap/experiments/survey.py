@@ -50,12 +50,12 @@ class Survey(Report):
     def draw(self, path: StrPath | None = None, **options: Any) -> Drawing | None:
         """Plot each row's cosine and spectrum. The formats and options are those of `cupcap.draw`."""
         from cupcap.render.drawing import deliver
-        from cupcap.render.plots.comparison import Line, spectra
+        from cupcap.render.plots.comparison import Line, spectra_chart
 
         rows = self.records()
         keys = [key for key in ("word", "tensor", "space") if key == "tensor" or len({r.get(key) for r in rows}) > 1]
         lines = [Line([row[key] for key in keys], row["spectrum"], row["entropy"]) for row in rows]
-        return deliver(spectra(lines), path, **options)
+        return deliver(spectra_chart(lines), path, options)
 
 
 def entanglement(

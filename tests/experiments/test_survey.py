@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from cupcap import CupcapError, Model, Ty, Word, entanglement, evaluate, expand, parse
 from cupcap.experiments.spectra import factored
-from cupcap.render.plots.comparison import MAX_LINES, Line, spectra
+from cupcap.render.plots.comparison import MAX_LINES, Line, spectra_chart
 
 VERB = Ty.parse("n.r @ s @ n.l")
 
@@ -71,7 +71,7 @@ def test_the_plot_has_a_bar_as_long_as_each_cosine(world):
     assert_allclose(np.array(bars) / 120, [row["cosine"] for row in survey.records()], atol=0.005)
     assert "Eq 13, relational" in repr(survey.draw())
     with pytest.raises(CupcapError, match="means"):
-        spectra([Line(["a"], [1], 0)] * (MAX_LINES + 1))
+        spectra_chart([Line(["a"], [1], 0)] * (MAX_LINES + 1))
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ class Line(NamedTuple):
     entropy: float
 
 
-def spectra(lines: Sequence[Line]) -> Scene:
+def spectra_chart(lines: Sequence[Line]) -> Scene:
     """Return the scene of spectra on one scale, from 0 to 1."""
     if len(lines) > MAX_LINES:
         raise LimitError(f"A plot may have {MAX_LINES} tensors, not {len(lines):,}. Plot their means, or fewer words.")
