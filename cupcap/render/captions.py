@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cupcap.backends.formulas.formula import formula_tokens
 from cupcap.backends.formulas.latex import escape
-from cupcap.backends.formulas.tokens import Token, latex_of
+from cupcap.backends.formulas.spellings import Token, latex_of
 from cupcap.diagrams.diagram import Diagram
 from cupcap.render.arranging import text_line
 from cupcap.render.metrics import Metrics

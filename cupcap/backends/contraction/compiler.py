@@ -11,11 +11,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cupcap.backends.contraction.limits import check_result
-from cupcap.backends.contraction.lowering import Operand, Writer
-from cupcap.backends.contraction.ordering import Order
+from cupcap.backends.contraction.lowering import Operand, ProgramWriter
+from cupcap.backends.contraction.ordering import ContractionOrder
 from cupcap.backends.contraction.programs import Add, Contraction, Product, Program
 from cupcap.backends.contraction.skeletons import MOST_LEAVES_CACHED, Labels, Skeleton
-from cupcap.io.collector import uncollected
 
 
 def program_for(skeleton: Skeleton, sizes: tuple[int, ...], memory: int | None = None) -> Program:
@@ -23,7 +22,6 @@ def program_for(skeleton: Skeleton, sizes: tuple[int, ...], memory: int | None =
     return (_cached if skeleton.leaves <= MOST_LEAVES_CACHED else _plan)(skeleton, sizes, memory)
 
 
-@uncollected
 def _plan(skeleton: Skeleton, sizes: tuple[int, ...], memory: int | None) -> Program:
     program = _Planner(skeleton, sizes, None).program()
     if memory is not None:
@@ -51,7 +49,7 @@ class _Planner:
     def __init__(self, skeleton: Skeleton, sizes: tuple[int, ...], largest: int | None) -> None:
         self.networks, self.largest = skeleton.networks, largest
         self.size_of = dict(zip(skeleton.types, sizes, strict=True))
-        self.writer = Writer(skeleton.leaves, [])
+        self.writer = ProgramWriter(skeleton.leaves, [])
         self.leaf_sizes = [1] * skeleton.leaves
         self.lines: list[Contraction] = []
         self.brackets: dict[tuple[Labels, Labels], int] = {}
@@ -90,7 +88,7 @@ class _Planner:
         writer = self.writer
         output = self.complete(operands, output, labels)
         listed = [operand[1] for operand in operands]
-        order = Order(listed, output, writer.sizes)
+        order = ContractionOrder(listed, output, writer.sizes)
         order.prune()
         for at, (operand, needed) in enumerate(zip(operands, order.live.values(), strict=True)):
             if isinstance(operand, _Waiting):
@@ -126,7 +124,7 @@ class _Planner:
             operands.append(writer.filled((), 1))
         return tuple(distinct)
 
-    def follow(self, order: Order, operands: list[Operand | _Waiting], output: Labels, start: int) -> int:
+    def follow(self, order: ContractionOrder, operands: list[Operand | _Waiting], output: Labels, start: int) -> int:
         """Carry out the order's joins from `start` on, and return how many are done."""
         for first, second, summed in order.joins[start:]:
             a, b = operands[first], operands[second]

@@ -11,7 +11,6 @@ from cupcap.backends.contraction.skeletons import form_of
 from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, look_up, require_finite
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import TensorError
-from cupcap.io.collector import uncollected
 
 
 def evaluate(diagram: Diagram, tensors: Tensors, dims: Dims = None) -> Array:
@@ -32,7 +31,6 @@ def evaluate(diagram: Diagram, tensors: Tensors, dims: Dims = None) -> Array:
     return Plan(form, sizes).run(arrays)
 
 
-@uncollected
 def evaluate_all(diagrams: Iterable[Diagram], tensors: Tensors, dims: Dims = None) -> Array:
     """Contract many diagrams, those of one shape together. The results are stacked, or listed if their shapes differ.
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from math import prod
 
-from cupcap.backends.contraction.ordering import Order
+from cupcap.backends.contraction.ordering import ContractionOrder
 from cupcap.backends.contraction.programs import Add, Arrange, Constant, Loop, Product, Program, Side, Step
 from cupcap.backends.contraction.skeletons import Labels
 
@@ -12,7 +12,7 @@ Operand = tuple[int, Labels]
 """A register, and a label for each of its axes."""
 
 
-class Writer:
+class ProgramWriter:
     """A program's steps so far, and the size of each label."""
 
     def __init__(self, leaves: int, sizes: list[int]) -> None:
@@ -69,10 +69,10 @@ class Writer:
 
     def loop(self, operands: list[Operand], output: Labels, sliced: list[int], path: list[Sequence[int]]) -> Operand:
         """Contract along a path for each value of the `sliced` labels, and add up the results."""
-        inner = Writer(len(operands), self.sizes)
+        inner = ProgramWriter(len(operands), self.sizes)
         parts = [(at, tuple(x for x in labels if x not in sliced)) for at, (_, labels) in enumerate(operands)]
         leaf_sizes = [self.size(labels) for _, labels in parts]
-        order = Order([labels for _, labels in parts], output, self.sizes)
+        order = ContractionOrder([labels for _, labels in parts], output, self.sizes)
         order.follow(path)
         for a, b, summed in order.joins:
             parts[b] = inner.product(parts[a], parts[b], summed)

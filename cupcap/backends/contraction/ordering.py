@@ -23,7 +23,7 @@ _OUTPUT = 3
 _COSTLY, _MOST_FOR_COTENGRA = 10**10, 400
 
 
-class Order:
+class ContractionOrder:
     """A contraction order under construction."""
 
     def __init__(self, operands: Iterable[Iterable[int]], output: Iterable[int], sizes: Sequence[int]) -> None:
@@ -114,7 +114,7 @@ class Order:
         return self.size(kept) <= max(self.size(these), self.size(those))
 
     def finish(self) -> None:
-        """Order all that is left."""
+        """ContractionOrder all that is left."""
         if len(self.live) == 2:
             self.join(*self.live)
         elif len(self.live) > 2:
@@ -141,7 +141,7 @@ class Order:
         return cost
 
     def _cost(self, path: Iterable[Sequence[int]]) -> int:
-        return Order(self.live.values(), self.output, self.sizes).follow(path)
+        return ContractionOrder(self.live.values(), self.output, self.sizes).follow(path)
 
     def _tree(self) -> Any:
         search = import_extra("cotengra", "cotengra").RandomGreedyOptimizer(max_repeats=32, seed=0, parallel=False)

@@ -1,6 +1,6 @@
 """Writing a diagram as linear algebra."""
 
-from cupcap.backends.formulas.tokens import Token, latex_of, unicode_of
+from cupcap.backends.formulas.spellings import Token, latex_of, unicode_of
 from cupcap.backends.formulas.translation import Translation
 from cupcap.backends.formulas.typesetting import Printer
 from cupcap.diagrams.diagram import Diagram, require_diagrams

@@ -39,7 +39,7 @@ Factor = tuple[Expression | OpenSum, tuple[int, ...], int]
 """A tensor, the class of each of its axes, and its place."""
 
 
-class Network:
+class Reduction:
     """Tensors that share classes. Vectors gather on their class; every other tensor has a number."""
 
     def __init__(self, factors: Sequence[Factor], outputs: Sequence[int], types: Sequence[Ty]) -> None:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from cupcap.backends.formulas.expressions import Expression, conjugate, constant, dot, scaled, tensor, transpose
-from cupcap.backends.formulas.reduction import Factor, Network, OpenSum, Placed
+from cupcap.backends.formulas.reduction import Factor, OpenSum, Placed, Reduction
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Sum
 from cupcap.diagrams.types import Ty
@@ -17,7 +17,7 @@ from cupcap.rewrite.connection import connect
 _OPEN_DEPTH = 16
 
 
-class _Item(NamedTuple):
+class _PlacedNode(NamedTuple):
     node: Box | Sum | Expression
     legs: tuple[int, ...]
     place: int
@@ -62,10 +62,10 @@ class Translation:
         wiring, plugs = diagram.wiring, plugs or {}
         shape = wiring.shape
         boundary = shape.outputs + shape.inputs if turned else shape.inputs + shape.outputs
-        items = list(map(_Item, wiring.boxes, shape.legs, range(len(shape.legs))))
+        items = list(map(_PlacedNode, wiring.boxes, shape.legs, range(len(shape.legs))))
         # A vector of ones changes nothing on a spider.
         items += [
-            _Item(vector, (boundary[leg],), place + len(shape.legs) * (place >= 0))
+            _PlacedNode(vector, (boundary[leg],), place + len(shape.legs) * (place >= 0))
             for leg, (place, vector) in plugs.items()
             if vector.operator != "constant"
         ]
@@ -75,12 +75,12 @@ class Translation:
         parts = [constant("dim", ty) for ty in loops] + self.parts(items, outputs, shape.types, flip)
         return scaled(wiring.scalar.conjugate() if flip and self.conjugating else wiring.scalar, parts)
 
-    def parts(self, items: list[_Item], outputs: list[int], types: Sequence[Ty], flip: bool) -> list[Expression]:
+    def parts(self, items: list[_PlacedNode], outputs: list[int], types: Sequence[Ty], flip: bool) -> list[Expression]:
         """Return a scalar for each closed part, and then the tensor product of the others, if there are any."""
         if self.indices:
             return [self.network(items, outputs, types, flip).in_indices()] if items or outputs else []
-        closed: list[list[_Item]] = []
-        opened: list[tuple[list[_Item], list[int]]] = []
+        closed: list[list[_PlacedNode]] = []
+        opened: list[tuple[list[_PlacedNode], list[int]]] = []
         owners = [0] * len(outputs)
         for group in connect([*zip(outputs), *(item.legs for item in items)]):
             inside = [items[row - len(outputs)] for row in group if row >= len(outputs)]
@@ -100,7 +100,7 @@ class Translation:
         network.reduce()
         return [*found, network.in_indices()]
 
-    def connected(self, items: list[_Item], outputs: list[int], types: Sequence[Ty], flip: bool) -> Expression:
+    def connected(self, items: list[_PlacedNode], outputs: list[int], types: Sequence[Ty], flip: bool) -> Expression:
         bras = [item for item in items if self.is_bra(item.node, flip)]
         if bras and len(bras) == len(items):
             plain = self.connected(items, outputs, types, not flip)
@@ -126,8 +126,8 @@ class Translation:
             return node.is_dagger != flip
         return isinstance(node, Sum) and self.daggers[id(node)] == {not flip}
 
-    def network(self, items: list[_Item], outputs: list[int], types: Sequence[Ty], flip: bool) -> Network:
-        return Network([self.factor(*item, flip) for item in items], outputs, types)
+    def network(self, items: list[_PlacedNode], outputs: list[int], types: Sequence[Ty], flip: bool) -> Reduction:
+        return Reduction([self.factor(*item, flip) for item in items], outputs, types)
 
     def factor(self, node: Box | Sum | Expression, legs: tuple[int, ...], place: int, flip: bool) -> Factor:
         if isinstance(node, Expression):

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 
-from cupcap.backends.formulas import tokens
+from cupcap.backends.formulas import spellings
 from cupcap.backends.formulas.expressions import Expression, dot, transpose
-from cupcap.backends.formulas.tokens import SYMBOLS, Token, quote
+from cupcap.backends.formulas.spellings import SYMBOLS, Token, quote
 from cupcap.diagrams.generators import Box
 from cupcap.diagrams.traversal import postorder
 from cupcap.diagrams.types import Ty
@@ -29,7 +29,7 @@ class Printer:
         self.conjugating = conjugating and any(x.operator == "bracket" for x in order)
         self.labels = self.label({x.data: None for x in order if x.operator == "box"})
         taken = {box.name for box in self.labels}
-        names = (name for name in map(tokens.abbreviation, count(1)) if tokens.unicode_of(name) not in taken)
+        names = (name for name in map(spellings.abbreviation, count(1)) if spellings.unicode_of(name) not in taken)
         self.names: dict[Expression, list[Token]] = {}
         lengths: dict[Expression, int] = {}
         for x in order:
@@ -39,8 +39,8 @@ class Printer:
         self.layouts: dict[str, Callable[[Expression], Pieces]] = {
             **dict.fromkeys(("hadamard", "tensor", "kronecker", "product"), self.row),
             "box": lambda x: [*self.labels[x.data]],
-            "constant": lambda x: [tokens.function(x.data[0]), _OPEN, tokens.basic_type(x.data[1].name), _CLOSE],
-            "function": lambda x: [tokens.function(x.data), _OPEN, x.parts[0], _CLOSE],
+            "constant": lambda x: [spellings.function(x.data[0]), _OPEN, spellings.basic_type(x.data[1].name), _CLOSE],
+            "function": lambda x: [spellings.function(x.data), _OPEN, x.parts[0], _CLOSE],
             "conjugate": lambda x: [*self.tight(x.parts[0]), SYMBOLS["conjugate"]],
             "negative": lambda x: [SYMBOLS["negative"], *self.term(x.parts[0])],
             "bracket": lambda x: [SYMBOLS["bra"], x.parts[0], SYMBOLS["bar"], x.parts[1], SYMBOLS["ket"]],
@@ -60,8 +60,8 @@ class Printer:
         for name, group in namesakes.items():
             word, sides = sides_of(name)
             for box, tag in zip(group, _tags(group), strict=True):
-                labels[box] = [tokens.word(word, box.n_in + box.n_out), *map(tokens.side, sides)]
-                labels[box] += [tokens.tag(tag)] if tag else []
+                labels[box] = [spellings.word(word, box.n_in + box.n_out), *map(spellings.side, sides)]
+                labels[box] += [spellings.tag(tag)] if tag else []
         return labels
 
     def whole(self) -> list[Token]:
@@ -136,7 +136,7 @@ class Printer:
 
     def number(self, x: Expression) -> Pieces:
         """A number whose first part is not negative."""
-        real, imaginary = tokens.number(abs(x.data.real)), tokens.number(abs(x.data.imag), imaginary=True)
+        real, imaginary = spellings.number(abs(x.data.real)), spellings.number(abs(x.data.imag), imaginary=True)
         if not (x.data.real and x.data.imag):
             return [imaginary if x.data.imag else real]
         return [_OPEN, real, SYMBOLS["plus" if x.data.imag > 0 else "minus"], imaginary, _CLOSE]
@@ -144,10 +144,10 @@ class Printer:
     def indexed(self, x: Expression) -> Pieces:
         rows, outputs = x.data
         every = list(dict.fromkeys([*outputs, *(index for row in rows for index in row)]))
-        names = dict(zip(every, tokens.letters(len(every)), strict=True))
+        names = dict(zip(every, spellings.letters(len(every)), strict=True))
 
         def below(row: Sequence[int]) -> Pieces:
-            return [tokens.indices([names[index] for index in row])] if row else []
+            return [spellings.indices([names[index] for index in row])] if row else []
 
         summed = below(every[len(outputs) :])
         pieces: Pieces = [SYMBOLS["sum"], *summed, SYMBOLS[" "]] if summed else []

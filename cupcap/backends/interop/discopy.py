@@ -21,7 +21,7 @@ def to_discopy(diagram: Diagram) -> Any:
     'owls'
     """
     require_diagrams("to_discopy", diagram)
-    return _Writer().diagram(diagram)
+    return _ToDiscopy().diagram(diagram)
 
 
 def from_discopy(diagram: Any) -> Diagram:
@@ -33,14 +33,14 @@ def from_discopy(diagram: Any) -> Diagram:
     """
     if not isinstance(diagram, _module("monoidal").Diagram):
         raise DiagramError(f"from_discopy needs a DisCoPy diagram, but it was given a {type(diagram).__name__}.")
-    return _Reader().diagram(diagram)
+    return _FromDiscopy().diagram(diagram)
 
 
 def _module(name: str) -> Any:
     return import_extra(f"discopy.{name}", "discopy")
 
 
-class _Writer:
+class _ToDiscopy:
     def __init__(self) -> None:
         self.peer, self.wire = _module("grammar.pregroup"), _module("rigid").Ob
         self.sums: dict[int, Any] = {}
@@ -75,7 +75,7 @@ class _Writer:
         return {"cup": peer.Cup, "cap": peer.Cap, "swap": peer.Swap}[node.kind](legs[:1], legs[1:])
 
 
-class _Reader:
+class _FromDiscopy:
     def __init__(self) -> None:
         self.peer, self.word = import_extra("discopy", "discopy"), _module("grammar.thue").Word
         self.sums: dict[int, Diagram] = {}
