@@ -14,6 +14,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from cupcap.semantics.models.regression import factors
+
 from benchmarks.harness import Row, measure, seconds
 from cupcap import Model, parse_all
 from cupcap.grammar.english import analyse, sentences
@@ -22,8 +24,7 @@ from cupcap.semantics.building.corpus import read_chunks
 from cupcap.semantics.building.recipes import RECIPES
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.models.export import write_word2vec
-from cupcap.semantics.models.regression import factors
-from cupcap.semantics.models.word_data import open_store
+from cupcap.semantics.models.word_data import WordData
 
 ONCE = 1e-9
 
@@ -86,9 +87,9 @@ def cluster(scratch: Path) -> Iterator[Row]:
 
 
 def model(files: list[Path], scratch: Path) -> Iterator[Row]:
-    store = open_store()
+    store = WordData.open()
     yield measure("`Model.load()`", Model.load)
-    yield measure("`Model.load()` and a first vector", lambda: open_store().vector("dogs"))
+    yield measure("`Model.load()` and a first vector", lambda: WordData.open().vector("dogs"))
     yield measure("`write_word2vec`, binary", lambda: write_word2vec(store, scratch / "v.bin"))
     for method in ("regression", "skipgram"):
         for kind in (Phrase.VERB_OBJECT, Phrase.SUBJECT_VERB_OBJECT):

@@ -20,7 +20,7 @@ from cupcap.semantics.compositions import Choice
 from cupcap.semantics.embedding.tensor_cache import LackError, word_of
 from cupcap.semantics.models.guesses import spelling_vector
 from cupcap.semantics.models.model import Model, Sentence
-from cupcap.semantics.models.word_data import Store
+from cupcap.semantics.models.word_data import WordData
 from cupcap.semantics.sources import Array
 
 SKEW = 0.99
@@ -72,7 +72,7 @@ class _Features:
 
     default = COMPOSITIONS[0]
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: WordData) -> None:
         self.vector, self.size = store.features, len(store.contexts)
 
     def triples(self, verb: str, pos: str | None) -> None:
@@ -85,7 +85,7 @@ class _Features:
 def _non_negative(model: Model | None) -> Model:
     model = given_or_built_in(model)
     store = model.meanings
-    return Model(_Features(store)) if isinstance(store, Store) and "features" in store.folder else model
+    return Model(_Features(store)) if isinstance(store, WordData) and "features" in store.folder else model
 
 
 def _explained(error: Exception, model: Model) -> Exception:

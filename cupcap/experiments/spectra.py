@@ -9,9 +9,9 @@ import numpy as np
 from cupcap.backends.entanglement import Spectrum, spectrum_of
 from cupcap.diagrams.generators import Word
 from cupcap.semantics.composing.holistic import Phrase
+from cupcap.semantics.composing.learnt import METHODS
 from cupcap.semantics.composing.verbs import n
-from cupcap.semantics.models import regression
-from cupcap.semantics.models.word_data import Store
+from cupcap.semantics.models.word_data import WordData
 from cupcap.semantics.sources import Array, Meanings, verb_matrix
 
 # The vectors are float32.
@@ -84,9 +84,9 @@ class _Verb:
         yield "Eq 13, relational", _of_squares(squares)
 
 
-def _learnt(store: Store, method: str, word: str, pos: str | None, least: int) -> Iterator[Measured]:
+def _learnt(store: WordData, method: str, word: str, pos: str | None, least: int) -> Iterator[Measured]:
     for kind in Phrase:
-        found = regression.factors(store, method, kind, word, pos and kind.pos)
+        found = store.factors(method, kind, word, pos and kind.pos)
         if found is not None and len(found[0]) >= least:
             # A cube is cut between its sentence leg and its arguments.
             legs = found if len(found) == 2 else [found[1], found[0], found[2]]
@@ -98,11 +98,10 @@ _OF_TRIPLES: dict[str, Callable[[_Verb], Iterator[tuple[str, Spectrum]]]] = {
     "inflated": _Verb.inflated,
     "arguments": _Verb.arguments,
 }
-_METHODS = ("regression", "skipgram")
-TENSORS = (*_OF_TRIPLES, *_METHODS)
+TENSORS = (*_OF_TRIPLES, *METHODS)
 LABELS = (
     *("Eq 13", "Eq 13, copy-subject", "Eq 13, copy-object", "Eq 13, relational", "subjects", "objects"),
-    *(f"{method}, {kind.label}" for method in _METHODS for kind in Phrase),
+    *(f"{method}, {kind.label}" for method in METHODS for kind in Phrase),
 )
 """What `measure` may give, in its order."""
 
@@ -112,6 +111,6 @@ def measure(meanings: Meanings, word: str, pos: str | None, tensors: list[str], 
     if _OF_TRIPLES.keys() & tensors and (verb := _Verb(meanings, word, pos)).examples >= max(least, 1):
         for name in filter(_OF_TRIPLES.__contains__, tensors):
             yield from (Measured(label, verb.examples, spectrum) for label, spectrum in _OF_TRIPLES[name](verb))
-    if isinstance(meanings, Store):
-        for method in filter(_METHODS.__contains__, tensors):
+    if isinstance(meanings, WordData):
+        for method in filter(METHODS.__contains__, tensors):
             yield from _learnt(meanings, method, word, pos, least)

@@ -16,7 +16,7 @@ from cupcap.experiments.statistics import spearman
 from cupcap.io.files import StrPath
 from cupcap.semantics.models.model import Model
 from cupcap.semantics.models.user_files import UserFiles
-from cupcap.semantics.models.word_data import Store
+from cupcap.semantics.models.word_data import WordData
 from cupcap.semantics.sources import Meanings, spellings
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def _checked(tensors: str | Iterable[str]) -> list[str]:
 def _all_words(meanings: Meanings) -> list[str]:
     if isinstance(meanings, UserFiles):
         return list(meanings.verbs)
-    if not isinstance(meanings, Store):
+    if not isinstance(meanings, WordData):
         raise CupcapError("This model cannot list its words. Name the ones to measure.")
     places = np.union1d(meanings.triple_list.keys, meanings.phrase_list.keys % len(meanings.lemmas))
     return [meanings.lemmas[place] for place in places]

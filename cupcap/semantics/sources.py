@@ -1,6 +1,7 @@
 """Where a model's tensors come from: its data, and a source for each role that a box may have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
@@ -11,11 +12,18 @@ from numpy.typing import NDArray
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
 from cupcap.rewrite.separation.factors import split_name
-from cupcap.semantics.composing.default import DEFAULT_ROLES
-from cupcap.semantics.composing.holistic import HOLISTIC_ROLES
-from cupcap.semantics.composing.learnt import LEARNT_ROLES
+from cupcap.semantics.composing.default import MARK, MARKS, NOT, SLOTS, VERB, WORD
+from cupcap.semantics.composing.holistic import Phrase, holistic_role
+from cupcap.semantics.composing.learnt import CUBE_RANK, METHODS, SIDES, learnt_role
+from cupcap.semantics.regression import Factors, rank_1
 
 Array = NDArray[Any]
+
+MARKING = 0.8
+"""How far a subject's mark moves each coordinate one way, and an object's the other."""
+
+NEGATED_EVERY = 8
+"""Negation reflects one in this many coordinates."""
 
 _BLOCK = 64
 
@@ -48,6 +56,22 @@ class Meanings(Protocol):
 
     def guess(self, box: Box) -> Array | None:
         """Return a stand-in for a tensor that its source lacks, or `None` to make that an error."""
+
+
+class CorpusMeanings(Meanings, Protocol):
+    """What a model that was built from a corpus knows besides."""
+
+    def holistic(self, kind: Phrase | None, words: Sequence[str], pos: str | None) -> Array | None:
+        """Return a phrase's own vector."""
+
+    def factors(self, method: str, kind: Phrase, word: str, pos: str | None) -> Factors | None:
+        """Return the factors of the tensor that a word's phrases of one kind teach."""
+
+    def weighted(self, word: str, pos: str | None, is_verb: bool) -> Array | None:
+        """Return a word's term in the default composition."""
+
+    def slot(self, verb: str, pos: str | None, side: int) -> Array:
+        """Return what a verb expects as its subject (0) or its object (1)."""
 
 
 Read = Callable[[Any, str, Box], Array | None]
@@ -118,9 +142,9 @@ def _separable(meanings: Meanings, verb: str, box: Box) -> Array | None:
     return _weighted_sum(_usable(meanings, verb, box, "subjects", "objects"), slot)
 
 
-def _one_argument(meanings: Meanings, verb: str, box: Box) -> Array | None:
-    """Eq 13 for a verb of one argument, whose role is "subjects" or "objects"."""
-    return _weighted_sum(_usable(meanings, verb, box, slot := str(box.role)), slot)
+def _one_argument(slot: str, meanings: Meanings, verb: str, box: Box) -> Array | None:
+    """Eq 13 for a verb of one argument."""
+    return _weighted_sum(_usable(meanings, verb, box, slot), slot)
 
 
 def rank_1_of(read: Read) -> Read:
@@ -143,22 +167,56 @@ def rank_1_of(read: Read) -> Read:
     return read_factor
 
 
-def _stored(meanings: Meanings, word: str, box: Box) -> Array | None:
-    """Read a tensor that only a model folder has."""
-    array: Array | None = meanings.stored(word, box) if hasattr(meanings, "stored") else None
-    return array
+def _holistic(kind: Phrase | None, meanings: CorpusMeanings, phrase: str, box: Box) -> Array | None:
+    return meanings.holistic(kind, phrase.split() or [phrase], pos_of(box))
+
+
+def _learnt(method: str, kind: Phrase, meanings: CorpusMeanings, word: str, box: Box) -> Array | None:
+    """A word's matrix, or one factor of its cube or of its rank-1 approximation."""
+    if (factors := meanings.factors(method, kind, word, pos_of(box))) is None:
+        return None
+    if (side := split_name(box.name)[1]) not in tuple(SIDES[len(factors)]):
+        return factors[0].T @ factors[1] if len(factors) == 2 else None
+    leg = SIDES[len(factors)].index(side)
+    if box.n_out == 1:
+        return rank_1(factors)[leg]
+    return np.pad(factors[leg], [(0, CUBE_RANK - len(factors[leg])), (0, 0)])
+
+
+def _weighted(is_verb: bool, meanings: CorpusMeanings, word: str, box: Box) -> Array | None:
+    return meanings.weighted(word, pos_of(box), is_verb)
+
+
+def _slot(side: int, meanings: CorpusMeanings, verb: str, box: Box) -> Array:
+    return meanings.slot(verb, pos_of(box), side)
+
+
+def _mark(meanings: CorpusMeanings, name: str, box: Box) -> Array | None:
+    axes = np.arange(meanings.size)
+    if box == NOT:
+        return np.where(axes % NEGATED_EVERY == min(NEGATED_EVERY // 2, meanings.size - 1), -1.0, 1.0)
+    # The Thue-Morse signs share the first coordinates, which are the heaviest, evenly.
+    signs = (-1.0) ** np.bitwise_count(axes) * (1 if box == MARKS["subject"] else -1)
+    return (1 + MARKING * signs) / np.hypot(1, MARKING) if box in MARKS.values() else None
+
+
+def _built(role: str, read: Read) -> tuple[str, Source]:
+    """Return an entry for a role whose tensors only `CorpusMeanings` have."""
+    lack = f'no "{role}" tensor (only "cupcap build" makes them, from phrases that it has parsed)'
+    return role, Source(lambda meanings, *rest: read(meanings, *rest) if hasattr(meanings, "factors") else None, lack)
 
 
 SOURCES: dict[str | None, Source] = {
     None: Source(_vector, "no vector"),
     "verb": Source(rank_1_of(verb_matrix), "no triples whose subject and object have vectors"),
     "separable": Source(_separable, "no triples whose subject and object have vectors"),
-    "subjects": Source(_one_argument, "no triples whose subject has a vector"),
-    "objects": Source(_one_argument, "no triples whose object has a vector"),
-    **{
-        role: Source(_stored, f'no "{role}" tensor (only "cupcap build" makes them, from phrases that it has parsed)')
-        for role in (*DEFAULT_ROLES, *HOLISTIC_ROLES, *LEARNT_ROLES)
-    },
+    "subjects": Source(partial(_one_argument, "subjects"), "no triples whose subject has a vector"),
+    "objects": Source(partial(_one_argument, "objects"), "no triples whose object has a vector"),
+    **dict(_built(holistic_role(kind), partial(_holistic, kind)) for kind in (None, *Phrase)),
+    **dict(_built(learnt_role(how, kind), partial(_learnt, how, kind)) for how in METHODS for kind in Phrase),
+    **dict(_built(role, partial(_slot, side)) for side, role in enumerate(SLOTS.values())),
+    **dict(_built(role, partial(_weighted, role == VERB)) for role in (WORD, VERB)),
+    **dict([_built(MARK, _mark)]),
 }
 """The source of each role. Add an entry, and your wirings can use boxes of that role in every model."""
 

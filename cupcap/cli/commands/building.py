@@ -94,8 +94,8 @@ def export(
     Example: cupcap export --model my-model -o vectors.txt
     """
     from cupcap.semantics.models.export import write_word2vec
-    from cupcap.semantics.models.word_data import open_store
+    from cupcap.semantics.models.word_data import WordData
 
-    store = open_store(model)
+    store = WordData.open(model)
     check_output(output, store.folder.path)
     write_word2vec(store, output)

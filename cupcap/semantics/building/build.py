@@ -33,8 +33,9 @@ from cupcap.semantics.building.words import Words, fit_words
 from cupcap.semantics.building.work import Work, is_shard
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.models.folder import as_lines, check_destination, is_model_file, write_folder
+from cupcap.semantics.models.guesses import GuessingData
 from cupcap.semantics.models.quantised import Arrays, encode
-from cupcap.semantics.models.word_data import Store, open_store
+from cupcap.semantics.models.word_data import WordData
 
 MAX_ENTRIES = 60_000_000
 """Past this many distinct pairs of a word and a context, or distinct phrases, the rarest are forgotten."""
@@ -57,7 +58,7 @@ def build(
     scheduler: str | None = None,
     work: StrPath | None = None,
     progress: Callable[[Progress], None] = lambda progress: None,
-) -> Store:
+) -> WordData:
     """Build a model from files or folders of plain text, WikiExtractor's output or CoNLL-U, and open it.
 
     The work runs in `workers` processes, or on the Dask cluster of `scheduler`. Parsed text is kept beside `output`
@@ -89,7 +90,7 @@ def build(
     write_folder(output, description, arrays)
     if work is None:
         shards.remove()
-    return open_store(output)
+    return GuessingData.open(output)
 
 
 def _inputs(paths: Iterable[StrPath]) -> list[Path]:

@@ -15,7 +15,6 @@ from cupcap.semantics.composing.verbs import n
 
 WORD, VERB, MARK = "weighted", "weighted verb", "mark"
 SLOTS = {"subject": "subject slot", "object": "object slot"}
-DEFAULT_ROLES = (WORD, VERB, MARK, *SLOTS.values())
 
 MARKS = {"subject": Word("SUBJ", n, MARK), "object": Word("OBJ", n, MARK)}
 NOT = Word("NOT", n, MARK)

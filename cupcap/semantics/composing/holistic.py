@@ -34,7 +34,10 @@ class Phrase(IntEnum):
         return int(self.name.startswith("SUBJECT"))
 
 
-HOLISTIC_ROLES: dict[str, Phrase | None] = {"holistic": None} | {f"holistic {kind.label}": kind for kind in Phrase}
+def holistic_role(kind: Phrase | None) -> str:
+    """Return the role of a phrase's own vector. A phrase of no kind has none in a corpus, and can only be guessed."""
+    return "holistic" if kind is None else f"holistic {kind.label}"
+
 
 _KINDS = {
     ("object",): Phrase.VERB_OBJECT,
@@ -60,10 +63,9 @@ def holistic(sentence: Diagram) -> Diagram:
     inner = sorted((relation, head, at) for head, relation, at in links if head in kept and at in kept)
     kind = _KINDS.get(tuple(relation for relation, _, _ in inner))
     if kind is None or len(inner) != len(kept) - 1 or inner[0][1] != inner[-1][1]:
-        order, role = list(kept), "holistic"
+        order, kind = list(kept), None
     else:
         before = [at for relation, _, at in inner if relation != "object"]
         order = [*before, inner[0][1], *(at for relation, _, at in inner if relation == "object")]
-        role = f"holistic {kind.label}"
     name, lemma = " ".join(words[at].name for at in order), " ".join(words[at].lemma for at in order)
-    return Word(name, n, role, lemma, words[order[0]].pos and "X")
+    return Word(name, n, holistic_role(kind), lemma, words[order[0]].pos and "X")

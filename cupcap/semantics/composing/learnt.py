@@ -10,7 +10,7 @@ from cupcap.rewrite.separation.factors import bond_type
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.composing.verbs import frame, n
 
-LEARNT_ROLES = {f"{method} {kind.label}": (method, kind) for method in ("regression", "skipgram") for kind in Phrase}
+METHODS = ("regression", "skipgram")
 
 CUBE_RANK = 128
 """The size of the wire that joins a cube's three factors, and so the most phrases that it is learnt from."""
@@ -18,6 +18,11 @@ CUBE_RANK = 128
 SIDES = {2: "lr", 3: "lmr"}
 
 _ADJECTIVE_TAGS = (None, "ADJ", "NOUN", "PROPN", "VERB")
+
+
+def learnt_role(method: str, kind: Phrase) -> str:
+    """Return the role of the tensor that one of `METHODS` learns from one kind of phrase."""
+    return f"{method} {kind.label}"
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class Learnt:
 
     def _tensor(self, word: Word, kind: Phrase, places: list[int]) -> Diagram:
         """Return a word's tensor, with each of its legs moved to one of `places`."""
-        role, ty = f"{self.method} {kind.label}", n @ n.l ** (len(places) - 1)
+        role, ty = learnt_role(self.method, kind), n @ n.l ** (len(places) - 1)
         if len(places) == 2 and not self.separate:
             return wire_up(ty, range(2), [(restyled(word, n @ n.l, role), places)])
         bond = bond_type(1 if self.separate else CUBE_RANK)

@@ -6,7 +6,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Sum
 from cupcap.rewrite.separation.factors import split_name
 from cupcap.semantics.embedding.renaming import lemma_of, renamed, with_boxes
-from cupcap.semantics.embedding.tensor_cache import LackError, Shelf
+from cupcap.semantics.embedding.tensor_cache import LackError, TensorCache
 from cupcap.semantics.sources import Array
 
 
@@ -16,9 +16,9 @@ class Binding:
     Equal boxes may differ in lemma or part of speech, and so in tensor, as in "I saw a saw". The later gets a prime.
     """
 
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, cache: TensorCache) -> None:
         self.tensors: dict[Box, Array] = {}
-        self._shelf = shelf
+        self._cache = cache
         # Each part is kept beside what it became, so that its `id` stays its own.
         self._done: dict[int, tuple[Diagram, Diagram]] = {}
         # Likewise the boxes that are bound under their own names.
@@ -41,7 +41,7 @@ class Binding:
             if id(box) in self._bound:
                 continue
             own = box.undaggered
-            if (array := self._shelf.tensor(own)) is None:
+            if (array := self._cache.tensor(own)) is None:
                 lacking.append(own)
                 continue
             while (held := self.tensors.setdefault(own, array)) is not array and not np.array_equal(held, array):

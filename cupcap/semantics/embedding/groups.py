@@ -14,23 +14,23 @@ from cupcap.errors import CupcapError
 from cupcap.io.collector import uncollected
 from cupcap.semantics.embedding.precision import in_range
 from cupcap.semantics.embedding.templates import Template
-from cupcap.semantics.embedding.tensor_cache import Shelf, is_vector, narrowed
+from cupcap.semantics.embedding.tensor_cache import TensorCache, is_vector, narrowed
 from cupcap.semantics.sources import Array
 
 HELD = 1 << 22
 """How many entries of results are held at a time, beside those that the caller asked for."""
 
 
-class Filled(NamedTuple):
+class TemplateGroup(NamedTuple):
     """Sentences of one template. `numbers` has a row for each of its boxes, and a column for each sentence."""
 
     rows: Array
     shape: tuple[int, ...]
-    shelf: Shelf
+    cache: TensorCache
     template: Template
     numbers: Array
 
-    def pick(self, which: Any) -> "Filled":
+    def pick(self, which: Any) -> "TemplateGroup":
         """Keep some of the sentences."""
         return self._replace(rows=self.rows[which], numbers=self.numbers[:, which])
 
@@ -38,27 +38,27 @@ class Filled(NamedTuple):
         """Return a row for each sentence."""
         template = self.template
         if template.is_one_vector:
-            return narrowed(self.shelf.vectors[self.numbers[0]], len(self.rows))
+            return narrowed(self.cache.vectors[self.numbers[0]], len(self.rows))
         if template.plan is None:
-            template.plan = plan_for(template.diagram, self.shelf, self.numbers)
-        return run_plan(template.plan, self.shelf, self.numbers)
+            template.plan = plan_for(template.diagram, self.cache, self.numbers)
+        return run_plan(template.plan, self.cache, self.numbers)
 
     def guessed(self) -> Iterator[Box]:
         """Yield the boxes whose tensors are guesses."""
         for slot, numbers in zip(self.template.slots, self.numbers, strict=True):
-            yield from self.shelf.guesses(slot.stock.is_vector, dict.fromkeys(numbers.tolist()))
+            yield from self.cache.guesses(slot.lookup.is_vector, dict.fromkeys(numbers.tolist()))
 
 
-class Expanded(NamedTuple):
+class DiagramGroup(NamedTuple):
     """Sentences that were each expanded in full, with the tensors of them all."""
 
     rows: Array
     shape: tuple[int, ...]
-    shelf: Shelf
+    cache: TensorCache
     diagrams: list[Diagram]
     tensors: dict[Box, Array]
 
-    def pick(self, which: Any) -> "Expanded":
+    def pick(self, which: Any) -> "DiagramGroup":
         """Keep some of the sentences."""
         kept = np.arange(len(self.rows))[which].tolist()
         return self._replace(rows=self.rows[which], diagrams=[self.diagrams[at] for at in kept])
@@ -66,7 +66,7 @@ class Expanded(NamedTuple):
     @uncollected
     def run(self) -> Array:
         """Return a row for each sentence."""
-        dims = dict.fromkeys("ns", self.shelf.meanings.size)
+        dims = dict.fromkeys("ns", self.cache.meanings.size)
 
         def run(dtype: Any) -> Array:
             tensors: Any = self.tensors if dtype is np.float32 else _Converted(self.tensors, lambda a: a.astype(dtype))
@@ -77,10 +77,10 @@ class Expanded(NamedTuple):
     def guessed(self) -> Iterator[Box]:
         """Yield the boxes whose tensors are guesses."""
         for box in self.tensors:
-            yield from self.shelf.guesses(is_vector(box), [self.shelf.number(box)])
+            yield from self.cache.guesses(is_vector(box), [self.cache.number(box)])
 
 
-Group = Filled | Expanded
+Group = TemplateGroup | DiagramGroup
 
 
 class _Converted:
@@ -95,13 +95,13 @@ class _Converted:
     __getitem__ = get
 
 
-def plan_for(diagram: Diagram, shelf: Shelf, numbers: Array) -> Plan:
+def plan_for(diagram: Diagram, cache: TensorCache, numbers: Array) -> Plan:
     """Compile a diagram, for the sizes of the tensors in the first column of `numbers`."""
-    dims = dict.fromkeys("ns", shelf.meanings.size)
+    dims = dict.fromkeys("ns", cache.meanings.size)
     for box, number in zip(diagram.boxes, numbers[:, 0].tolist(), strict=True):
         if not is_vector(box):
             own = box.undaggered
-            dims = {wire.name: size for wire, size in zip(own.dom @ own.cod, shelf[number].shape, strict=False)} | dims
+            dims = {wire.name: size for wire, size in zip(own.dom @ own.cod, cache[number].shape, strict=False)} | dims
     return compile(diagram, dims)
 
 
@@ -112,21 +112,21 @@ def _column(table: Any, numbers: Array, dtype: Any, power: int) -> Column:
 
     if dtype is np.float32 and power == 1:
         return Column(table, numbers)
-    if isinstance(table, Shelf):
+    if isinstance(table, TensorCache):
         return Column(_Converted(table, convert), numbers)
     used, index = np.unique(numbers, return_inverse=True)
     return Column(convert(table[used]), index)
 
 
-def run_plan(plan: Plan, shelf: Shelf, numbers: Array, power: int = 1) -> Array:
-    """Run a plan on the shelf's tensors, or a power of their entries, given a row of their numbers for each box."""
-    tables: list[Any] = [shelf.vectors if is_vector(box) else shelf for box in plan.boxes]
+def run_plan(plan: Plan, cache: TensorCache, numbers: Array, power: int = 1) -> Array:
+    """Run a plan on the cache's tensors, or a power of their entries, given a row of their numbers for each box."""
+    tables: list[Any] = [cache.vectors if is_vector(box) else cache for box in plan.boxes]
 
     def run(dtype: Any) -> Array:
         rows: Array = plan.batch([_column(*column, dtype, power) for column in zip(tables, numbers, strict=True)])
         return rows
 
-    size = shelf.meanings.size
+    size = cache.meanings.size
     return in_range(run, len(plan.shape) == 2 and all(s.size <= size or s.flops <= s.size for s in plan.steps))
 
 

@@ -25,7 +25,7 @@ class _Reading(NamedTuple):
     """The entries of the boxes that follow the words, which are coercions."""
 
 
-class Vocabulary(dict[str, int]):
+class LexiconIndex(dict[str, int]):
     """Numbers for a lexicon's words, given as they are met. Texts whose words are of the same classes read alike."""
 
     def __init__(self, lexicon: Lexicon, templates: Templates) -> None:
@@ -48,7 +48,7 @@ class Vocabulary(dict[str, int]):
         except CupcapError:
             return _UNLISTED
         kinds = tuple([templates.entries[entry].kind for entry in entries])
-        with templates.shelf.lock:
+        with templates.cache.lock:
             self._names.append(name)
             self._entries.append(entries)
             self._classes.append(self._class_numbers.setdefault(kinds, len(self._class_numbers)))
@@ -125,7 +125,7 @@ class Vocabulary(dict[str, int]):
     def _tables(self) -> tuple[Array, Array]:
         """Return each word's class, and its entry at each of its types."""
         if len(self._arrays[0]) != len(self._names):
-            with self._templates.shelf.lock:
+            with self._templates.cache.lock:
                 self._arrays = np.array(self._classes), np.array([*zip_longest(*self._entries, fillvalue=-1)])
         return self._arrays
 

@@ -10,7 +10,7 @@ from cupcap.backends.contraction.limits import free_memory, memory_text
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError, LimitError, TensorError
 from cupcap.semantics.embedding.groups import HELD, Group, results, split
-from cupcap.semantics.embedding.sorting import Sorted
+from cupcap.semantics.embedding.sorting import Chunk
 from cupcap.semantics.embedding.tensor_cache import LackError
 from cupcap.semantics.sources import Array
 
@@ -39,7 +39,7 @@ class Faults:
             raise LackError(self._lacking)
 
 
-def embed_all(chunks: Iterable[Sorted], total: int, size: int) -> Array:
+def embed_all(chunks: Iterable[Chunk], total: int, size: int) -> Array:
     """Return one array with a row for each sentence."""
     whole: Array | None = None
     faults, start, first = Faults(total), 0, None
@@ -86,7 +86,7 @@ def _require_one_shape(*sentences: tuple[int, tuple[int, ...]]) -> None:
         )
 
 
-def embed_each(chunk: Sorted) -> Iterator[Array | CupcapError]:
+def embed_each(chunk: Chunk) -> Iterator[Array | CupcapError]:
     """Yield each sentence's row or error."""
     for stretch, groups in _stretches(chunk):
         found: dict[int, Array] = {}
@@ -95,7 +95,7 @@ def embed_each(chunk: Sorted) -> Iterator[Array | CupcapError]:
         yield from (found[row] if row in found else chunk.errors[row] for row in stretch)
 
 
-def _stretches(chunk: Sorted) -> Iterator[tuple[range, list[Group]]]:
+def _stretches(chunk: Chunk) -> Iterator[tuple[range, list[Group]]]:
     """Cut a chunk into stretches of sentences whose results are small enough to hold."""
     sizes = np.zeros(chunk.count, np.int64)
     for group in chunk.groups:

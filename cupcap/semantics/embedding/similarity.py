@@ -10,13 +10,13 @@ from cupcap.diagrams.types import UNIT
 from cupcap.errors import LimitError, TensorError
 from cupcap.grammar.roles.valency import wire_up
 from cupcap.rewrite.separation.inner import inner
-from cupcap.semantics.embedding.groups import HELD, Filled, Group, plan_for, results, run_plan, split
+from cupcap.semantics.embedding.groups import HELD, Group, TemplateGroup, plan_for, results, run_plan, split
 from cupcap.semantics.embedding.precision import cosines, normalised
-from cupcap.semantics.embedding.sorting import Sorted
+from cupcap.semantics.embedding.sorting import Chunk
 from cupcap.semantics.sources import Array
 
 
-def compare(a: Sorted, b: Sorted, start: int) -> Array:
+def compare(a: Chunk, b: Chunk, start: int) -> Array:
     """Return the cosine of each pair of sentences. Any that cannot be run adds to its side's errors."""
     cosine = np.zeros(a.count)
     if all(len(group.shape) < 2 for group in a.groups + b.groups):
@@ -33,7 +33,12 @@ def compare(a: Sorted, b: Sorted, start: int) -> Array:
                     f"{right.shape}, since their verbs differ in their number of arguments. To compare them, use a "
                     'composition that gives vectors, such as "frobenius-additive".'
                 )
-            if isinstance(left, Filled) and isinstance(right, Filled) and left.shelf is right.shelf and left.shape[1:]:
+            if (
+                isinstance(left, TemplateGroup)
+                and isinstance(right, TemplateGroup)
+                and left.cache is right.cache
+                and left.shape[1:]
+            ):
                 # Squaring may leave the range of numbers where the rows themselves do not.
                 with suppress(LimitError):
                     cosine[left.rows] = _compare_networks(left, right)
@@ -44,7 +49,7 @@ def compare(a: Sorted, b: Sorted, start: int) -> Array:
     return cosine
 
 
-def _compare_rows(a: Sorted, b: Sorted, left: list[Group], right: list[Group], cosine: Array) -> Array:
+def _compare_rows(a: Chunk, b: Chunk, left: list[Group], right: list[Group], cosine: Array) -> Array:
     sides = [list(results(groups, side.errors)) for groups, side in ((left, a), (right, b))]
     if not (a.errors or b.errors):
         (rows, first), (_, second) = map(_in_order, sides)
@@ -60,7 +65,7 @@ def _in_order(found: list[tuple[Array, Array]]) -> tuple[Array, Array]:
     return rows[order], values[order]
 
 
-def _compare_networks(a: Filled, b: Filled) -> Array:
+def _compare_networks(a: TemplateGroup, b: TemplateGroup) -> Array:
     """The cosine of two tensor products is the product of their factors' cosines. Others need the whole of ⟨a|b⟩."""
     if not (a.template.factors and b.template.factors):
         return normalised(_inner(a, b), _squared_length(a), _squared_length(b))
@@ -72,7 +77,7 @@ def _compare_networks(a: Filled, b: Filled) -> Array:
     return product
 
 
-def _squared_length(a: Filled) -> Array:
+def _squared_length(a: TemplateGroup) -> Array:
     """Where a sentence only multiplies entries, ⟨a|a⟩ is the total of the same sentence over their squares.
 
     The sentences of one verb then share its squared matrix.
@@ -82,13 +87,13 @@ def _squared_length(a: Filled) -> Array:
     if scalar != 1 or diagram.dom or Sum in map(type, boxes) or len(set(shape.outputs)) < len(shape.types):
         return _inner(a, a)
     total = wire_up(UNIT, (), [(diagram, range(len(diagram.cod)))])
-    return run_plan(plan_for(total, a.shelf, a.numbers), a.shelf, a.numbers, power=2)
+    return run_plan(plan_for(total, a.cache, a.numbers), a.cache, a.numbers, power=2)
 
 
-def _inner(a: Filled, b: Filled) -> Array:
+def _inner(a: TemplateGroup, b: TemplateGroup) -> Array:
     """Contract ⟨a|b⟩ as one network, so that neither sentence's matrix need ever exist."""
     diagram, count = inner(a.template.diagram, b.template.diagram), len(b.numbers)
     # The boxes of `b` come first, and then the reflections of those of `a`.
     own = a.numbers[a.template.places(box.dagger() for box in diagram.boxes[count:])]
     numbers = np.concatenate([b.numbers, own])
-    return run_plan(plan_for(diagram, a.shelf, numbers), a.shelf, numbers)
+    return run_plan(plan_for(diagram, a.cache, numbers), a.cache, numbers)

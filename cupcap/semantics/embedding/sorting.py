@@ -13,8 +13,8 @@ from cupcap.grammar.parsing import Words, parse_each
 from cupcap.grammar.pregroup.lexicon import Lexicon
 from cupcap.io.collector import uncollected
 from cupcap.semantics.embedding.binding import Binding
-from cupcap.semantics.embedding.groups import Expanded, Filled, Group
-from cupcap.semantics.embedding.lexicon_shapes import Vocabulary
+from cupcap.semantics.embedding.groups import DiagramGroup, Group, TemplateGroup
+from cupcap.semantics.embedding.lexicon_shapes import LexiconIndex
 from cupcap.semantics.embedding.templates import Template, Templates
 from cupcap.semantics.embedding.tensor_cache import LACKING, LackError, word_of
 from cupcap.semantics.sources import Array
@@ -27,17 +27,17 @@ class Sorter:
     """Sorts sentences for one composition of one model."""
 
     def __init__(self, templates: Templates) -> None:
-        self.templates, self.shelf = templates, templates.shelf
-        self._vocabulary: Vocabulary | None = None
+        self.templates, self.cache = templates, templates.cache
+        self._index: LexiconIndex | None = None
 
-    def vocabulary(self, lexicon: Lexicon) -> Vocabulary:
+    def index(self, lexicon: Lexicon) -> LexiconIndex:
         """Return the numbering of a lexicon's words, which is kept for the latest lexicon."""
-        if (vocabulary := self._vocabulary) is None or vocabulary.lexicon is not lexicon:
-            vocabulary = self._vocabulary = Vocabulary(lexicon, self.templates)
-        return vocabulary
+        if (index := self._index) is None or index.lexicon is not lexicon:
+            index = self._index = LexiconIndex(lexicon, self.templates)
+        return index
 
 
-class Sorted:
+class Chunk:
     """A chunk of sentences, each of which is in one of `groups` or has one of `errors`, by its number in the chunk."""
 
     @uncollected
@@ -45,14 +45,14 @@ class Sorted:
         self.count = len(sentences)
         self.groups: list[Group] = []
         self.errors: dict[int, CupcapError] = {}
-        self._templates, self._shelf = sorter.templates, sorter.shelf
+        self._templates, self._cache = sorter.templates, sorter.cache
         self._shaped: dict[Template, tuple[list[int], list[list[int]]]] = defaultdict(lambda: ([], []))
         self._expanded: dict[tuple[int, ...], tuple[list[int], list[Diagram]]] = defaultdict(lambda: ([], []))
-        self._binding = Binding(sorter.shelf)
+        self._binding = Binding(sorter.cache)
 
         rest: Sequence[int] = range(self.count)
         if lexicon is not None and self._templates.apply and set(map(type, sentences)) == {str}:
-            rest = self._add_texts(sorter.vocabulary(lexicon), sentences)
+            rest = self._add_texts(sorter.index(lexicon), sentences)
         for start in range(0, len(rest), _PARSED):
             rows = rest[start : start + _PARSED]
             for row, parsed in zip(rows, _parsed([sentences[row] for row in rows], lexicon, pin), strict=True):
@@ -63,12 +63,12 @@ class Sorted:
         for template, (rows, entries) in self._shaped.items():
             self._add_group(np.array(rows), template, [*zip(*entries, strict=True)])
         for shape, (rows, diagrams) in self._expanded.items():
-            self.groups.append(Expanded(np.array(rows), shape, self._shelf, diagrams, self._binding.tensors))
+            self.groups.append(DiagramGroup(np.array(rows), shape, self._cache, diagrams, self._binding.tensors))
         self._merge_look_ups()
 
     def _merge_look_ups(self) -> None:
         """Make one group of the sentences that each come to a single vector, whatever their shapes were."""
-        found = [group for group in self.groups if isinstance(group, Filled) and group.template.is_one_vector]
+        found = [group for group in self.groups if isinstance(group, TemplateGroup) and group.template.is_one_vector]
         if len(found) > 1:
             rows, numbers = np.concatenate([g.rows for g in found]), np.concatenate([g.numbers for g in found], 1)
             merged = found[0]._replace(rows=rows, numbers=numbers).pick(np.argsort(rows, kind="stable"))
@@ -77,12 +77,12 @@ class Sorted:
 
     def guessed(self) -> list[str]:
         """List the words whose tensors are guesses."""
-        groups = self.groups if self._shelf.has_guesses else ()
+        groups = self.groups if self._cache.has_guesses else ()
         return [*dict.fromkeys(word_of(box) for group in groups for box in group.guessed())]
 
-    def _add_texts(self, vocabulary: Vocabulary, texts: Sequence[str]) -> list[int]:
+    def _add_texts(self, index: LexiconIndex, texts: Sequence[str]) -> list[int]:
         rest: list[int] = []
-        for rows, template, entries in vocabulary.sort(texts):
+        for rows, template, entries in index.sort(texts):
             if template is None:
                 rest += rows.tolist()
             else:
@@ -114,22 +114,22 @@ class Sorted:
         return None
 
     def _shape(self, diagram: Diagram) -> tuple[int, ...]:
-        return (self._shelf.meanings.size,) * (len(diagram.dom) + len(diagram.cod))
+        return (self._cache.meanings.size,) * (len(diagram.dom) + len(diagram.cod))
 
     def _add_group(self, rows: Array, template: Template, entries: Sequence[Sequence[int]]) -> None:
         # A box may recur in a template, and is looked up once.
         found: dict[Hashable, Array] = {}
         for slot in template.slots:
-            if (key := (id(slot.stock), *slot.places)) not in found:
-                found[key] = np.fromiter(map(slot.stock.__getitem__, slot.keys(entries)), np.intp, len(rows))
-        numbers = np.array([found[id(stock), *places] for places, stock in template.slots])
-        group = Filled(rows, self._shape(template.diagram), self._shelf, template, numbers)
+            if (key := (id(slot.lookup), *slot.places)) not in found:
+                found[key] = np.fromiter(map(slot.lookup.__getitem__, slot.keys(entries)), np.intp, len(rows))
+        numbers = np.array([found[id(lookup), *places] for places, lookup in template.slots])
+        group = TemplateGroup(rows, self._shape(template.diagram), self._cache, template, numbers)
         if numbers.min() == LACKING:
             lacking = numbers == LACKING
             for at in np.flatnonzero(lacking.any(axis=0)).tolist():
                 slots = [template.slots[slot] for slot in np.flatnonzero(lacking[:, at])]
                 self.errors[int(rows[at])] = LackError(
-                    [stock.box(tuple(entries[place][at] for place in places)) for places, stock in slots]
+                    [lookup.box(tuple(entries[place][at] for place in places)) for places, lookup in slots]
                 )
             group = group.pick(~lacking.any(axis=0))
         if len(group.rows):

@@ -18,19 +18,19 @@ from cupcap.rewrite.normal_form import normal_form
 from cupcap.semantics.composing.expansion import Composition, wire_box
 from cupcap.semantics.composing.strands import Wired, substitute
 from cupcap.semantics.embedding.renaming import lemma_of, renamed, with_boxes
-from cupcap.semantics.embedding.tensor_cache import Shelf, identity, is_vector
+from cupcap.semantics.embedding.tensor_cache import TensorCache, identity, is_vector
 
 MOST_TEMPLATES = 1 << 12
 
 _BLANK = re.compile(r"(\0(\d+)\.(\d+)\0)")
 
 
-class Stock(dict[tuple[int, ...], int]):
-    """For the entries that fill a box's blanks, the number of its tensor on the shelf. Most boxes have one blank."""
+class SlotNumbers(dict[tuple[int, ...], int]):
+    """For the entries that fill a box's blanks, the number of its tensor on the cache. Most boxes have one blank."""
 
     def __init__(self, templates: "Templates", box: Box, blanks: dict[str, int], whole: bool) -> None:
         """`blanks` says which box of its entry each blank is. If `whole`, that one takes the place of `box`."""
-        self._entries, self._shelf = templates.entries, templates.shelf
+        self._entries, self._cache = templates.entries, templates.cache
         self._box, self._blanks, self._whole = box, blanks, whole
         self.is_vector = is_vector(box)
 
@@ -45,7 +45,7 @@ class Stock(dict[tuple[int, ...], int]):
         return renamed(self._box, name, lemma)
 
     def __missing__(self, entries: tuple[int, ...]) -> int:
-        number = self[entries] = self._shelf.number(self.box(entries))
+        number = self[entries] = self._cache.number(self.box(entries))
         return number
 
 
@@ -53,10 +53,10 @@ class Slot(NamedTuple):
     """Where one of a plan's boxes gets its tensor: from the entries at some places in the sentence."""
 
     places: list[int]
-    stock: Stock
+    lookup: SlotNumbers
 
     def keys(self, entries: Sequence[Sequence[int]]) -> Iterable[tuple[int, ...]]:
-        """Return each sentence's key to the stock, given a row of entries for each place."""
+        """Return each sentence's key to the lookup, given a row of entries for each place."""
         return zip(*[entries[place] for place in self.places], strict=True) if self.places else [()] * len(entries[0])
 
 
@@ -100,15 +100,15 @@ class Entry(NamedTuple):
 class Templates:
     """The entries and templates of one composition in one model."""
 
-    def __init__(self, composition: Composition, shelf: Shelf) -> None:
-        self.composition, self.shelf = composition, shelf
+    def __init__(self, composition: Composition, cache: TensorCache) -> None:
+        self.composition, self.cache = composition, cache
         self.apply = composition.construct is None or composition.reads_name is not None
         self.entries: list[Entry] = []
         self._numbers: dict[Hashable, int] = {}
         self._kinds: dict[Hashable, int] = {}
         self._blanks: dict[tuple[int, int], tuple[Wired, list[Box]]] = {}
         self._slots: dict[int, Slot] = {}
-        self._stocks: dict[Hashable, Stock] = {}
+        self._lookups: dict[Hashable, SlotNumbers] = {}
         self._templates: dict[Hashable, Template] = {}
 
     def fits(self, sentence: Diagram) -> bool:
@@ -123,7 +123,7 @@ class Templates:
         """Return the number of a word's entry."""
         key = identity(box)
         if (number := self._numbers.get(key)) is None:
-            with self.shelf.lock:
+            with self.cache.lock:
                 self.entries.append(self._new_entry(box))
                 number = self._numbers[key] = len(self.entries) - 1
         return number
@@ -147,7 +147,7 @@ class Templates:
         if (template := self._templates.get(key)) is None:
             if len(self._templates) >= MOST_TEMPLATES:
                 self._templates.clear()
-            with self.shelf.lock:
+            with self.cache.lock:
                 template = self._templates[key] = self._new_template(sentence, entries)
         return template
 
@@ -162,15 +162,17 @@ class Templates:
         return Template(expanded, [self._slots.get(id(box)) or self._slot(box, False) for box in expanded.boxes])
 
     def _slot(self, box: Box, whole: bool) -> Slot:
-        """Find a box's blanks. Boxes that differ only in the places of those share a stock."""
+        """Find a box's blanks. Boxes that differ only in the places of those share a lookup."""
         name, lemma = box.name, lemma_of(box)
         found = {blank: (int(place), int(index)) for blank, place, index in _BLANK.findall(name + lemma)}
         for number, (blank, (_, index)) in enumerate(found.items()):
             name, lemma = (text.replace(blank, _blank(-1 - number, index)) for text in (name, lemma))
         key = (name, is_vector(box)) if whole else identity(renamed(box, name, lemma))
-        if (stock := self._stocks.get(key)) is None:
-            stock = self._stocks[key] = Stock(self, box, {blank: index for blank, (_, index) in found.items()}, whole)
-        return Slot([place for place, _ in found.values()], stock)
+        if (lookup := self._lookups.get(key)) is None:
+            lookup = self._lookups[key] = SlotNumbers(
+                self, box, {blank: index for blank, (_, index) in found.items()}, whole
+            )
+        return Slot([place for place, _ in found.values()], lookup)
 
     def _blanked(self, entry: int, place: int) -> tuple[Wired, list[Box]]:
         kind, boxes, wired, is_keyword = self.entries[entry]

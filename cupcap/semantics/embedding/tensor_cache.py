@@ -56,7 +56,7 @@ def is_vector(box: Box) -> bool:
     return box.n_in + box.n_out == 1 and (box.cod or box.dom).name in ("n", "s")
 
 
-class Shelf:
+class TensorCache:
     """Vectors are numbered by their rows in one table. Larger tensors are numbered apart, and the latest are kept."""
 
     def __init__(self, meanings: Meanings) -> None:
@@ -81,7 +81,7 @@ class Shelf:
         return number
 
     def tensor(self, box: Box) -> Array | None:
-        """Return a box's tensor, if the model has one. It is the shelf's own, so leave it unchanged."""
+        """Return a box's tensor, if the model has one. It is the cache's own, so leave it unchanged."""
         if (number := self.number(box)) == LACKING:
             return None
         return self._views[number] if is_vector(box) else self[number]

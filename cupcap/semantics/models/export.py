@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 
 from cupcap.io.files import StrPath, writing
-from cupcap.semantics.models.word_data import ANY, Store
+from cupcap.semantics.models.word_data import ANY, WordData
 
 _ROWS = 1024
 _COMPRESSED = (".gz", ".bz2", ".xz")
 
 
-def write_word2vec(store: Store, path: StrPath) -> None:
+def write_word2vec(store: WordData, path: StrPath) -> None:
     """Write each lemma's vector: in binary if the name has `.bin`, and compressed if it ends in `.gz`, `.bz2` or `.xz`.
 
-    >>> from cupcap.semantics.models.word_data import open_store
-    >>> write_word2vec(open_store(), "english.bin")
+    >>> from cupcap.semantics.models.word_data import WordData
+    >>> write_word2vec(WordData.open(), "english.bin")
     """
     from xopen import xopen
 

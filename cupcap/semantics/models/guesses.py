@@ -10,7 +10,8 @@ from cupcap.diagrams.generators import Box, Word
 from cupcap.rewrite.separation.factors import split_name
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.models.quantised import Floats, unit
-from cupcap.semantics.models.word_data import ANY, FEW, VERB, Examples, Places, Store, Uses, reading_of
+from cupcap.semantics.models.word_data import ANY, FEW, VERB, Places, Uses, WordData, reading_of
+from cupcap.semantics.regression import Examples
 from cupcap.semantics.sources import SOURCES, Array, Triples
 
 NEIGHBOURS = 3
@@ -32,19 +33,29 @@ def spelling_vector(word: str, size: int, signed: bool = True) -> Floats:
     return unit(noise - np.float32(127.5) if signed else (noise <= max(256 // _SPARSENESS, noise.min())) * (noise + 1))
 
 
-class Guesser(Store):
-    """A store that has an answer for every word."""
+class GuessingData(WordData):
+    """A model folder that guesses a lacking tensor, by giving its source an answer for every word."""
 
     def guess(self, box: Box) -> Array | None:
         source = SOURCES.get(box.role)
-        return source and source.read(self, split_name(box.lemma if isinstance(box, Word) else box.name)[0], box)
+        return source and source.read(
+            self._stand_ins, split_name(box.lemma if isinstance(box, Word) else box.name)[0], box
+        )
+
+    @cached_property
+    def _stand_ins(self) -> WordData:
+        return _StandIns(self.folder)
+
+
+class _StandIns(WordData):
+    """A folder's data, with an answer for every word."""
 
     def vector(self, word: str, pos: str | None = None) -> Floats:
         if (vector := super().vector(word, pos)) is not None:
             return vector
         return self._length * spelling_vector(word, self.size, "features" in self.folder)
 
-    def weighted(self, word: str, pos: str | None, reading: int) -> Floats:
+    def weighted(self, word: str, pos: str | None, is_verb: bool) -> Floats:
         return unit(self.vector(word, pos))
 
     def triples(self, verb: str, pos: str | None = None) -> Triples:

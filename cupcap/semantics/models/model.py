@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from importlib import import_module
 from itertools import islice
 from os import PathLike
 from typing import Any
@@ -22,9 +21,10 @@ from cupcap.semantics.compositions import Choice, canonical, configure
 from cupcap.semantics.embedding.binding import Binding
 from cupcap.semantics.embedding.running import Faults, embed_all, embed_each
 from cupcap.semantics.embedding.similarity import compare
-from cupcap.semantics.embedding.sorting import Sorted, Sorter
+from cupcap.semantics.embedding.sorting import Chunk, Sorter
 from cupcap.semantics.embedding.templates import Templates
-from cupcap.semantics.embedding.tensor_cache import Shelf
+from cupcap.semantics.embedding.tensor_cache import TensorCache
+from cupcap.semantics.models.guesses import GuessingData
 from cupcap.semantics.sources import SOURCES, Array, Meanings
 
 Sentence = str | Diagram
@@ -58,13 +58,13 @@ class Model:
         if isinstance(meanings, str | PathLike):
             raise CupcapError("To open a saved model, use Model.load(path).")
         self.meanings = meanings
-        self._shelf = Shelf(meanings)
+        self._cache = TensorCache(meanings)
         self._sorters: dict[Composition, Sorter] = {}
 
     @staticmethod
     def load(path: StrPath | None = None) -> Model:
         """Open a saved model, or the built-in English one."""
-        return Model(import_module("cupcap.semantics.models.word_data").open_store(path))
+        return Model(GuessingData.open(path))
 
     @staticmethod
     def from_files(vectors: StrPath, triples: StrPath | None = None) -> Model:
@@ -143,12 +143,12 @@ class Model:
     def expand(self, diagram: Diagram, composition: Choice | None = None) -> Diagram:
         """Return the diagram whose value is a parsed sentence's row."""
         require_diagrams("expand", diagram)
-        return Binding(self._shelf).add(self._configured(composition)(diagram, merge=True))
+        return Binding(self._cache).add(self._configured(composition)(diagram, merge=True))
 
     def tensors(self, expanded: Diagram) -> dict[Box, Array]:
         """Return the tensor of each box of an expanded diagram, ready for `evaluate`."""
         require_diagrams("tensors", expanded)
-        (binding := Binding(self._shelf)).add(expanded)
+        (binding := Binding(self._cache)).add(expanded)
         return {box: array.copy() for box, array in binding.tensors.items()}
 
     def guessed(
@@ -171,10 +171,10 @@ class Model:
         return replace(chosen, construct=chosen.construct and _Once(chosen.construct))
 
     def _sorter(self, composition: Composition) -> Sorter:
-        if len(self._shelf) > _MOST_TENSORS or len(self._sorters) > _MOST_COMPOSITIONS:
-            self._shelf, self._sorters = Shelf(self.meanings), {}
+        if len(self._cache) > _MOST_TENSORS or len(self._sorters) > _MOST_COMPOSITIONS:
+            self._cache, self._sorters = TensorCache(self.meanings), {}
         if composition not in self._sorters:
-            self._sorters[composition] = Sorter(Templates(composition, self._shelf))
+            self._sorters[composition] = Sorter(Templates(composition, self._cache))
         return self._sorters[composition]
 
     def _chunks(
@@ -185,7 +185,7 @@ class Model:
         pin: Words | None,
         on_guess: Callable[[str], object] | None,
         most: int = _CHUNK_WITH_LEXICON,
-    ) -> Iterator[Sorted]:
+    ) -> Iterator[Chunk]:
         """Check the options at once, and sort the sentences lazily."""
         composition, stream = self._configured(choice), iter(sentences)
         lexicon = None if words is None else Lexicon.of(words)
@@ -193,8 +193,8 @@ class Model:
             lexicon, pin = lexicon.pinned(pin), None
         size = most if lexicon is not None and self._sorter(composition).templates.apply else _CHUNK
 
-        def sort(chunk: list[Any]) -> Sorted:
-            done = Sorted(self._sorter(composition), chunk, lexicon, pin)
+        def sort(chunk: list[Any]) -> Chunk:
+            done = Chunk(self._sorter(composition), chunk, lexicon, pin)
             if on_guess is not None:
                 for word in done.guessed():
                     on_guess(word)

@@ -14,7 +14,7 @@ _SAMPLE = 60_000
 _ROUNDS = 25
 
 
-class Table:
+class VectorTable:
     """The rows of a stored table, as new arrays of float32."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], name: str) -> None:

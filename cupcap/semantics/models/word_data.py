@@ -1,10 +1,10 @@
 """What a model folder knows about words: their vectors, triples and phrases."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,8 @@ from cupcap.diagrams.generators import Box
 from cupcap.io.files import StrPath
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.models.folder import Folder
-from cupcap.semantics.models.quantised import Floats, Table
+from cupcap.semantics.models.quantised import Floats, VectorTable
+from cupcap.semantics.regression import Examples, Factors, learn
 from cupcap.semantics.sources import Array, Triples
 
 BUILT_IN = Path(__file__).parents[1] / "english"
@@ -36,18 +37,6 @@ class Uses(NamedTuple):
     counts: Places
 
 
-class Examples(NamedTuple):
-    """Phrases to learn from, a row each. A phrase of two words has the same argument `left` and `right`."""
-
-    left: Floats
-    right: Floats
-    results: Floats
-    objects: Places
-    """Equal numbers mark the phrases that share their `right` argument."""
-    table: str
-    """Where the results are from: `holistic` or `skipgram`."""
-
-
 class Listing:
     """Counted pairs of arguments, grouped under sorted keys."""
 
@@ -65,11 +54,11 @@ class Listing:
         return Uses(rows, left, right, self._folder[f"{self._name}.counts"][rows].astype(np.intp))
 
 
-class Store:
+class WordData:
     """A model folder, open. Nothing is read before it is needed.
 
-    >>> store = open_store()
-    >>> store.size, store.lemmas[store.place("mice")]
+    >>> words = WordData.open()
+    >>> words.size, words.lemmas[words.place("mice")]
     (300, 'mouse')
     """
 
@@ -77,7 +66,12 @@ class Store:
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        self._tables: dict[str, Table] = {}
+        self._tables: dict[str, VectorTable] = {}
+
+    @classmethod
+    def open(cls, path: StrPath | None = None) -> Self:
+        """Open a model folder, or the built-in English one."""
+        return cls(Folder(BUILT_IN if path is None else path))
 
     @property
     def description(self) -> dict[str, Any]:
@@ -109,10 +103,10 @@ class Store:
         """The triples, under the places of their verbs."""
         return Listing(self.folder, "triples")
 
-    def table(self, name: str) -> Table:
+    def table(self, name: str) -> VectorTable:
         """Return one of the folder's tables of vectors."""
         if name not in self._tables:
-            self._tables[name] = Table(self.folder, name)
+            self._tables[name] = VectorTable(self.folder, name)
         return self._tables[name]
 
     def place(self, word: str, pos: str | None = None, reading: int | None = None) -> int | None:
@@ -170,13 +164,23 @@ class Store:
         uses = self.phrases(kind, word, pos)
         return self.gather(uses, table) if uses and len(uses.counts) >= FEW and table in self.folder else None
 
+    def factors(self, method: str, kind: Phrase, word: str, pos: str | None = None) -> Factors | None:
+        """Return the factors of a word's tensor for one kind of phrase, or `None` if the corpus gave too few phrases.
+
+        >>> results, objects = WordData.open().factors("regression", Phrase.VERB_OBJECT, "play")
+        >>> (results.T @ objects).shape
+        (300, 300)
+        """
+        return _factors(self, "holistic" if method == "regression" else method, kind, word, pos)
+
     def gather(self, uses: Uses, table: str) -> Examples:
         """Give phrases their arguments' vectors, and their own rows of a table."""
         left, right = self.vectors(uses.left, NOT_VERB), self.vectors(uses.right, NOT_VERB)
         return Examples(left, right, self.table(table)[uses.rows], uses.right, table)
 
-    def weighted(self, word: str, pos: str | None, reading: int) -> Floats | None:
+    def weighted(self, word: str, pos: str | None, is_verb: bool) -> Floats | None:
         """Return a word's direction, times a weight that is lower for common words."""
+        reading = VERB if is_verb else NOT_VERB
         if (place := self.place(word, pos, reading)) is None:
             return None
         vector = self.vectors(place, reading)
@@ -187,25 +191,9 @@ class Store:
         row = self._slot_rows.get(self.place(verb, pos, VERB))
         return np.zeros(self.size, np.float32) if row is None else self.table("slots")[2 * row + side]
 
-    def stored(self, word: str, box: Box) -> Array | None:
-        """Return the tensor of a box whose role only a model folder serves."""
-        return self._readers[box.role or ""](self, word, box)
-
     def guess(self, box: Box) -> Array | None:
-        """Return a stand-in for a tensor that the corpus did not give."""
-        return self._guesser.guess(box)
-
-    @cached_property
-    def _guesser(self) -> "Store":
-        from cupcap.semantics.models.guesses import Guesser
-
-        return Guesser(self.folder)
-
-    @cached_property
-    def _readers(self) -> "dict[str, Callable[[Store, str, Box], Array | None]]":
-        from cupcap.semantics.models.folder_sources import READERS
-
-        return READERS
+        """Offer no stand-in, since the folder holds none."""
+        return None
 
     @cached_property
     def _slot_rows(self) -> dict[int | None, int]:
@@ -226,13 +214,11 @@ class Store:
         return self.table("features")[:]
 
 
-def open_store(path: StrPath | None = None) -> Store:
-    """Open a model folder, or the built-in English one.
-
-    >>> open_store().description["recipe"]["weighting"]
-    'ppmi'
-    """
-    return Store(Folder(BUILT_IN if path is None else path))
+# A cube's three factors are asked for one after another.
+@lru_cache(maxsize=8)
+def _factors(words: WordData, table: str, kind: Phrase, word: str, pos: str | None) -> Factors | None:
+    examples = words.examples(kind, word, pos, table)
+    return None if examples is None else learn(kind, examples)
 
 
 def reading_of(pos: str | None) -> int:

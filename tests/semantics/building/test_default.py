@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 from cupcap import Diagram, Model, Ty, Word, evaluate, formula, parse
 from cupcap.semantics.compositions import COMPOSITIONS
-from cupcap.semantics.models.word_data import BUILT_IN, NOT_VERB, VERB
+from cupcap.semantics.models.word_data import BUILT_IN
 
 TRANSITIVE, AUXILIARY = "n.r @ s @ n.l", "n.r @ s @ s.l @ n"
 LEXICON = dict.fromkeys(["dogs", "dog", "cats", "cat", "bones", "hens"], "n") | {
@@ -45,13 +45,13 @@ def test_it_serves_every_composition(model, composition):
 
 def test_the_default_is_its_formula(store):
     """The sum that the manual gives, written out."""
-    dog, cat, wild = (store.weighted(word, None, NOT_VERB) for word in ("dog", "cat", "wild"))
+    dog, cat, wild = (store.weighted(word, None, False) for word in ("dog", "cat", "wild"))
     model = Model(store)
     expanded = model.expand(parse("dogs chase wild cats", LEXICON))
     tensors = model.tensors(expanded)
     subject, object = (next(array for box, array in tensors.items() if box.name == name) for name in ("SUBJ", "OBJ"))
     expected = (
-        store.weighted("chase", None, VERB)
+        store.weighted("chase", None, True)
         + (0.4 + 0.75 * store.slot("chase", None, 0) @ dog) * dog * subject
         + ((0.4 + 0.75 * store.slot("chase", None, 1) @ cat) * cat + wild) * object
     )

@@ -6,10 +6,9 @@ from numpy.testing import assert_allclose
 
 from cupcap import CupcapError, Model, evaluate, parse
 from cupcap.backends.low_rank import approximate
+from cupcap.semantics import regression
 from cupcap.semantics.building import skipgram
 from cupcap.semantics.composing.holistic import Phrase
-from cupcap.semantics.models import regression
-from cupcap.semantics.models.regression import factors
 
 NOUNS = ["dog", "dogs", "cat", "cats", "hen", "pie", "cook", "glorp"]
 LEXICON = dict.fromkeys(NOUNS, "n") | {"wild": "n @ n.l", "the": "n @ n.l", "snarfy": "n @ n.l"}
@@ -92,7 +91,7 @@ def test_a_cube_stays_factored(model, store):
     expanded = model.expand(parse("dogs chase cats", LEXICON), "skipgram")
     tensors = model.tensors(expanded)
     assert max(array.ndim for array in tensors.values()) == 2
-    left, middle, right = factors(store, "skipgram", Phrase.SUBJECT_VERB_OBJECT, "chase")
+    left, middle, right = store.factors("skipgram", Phrase.SUBJECT_VERB_OBJECT, "chase")
     close(evaluate(expanded, tensors), ((left @ store.vector("dog")) * (right @ store.vector("cat"))) @ middle)
 
 

@@ -12,9 +12,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from cupcap import CupcapError, Model
 from cupcap.semantics.models.export import write_word2vec
-from cupcap.semantics.models.quantised import Table, encode
+from cupcap.semantics.models.quantised import VectorTable, encode
 from cupcap.semantics.models.vector_files import read_vectors
-from cupcap.semantics.models.word_data import ANY, open_store
+from cupcap.semantics.models.word_data import ANY, WordData
 
 VERSION_1 = Path(__file__).with_name("model-version-1")
 
@@ -25,7 +25,7 @@ def copy(tmp_path):
 
 
 def read_everything(path):
-    store = open_store(path)
+    store = WordData.open(path)
     return [store.folder[name] for name in store.folder], Model(store).embed("foxes chase hens")
 
 
@@ -97,7 +97,7 @@ def test_tables_keep_lengths_and_nearly_directions(group, cosine):
     rng = np.random.default_rng(0)
     vectors = (rng.normal(size=(400, 31)) * rng.uniform(1, 3, 31) * rng.uniform(0.1, 9, (400, 1))).astype("f4")
     vectors[7] = 0
-    table = Table(encode("t", vectors, group), "t")
+    table = VectorTable(encode("t", vectors, group), "t")
     assert_allclose(np.linalg.norm(table[:], axis=1), np.linalg.norm(vectors, axis=1), rtol=1e-4)
     assert (np.vecdot(table[:], vectors) >= cosine * np.vecdot(vectors, vectors)).all()
     assert_array_equal(table[np.array([3, 5])], [table[3], table[5]])

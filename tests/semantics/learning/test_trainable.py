@@ -1,11 +1,13 @@
+import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
 import cupcap
-from cupcap import CupcapError, Functor, Ty, Word, evaluate, parse_all
+from cupcap import Box, CupcapError, Functor, Ty, Word, evaluate, expand, parse_all, separate
 from cupcap.semantics.ansatz import matrix_product, spider_factored
 from tests.oracle import n, s
 
@@ -93,3 +95,17 @@ def test_weights_travel_with_their_words(torch, ansatz):
     assert torch.equal(pickle.loads(pickle.dumps(module))(module.prepare(SEEN)), module(SEEN))
     with pytest.raises(CupcapError, match="Prepare it again"):
         other(stale)
+
+
+@pytest.mark.parametrize("ansatz", ["dense", "mps", "spider"])
+def test_weights_of_version_1_give_the_values_that_they_gave(torch, ansatz):
+    """The files hold words, factors of rank 1 and 2, links, a dagger, and names that only look like those."""
+    folder = Path(__file__).with_name("weights-version-1")
+    lexicon = LEXICON | {"Give": LEXICON["give"]}
+    chase, give = parse_all(["dogs chase cats", "dogs Give cats owls"], lexicon)
+    diagrams = [chase, give, expand(chase, "rank-1"), expand(chase, "regression-rank-1")]
+    diagrams += [separate(chase, "chase"), separate(chase, "chase", rank=2)]
+    diagrams += [Word("owls", n) >> Box("F", n, n).dagger(), Word("x^(2)", n), Word("y", Ty("k3"))]
+    values = cupcap.TensorModule.load(folder / f"{ansatz}.safetensors")(diagrams)
+    for value, stored in zip(values, json.loads((folder / "values.json").read_text())[ansatz], strict=True):
+        np.testing.assert_allclose(value.flatten().tolist(), stored, rtol=1e-4)

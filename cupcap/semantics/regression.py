@@ -4,16 +4,15 @@ By regression or by skip-gram, it is a sum over the word's phrases of argument â
 are a matrix for each leg, with a row for each phrase.
 """
 
-from functools import lru_cache, reduce
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cupcap.diagrams.generators import Box
-from cupcap.rewrite.separation.factors import split_name
 from cupcap.semantics.composing.holistic import Phrase
-from cupcap.semantics.composing.learnt import CUBE_RANK, LEARNT_ROLES, SIDES
-from cupcap.semantics.models.word_data import Examples, Store
-from cupcap.semantics.sources import Array, pos_of
+
+Array = NDArray[Any]
 
 RIDGE = 3.0
 """The penalty on a tensor's squared size, in units of an argument's mean squared length."""
@@ -24,17 +23,20 @@ Factors = list[Array]
 """A matrix for each leg of a word's type, from left to right."""
 
 
-@lru_cache(maxsize=8)
-def factors(store: Store, method: str, kind: Phrase, word: str, pos: str | None = None) -> Factors | None:
-    """Return the factors of a word's tensor for one kind of phrase, or `None` if the corpus gave too few phrases.
+class Examples(NamedTuple):
+    """Phrases to learn from, a row each. A phrase of two words has the same argument `left` and `right`."""
 
-    >>> from cupcap.semantics.models.word_data import open_store
-    >>> results, objects = factors(open_store(), "regression", Phrase.VERB_OBJECT, "play")
-    >>> (results.T @ objects).shape
-    (300, 300)
-    """
-    if (data := store.examples(kind, word, pos, "holistic" if method == "regression" else method)) is None:
-        return None
+    left: Array
+    right: Array
+    results: Array
+    objects: Array
+    """Equal numbers mark the phrases that share their `right` argument."""
+    table: str
+    """Where the results are from: `holistic` or `skipgram`."""
+
+
+def learn(kind: Phrase, data: Examples) -> Factors:
+    """Return a tensor's factors. Holistic vectors are regressed on, and skip-gram's rows are a factor already."""
     return regress(kind, data) if data.table == "holistic" else _arrange(kind, data.left, data.results, data.right)
 
 
@@ -78,16 +80,3 @@ def rank_1(whole: Factors) -> list[Array]:
         size = float(np.linalg.norm(vector := weights @ rows[leg]))
         vectors[leg] = vector / (size or 1)
     return [vector * size ** (1 / len(rows)) for vector in vectors]
-
-
-def read_learnt(store: Store, word: str, box: Box) -> Array | None:
-    """Return a word's matrix, or one factor of its cube or of its rank-1 approximation."""
-    method, kind = LEARNT_ROLES[box.role or ""]
-    if (found := factors(store, method, kind, word, pos_of(box))) is None:
-        return None
-    if (side := split_name(box.name)[1]) not in tuple(SIDES[len(found)]):
-        return found[0].T @ found[1] if len(found) == 2 else None
-    leg = SIDES[len(found)].index(side)
-    if box.n_out == 1:
-        return rank_1(found)[leg]
-    return np.pad(found[leg], [(0, CUBE_RANK - len(found[leg])), (0, 0)])
