@@ -11,10 +11,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
-
-from cupcap.semantics.models.regression import factors
 
 from benchmarks.harness import Row, measure, seconds
 from cupcap import Model, parse_all
@@ -25,8 +24,13 @@ from cupcap.semantics.building.recipes import RECIPES
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.models.export import write_word2vec
 from cupcap.semantics.models.word_data import WordData
+from cupcap.semantics.regression import learn
 
 ONCE = 1e-9
+
+
+def learnt(words: WordData, table: str, kind: Phrase) -> object:
+    return learn(kind, words.examples(kind, "play", None, table))
 
 
 def sample(files: list[Path], chunks: int, path: Path) -> int:
@@ -93,7 +97,7 @@ def model(files: list[Path], scratch: Path) -> Iterator[Row]:
     yield measure("`write_word2vec`, binary", lambda: write_word2vec(store, scratch / "v.bin"))
     for method in ("regression", "skipgram"):
         for kind in (Phrase.VERB_OBJECT, Phrase.SUBJECT_VERB_OBJECT):
-            job = lambda method=method, kind=kind: factors.__wrapped__(store, method, kind, "play")  # noqa: E731
+            job = partial(learnt, store, "holistic" if method == "regression" else method, kind)
             yield measure(f"The {kind.label} tensor of *play* by {method}", job)
     texts = [text[start:end] for text in next(read_chunks(files)) for start, end in sentences(text)]
     new, others = texts[:3000], texts[3000:6000]

@@ -128,8 +128,21 @@ def numbered(keys: Iterable[Hashable]) -> tuple[list[Any], Index]:
     return list(places), index
 
 
+def grouped(keys: Iterable[Hashable]) -> dict[Any, Index]:
+    """Return the rows of each distinct key, in the order in which the keys occur.
+
+    >>> {key: rows.tolist() for key, rows in grouped("bab").items()}
+    {'b': [0, 2], 'a': [1]}
+    """
+    distinct, index = numbered(keys)
+    every = np.arange(len(index))
+    return {distinct[number]: every[rows] for number, rows in groups(index)}
+
+
 def groups(index: Index) -> list[tuple[int, Any]]:
     """List each value in use with its rows, which are a slice where they are adjacent."""
+    if len(index) < 2 or (index[0] == index[-1] and (index == index[0]).all()):
+        return [(value, slice(0, len(index))) for value in index[:1].tolist()]
     order = None if (index[:-1] <= index[1:]).all() else np.argsort(index, kind="stable")
     ranked = index if order is None else index[order]
     starts = [0, *(np.flatnonzero(ranked[:-1] != ranked[1:]) + 1).tolist()]

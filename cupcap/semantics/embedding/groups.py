@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cupcap.backends.contraction.batching import Column
+from cupcap.backends.contraction.batching import Column, groups
 from cupcap.backends.contraction.evaluate import evaluate_all
 from cupcap.backends.contraction.plan import Plan, compile
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
-from cupcap.io.collector import uncollected
 from cupcap.semantics.embedding.precision import in_range
 from cupcap.semantics.embedding.templates import Template
 from cupcap.semantics.embedding.tensor_cache import TensorCache, is_vector, narrowed
@@ -63,7 +62,6 @@ class DiagramGroup(NamedTuple):
         kept = np.arange(len(self.rows))[which].tolist()
         return self._replace(rows=self.rows[which], diagrams=[self.diagrams[at] for at in kept])
 
-    @uncollected
     def run(self) -> Array:
         """Return a row for each sentence."""
         dims = dict.fromkeys("ns", self.cache.meanings.size)
@@ -130,19 +128,15 @@ def run_plan(plan: Plan, cache: TensorCache, numbers: Array, power: int = 1) -> 
     return in_range(run, len(plan.shape) == 2 and all(s.size <= size or s.flops <= s.size for s in plan.steps))
 
 
-def split(group: Group, keys: Array) -> Iterator[tuple[int, Group]]:
+def split(group: Group, keys: Array) -> list[tuple[int, Group]]:
     """Part a group's sentences by a number for each."""
-    if len(keys) == 1 or (keys == keys[0]).all():
-        yield int(keys[0]), group
-        return
-    order = np.argsort(keys, kind="stable")
-    for which in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
-        yield int(keys[which[0]]), group.pick(which)
+    parts = groups(keys)
+    return [(key, group if len(parts) == 1 else group.pick(which)) for key, which in parts]
 
 
-def results(groups: Sequence[Group], errors: dict[int, CupcapError]) -> Iterator[tuple[Array, Array]]:
+def results(batch: Sequence[Group], errors: dict[int, CupcapError]) -> Iterator[tuple[Array, Array]]:
     """Yield the numbers of some sentences with their rows. A sentence that cannot be run is added to `errors`."""
-    pending = list(reversed(groups))
+    pending = list(reversed(batch))
     while pending:
         group = pending.pop()
         try:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cupcap.backends.contraction.batching import groups
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import CupcapError
@@ -62,13 +63,14 @@ class LexiconIndex(dict[str, int]):
         """
         words, starts, lengths = self._spell(texts)
         classes, entry_of = self._tables()
-        for length in np.unique(lengths).tolist():
-            rows = np.flatnonzero(lengths == length)
+        every = np.arange(len(texts))
+        for length, same in groups(lengths):
+            rows = every[same]
             if not length:
                 yield rows, None, ()
                 continue
             table = words[starts[rows] + np.arange(length)[:, None]]
-            for alike in _equal_columns(classes[table]):
+            for _, alike in groups(_column_numbers(classes[table])):
                 own = table[:, alike]
                 if (reading := self._reading(own[:, 0], classes)) is None:
                     yield rows[alike], None, ()
@@ -130,10 +132,10 @@ class LexiconIndex(dict[str, int]):
         return self._arrays
 
 
-def _equal_columns(table: Array) -> list[Array | slice]:
-    """Group the numbers of a table's equal columns."""
-    if (table == table[:, :1]).all():
-        return [slice(None)]
-    order = np.lexsort(table)
-    changes = np.flatnonzero(np.diff(table[:, order]).any(axis=0))
-    return [*np.split(order, changes + 1)]
+def _column_numbers(table: Array) -> Array:
+    """Number a table's columns, so that equal columns have equal numbers."""
+    numbers = np.zeros(table.shape[1], np.intp)
+    if (table != table[:, :1]).any():
+        order = np.lexsort(table)
+        numbers[order[1:]] = np.cumsum(np.diff(table[:, order]).any(axis=0))
+    return numbers

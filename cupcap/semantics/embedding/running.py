@@ -6,6 +6,7 @@ from math import prod
 
 import numpy as np
 
+from cupcap.backends.contraction.batching import groups
 from cupcap.backends.contraction.limits import free_memory, memory_text
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError, LimitError, TensorError
@@ -88,9 +89,9 @@ def _require_one_shape(*sentences: tuple[int, tuple[int, ...]]) -> None:
 
 def embed_each(chunk: Chunk) -> Iterator[Array | CupcapError]:
     """Yield each sentence's row or error."""
-    for stretch, groups in _stretches(chunk):
+    for stretch, parts in _stretches(chunk):
         found: dict[int, Array] = {}
-        for rows, values in results(groups, chunk.errors):
+        for rows, values in results(parts, chunk.errors):
             found.update(zip(rows.tolist(), values, strict=True))
         yield from (found[row] if row in found else chunk.errors[row] for row in stretch)
 
@@ -105,5 +106,5 @@ def _stretches(chunk: Chunk) -> Iterator[tuple[range, list[Group]]]:
     for group in chunk.groups:
         for stretch, part in split(group, stretch_of[group.rows]):
             parts[stretch].append(part)
-    for stretch in np.unique(stretch_of).tolist():
-        yield range(*np.searchsorted(stretch_of, [stretch, stretch + 1])), parts[stretch]
+    for stretch, rows in groups(stretch_of):
+        yield range(chunk.count)[rows], parts[stretch]

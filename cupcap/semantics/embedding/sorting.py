@@ -1,12 +1,13 @@
 """From a chunk of texts or diagrams to groups that can be run, and an error for each sentence that cannot."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from typing import Any
+from itertools import filterfalse
+from typing import Any, TypeGuard
 
 import numpy as np
 
+from cupcap.backends.contraction.batching import grouped
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar.parsing import Words, parse_each
@@ -21,6 +22,8 @@ from cupcap.semantics.sources import Array
 
 # Parsed diagrams take far more memory than their rows, so only this many are held at a time.
 _PARSED = 1024
+
+_Shape = tuple[int, ...]
 
 
 class Sorter:
@@ -46,34 +49,34 @@ class Chunk:
         self.groups: list[Group] = []
         self.errors: dict[int, CupcapError] = {}
         self._templates, self._cache = sorter.templates, sorter.cache
-        self._shaped: dict[Template, tuple[list[int], list[list[int]]]] = defaultdict(lambda: ([], []))
-        self._expanded: dict[tuple[int, ...], tuple[list[int], list[Diagram]]] = defaultdict(lambda: ([], []))
         self._binding = Binding(sorter.cache)
 
         rest: Sequence[int] = range(self.count)
         if lexicon is not None and self._templates.apply and set(map(type, sentences)) == {str}:
             rest = self._add_texts(sorter.index(lexicon), sentences)
+        found: list[tuple[int, Template | _Shape, Any]] = []
         for start in range(0, len(rest), _PARSED):
             rows = rest[start : start + _PARSED]
             for row, parsed in zip(rows, _parsed([sentences[row] for row in rows], lexicon, pin), strict=True):
                 try:
-                    self._add_diagram(row, parsed)
+                    found.append((row, *self._place(parsed)))
                 except CupcapError as error:
                     self.errors[row] = error.with_traceback(None)
-        for template, (rows, entries) in self._shaped.items():
-            self._add_group(np.array(rows), template, [*zip(*entries, strict=True)])
-        for shape, (rows, diagrams) in self._expanded.items():
-            self.groups.append(DiagramGroup(np.array(rows), shape, self._cache, diagrams, self._binding.tensors))
+        for key, places in grouped(key for _, key, _ in found).items():
+            numbers, _, members = zip(*[found[at] for at in places.tolist()], strict=True)
+            if isinstance(key, Template):
+                self._add_group(np.array(numbers), key, [*zip(*members, strict=True)])
+            else:
+                self.groups.append(DiagramGroup(np.array(numbers), key, self._cache, [*members], self._binding.tensors))
         self._merge_look_ups()
 
     def _merge_look_ups(self) -> None:
         """Make one group of the sentences that each come to a single vector, whatever their shapes were."""
-        found = [group for group in self.groups if isinstance(group, TemplateGroup) and group.template.is_one_vector]
+        found = [*filter(_is_look_up, self.groups)]
         if len(found) > 1:
             rows, numbers = np.concatenate([g.rows for g in found]), np.concatenate([g.numbers for g in found], 1)
             merged = found[0]._replace(rows=rows, numbers=numbers).pick(np.argsort(rows, kind="stable"))
-            taken = set(map(id, found))
-            self.groups = [merged, *(group for group in self.groups if id(group) not in taken)]
+            self.groups = [merged, *filterfalse(_is_look_up, self.groups)]
 
     def guessed(self) -> list[str]:
         """List the words whose tensors are guesses."""
@@ -89,7 +92,8 @@ class Chunk:
                 self._add_group(rows, template, [place.tolist() for place in entries])
         return sorted(rest)
 
-    def _add_diagram(self, row: int, sentence: Diagram | CupcapError) -> None:
+    def _place(self, sentence: Diagram | CupcapError) -> tuple[Template, list[int]] | tuple[_Shape, Diagram]:
+        """Return a sentence's template with its entries or, if it has none, its result's shape with its expansion."""
         if isinstance(sentence, CupcapError):
             raise sentence
         if not (sentence.cod or sentence.boxes):
@@ -97,14 +101,9 @@ class Chunk:
         if self._templates.fits(sentence):
             entries = [*map(self._templates.entry, sentence.wiring.boxes)]  # type: ignore[arg-type]
             if (template := self._template(sentence, entries)) is not None:
-                rows, table = self._shaped[template]
-                rows.append(row)
-                table.append(entries)
-                return
+                return template, entries
         expanded = self._binding.add(self._templates.composition(sentence, merge=True))
-        rows, diagrams = self._expanded[self._shape(expanded)]
-        rows.append(row)
-        diagrams.append(expanded)
+        return self._shape(expanded), expanded
 
     def _template(self, sentence: Diagram, entries: list[int]) -> Template | None:
         # A template's errors speak of blanks. Expanding the sentence itself gives the same ones with its words.
@@ -113,7 +112,7 @@ class Chunk:
             return template if template.slots else None
         return None
 
-    def _shape(self, diagram: Diagram) -> tuple[int, ...]:
+    def _shape(self, diagram: Diagram) -> _Shape:
         return (self._cache.meanings.size,) * (len(diagram.dom) + len(diagram.cod))
 
     def _add_group(self, rows: Array, template: Template, entries: Sequence[Sequence[int]]) -> None:
@@ -134,6 +133,10 @@ class Chunk:
             group = group.pick(~lacking.any(axis=0))
         if len(group.rows):
             self.groups.append(group)
+
+
+def _is_look_up(group: Group) -> TypeGuard[TemplateGroup]:
+    return isinstance(group, TemplateGroup) and group.template.is_one_vector
 
 
 def _parsed(sentences: list[Any], lexicon: Lexicon | None, pin: Words | None) -> list[Diagram | CupcapError]:

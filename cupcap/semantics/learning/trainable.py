@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from cupcap.backends.contraction.arrays import Array, numbers_for
-from cupcap.backends.contraction.batching import Column, Index
+from cupcap.backends.contraction.batching import Column, Index, grouped
 from cupcap.backends.contraction.grouping import Batch
 from cupcap.backends.contraction.tensors import Dims, Sizes
 from cupcap.diagrams.diagram import Diagram
@@ -136,14 +136,12 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
     def prepare(self, diagrams: Iterable[Diagram]) -> Prepared:
         """Look the words up once, for a batch that will be run many times. Move the module to its device first."""
         batch = self._batch(diagrams)
-        alike: dict[_Shape | None, list[int]] = defaultdict(list)
-        for at, leaf in enumerate(batch.leaves):
-            alike[None if isinstance(leaf, Scalar) else self._sizes.shape(leaf)].append(at)
+        alike = grouped(None if isinstance(leaf, Scalar) else self._sizes.shape(leaf) for leaf in batch.leaves)
         tables, rows = np.zeros((2, len(batch.leaves)), np.intp)
         lookups = []
         for number, (shape, places) in enumerate(alike.items()):
             tables[places], rows[places] = number, range(len(places))
-            lookups.append(self._lookup(shape, [batch.leaves[at] for at in places]))
+            lookups.append(self._lookup(shape, [batch.leaves[at] for at in places.tolist()]))
         return Prepared(batch, lookups, tables, rows, self._word_rows)
 
     def _lookup(self, shape: _Shape | None, leaves: list[Any]) -> tuple[_Shape, Array, Array] | list[complex]:
