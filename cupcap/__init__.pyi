@@ -50,8 +50,19 @@ from .rewrite.rules.rule import Rule as Rule
 from .rewrite.separation.influence import influence as influence
 from .rewrite.separation.inner import comparisons as comparisons, inner as inner
 from .rewrite.separation.separate import components as components, separate as separate
+from .semantics.ansatz import matrix_product as matrix_product, spider_factored as spider_factored
 from .semantics.building.build import build as build
-from .semantics.building.recipes import Recipe as Recipe
-from .semantics.compositions import expand as expand
+from .semantics.building.recipes import RECIPES as RECIPES, Recipe as Recipe
+from .semantics.composing.baselines import cups as cups, spiders as spiders, stairs as stairs
+from .semantics.composing.expansion import Composition as Composition
+from .semantics.composing.verbs import (
+    Verbs as Verbs,
+    copy_object as copy_object,
+    copy_subject as copy_subject,
+    discard_result as discard_result,
+    kronecker as kronecker,
+)
+from .semantics.compositions import COMPOSITIONS as COMPOSITIONS, expand as expand
 from .semantics.learning.trainable import TensorModule as TensorModule
 from .semantics.models.model import Model as Model
+from .semantics.sources import SOURCES as SOURCES, Source as Source

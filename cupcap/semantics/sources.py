@@ -79,7 +79,16 @@ Read = Callable[[Any, str, Box], Array | None]
 
 
 class Source(NamedTuple):
-    """How to read the tensors of one role, and what to say of the words that have none."""
+    """How to read the tensors of one role, and what to say of the words that have none.
+
+    `read(meanings, word, box)` returns an array, or `None` to be asked again with the word in another spelling.
+
+    >>> from cupcap import SOURCES, Model, Ty, Word
+    >>> SOURCES["letters"] = Source(lambda meanings, word, box: [len(word)] * meanings.size, "no letters")
+    >>> Model.load().embed(Word("owls", Ty("n"), role="letters"))[:2].tolist()
+    [4.0, 4.0]
+    >>> del SOURCES["letters"]
+    """
 
     read: Read
     lack: str
