@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from benchmarks.harness import Row, measure, seconds
 from cupcap import Lexicon, Model, Ty, Word, expand, parse, parse_all
 from cupcap.grammar.currying import remove_cups
-from cupcap.grammar.wirings import AUXILIARIES, rewire
+from cupcap.grammar.roles.word_classes import AUXILIARIES
+from cupcap.grammar.wirings import rewire
 from cupcap.semantics.composing import default
 from cupcap.semantics.models.user_files import UserFiles, read_triples
 from cupcap.semantics.models.vector_files import read_vectors

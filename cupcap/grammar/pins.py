@@ -20,7 +20,7 @@ from cupcap.grammar.dependency.trees import Tree
 from cupcap.grammar.pregroup.chart import reductions
 from cupcap.grammar.pregroup.lexicon import Lexicon, fold
 from cupcap.grammar.pregroup.order import Order
-from cupcap.grammar.roles.arguments import VP, N, S
+from cupcap.grammar.roles.heads import VP, N, S
 
 MAX_CANDIDATES = 30
 """How many of the parser's readings are compared when its best does not fit."""

@@ -7,17 +7,15 @@ from typing import NamedTuple
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
-from cupcap.grammar.roles.arguments import CLOSED_CLASSES, VP, frame_of, guess_pos
+from cupcap.grammar.roles.heads import VP, is_modifier
 from cupcap.grammar.roles.legs import word_legs
-from cupcap.grammar.roles.valency import is_modifier
+from cupcap.grammar.roles.valency import guess_pos, valency_of
+from cupcap.grammar.roles.word_classes import CLOSED_CLASSES, NEGATIONS, PASSIVE_AUXILIARIES, is_among
 
-NEGATIONS = frozenset({"not", "n't", "n’t", "never", "no", "don't", "doesn't", "didn't", "cannot", "nicht", "pas"})
-
-_PASSIVE_AUXILIARIES = {"am", "is", "are", "was", "were", "be", "been", "being", "get", "gets", "got"}
-_TELLING_NAMES = {*CLOSED_CLASSES, *_PASSIVE_AUXILIARIES, "by", "to"}
+_TELLING_NAMES = {*CLOSED_CLASSES, *PASSIVE_AUXILIARIES, "by", "to"}
 
 Link = tuple[int, str, int]
-_Step = int | tuple[int, ...]
+_Offset = int | tuple[int, ...]
 """How far from an output the input is that it passes on: 0 for none, and a pair in a coordinator."""
 
 
@@ -55,7 +53,7 @@ def read(diagram: Diagram) -> Reading:
         found = paths.modified(leg) if relation == "degree" else paths.follow(leg, relation != "conjunct")
         if relation in ("modifier", "preposition", "degree"):
             if relation != "preposition":
-                relation = "negation" if words[index].lemma in NEGATIONS else "modifier"
+                relation = "negation" if is_among(words[index], NEGATIONS) else "modifier"
             for head in found:
                 links.append((head, relation, index))
         else:
@@ -72,16 +70,16 @@ def reads_name(word: Word) -> bool:
     >>> reads_name(Word("and", Ty.parse("n.r @ n @ n.l"))), reads_name(Word("of", Ty.parse("n.r @ n @ n.l")))
     (True, False)
     """
-    if word.lemma in NEGATIONS:
+    if is_among(word, NEGATIONS):
         return True
     name = word.name.lower()
     return word.pos is None and (name in _TELLING_NAMES or (word.n_out > 1 and name.endswith("ing")))
 
 
 class _Guide(NamedTuple):
-    """A frame in the form that `_Paths` wants."""
+    """A valency in the form that `_Paths` wants."""
 
-    steps: tuple[_Step, ...]
+    steps: tuple[_Offset, ...]
     behind: tuple[tuple[int, str], ...]
     """The inputs to follow that face left, each with its relation."""
     ahead: tuple[tuple[int, str], ...]
@@ -92,7 +90,7 @@ class _Guide(NamedTuple):
 
 @lru_cache(maxsize=1 << 12)
 def _guide(ty: Ty, role: str | None, pos: str) -> _Guide:
-    labels, flow, host, modified, is_verb = frame_of(ty, role, pos)
+    labels, _, flow, _, host, modified, is_verb = valency_of(ty, role, pos)
     offsets = [tuple(source - leg for source in sources) for leg, sources in enumerate(flow)]
     follow = [(leg, label.removeprefix("host-")) for leg, label in enumerate(labels) if label not in ("", "host")]
     if "conjunct" in labels:
@@ -117,7 +115,7 @@ class _Paths:
     """
 
     def __init__(self, guides: list[_Guide], partner: list[int]) -> None:
-        steps: list[_Step] = []
+        steps: list[_Offset] = []
         owner: list[int] = []
         behind, ahead = [], []
         self.guides = guides
@@ -173,7 +171,7 @@ def _lexical_pos(words: list[Word], index: int) -> str:
     """Guess a part of speech. Before "to", a word with an auxiliary's type is a verb such as "wants"."""
     word = words[index]
     pos = guess_pos(word)
-    if pos == "X" and word.cod == VP @ VP.l and word.lemma not in NEGATIONS:
+    if pos == "X" and word.cod == VP @ VP.l and not is_among(word, NEGATIONS):
         return "VERB" if [other.name.lower() for other in words[index + 1 : index + 2]] == ["to"] else pos
     return pos
 
@@ -182,7 +180,7 @@ def _undo_passives(reading: Reading) -> Reading:
     """Find the passives among a lexicon's words, which carry no roles, by their English function words."""
     words, links = reading.words, reading.links
     names = [word.name.lower() for word in words]
-    passives = {head for head, relation, at in links if relation == "modifier" and names[at] in _PASSIVE_AUXILIARIES}
+    passives = {head for head, relation, at in links if relation == "modifier" and names[at] in PASSIVE_AUXILIARIES}
     passives = {verb for verb in passives if words[verb].role is None and not names[verb].endswith("ing")}
     # "by" may be a preposition on the verb, or mark the verb's own argument.
     heads_of_by = {at: head for head, _, at in links if names[at] == "by"}

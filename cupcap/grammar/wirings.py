@@ -3,29 +3,19 @@
 A wiring is a function from a word to a diagram of the word's type, or to `None` if it does not apply.
 """
 
-from collections.abc import Callable, Container, Iterable
-from functools import lru_cache
+from collections.abc import Callable, Container, Hashable, Iterable
 from typing import Literal
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
-from cupcap.grammar.roles.valency import conjunct, is_clause, is_verb, valency, wire_up
+from cupcap.grammar.joining import wire_up
+from cupcap.grammar.roles.heads import conjunct, head_leg, is_clause
+from cupcap.grammar.roles.valency import OWN, is_verb, valency
+from cupcap.grammar.roles.word_classes import AUXILIARIES, CONNECTORS, COORDINATORS, DETERMINERS, NEGATIONS, is_among
 
 WordWiring = Callable[[Word], Diagram | None]
-
-DETERMINERS = frozenset(["a", "an", "the"])
-AUXILIARIES = frozenset(
-    [
-        *("am", "are", "be", "been", "being", "is", "was", "were", "did", "do", "does", "had", "has", "have", "to"),
-        *("can", "could", "may", "might", "must", "shall", "should", "will", "would"),
-        *("'d", "'ll", "'m", "'re", "'s", "'ve"),
-    ]
-)
-CONNECTORS = frozenset(["and", "but", "however", "if", "that", "whether"])
-COORDINATORS = frozenset(["and", "or", "but", "nor", "&", ",", ";"])
-NEGATIONS = frozenset(["not", "n't", "never", "cannot"])
 
 _NAMED = DETERMINERS | AUXILIARIES | CONNECTORS | COORDINATORS | {"by"}
 
@@ -71,7 +61,7 @@ def connector(word: Word) -> Diagram | None:
 
 def is_coordinator(word: Word) -> bool:
     """Whether a word is called a coordinator, and joins phrases of its own type."""
-    return (word.pos == "CCONJ" or _among(word, COORDINATORS)) and (bool(conjunct(word.cod)) or _modified(word.cod) > 1)
+    return (word.pos == "CCONJ" or _among(word, COORDINATORS)) and (bool(conjunct(word.cod)) or _modified(word) > 1)
 
 
 def coordinator(word: Word) -> Diagram | None:
@@ -82,9 +72,9 @@ def coordinator(word: Word) -> Diagram | None:
     """
     if not is_coordinator(word):
         return None
-    if width := len(conjunct(ty := word.cod)):
-        return wire_up(ty, [*reversed(range(width)), *range(width), *reversed(range(width))])
-    return wire_up(ty, _by_type(ty, valency(ty).labels()))
+    if width := len(conjunct(word.cod)):
+        return wire_up(word.cod, [*reversed(range(width)), *range(width), *reversed(range(width))])
+    return wire_up(word.cod, _groups_by_type(word))
 
 
 def negation(word: Word) -> Diagram | None:
@@ -93,12 +83,12 @@ def negation(word: Word) -> Diagram | None:
     >>> [(box.name, str(box.dom), str(box.cod)) for box in negation(Word("not", Ty.parse("n.r @ s @ s.l @ n"))).boxes]
     [('not', 's', 's')]
     """
-    if not ((_among(word, NEGATIONS) or word.name.endswith(("n't", "n’t"))) and _modified(word.cod) == 1):
+    if not (_among(word, NEGATIONS) and _modified(word) == 1):
         return None
-    legs = valency(word.cod)
-    labels, wire = [*legs.labels()], word.cod[legs.head].base
-    labels[legs.arguments[0]] = -2
-    return wire_up(word.cod, labels, [(Box(word.lemma, wire, wire, role="negation"), [-2, -1])])
+    legs = valency(word)
+    labels: list[Hashable] = [*_groups_by_type(word)]
+    labels[legs.arguments[0]], labels[legs.head], wire = "negated", "result", word.cod[legs.head].base
+    return wire_up(word.cod, labels, [(Box(word.lemma, wire, wire, role="negation"), ["negated", "result"])])
 
 
 def relative_pronoun(word: Word) -> Diagram | None:
@@ -131,12 +121,12 @@ def modifier(word: Word) -> Diagram | None:
     """
     if not word.cod or is_verb(word):
         return None
-    labels = valency(word.cod).labels()
-    own = [leg for leg, label in enumerate(labels) if label < 0]
+    labels = valency(word).groups
+    own = [leg for leg, label in enumerate(labels) if label == OWN]
     if len(own) == len(labels):
         return None
     tensor = restyled(word, Ty.join(word.cod[leg] for leg in own), word.role)
-    return wire_up(word.cod, [leg if label < 0 else label for leg, label in enumerate(labels)], [(tensor, own)])
+    return wire_up(word.cod, [leg if label == OWN else label for leg, label in enumerate(labels)], [(tensor, own)])
 
 
 FUNCTION_WORDS: tuple[WordWiring, ...] = (determiner, agent_marker, auxiliary, connector, coordinator, relative_pronoun)
@@ -146,7 +136,7 @@ WITH_TENSORS: tuple[WordWiring, ...] = (negation, possessive_pronoun, modifier)
 
 def goes_by_name(word: Word) -> bool:
     """Whether one of `FUNCTION_WORDS` may know a word by its name, and not only by its type."""
-    return _is_named(word, _NAMED)
+    return is_among(word, _NAMED)
 
 
 def unknown_words(vocabulary: Container[str], name: str = "<UNK>") -> WordWiring:
@@ -185,30 +175,26 @@ def restyled(word: Word, ty: Ty, role: str | None = None) -> Word:
 
 def _among(word: Word, names: frozenset[str]) -> bool:
     # Every function word has a result and an argument, and most words are nouns.
-    return word.n_out > 1 and _is_named(word, names)
-
-
-def _is_named(word: Word, names: frozenset[str]) -> bool:
-    return word.lemma.lower() in names or word.name.lower().replace("’", "'") in names
+    return word.n_out > 1 and is_among(word, names)
 
 
 def _gives_clause(word: Word) -> bool:
-    return is_clause(word.cod[valency(word.cod).head])
+    return is_clause(word.cod[head_leg(word.cod)])
 
 
-@lru_cache(maxsize=1 << 12)
-def _modified(ty: Ty) -> int:
-    """Count a type's arguments if they are all of its head's basic type, and otherwise return 0."""
-    legs = valency(ty)
-    return len(legs.arguments) if all(ty[leg].base is ty[legs.head].base for leg in legs.arguments) else 0
+def _modified(word: Word) -> int:
+    """Count a word's arguments if they are all of its head's basic type, and otherwise return 0."""
+    legs, bases = valency(word), word.cod.base.wires
+    arguments = legs.arguments
+    return len(arguments) if all(bases[leg] is bases[legs.head] for leg in arguments) else 0
 
 
-def _by_type(ty: Ty, labels: list[int]) -> list[tuple[int, Ty]]:
-    return list(zip(labels, ty.base.wires, strict=True))
+def _groups_by_type(word: Word) -> list[tuple[int, Ty]]:
+    return list(zip(valency(word).groups, word.cod.base.wires, strict=True))
 
 
 def _plain_wires(word: Word) -> Diagram | None:
-    return wire_up(word.cod, _by_type(word.cod, valency(word.cod).labels())) if _modified(word.cod) == 1 else None
+    return wire_up(word.cod, _groups_by_type(word)) if _modified(word) == 1 else None
 
 
 def relative_kind(ty: Ty) -> Literal["plain", "possessive"] | None:

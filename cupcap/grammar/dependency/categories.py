@@ -13,8 +13,9 @@ from typing import Literal, NamedTuple
 
 from cupcap.diagrams.types import Ty
 from cupcap.errors import LimitError
-from cupcap.grammar.roles.arguments import VP, N, S, default_labels
-from cupcap.grammar.roles.valency import is_modifier
+from cupcap.grammar.roles.heads import VP, N, S, is_modifier
+from cupcap.grammar.roles.relations import Job, logical
+from cupcap.grammar.roles.valency import default_labels
 
 MAX_LEGS = 1_000
 
@@ -22,20 +23,13 @@ MAX_LEGS = 1_000
 # the second, a modifier's own modifiers are its siblings. Past the third, modifiers count as arguments.
 _MOST_ARGUMENTS, _WIDEST_MODIFIER, _WIDEST_HOST = 4, 4, 12
 
-Job = Literal[
-    "modifier", "marker", "subject", "object", "recipient", "agent", "complement", "clause", "open clause",
-    "conjunct", "coordinator", "relative", "fronted", "object gap", "subject gap", "recipient gap", "complement gap",
-    "silent",
-]  # fmt: skip
-"""What a dependent does for its head. A `relative` pronoun is its clause's subject; a `fronted` one fills a gap."""
-
 Kind = Literal["noun", "phrase", "clause", "verb phrase"]
 """What a head makes by itself. A `phrase` is an adjective's, an adverb's, or a noun's that has a marker."""
 
 
 @dataclass(frozen=True, eq=False)
 class Category:
-    """A type with a label for each input, as in `frames`."""
+    """A type with a label for each input, as in `roles.valency`."""
 
     type: Ty
     labels: tuple[str, ...]
@@ -51,7 +45,7 @@ SENTENCE = Category(S, ("",), S)
 _VERB_PHRASE = Category(VP, ("subject", ""), S, 1)
 
 
-class Step(NamedTuple):
+class Split(NamedTuple):
     """The categories of a dependent and of the rest, how many wires it takes over, and how many join the two."""
 
     dependent: Category
@@ -61,17 +55,17 @@ class Step(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 13)
-def step(whole: Category, job: Job, left: bool, head: Kind, kind: Kind) -> Step:
+def split(whole: Category, job: Job, left: bool, head: Kind, kind: Kind) -> Split:
     """Take one dependent off the left or the right of a phrase. `head` and `kind` are the kinds of the two."""
     natural = SENTENCE if head in ("clause", "verb phrase") else NOUN
     match job:
         case "coordinator" if whole.conjunct:
             width = len(whole.conjunct.type)
-            return Step(_uniform(whole.type @ whole.conjunct.type.l, "conjunct"), whole.conjunct, 2 * width, width)
+            return Split(_uniform(whole.type @ whole.conjunct.type.l, "conjunct"), whole.conjunct, 2 * width, width)
         case "relative":
             return _convert(whole, _VERB_PHRASE, left)
         case "fronted":
-            return Step(_taking(whole, S @ N.l, "clause", False), SENTENCE, len(whole.type), 1)
+            return Split(_taking(whole, S @ N.l, "clause", False), SENTENCE, len(whole.type), 1)
         case "object gap" | "subject gap" | "recipient gap" | "complement gap":
             return _argument(whole, NOUN, job.removesuffix(" gap"), left)
         case "subject" | "object" | "recipient" | "agent" | "complement" if whole.arguments < _MOST_ARGUMENTS:
@@ -87,26 +81,26 @@ def step(whole: Category, job: Job, left: bool, head: Kind, kind: Kind) -> Step:
             # With no marker, the first word adapts the phrase, as "every" does in "kids play every day".
             return _convert(whole, NOUN, left)
         case "conjunct":
-            return Step(_uniform(whole.type.r @ whole.type, "host", whole), whole, len(whole.type), len(whole.type))
+            return Split(_uniform(whole.type.r @ whole.type, "host", whole), whole, len(whole.type), len(whole.type))
     return _modify(whole, left, head)
 
 
-def _modify(whole: Category, left: bool, head: Kind) -> Step:
+def _modify(whole: Category, left: bool, head: Kind) -> Split:
     width = len(whole.type)
     is_compound = head == "noun" and width == 2
     if not whole.core and is_modifier(whole.type) and (is_compound or width > _WIDEST_MODIFIER):
-        return Step(_uniform(whole.type, "host"), whole, width // 2, width // 2)
+        return Split(_uniform(whole.type, "host"), whole, width // 2, width // 2)
     modifier = whole.type @ whole.type.l if left else whole.type.r @ whole.type
-    return Step(_uniform(modifier, "host"), whole, width, width)
+    return Split(_uniform(modifier, "host"), whole, width, width)
 
 
-def _argument(whole: Category, argument: Category, label: str, left: bool) -> Step:
-    return Step(argument, _taking(whole, argument.type, label, left), 0, len(argument.type))
+def _argument(whole: Category, argument: Category, label: str, left: bool) -> Split:
+    return Split(argument, _taking(whole, argument.type, label, left), 0, len(argument.type))
 
 
-def _convert(whole: Category, rest: Category, left: bool) -> Step:
+def _convert(whole: Category, rest: Category, left: bool) -> Split:
     marker = _taking(whole, rest.type, "object" if rest is NOUN else "clause", not left)
-    return Step(marker, rest, len(whole.type), len(rest.type))
+    return Split(marker, rest, len(whole.type), len(rest.type))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -134,14 +128,12 @@ def role(category: Category, pos: str, voice: str | None) -> str | None:
     the noun that a clause with no relative pronoun modifies.
     """
     labels = category.labels
-    names = {"agent": "subject"}
-    if voice == "passive" or "agent" in labels:
-        names["subject"] = "recipient" if "object" in labels else "object"
+    names = {label: logical(label, labels, voice == "passive") for label in labels}
     if voice == "marker":
         names["object"] = "complement"
     elif voice and voice != "passive" and [category.type[leg].base for leg in _legs(labels, "host")] == [N]:
         names["host"] = voice
-    labels = tuple(names.get(label, label) for label in labels)
+    labels = tuple(names[label] for label in labels)
     return None if labels == default_labels(category.type, pos) else " ".join(filter(None, labels))
 
 

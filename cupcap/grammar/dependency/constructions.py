@@ -4,9 +4,9 @@ from cupcap.grammar.dependency.coordination import coordinate, share_objects
 from cupcap.grammar.dependency.extraction import extract, link_bare_relatives
 from cupcap.grammar.dependency.phrases import Phrases
 from cupcap.grammar.dependency.trees import Tree
+from cupcap.grammar.roles.relations import PASSIVES, has_gift
 
 _SUBJECTS = ("nsubj", "csubj", "expl")
-_PASSIVES = {"nsubj:pass", "csubj:pass", "aux:pass", "obl:agent"}
 # What belongs to a copula's clause, and not to its predicate.
 _CLAUSAL = {*_SUBJECTS, "aux", "cop", "mark", "cc", "advcl", "ccomp", "xcomp", "parataxis", "discourse", "vocative"}
 
@@ -133,9 +133,9 @@ def _promote_recipients(phrases: Phrases) -> None:
     """With nothing to receive, as in "she told him" and "she asked him to go", a recipient is its verb's object."""
     jobs = phrases.jobs
     for token in phrases.first_having("iobj"):
-        others = phrases.dependents[phrases.heads[token]]
-        has_gift = any(jobs[other] in ("object", "clause") or phrases.subtypes[other] in _PASSIVES for other in others)
-        if jobs[token] == "recipient" and not has_gift:
+        head = phrases.heads[token]
+        is_passive = any(phrases.subtypes[other] in PASSIVES for other in phrases.dependents[head])
+        if jobs[token] == "recipient" and not has_gift(phrases.jobs_under(head), is_passive):
             jobs[token] = "object"
 
 
@@ -155,8 +155,8 @@ def _classify(phrases: Phrases) -> list[int]:
                 phrases.voices[token] = "marker"
         elif job == "subject" or relations[token] == "csubj":
             kinds[head] = "clause"
-    if not _PASSIVES.isdisjoint(phrases.subtypes):
-        phrases.voices |= {heads[token]: "passive" for token, name in enumerate(phrases.subtypes) if name in _PASSIVES}
+    if not PASSIVES.isdisjoint(phrases.subtypes):
+        phrases.voices |= {heads[token]: "passive" for token, name in enumerate(phrases.subtypes) if name in PASSIVES}
     return postposed
 
 

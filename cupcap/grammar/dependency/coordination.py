@@ -1,7 +1,7 @@
 """Coordination: which word joins two conjuncts, and what they share."""
 
 from cupcap.grammar.dependency.phrases import Phrases
-from cupcap.grammar.dependency.word_classes import INTRANSITIVE, STANDING_ALONE
+from cupcap.grammar.roles.word_classes import INTRANSITIVE, STANDING_ALONE
 
 _SEPARATORS = {*",;:/&+|-–—،؛、，；", "--", "...", "…"}
 # The kinds of word before a first conjunct that also serve a later one which lacks its own.

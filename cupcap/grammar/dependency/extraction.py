@@ -1,25 +1,9 @@
 """Relative and interrogative pronouns, which head their clauses and fill the gaps that they leave there."""
 
-from cupcap.grammar.dependency.categories import Job
 from cupcap.grammar.dependency.phrases import Phrases
-from cupcap.grammar.dependency.word_classes import CIRCUMSTANCES, INTRANSITIVE
+from cupcap.grammar.roles.relations import Job, host_role
+from cupcap.grammar.roles.word_classes import CIRCUMSTANCES, INTERROGATIVES, INTRANSITIVE, RELATIVE_PRONOUNS
 
-
-def _spellings(words: str) -> set[str]:
-    return {spelling for word in words.split() for spelling in (word, word.title(), word.upper())}
-
-
-# A tree has no morphological features, so these go by form. In any other language a relative pronoun is an ordinary
-# argument, and its verb modifies the noun.
-_INTERROGATIVES = _spellings("who whom whose which what whoever whatever whichever quel quelle wen wem wessen was")
-_PRONOUNS = _INTERROGATIVES | _spellings(
-    "that where when why whereby wherein "
-    "qui que qu' qu’ dont où lequel laquelle lesquels lesquelles auquel duquel "
-    "der die das den dem denen deren dessen welche welcher welches welchen welchem wo "
-    "quien quienes cual cuales cuyo cuya donde che cui quale quali quem qual onde dat wie wiens som "
-    "который которая которое которые которого которую которых "
-    "الذي التي الذين اللذان اللتان اللذين اللتين اللاتي اللواتي"
-)
 _GAPS: dict[Job, Job] = {
     "subject": "subject gap",
     "object": "object gap",
@@ -32,29 +16,23 @@ _GAPS: dict[Job, Job] = {
 def extract(phrases: Phrases) -> None:
     """Make each such pronoun the marker of the clause that it opens."""
     forms, tags = phrases.tree.forms, phrases.tree.tags
-    if _PRONOUNS.isdisjoint(forms):
+    if RELATIVE_PRONOUNS.isdisjoint(forms):
         return
     for token, form in enumerate(forms):
-        if form in _PRONOUNS and tags[token] != "AUX" and phrases.jobs[token] not in ("marker", "silent"):
+        if form in RELATIVE_PRONOUNS and tags[token] != "AUX" and phrases.jobs[token] not in ("marker", "silent"):
             _front(phrases, token)
     for gap in range(len(forms), len(phrases.heads)):
         _place_gap(phrases, gap)
 
 
 def link_bare_relatives(phrases: Phrases) -> None:
-    """Say which argument the noun is in "games kids play", "kids playing games" and "games played by kids"."""
+    """Give a role to the noun that a clause with no relative pronoun modifies."""
     for verb in phrases.having("acl"):
-        if phrases.tree.tags[verb] != "VERB":
-            continue
-        jobs = {phrases.jobs[token] for token in phrases.dependents[verb]}
-        if "subject" in jobs:
-            is_whole = verb in phrases.voices or jobs & {"object", "clause", "open clause"}
-            if phrases.subtypes[verb] == "acl:relcl" and not is_whole and _may_take_host(phrases, verb):
-                phrases.voices[verb] = "host-object"
-        elif "agent" in jobs:
-            phrases.voices[verb] = "host-object"
-        elif "object" in jobs or phrases.tree.forms[verb].endswith("ing"):
-            phrases.voices.setdefault(verb, "host-subject")
+        if phrases.tree.tags[verb] == "VERB":
+            is_gerund = phrases.tree.forms[verb].endswith("ing")
+            may_be_object = phrases.subtypes[verb] == "acl:relcl" and _may_take_host(phrases, verb)
+            if role := host_role(phrases.jobs_under(verb), verb in phrases.voices, is_gerund, may_be_object):
+                phrases.voices[verb] = f"host-{role}"
 
 
 def _may_take_host(phrases: Phrases, verb: int) -> bool:
@@ -70,7 +48,7 @@ def _front(phrases: Phrases, pronoun: int) -> None:
     phrase, form = pronoun, phrases.tree.forms[pronoun]
     if phrases.subtypes[pronoun] in ("det", "nmod:poss", "det:poss"):
         phrase = heads[pronoun]
-        is_article = phrases.subtypes[pronoun] == "det" and form not in _INTERROGATIVES
+        is_article = phrases.subtypes[pronoun] == "det" and form not in INTERROGATIVES
         if is_article or phrase < pronoun or dependents[phrase][0] != pronoun or dependents[pronoun]:
             return
     if (home := heads[phrase]) < phrase:
@@ -79,7 +57,7 @@ def _front(phrases: Phrases, pronoun: int) -> None:
     while phrase < heads[clause] < clause:
         clause = heads[clause]
     is_relative = _is_relative(phrases, clause) and _opens(phrases, pronoun, clause)
-    if phrases.kinds[clause] in ("noun", "phrase") or not (is_relative or form in _INTERROGATIVES):
+    if phrases.kinds[clause] in ("noun", "phrase") or not (is_relative or form in INTERROGATIVES):
         return
     markers = [token for token in dependents[phrase] if jobs[token] == "marker"]
     if not markers and jobs[phrase] in ("object", "modifier"):

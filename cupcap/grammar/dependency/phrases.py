@@ -1,24 +1,9 @@
 """A dependency tree as nested phrases: what each word does for its head, and in which order they combine."""
 
-from functools import lru_cache
-
-from cupcap.grammar.dependency.categories import Job, Kind
+from cupcap.grammar.dependency.categories import Kind
 from cupcap.grammar.dependency.trees import Tree
+from cupcap.grammar.roles.relations import Job, job_of, universal
 
-# Every other relation is a modifier's.
-_JOBS: dict[str, Job] = {
-    "nsubj": "subject",
-    "obj": "object",
-    "iobj": "recipient",
-    "obl:agent": "agent",
-    "csubj": "clause",
-    "ccomp": "clause",
-    "xcomp": "open clause",
-    "case": "marker",
-    "mark": "marker",
-    "conj": "conjunct",
-    "punct": "silent",
-}
 _KINDS: dict[str, Kind] = {"VERB": "verb phrase", "AUX": "verb phrase", "ADJ": "phrase", "ADV": "phrase"}
 
 
@@ -33,9 +18,9 @@ class Phrases:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.heads = heads = list(tree.heads)
-        self.relations = list(map(_universal, tree.relations))
+        self.relations = list(map(universal, tree.relations))
         self.subtypes = list(tree.relations)
-        self.jobs = jobs = list(map(_job, tree.relations))
+        self.jobs = jobs = list(map(job_of, tree.relations))
         self.kinds: list[Kind] = [_KINDS.get(tag, "noun") for tag in tree.tags]
         self.voices: dict[int, str] = {}
         self.gaps: dict[int, int] = {}
@@ -61,6 +46,10 @@ class Phrases:
         """List the words that have a relation, without its subtype, to a head."""
         heads = self.heads
         return [token for token, other in enumerate(self.relations) if other == relation and heads[token] >= 0]
+
+    def jobs_under(self, head: int) -> set[Job]:
+        """Return what a word's dependents do for it."""
+        return {self.jobs[token] for token in self.dependents[head]}
 
     def first_having(self, relation: str) -> list[int]:
         """The same, but only the first such dependent of each head."""
@@ -96,13 +85,3 @@ class Phrases:
         self.kinds.append("noun")
         self.dependents.append([])
         self.gaps[gap] = self.gaps[pronoun] = pronoun
-
-
-@lru_cache(maxsize=1 << 10)
-def _universal(relation: str) -> str:
-    return relation.partition(":")[0]
-
-
-@lru_cache(maxsize=1 << 10)
-def _job(relation: str) -> Job:
-    return _JOBS.get(relation) or _JOBS.get(_universal(relation), "modifier")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
 from cupcap.diagrams.sentences import join_words
-from cupcap.grammar.dependency.categories import NOUN, SENTENCE, Category, role, step
+from cupcap.grammar.dependency.categories import NOUN, SENTENCE, Category, role, split
 from cupcap.grammar.dependency.constructions import arrange
 from cupcap.grammar.dependency.phrases import Phrases
 from cupcap.grammar.dependency.trees import Tree, check_tree
@@ -53,7 +53,7 @@ def _assign(phrases: Phrases) -> list[tuple[Category, list[int]] | None]:
     for head, category, wires in pending:
         kind = kinds[head]
         for token in dependents[head]:
-            part, category, taken, shared = step(category, jobs[token], token < head, kind, kinds[token])
+            part, category, taken, shared = split(category, jobs[token], token < head, kind, kinds[token])
             if shared == 1:
                 inner = outer = [fresh]
             else:

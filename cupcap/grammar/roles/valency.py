@@ -1,180 +1,190 @@
-"""What each leg of a word's type is for, and how to wire up a word by saying which legs are joined."""
+"""What each leg of a word is for. Reading, the wirings and the verb models all ask here.
 
-import re
-from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache, partial
-from itertools import accumulate
+A leg with an odd number of adjoints is an input, and has a label:
+
+- `subject`, `object`, `recipient`, `clause` or `complement`, if it takes an argument;
+- `host`, if it belongs to the phrase that the word modifies, and `host-subject` or `host-object` if that phrase is an
+  argument too, as *man* is in "the man eating apples";
+- `conjunct`, in a coordinator.
+
+The labels follow from the word's type and part of speech. Where they do not, as in a passive, its role lists them.
+"""
+
+from functools import lru_cache
 from typing import NamedTuple
 
-from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, Generator, Id
-from cupcap.diagrams.generators import Box, Cap, Spider, Word
-from cupcap.diagrams.net import Net
-from cupcap.diagrams.types import UNIT, Ty
-from cupcap.rewrite.normal_form import junction
+from cupcap.diagrams.generators import Word
+from cupcap.diagrams.types import Ty
+from cupcap.grammar.roles.heads import VP, N, S, conjunct, head_leg, host_span, is_clause, is_modifier
+from cupcap.grammar.roles.relations import CONTROLLERS
+from cupcap.grammar.roles.word_classes import CLOSED_CLASSES
 
-Piece = tuple[Diagram, Sequence[Hashable]]
-"""A diagram, with a label for each of its inputs and then each of its outputs."""
+# The "do" of "do kids play", as CCG and many lexicons have it.
+_INVERTED_AUXILIARY = S @ VP.l @ N.l
 
-_MOST_CACHED = 32
+_HOSTS = ("host", "host-subject", "host-object")
+_LABELS = {"subject", "object", "recipient", "clause", "complement", "conjunct", *_HOSTS}
+
+OWN = -1
+"""The group of the legs that a word does not merely pass on."""
 
 
 class Valency(NamedTuple):
-    """A type's legs, by their numbers. Legs with an odd number of adjoints take something, and the others give."""
+    """How a word's legs are used. Numbers are places in its type."""
 
+    labels: tuple[str, ...]
+    """The label of each input, and an empty one for each output."""
     head: int
-    """The leg that gives the word's result."""
-    taken: tuple[int, ...]
-    """The legs that take something, in the order of the phrases that they take."""
-    passed: dict[int, int]
-    """For each other giving leg, the leg whose phrase it hands on, as an adverb hands the subject to its verb."""
+    """The output that gives the word's result."""
+    flow: tuple[tuple[int, ...], ...]
+    """For each output, the inputs that it passes on. It has none if it carries the word's own meaning."""
+    groups: tuple[int, ...]
+    """A number for each leg, shared by those that pass one wire through the word. The head and the rest have `OWN`."""
+    host: int | None
+    """The input that takes the head of the phrase that the word modifies."""
+    modified: Ty | None
+    """The type of that phrase."""
+    is_verb: bool
+    """Whether the word is a verb or a copula, and not an auxiliary or a participle that only modifies."""
+
+    @property
+    def inputs(self) -> list[int]:
+        """The legs that take something."""
+        return [leg for leg, label in enumerate(self.labels) if label]
 
     @property
     def arguments(self) -> list[int]:
-        """The legs that take something for the word itself."""
-        return [leg for leg in self.taken if leg not in self.passed.values()]
+        """The inputs that are the word's own, in the order of the phrases that they take."""
+        own = [leg for leg in self.inputs if self.groups[leg] == OWN]
+        return sorted(own, key=lambda leg: (leg > self.head, -leg))
 
-    def labels(self) -> list[int]:
-        """Label the legs so that those which hand a phrase on share a label. The head and its arguments get -1."""
-        sources = set(self.passed.values())
-        legs = range(len(self.taken) + len(self.passed) + 1)
-        return [
-            leg if leg in sources else source if (source := self.passed.get(leg)) in sources else -1 for leg in legs
-        ]
+    def find(self, *labels: str) -> int | None:
+        """Return the first leg with the first of these labels that the word has."""
+        return next((self.labels.index(label) for label in labels if label in self.labels), None)
 
 
-@lru_cache(maxsize=1 << 12)
-def valency(ty: Ty) -> Valency:
-    """Analyse any type of one leg or more.
+def valency(word: Word) -> Valency:
+    """Say what each leg of a word is for.
 
-    >>> valency(Ty.parse("s.r @ n.r.r @ n.r @ s @ n.l"))
-    Valency(head=3, taken=(2, 0, 4), passed={1: 2})
+    >>> valency(Word("chase", Ty.parse("n.r @ s @ n.l"))).labels
+    ('subject', '', 'object')
+    >>> valency(Word("who", Ty.parse("n.r @ n @ s.l @ n"))).flow
+    ((), (0,), (), (0,))
+    >>> valency(Word("in", Ty.parse("s.r @ n.r.r @ n.r @ s @ n.l"))).groups
+    (-1, 2, 2, -1, -1)
     """
-    zs, bases = [wire.z for wire in ty], ty.base.wires
-    head = _head(ty)
-    taken = [leg for leg in (*reversed(range(head)), *reversed(range(head + 1, len(zs)))) if zs[leg] % 2]
-    passed: dict[int, int] = {}
-
-    def misfit(leg: int, other: int) -> tuple[bool, bool, bool, int]:
-        """The best partner mirrors a leg in a modifier, or else makes a cap `x @ x.l` with it, and is free and near."""
-        is_mirror = is_modifier(ty) and leg + other == len(zs) - 1
-        is_cap = zs[min(leg, other)] == zs[max(leg, other)] + 1
-        return not is_mirror, not is_cap, other in passed.values(), abs(other - leg)
-
-    # Inner legs choose first, so that the pairs nest. A leg that finds no free partner shares one.
-    for leg in sorted(set(range(len(zs))) - {head, *taken}, key=lambda leg: abs(leg - head)):
-        alike = [other for other in taken if bases[other] is bases[leg]]
-        passed[leg] = min(alike, key=partial(misfit, leg), default=-1)
-    return Valency(head, tuple(taken), passed)
-
-
-def _head(ty: Ty) -> int:
-    """Find the plain leg that best has right adjoints to its left, and left adjoints to its right."""
-    if x := conjunct(ty):
-        return len(x) + _head(x)
-    zs = [wire.z for wire in ty]
-    misplaced = list(accumulate([(z < 0) - (z > 0) if z % 2 else 0 for z in zs]))
-    return min(range(len(zs)), key=lambda leg: (zs[leg] != 0, zs[leg] % 2, misplaced[leg]))
-
-
-@lru_cache(maxsize=1 << 12)
-def conjunct(ty: Ty) -> Ty:
-    """Return `x` if a type is `x.r @ x @ x.l`, and otherwise the unit."""
-    x = ty[len(ty) // 3 : 2 * (len(ty) // 3)]
-    return x if x.r @ x @ x.l == ty else UNIT
-
-
-@lru_cache(maxsize=1 << 12)
-def is_modifier(ty: Ty) -> bool:
-    """Whether a type is `x @ x.l` or `x.r @ x`."""
-    half = len(ty) // 2
-    return half > 0 and ty[half:] == ty[:half].l
-
-
-@lru_cache(maxsize=1 << 12)
-def is_clause(wire: Ty) -> bool:
-    """Whether a wire is `s`, or a variety of it in a finer lexicon.
-
-    >>> [is_clause(Ty(name)) for name in ("s", "s1", "S[dcl]", "q", "sentence", "subject")]
-    [True, True, True, True, True, False]
-    """
-    return bool(re.match(r"(s|q|sent|sentence)(?![a-z])", wire.name, re.IGNORECASE))
+    return valency_of(word.cod, word.role, word.pos or guess_pos(word))
 
 
 def is_verb(word: Word) -> bool:
-    """Whether a word is a main verb. Without a part of speech, that is one which makes a clause out of noun phrases.
+    """Whether a word is a main verb that takes something. A copula is one only if nothing tags it as an auxiliary.
 
     >>> [is_verb(Word("w", Ty.parse(ty))) for ty in ("n.r @ s @ n.l", "n.r @ s @ s.l", "s.r @ s @ n.l")]
     [True, True, False]
     """
-    return word.pos in (None, "VERB") and _is_verb_type(word.cod, tagged=word.pos is not None)
+    return word.n_out > 1 and word.pos in (None, "VERB") and (legs := valency(word)).is_verb and any(legs.labels)
+
+
+def guess_pos(word: Word) -> str:
+    """Return as much of a part of speech as a valency needs, for a word that has none."""
+    # With one leg, "being", "can" and "will" are nouns.
+    return (word.n_out > 1 and CLOSED_CLASSES.get(word.name.lower())) or _pos_of_type(word.cod)
 
 
 @lru_cache(maxsize=1 << 12)
-def _is_verb_type(ty: Ty, tagged: bool) -> bool:
-    if len(ty) < 2:
+def _pos_of_type(ty: Ty) -> str:
+    if ty != N.r @ N @ N.l and conjunct(ty):
+        return "CCONJ"
+    if is_modifier(ty) or not _gives_clause(ty):
+        return "X"
+    has_subject = ty[0].z == 1 and not is_clause(ty[0])
+    return "VERB" if has_subject or (all(wire.z > -2 for wire in ty) and not host_span(ty)) else "X"
+
+
+def _gives_clause(ty: Ty) -> bool:
+    return any(wire.z == 0 and is_clause(wire) for wire in ty)
+
+
+@lru_cache(maxsize=1 << 12)
+def valency_of(ty: Ty, role: str | None, pos: str) -> Valency:
+    """Return the valency of any word with this type, role and part of speech."""
+    labels, head = _read_role(ty, role) or default_labels(ty, pos), head_leg(ty)
+    if "conjunct" in labels and conjunct(ty):
+        flow = _coordination(ty)
+        return Valency(labels, head, flow, _groups(ty, head, flow), None, None, False)
+    # A spare output fills a gap in an argument, as the `n` of "wants" is the subject of "to play".
+    fillers = [labels.index(label) for label in (("subject",) if pos == "AUX" else CONTROLLERS) if label in labels]
+    passed: dict[int, tuple[int, ...]] = {head: ()}
+    host = modified = None
+    if span := host_span(ty, [leg for leg, label in enumerate(labels) if label in _HOSTS]):
+        half = len(span) // 2
+        # Both `x @ x.l` and `x.r @ x` are some `y @ y.l`, but no phrase's type ends in a right adjoint.
+        result = span[:half] if ty[span[half - 1]].z <= 0 else span[half:]
+        passed = {leg: (mirror,) for leg, mirror in zip(span, span[::-1], strict=True)}
+        modified = ty[result.start : result.stop]
+        head = result[head_leg(modified)]
+        [host] = passed[head]
+        fillers += [host] * (modified == N)
+    flow = tuple(() if label else passed.get(leg, tuple(fillers[:1])) for leg, label in enumerate(labels))
+    return Valency(labels, head, flow, _groups(ty, head, flow), host, modified, _is_verb(ty, labels, pos))
+
+
+def _groups(ty: Ty, head: int, flow: tuple[tuple[int, ...], ...]) -> tuple[int, ...]:
+    """A wire passes through a word only between legs of one basic type."""
+    groups = [OWN] * len(ty)
+    for leg, sources in enumerate(flow):
+        if leg != head and sources and all(ty[source].base is ty[leg].base for source in sources):
+            for member in (leg, *sources):
+                groups[member] = sources[0]
+    return tuple(groups)
+
+
+def _is_verb(ty: Ty, labels: tuple[str, ...], pos: str) -> bool:
+    if pos not in ("VERB", "AUX") or (pos == "AUX" and ty == _INVERTED_AUXILIARY and "subject" in labels):
         return False
-    legs = valency(ty)
-    arguments = [ty[leg] for leg in legs.arguments]
-    if not is_clause(ty[legs.head]):
-        # A participle, as in "a man playing tennis".
-        return tagged and len(arguments) > 1
-    if tagged:
-        return bool(legs.taken)
-    has_subject = any(wire.z > 0 and not is_clause(wire) for wire in arguments)
-    return has_subject or (bool(arguments) and not any(map(is_clause, arguments)))
-
-
-def wire_up(ty: Ty, labels: Sequence[Hashable], pieces: Iterable[Piece] = ()) -> Diagram:
-    """Return the state of type `ty` in which legs of equal label are joined, by a wire, a cap or a spider.
-
-    >>> n = Ty("n")
-    >>> print(wire_up(n @ n.l, "xx", [(Word("red", n), "x")]))
-    red @ Cap(n, n.l) >> Spider(n, 2, 1) @ n.l
-    """
-    pieces = list(pieces)
-    nodes = [piece for piece, _ in pieces if isinstance(piece, Generator)]
-    if len(nodes) < len(pieces) or len(pieces) > _MOST_CACHED:
-        return _wire_up(ty, labels, pieces)
-    # Words of one type are wired alike, so the wires are laid once.
-    net = _laid(ty, tuple(labels), tuple([(piece.dom, piece.cod, tuple(own)) for piece, own in pieces]))
-    return Diagram.from_net(net._replace(nodes=[*nodes, *net.nodes[len(nodes) :]]))
+    return "host" not in labels or "subject" in labels or "object" in labels
 
 
 @lru_cache(maxsize=1 << 12)
-def _laid(ty: Ty, labels: tuple[Hashable, ...], legs: tuple[tuple[Ty, Ty, tuple[Hashable, ...]], ...]) -> Net:
-    return _wire_up(ty, labels, [(Box("", dom, cod), own) for dom, cod, own in legs]).net
+def default_labels(ty: Ty, pos: str) -> tuple[str, ...]:
+    """Label the legs of a word that has no role."""
+    if pos in ("CCONJ", "PUNCT") and conjunct(ty):
+        return tuple("conjunct" if wire.z % 2 else "" for wire in ty)
+    if pos == "AUX" and ty == _INVERTED_AUXILIARY:
+        return "", "clause", "", "subject"
+    if pos == "PART" and ty == N.r @ N @ N.l:
+        return "object", "", "host"
+    is_verb = _gives_clause(ty) and (pos == "VERB" or (pos == "AUX" and not is_modifier(ty)))
+    span = range(0) if is_verb else host_span(ty) or range(0)
+    labels = [
+        "" if wire.z % 2 == 0 else "host" if leg in span else "clause" if is_clause(wire) else "complement"
+        for leg, wire in enumerate(ty)
+    ]
+    nouns = [leg for leg, label in enumerate(labels) if label == "complement"]
+    before = [leg for leg in nouns if ty[leg].z > 0]
+    if before and not span:
+        labels[before[-1]] = "subject"
+        nouns.remove(before[-1])
+    for leg, label in zip(nouns, ("object", "recipient"), strict=False):
+        labels[leg] = label
+    return tuple(labels)
 
 
-def _wire_up(ty: Ty, labels: Sequence[Hashable], pieces: list[Piece]) -> Diagram:
-    starts: dict[Hashable, list[tuple[Hashable, Ty]]] = {}
-    ends: dict[Hashable, list[tuple[Hashable, Ty]]] = {}
-    placed = []
-    for number, (piece, own) in enumerate(pieces):
-        names = [(number, leg) for leg in range(len(own))]
-        for leg, (label, wire) in enumerate(zip(own, piece.dom @ piece.cod, strict=True)):
-            (ends if leg < len(piece.dom) else starts).setdefault(label, []).append((names[leg], wire))
-        placed.append((piece, names))
-    for leg, (label, wire) in enumerate(zip(labels, ty, strict=True)):
-        ends.setdefault(label, []).append((leg, wire))
-
-    joints: list[Part] = []
-    for label in {**starts, **ends}:
-        ins, outs = starts.get(label, []), ends.get(label, [])
-        joint = _joint(Ty.join(wire for _, wire in ins), Ty.join(wire for _, wire in outs))
-        joints.append((joint, [name for name, _ in ins], [name for name, _ in outs]))
-    parts: list[Part] = [(piece, names[: len(piece.dom)], names[len(piece.dom) :]) for piece, names in placed]
-    return Diagram.wired(UNIT, (), parts + joints, range(len(ty)))
+def _coordination(ty: Ty) -> tuple[tuple[int, ...], ...]:
+    """Each wire of `x` joins its two copies in the conjuncts: they flow into it, or it flows into both."""
+    third = len(ty) // 3
+    flow: list[tuple[int, ...]] = [()] * len(ty)
+    for middle in range(third, 2 * third):
+        left, right = 2 * third - 1 - middle, 4 * third - 1 - middle
+        if ty[middle].z % 2:
+            flow[left] = flow[right] = (middle,)
+        else:
+            flow[middle] = left, right
+    return tuple(flow)
 
 
-@lru_cache(maxsize=1 << 12)
-def _joint(dom: Ty, cod: Ty) -> Diagram:
-    """Join legs of one basic type, with a cap where the papers draw one."""
-    base = (dom @ cod)[0].base
-    if len(dom) == 1 and dom is cod:
-        return Id(dom)
-    if dom is base and cod is base.r @ base:
-        return Cap(base.r, base) @ base >> base.r @ Spider(base, 2, 1)
-    if dom is base and cod is base @ base.l:
-        return base @ Cap(base, base.l) >> Spider(base, 2, 1) @ base.l
-    return junction(base, dom, cod)
+def _read_role(ty: Ty, role: str | None) -> tuple[str, ...] | None:
+    labels = (role or "").split()[::-1]
+    if not _LABELS.issuperset(labels) or len(labels) != sum(wire.z % 2 for wire in ty):
+        return None
+    return tuple(labels.pop() if wire.z % 2 else "" for wire in ty)

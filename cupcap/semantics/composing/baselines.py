@@ -8,7 +8,9 @@ from cupcap.diagrams.generators import Box, Scalar, Sum, Word
 from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import UNIT
 from cupcap.errors import DiagramError
-from cupcap.grammar.roles.valency import is_clause, is_verb, valency, wire_up
+from cupcap.grammar.joining import wire_up
+from cupcap.grammar.roles.heads import head_leg, is_clause
+from cupcap.grammar.roles.valency import is_verb
 from cupcap.grammar.wirings import restyled
 from cupcap.semantics.composing.verbs import n, s
 
@@ -109,7 +111,7 @@ def _main_verbs(sentence: Diagram) -> list[Word]:
     givers: dict[int, list[tuple[int, Box | Sum, tuple[int, ...]]]] = {}
     for place, (box, legs) in enumerate(zip(wiring.boxes, wiring.shape.legs, strict=True)):
         if box.n_out:
-            givers.setdefault(legs[box.n_in + valency(box.cod).head], []).append((place, box, legs))
+            givers.setdefault(legs[box.n_in + head_leg(box.cod)], []).append((place, box, legs))
     verbs: dict[int, Word] = {}
     pending = list(wiring.shape.outputs)
     for joined in pending:

@@ -10,7 +10,8 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Scalar, Spider, Sum, Word
 from cupcap.diagrams.traversal import postorder
 from cupcap.errors import DiagramError
-from cupcap.grammar.roles.valency import is_clause, wire_up
+from cupcap.grammar.joining import wire_up
+from cupcap.grammar.roles.heads import is_clause
 from cupcap.grammar.wirings import relative_kind, restyled
 from cupcap.rewrite.connection import connect
 from cupcap.rewrite.separation.factors import factor_boxes

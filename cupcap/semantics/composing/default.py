@@ -10,7 +10,7 @@ from cupcap.diagrams.types import Ty
 from cupcap.diagrams.wiring import Wiring
 from cupcap.errors import DiagramError
 from cupcap.grammar.reading import Reading, read
-from cupcap.grammar.wirings import AUXILIARIES, DETERMINERS
+from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS
 from cupcap.semantics.composing.verbs import n
 
 WORD, VERB, MARK = "weighted", "weighted verb", "mark"

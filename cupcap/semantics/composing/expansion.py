@@ -9,7 +9,8 @@ from cupcap.diagrams.generators import Box, Spider, Sum, Word
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, DiagramError
 from cupcap.grammar.pregroup.order import COERCION
-from cupcap.grammar.roles.valency import is_clause, is_verb, valency
+from cupcap.grammar.roles.heads import is_clause
+from cupcap.grammar.roles.valency import is_verb, valency
 from cupcap.grammar.wirings import WordWiring, first_wiring, is_coordinator
 from cupcap.semantics.composing.strands import Wired, substitute
 from cupcap.semantics.composing.verbs import one_space
@@ -58,7 +59,7 @@ class Composition:
         """Return what takes the place of one word."""
         if not word.cod:
             return Wired(word, 0)
-        image, head = first_wiring(self.wirings or (), word), valency(word.cod).head
+        image, head = first_wiring(self.wirings or (), word), valency(word).head
         if image is None or image is word:
             return Wired(_in_one_space(word), head, _carried(word))
         require_diagrams(f'The wiring of "{word.name}"', image)
@@ -113,7 +114,7 @@ def _carried(word: Word) -> tuple[int, ...]:
     """List the legs along which a word carries a clause: all the conjuncts, or else the one that it modifies."""
     if word.n_out == 1:
         return ()
-    ty, legs = word.cod, valency(word.cod)
+    ty, legs = word.cod, valency(word)
     clauses = [leg for leg, wire in enumerate(ty) if is_clause(wire)]
     if len(clauses) < 2 or legs.head not in clauses or is_verb(word):
         return ()

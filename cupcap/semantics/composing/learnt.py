@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
-from cupcap.grammar.roles.valency import is_verb, wire_up
-from cupcap.grammar.wirings import NEGATIONS, restyled
+from cupcap.grammar.joining import wire_up
+from cupcap.grammar.roles.valency import is_verb
+from cupcap.grammar.roles.word_classes import NEGATIONS
+from cupcap.grammar.wirings import restyled
 from cupcap.rewrite.separation.factors import bond_type
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.composing.verbs import frame, n

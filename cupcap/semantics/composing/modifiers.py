@@ -2,7 +2,8 @@
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
-from cupcap.grammar.roles.valency import valency, wire_up
+from cupcap.grammar.joining import wire_up
+from cupcap.grammar.roles.valency import OWN, valency
 from cupcap.grammar.wirings import relative_kind, restyled
 from cupcap.semantics.composing.verbs import n, one_space
 
@@ -15,7 +16,7 @@ def on_a_spider(word: Word) -> Diagram:
     """
     if word.cod is n and word.role is None:
         return word
-    return wire_up(one_space(word.cod), valency(word.cod).labels(), [(restyled(word, n), [-1])])
+    return wire_up(one_space(word.cod), valency(word).groups, [(restyled(word, n), [OWN])])
 
 
 def copula(word: Word) -> Diagram | None:
@@ -24,9 +25,9 @@ def copula(word: Word) -> Diagram | None:
     >>> print(copula(Word("are", n.r @ n @ n.l, pos="AUX")))
     Spider.between(Ty(), n.r @ n @ n.l)
     """
-    if word.pos != "AUX" or not (legs := valency(word.cod)).arguments:
+    if word.pos != "AUX" or not (legs := valency(word)).arguments:
         return None
-    return wire_up(one_space(word.cod), legs.labels())
+    return wire_up(one_space(word.cod), legs.groups)
 
 
 def plain_possessive(word: Word) -> Diagram | None:

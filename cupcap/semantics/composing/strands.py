@@ -16,7 +16,7 @@ from cupcap.diagrams.generators import Box, Spider, Swap, Word
 from cupcap.diagrams.net import Origin
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
-from cupcap.grammar.roles.valency import wire_up
+from cupcap.grammar.joining import wire_up
 from cupcap.grammar.wirings import relative_kind
 from cupcap.semantics.composing.verbs import n, one_space
 

@@ -10,8 +10,9 @@ from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Spider, Sum, Word
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
-from cupcap.grammar.roles import arguments as frames
-from cupcap.grammar.roles.valency import is_clause, is_verb, valency, wire_up
+from cupcap.grammar.joining import wire_up
+from cupcap.grammar.roles.heads import is_clause
+from cupcap.grammar.roles.valency import is_verb, valency
 from cupcap.grammar.wirings import restyled
 from cupcap.rewrite.separation.factors import separated
 
@@ -59,27 +60,26 @@ class Verb(NamedTuple):
 
 
 def frame(word: Word, cubes: bool = True) -> Verb:
-    """Assign a verb's legs to axes. Without `cubes`, its objects are merged on one axis, so that a matrix will do.
-
-    The subject is the first argument, unless a parser found another, as in a passive, or none.
-    """
-    legs = valency(word.cod)
-    subject: int | None = legs.taken[0] if len(legs.taken) > 1 or legs.taken[0] < legs.head else None
-    direct = legs.taken[-1]
-    host = None if is_clause(word.cod[legs.head]) else min(legs.taken, key=lambda leg: abs(leg - legs.head + 0.5))
-    if word.pos or word.role:
-        found = {label: leg for leg, label in reversed(list(enumerate(frames.frame(word).labels)))}
-        subject = found.get("subject", found.get("host-subject", found.get("host")))
-        direct = found.get("object", found.get("host-object", direct))
-        host = host if host is None else next((leg for label, leg in found.items() if "host" in label), host)
-    objects = sorted(set(legs.taken) - {subject})
+    """Assign a verb's legs to axes. Without `cubes`, its objects are merged on one axis, so that a matrix will do."""
+    legs = valency(word)
+    inputs, subject = legs.inputs, legs.find("subject", "host-subject", "host")
+    if subject is None and len(inputs) > 1 and not (word.pos or word.role):
+        # A lexicon may put verbs first, so the phrase that comes next gets an axis of its own.
+        subject = inputs[-1]
+    objects = [leg for leg in inputs if leg != subject]
     if subject is None:
         axis_of = dict.fromkeys(objects, 0)
     else:
         axis_of = {subject: 0} | {leg: axis if cubes else 1 for axis, leg in enumerate(objects, 1)}
-    axes = [None if leg == legs.head else axis_of.get(legs.passed.get(leg, leg), 0) for leg in range(len(word.cod))]
-    direct = objects[0] if direct == subject and objects else direct
-    return Verb(word, tuple(axes), subject is not None, axis_of[direct], None if host is None else axis_of[host])
+    axis_of |= {leg: axis_of[sources[0]] for leg, sources in enumerate(legs.flow) if sources}
+    axes = tuple(None if leg == legs.head else axis_of.get(leg, 0) for leg in range(word.n_out))
+    direct = legs.find("object", "host-object")
+    if direct is None:
+        direct = next((leg for leg in objects if leg > legs.head), (objects or inputs)[0])
+    host = None
+    if not is_clause(word.cod[legs.head]):
+        host = min(inputs, key=lambda leg: (leg != legs.host, abs(leg - legs.head + 0.5)))
+    return Verb(word, axes, subject is not None, axis_of[direct], None if host is None else axis_of[host])
 
 
 Tensor = Callable[[Verb], Diagram]
@@ -119,7 +119,7 @@ def discard_result(word: Word) -> Diagram:
     """
     if not is_verb(word):
         raise DiagramError(f'"{word.name}" has type {word.cod}, which is not the type of a verb.')
-    ty, head = word.cod, valency(word.cod).head
+    ty, head = word.cod, valency(word).head
     return word >> ty[:head] @ Spider(ty[head], 1, 0) @ ty[head + 1 :]
 
 

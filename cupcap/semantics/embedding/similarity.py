@@ -8,7 +8,7 @@ import numpy as np
 from cupcap.diagrams.generators import Sum
 from cupcap.diagrams.types import UNIT
 from cupcap.errors import LimitError, TensorError
-from cupcap.grammar.roles.valency import wire_up
+from cupcap.grammar.joining import wire_up
 from cupcap.rewrite.separation.inner import inner
 from cupcap.semantics.embedding.groups import HELD, Group, TemplateGroup, plan_for, results, run_plan, split
 from cupcap.semantics.embedding.precision import cosines, normalised

@@ -1,0 +1,74 @@
+"""What is known of particular words, most of them English, where neither a tree nor a type says."""
+
+from cupcap.diagrams.generators import Word
+
+
+def _set(lemmas: str) -> frozenset[str]:
+    return frozenset(lemmas.split())
+
+
+def _spellings(words: str) -> set[str]:
+    return {spelling for word in words.split() for spelling in (word, word.title(), word.upper())}
+
+
+DETERMINERS = _set("a an the")
+CONNECTORS = _set("and but however if that whether")
+COORDINATORS = _set("and or but nor & , ; et ou mais und oder aber e y o ve veya و أو")
+
+_BE = _set("am are be been being is was were 'm 're")
+PASSIVE_AUXILIARIES = _BE | _set("get gets got")
+AUXILIARIES = _BE | _set("did do does had has have can could may might must shall should will would 'd 'll 's 've to")
+
+_NEGATED_AUXILIARIES = _set(
+    "cannot can't won't shan't ain't aren't isn't wasn't weren't didn't don't doesn't hadn't hasn't haven't "
+    "couldn't mightn't mustn't needn't shouldn't wouldn't"
+)
+NEGATIONS = _NEGATED_AUXILIARIES | _set("not n't never no nicht pas")
+
+CLOSED_CLASSES = {
+    spelling: pos
+    for pos, words in {
+        "CCONJ": COORDINATORS,
+        "AUX": (AUXILIARIES | _NEGATED_AUXILIARIES) - {"to"},
+        "PART": ("'s", "'"),
+    }.items()
+    for word in words
+    for spelling in (word, word.replace("'", "’"))
+}
+"""A lexicon gives no parts of speech. These words need one, because they share their types with other kinds of word."""
+
+# A tree has no morphological features, so these go by form. In any other language a relative pronoun is an ordinary
+# argument, and its verb modifies the noun.
+INTERROGATIVES = _spellings("who whom whose which what whoever whatever whichever quel quelle wen wem wessen was")
+RELATIVE_PRONOUNS = INTERROGATIVES | _spellings(
+    "that where when why whereby wherein "
+    "qui que qu' qu’ dont où lequel laquelle lesquels lesquelles auquel duquel "
+    "der die das den dem denen deren dessen welche welcher welches welchen welchem wo "
+    "quien quienes cual cuales cuyo cuya donde che cui quale quali quem qual onde dat wie wiens som "
+    "который которая которое которые которого которую которых "
+    "الذي التي الذين اللذان اللتان اللذين اللتين اللاتي اللواتي"
+)
+
+# English verbs that have no object, and so no passive.
+INTRANSITIVE = _set(
+    "appear arrive become come cough cry die disappear emerge fall flee frown go graduate grin hurry kneel laugh lie "
+    "listen live look remain retire rise shrug sigh sit sleep smile sneeze stay talk travel vanish wait yawn"
+)
+# Those that often stand alone are not taken to share the object of a verb after them either.
+STANDING_ALONE = INTRANSITIVE | _set(
+    "agree bark bow breathe call cheer cook dance drink eat fight fly help hide hop jump lean leave move nod pause "
+    "play pray relax rest return run scream shout sing skip speak stand stop stretch study succeed swim think try turn "
+    "volunteer wake walk wave win work yell"
+)
+# Nouns that say when, where, how or why, and so are not the object of the verb in "the day we met".
+CIRCUMSTANCES = _set("day evening hour minute moment month morning night place reason time way week year")
+
+
+def is_among(word: Word, names: frozenset[str]) -> bool:
+    """Whether a word's lemma or name is listed, in any letter case and with either apostrophe.
+
+    >>> from cupcap import Ty
+    >>> is_among(Word("Isn’t", Ty("n")), NEGATIONS)
+    True
+    """
+    return word.lemma.lower() in names or word.name.lower().replace("’", "'") in names
