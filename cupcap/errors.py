@@ -28,6 +28,10 @@ class LimitError(CupcapError):
     """Work past one of the stated limits."""
 
 
+class WorkerError(CupcapError):
+    """Work that was lost with the process or the cluster that held it."""
+
+
 def import_extra(module: str, extra: str) -> Any:
     """Import a module that comes with an extra, or say how to install it."""
     try:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from cupcap.errors import FileError
+from cupcap.errors import FileError, WorkerError
 from cupcap.io.files import StrPath
-from cupcap.io.workers import WorkerError, Workers, hire
+from cupcap.io.workers import Workers, hire
 from cupcap.semantics.building import skipgram
 from cupcap.semantics.building.corpus import corpus_files, read_chunks
 from cupcap.semantics.building.counts import Contexts, count_phrases, count_words

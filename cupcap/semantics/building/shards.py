@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from cupcap.backends.contraction.batching import numbered
 from cupcap.grammar.dependency.trees import Tree
-from cupcap.io.collector import uncollected
+from cupcap.io.processes import run_untrimmed
 from cupcap.semantics.building.corpus import Chunk
 
 Integers = NDArray[np.integer[Any]]
@@ -55,13 +55,17 @@ class Shard(NamedTuple):
         return cls._make([*names, *(arrays[field].astype(np.int32) for field in cls._fields[4:])])
 
 
-@uncollected
 def make_shard(chunk: Chunk, parse: bool) -> bytes:
     """Parse a chunk, or only cut it into words, and return its shard."""
     if not (paragraphs := [item for item in chunk if isinstance(item, str)]):
         return _from_trees(item for item in chunk if isinstance(item, Tree)).to_bytes()
     if not parse:
         return _from_text("\n".join(paragraphs)).to_bytes()
+    shard: bytes = run_untrimmed(_parsed, paragraphs)
+    return shard
+
+
+def _parsed(paragraphs: list[str]) -> bytes:
     from cupcap.grammar.english import analyse
 
     return _from_trees(tree for trees in analyse(paragraphs) for tree in trees).to_bytes()

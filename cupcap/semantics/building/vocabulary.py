@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from cupcap.errors import CupcapError
-from cupcap.io.collector import uncollected
 from cupcap.semantics.building.recipes import Recipe
 from cupcap.semantics.building.shards import UNTAGGED, Integers, Shard
 from cupcap.semantics.models.folder import as_lines
@@ -71,7 +70,6 @@ def is_content(lemma: str, tag: str) -> bool:
     return tag in CONTENT_TAGS and lemma not in STOP_WORDS and lemma[:1].isalpha()
 
 
-@uncollected
 def count_kinds(shards: Iterable[Shard]) -> Counter[Kind]:
     """Count each form with its lemma and tag."""
     kinds: dict[Kind, int] = {}

@@ -1,10 +1,10 @@
 """Whole builds: what they keep, how they fail and resume, and where they run."""
 
-import multiprocessing
 import shutil
 from dataclasses import replace
 
 import numpy as np
+import psutil
 import pytest
 
 from cupcap import CupcapError, Model
@@ -161,9 +161,11 @@ def test_a_compact_model_is_close_to_the_plain_one(store, treebank, recipe, tmp_
 
 @pytest.mark.usefixtures("small_chunks")
 def test_a_killed_process_gives_an_error_and_the_build_resumes(store, treebank, recipe, tmp_path):
+    others = set(psutil.Process().children())
+
     def kill(progress):
         if progress.done == 1:
-            multiprocessing.active_children()[0].kill()
+            (set(psutil.Process().children()) - others).pop().kill()
 
     with pytest.raises(CupcapError, match=r"A worker died.*resume"):
         build(treebank.path, tmp_path / "m", recipe, workers=2, progress=kill)
