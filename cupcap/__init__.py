@@ -3,12 +3,19 @@
 The names in `__init__.pyi` load on first use, so that importing cupcap does not wait for NumPy.
 """
 
+from fractions import Fraction  # noqa: F401
+from functools import partial
+from importlib import import_module
+
 import lazy_loader
 
 # What a diagram's `repr` uses is loaded at once, so that it evaluates in this module's namespace.
 from cupcap.diagrams.diagram import Diagram, Id  # noqa: F401
-from cupcap.diagrams.generators import Box, Cap, Cup, Scalar, Spider, Sum, Swap, Word  # noqa: F401
+from cupcap.diagrams.drawable import Drawable
+from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Scalar, Spider, Sum, Swap, Word  # noqa: F401
 from cupcap.diagrams.types import Ty  # noqa: F401
+
+Drawable.renderer = partial(import_module, "cupcap.render.drawing")
 
 __getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
 # It needs PyTorch, which neither a star import nor a look through the module should load.

@@ -2,6 +2,7 @@
 
 import random
 import zlib
+from functools import reduce
 from math import prod
 
 import numpy as np
@@ -17,16 +18,48 @@ def shape_of(*types):
     return tuple(SIZES[wire.name] for ty in types for wire in ty)
 
 
-def tensor_of(box):
-    """A complex array that depends only on what the box is."""
-    rng = np.random.default_rng(zlib.crc32(f"{box.name} {box.dom} {box.cod} {box.role}".encode()))
-    shape = shape_of(box.dom, box.cod)
+def _random(text, shape):
+    rng = np.random.default_rng(zlib.crc32(text.encode()))
     return rng.normal(size=shape) + 1j * rng.normal(size=shape)
 
 
+def tensor_of(box):
+    """A complex array that depends only on what the box is."""
+    params = "".join(f" {complex(value)}" for value in box.params)
+    return _random(f"{box.name} {box.dom} {box.cod} {box.role}{params}", shape_of(box.dom, box.cod))
+
+
+def frame_function(name, dom, cod):
+    """What a frame does with the arrays of its insides. It is far from linear, and minds every entry's place."""
+
+    def function(*arrays):
+        mixed = sum((array * _random(f"inside {at}", array.shape)).sum() for at, array in enumerate(arrays))
+        return _random(name, shape_of(dom, cod)) * (1j + mixed / (1 + abs(mixed)))
+
+    return function
+
+
+def basis_of(colour, size):
+    """The rows are a colour's basis."""
+    if colour == "Z":
+        return np.eye(size)
+    if colour == "X":
+        return np.exp(2j * np.pi * np.outer(range(size), range(size)) / size) / size**0.5
+    return np.linalg.qr(_random(colour, (size, size)))[0]
+
+
 def tensors_of(*diagrams):
-    boxes = [box.dagger() if box.is_dagger else box for diagram in diagrams for box in diagram.boxes]
-    return {box: tensor_of(box) for box in boxes}
+    """Frames go by name, so their names must tell their types apart. The colour "red" is for wires of type n."""
+    tensors = {}
+    for box in (box.undaggered for diagram in diagrams for box in diagram.boxes):
+        if box.kind == "frame":
+            tensors[box.name] = frame_function(box.name, box.dom, box.cod)
+        elif box.data is None:
+            tensors[box] = tensor_of(box)
+    return tensors
+
+
+BASES = {"red basis": basis_of("red", SIZES["n"])}
 
 
 def delta(size, legs):
@@ -39,17 +72,30 @@ def delta(size, legs):
 
 def _node_value(node):
     kind, dom, cod = node["kind"], node["dom"], node["cod"]
-    if kind == "box" and node["dagger"]:
-        array = tensor_of(Box(node["name"], cod, dom, node["role"]))
-        return np.moveaxis(array, range(len(cod)), range(len(dom), array.ndim)).conj()
-    if kind == "box":
-        return tensor_of(Box(node["name"], dom, cod, node["role"]))
+    if kind in ("box", "frame"):
+        if node["dagger"]:
+            array = _node_value({**node, "dom": cod, "cod": dom, "dagger": False})
+            return np.moveaxis(array, range(len(cod)), range(len(dom), array.ndim)).conj()
+        if node["conjugate"]:
+            return _node_value({**node, "conjugate": False}).conj()
+        if kind == "frame":
+            return np.asarray(frame_function(node["name"], dom, cod)(*map(dense_value, node["inside"])))
+        if node["data"] is not None:
+            return node["data"]
+        return tensor_of(Box(node["name"], dom, cod, node["role"], node["params"]))
+    if kind == "spider" and (node["colour"] or node["phase"]):
+        rows = basis_of(node["colour"] or "Z", *shape_of(node["type"]))
+        rows = rows.conj() if node.get("conjugate") else rows
+        weights = [np.exp(1j * np.pi * float(node["phase"]) * (k > 0)) for k in range(len(rows))]
+        terms = ([row.conj()] * len(dom) + [row] * len(cod) for row in rows)
+        return np.asarray(sum(reduce(np.multiply.outer, term, w) for w, term in zip(weights, terms, strict=True)))
     if kind == "scalar":
         return np.array(node["value"])
     if kind == "sum":
         return sum((dense_value(term) for term in node["terms"]), np.zeros(shape_of(dom, cod)))
     if kind == "swap":
         return np.einsum("ad,bc->abcd", *map(np.eye, shape_of(dom)))
+    assert kind in ("cup", "cap", "spider")
     return delta(shape_of(dom, cod, node.get("type", Ty()))[0], len(dom) + len(cod))
 
 

@@ -1,28 +1,33 @@
 """Building a diagram from parts joined along named wires."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from __future__ import annotations
 
-from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
-from cupcap.diagrams.generators import Spider
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from cupcap.diagrams.kinds import KINDS
 from cupcap.diagrams.net import Net, Origin
 from cupcap.diagrams.types import Ty, require_types
 from cupcap.errors import DiagramError
-from cupcap.io.collector import uncollected
 
-Names = Sequence[Hashable]
-Part = tuple[Diagram, Names, Names] | tuple[Diagram, Names, Names, Origin | None]
+if TYPE_CHECKING:
+    from cupcap.diagrams.diagram import Diagram, Generator
+
+WireNames = Sequence[Hashable]
+Part: TypeAlias = "tuple[Diagram, WireNames, WireNames] | tuple[Diagram, WireNames, WireNames, Origin | None]"
 """A diagram, the names of the wires that enter and leave it, and perhaps the word that its nodes are inside."""
 
+MISSHAPEN_PART = 'A part is a diagram and two lists of wire names, as in (f, ["a"], ["b"]).'
 
-@uncollected
-def assemble(dom: Ty, inputs: Iterable[Hashable], parts: Iterable[Part], outputs: Iterable[Hashable]) -> Diagram:
+
+def assemble(dom: Ty, inputs: Iterable[Hashable], parts: list[Part], outputs: Iterable[Hashable]) -> Net:
     """Join the parts. Each name starts once and ends once, at legs of the same type."""
     require_types("Diagram.wired", dom)
-    parts, inputs, outputs = list(parts), list(inputs), list(outputs)
+    inputs, outputs = list(inputs), list(outputs)
     try:
         cod = _check(dom, inputs, parts, outputs)
     except (TypeError, IndexError, ValueError):
-        raise DiagramError('A part is a diagram and two lists of wire names, as in (f, ["a"], ["b"]).') from None
+        raise DiagramError(MISSHAPEN_PART) from None
     # A wire is a number once the node that starts it is known. Until then it is a name, wrapped in a tuple.
     known: dict[Hashable, int | tuple[Hashable]] = {name: wire for wire, name in enumerate(inputs)}
     nodes: list[Generator] = []
@@ -51,16 +56,15 @@ def assemble(dom: Ty, inputs: Iterable[Hashable], parts: Iterable[Part], outputs
     # What is left went only through plain wires, back to where it began.
     for name, ty in passing:
         if name in known:
-            nodes.append(Spider(ty, 0, 0))
+            nodes.append(KINDS["spider"](ty, 0, 0))
             origins.append(None)
             while isinstance(onward := known.pop(name, None), tuple):
                 name = onward[0]
-    return Diagram.from_net(Net(dom, cod, nodes, *ends, origins if any(origins) else ()))
+    return Net(dom, cod, nodes, *ends, origins if any(origins) else ())
 
 
-def _check(dom: Ty, inputs: Names, parts: list[Part], outputs: Names) -> Ty:
+def _check(dom: Ty, inputs: WireNames, parts: list[Part], outputs: WireNames) -> Ty:
     """Check that the wires join up, and return the type of the outputs."""
-    require_diagrams("Diagram.wired", *(part[0] for part in parts))
     loose: dict[Hashable, Ty] = {}
     for owner, names, ty in [("the top", inputs, dom), *((part[0], part[2], part[0].cod) for part in parts)]:
         for name, wire in _paired(owner, names, ty):
@@ -85,7 +89,7 @@ def _check(dom: Ty, inputs: Names, parts: list[Part], outputs: Names) -> Ty:
     return cod
 
 
-def _paired(owner: object, names: Names, ty: Ty) -> Iterable[tuple[Hashable, Ty]]:
+def _paired(owner: object, names: WireNames, ty: Ty) -> Iterable[tuple[Hashable, Ty]]:
     if len(names) != len(ty):
         raise DiagramError(f"The legs {ty} of {owner} need {len(ty)} wires, but they have {len(names)}.")
     return zip(names, ty.wires, strict=True)

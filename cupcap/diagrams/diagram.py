@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from numbers import Number
-from typing import TYPE_CHECKING, Any, ClassVar
+from operator import is_
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
+from cupcap.diagrams import bending
+from cupcap.diagrams.assembly import MISSHAPEN_PART, Part, assemble
 from cupcap.diagrams.drawable import Drawable
 from cupcap.diagrams.graph_keys import graph_key
+from cupcap.diagrams.kinds import KINDS, register
 from cupcap.diagrams.net import Net, Origin
+from cupcap.diagrams.parameters import Values, checked_values, symbols_of
+from cupcap.diagrams.printing import Speller, Text, mismatch
+from cupcap.diagrams.traversal import nested, substitute
 from cupcap.diagrams.types import UNIT, Ty, concat, peer_of, require_types
 from cupcap.diagrams.wiring import Wiring, read_wiring
 from cupcap.errors import DiagramError, LimitError
@@ -18,7 +25,6 @@ from cupcap.io.collector import uncollected
 if TYPE_CHECKING:
     import networkx as nx
 
-    from cupcap.diagrams.assembly import Part
     from cupcap.diagrams.generators import Box
 
 MAX_NODES = 10_000_000
@@ -87,8 +93,14 @@ class Diagram(Drawable):
 
     @property
     def boxes(self) -> list[Box]:
-        """The named boxes and words in order, those inside sums included. A shared sum counts once."""
-        return _named_boxes(self, set())
+        """The boxes, words and frames in order, with those inside sums and frames. A shared sum counts once."""
+        box: type[Box] = KINDS["box"]
+        return [node for node in nested(self) if isinstance(node, box)]
+
+    @property
+    def free_symbols(self) -> set[Any]:
+        """The SymPy symbols in parameters, phases and data, which `subs` can give values."""
+        return symbols_of(value for node in nested(self) for value in node.parameters())
 
     @staticmethod
     def from_net(net: Net) -> Diagram:
@@ -109,23 +121,50 @@ class Diagram(Drawable):
         >>> Diagram.wired(n, "a", [(f, "a", "b"), (g, "b", "c")], "c") == f >> g
         True
         """
-        from cupcap.diagrams.assembly import assemble
+        parts = list(parts)
+        try:
+            require_diagrams("Diagram.wired", *[part[0] for part in parts])
+        except (TypeError, IndexError):
+            raise DiagramError(MISSHAPEN_PART) from None
+        return Diagram.from_net(assemble(dom, inputs, parts, outputs))
 
-        return assemble(dom, inputs, parts, outputs)
+    def with_nodes(self, images: Sequence[Diagram]) -> Diagram:
+        """Put a diagram of the same type in the place of each node of the net, inside the same word."""
+        net = self.net
+        if all(map(is_, images, net.nodes)):
+            return self
+        is_wired_alike = True
+        for node, image in zip(net.nodes, images, strict=True):
+            if image is not node:
+                if image._dom != node._dom or image._cod != node._cod:
+                    raise DiagramError(
+                        f"{node} has type {node.dom} → {node.cod}, and cannot give way to {image.dom} → {image.cod}."
+                    )
+                is_wired_alike = is_wired_alike and node.wires_as == "kept" == getattr(image, "wires_as", None)
+        nodes = [image for image in images if isinstance(image, Generator)]
+        if len(nodes) < len(images):
+            parts = [(images[at], ins, outs, net.origin(at)) for at, (_, ins, outs) in enumerate(net.legs())]
+            return Diagram.wired(net.dom, range(len(net.dom)), parts, net.outputs)
+        diagram = Diagram.from_net(Net(net.dom, net.cod, nodes, net.sources, net.outputs, net.origins))
+        if is_wired_alike and self._wiring is not None:
+            shape, _, scalar, places, classes = self._wiring
+            boxes: Any = tuple([nodes[place] for place in places])
+            diagram._wiring = Wiring(shape, boxes, scalar, places, classes)
+        return diagram
 
     @staticmethod
     def from_graph(graph: nx.MultiDiGraph[Any]) -> Diagram:
         """Build a diagram from a graph in the form of `.graph`."""
         from cupcap.diagrams.storage.networkx_graph import from_graph
 
-        return from_graph(graph)
+        return from_graph(graph, Diagram.wired)
 
     @staticmethod
     def from_json(text: str | bytes) -> Diagram:
         """Read what `to_json` wrote."""
         from cupcap.diagrams.storage.json_format import from_json
 
-        return from_json(text)
+        return from_json(text, Diagram.wired)
 
     def to_json(self) -> str:
         """Write the diagram as versioned JSON."""
@@ -135,28 +174,35 @@ class Diagram(Drawable):
 
     def dagger(self) -> Diagram:
         """Reflect the diagram upside down, which conjugates and transposes its value."""
-        from cupcap.diagrams.bending import dagger
+        return bending.dagger(self)
 
-        return dagger(self, {})
+    def conjugate(self) -> Diagram:
+        """Conjugate every entry of the diagram's value. Its type stays as it is.
+
+        >>> from cupcap import Box, Ty
+        >>> f = Box("f", Ty("n"), Ty("n"))
+        >>> print((f >> f.dagger()).conjugate())
+        f* >> f*†
+        """
+        return bending.conjugate(self)
+
+    def subs(self, values: Values) -> Diagram:
+        """Give values to SymPy symbols, or to their names, in all parameters, phases and data at once."""
+        checked = checked_values(values)
+        return substitute(self, lambda node: node.with_values(checked) if symbols_of(node.parameters()) else None)
 
     def transpose(self, left: bool = False) -> Diagram:
         """Rotate `a -> b` into `b.r -> a.r` with cups and caps, or into `b.l -> a.l` if `left`."""
-        from cupcap.diagrams.bending import transpose
-
-        return transpose(self, left)
+        return bending.transpose(self, left)
 
     def trace(self, n: int = 1, left: bool = False) -> Diagram:
         """Feed the last `n` outputs back to the last `n` inputs, or the first `n` if `left`."""
-        from cupcap.diagrams.bending import trace
-
-        return trace(self, n, left)
+        return bending.trace(self, n, left)
 
     def __rshift__(self, other: Diagram | Ty) -> Diagram:
         if not isinstance(other, Diagram):
             return self >> Id(other) if isinstance(other, Ty) else NotImplemented
         if self._cod is not other._dom and self._cod != other._dom:
-            from cupcap.diagrams.text.printing import mismatch
-
             raise DiagramError(mismatch(self, other))
         both = _new(_Then)
         both._dom, both._cod, both._size = self._dom, other._cod, self._size + other._size
@@ -178,18 +224,16 @@ class Diagram(Drawable):
         return Id(other) @ self if isinstance(other, Ty) else NotImplemented
 
     def __add__(self, other: Diagram) -> Diagram:
-        from cupcap.diagrams.generators import Sum
-
-        return Sum.merge(self, other) if isinstance(other, Diagram) else NotImplemented
+        merge: Callable[[Diagram, Diagram], Diagram] = KINDS["sum"].merge
+        return merge(self, other) if isinstance(other, Diagram) else NotImplemented
 
     def __radd__(self, other: int) -> Diagram:
         """Let the built-in `sum` start from 0."""
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
     def __mul__(self, factor: complex) -> Diagram:
-        from cupcap.diagrams.generators import Scalar
-
-        return Scalar(factor) @ self if isinstance(factor, Number) else NotImplemented
+        scalar: Callable[[complex], Diagram] = KINDS["scalar"]
+        return scalar(factor) @ self if isinstance(factor, Number) else NotImplemented
 
     __rmul__ = __mul__
 
@@ -228,29 +272,125 @@ class Diagram(Drawable):
             other._key = self._key
         return True
 
-    def __repr__(self) -> str:
-        from cupcap.diagrams.text.printing import spell
+    def written(self, speller: Speller, is_operand: bool = False) -> Text:
+        """Hand the speller the form in which this diagram is kept."""
+        return speller.net(self.net)
 
-        return spell(self, repr)
+    def __repr__(self) -> str:
+        return Speller(repr)(self)
 
     def __str__(self) -> str:
-        from cupcap.diagrams.text.printing import spell
-
-        return spell(self, str)
+        return Speller(str)(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Diagram.from_json, (self.to_json(),)
 
 
 class Generator(Diagram):
-    """A diagram of one node."""
+    """A diagram of one node. A subclass that names a `kind` is a new kind of node.
+
+    These members are all that the rest of cupcap asks of a node. Most new kinds are simplest as a subclass of `Box`,
+    which has an answer for everything but `tensor`.
+    """
 
     kind: ClassVar[str]
+    """The name under which it is stored."""
+    defaults: ClassVar[Mapping[str, Any]] = {}
+    """Each attribute that a stored node may have, with its value where it is left out."""
+    wires_as: ClassVar[Literal["kept", "joined", "crossed", "multiplied"]] = "kept"
+    """What a wiring does with it: keep it, join all its legs, cross its two wires, or multiply by its `value`."""
+    outline: ClassVar[str] = "box"
+    """The shape in which it is drawn."""
     n_in: int
     n_out: int
+    depth = 0
+    """How deeply diagrams nest in it. It is 0 just for a node that cannot hold any."""
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            register(cls.kind, cls)
+
+    def __init__(self, dom: Ty, cod: Ty, identity: Hashable = ()) -> None:
+        """`identity` tells this node from others of its kind and type."""
+        require_types(type(self).__name__, dom, cod)
+        if not hasattr(self, "kind"):
+            raise DiagramError(f'{type(self).__name__} is of no known kind. Give its class one, as in kind = "gate".')
+        self._shape(dom, cod, (self.kind, (dom, cod, identity)))
 
     def _shape(self, dom: Ty, cod: Ty, key: Hashable) -> None:
         self._dom, self._cod, self.n_in, self.n_out, self._key = dom, cod, dom._width, cod._width, key
+
+    @property
+    def label(self) -> str:
+        """What it is called in pictures, formulas and errors."""
+        return self.kind
+
+    @property
+    def inside(self) -> tuple[Diagram, ...]:
+        """The diagrams that it holds."""
+        return ()
+
+    @property
+    def symmetries(self) -> Sequence[Sequence[int]]:
+        """Groups of legs, counted as a tensor's axes are, within which the order does not matter."""
+        return ()
+
+    def attributes(self) -> dict[str, Any]:
+        """Return all that is known of it but its kind and type: text, numbers, types, arrays, and tuples of those."""
+        return {name: getattr(self, name) for name in self.defaults}
+
+    @classmethod
+    def from_attributes(cls, dom: Ty, cod: Ty, **attributes: Any) -> Diagram:
+        """Undo `attributes`."""
+        return cls(dom, cod, **{**cls.defaults, **attributes})
+
+    def replace(self, **changes: Any) -> Self:
+        """Return a node like this one, with another `dom` or `cod`, or other attributes."""
+        fields = {"dom": self._dom, "cod": self._cod, **self.attributes(), **changes}
+        return self.from_attributes(**fields)  # type: ignore[return-value]
+
+    def holding(self, inside: Sequence[Diagram]) -> Generator:
+        """Return this node with other diagrams inside, or itself if they are the same objects."""
+        return self if all(map(is_, inside, self.inside)) else self.replace(inside=tuple(inside))
+
+    def retyped(self, functor: Callable[[Any], Any]) -> Diagram:
+        """Return what a functor that has no image for it makes of it. The functor maps types and diagrams."""
+        inside = {"inside": tuple(map(functor, self.inside))} if self.depth else {}
+        return self.replace(dom=functor(self._dom), cod=functor(self._cod), **inside)
+
+    def reflected(self, dagger: Callable[[Diagram], Diagram]) -> Diagram:
+        """Return its dagger, given that of any diagram inside it."""
+        raise DiagramError(f'A node of kind "{self.kind}" has no dagger.')
+
+    def conjugated(self, conjugate: Callable[[Diagram], Diagram]) -> Diagram:
+        """Return its conjugate, given that of any diagram inside it."""
+        raise DiagramError(f'A node of kind "{self.kind}" has no conjugate.')
+
+    def parameters(self) -> Iterable[Any]:
+        """Return those of its own values that may be symbolic."""
+        return ()
+
+    def with_values(self, values: Values) -> Diagram:
+        """Return it with values in the place of the symbols in its `parameters`."""
+        raise DiagramError(f'A node of kind "{self.kind}" cannot take values for its symbols.')
+
+    def definition(self) -> Diagram | None:
+        """Return an equal diagram of simpler nodes, through which it is evaluated, if it has one."""
+        return None
+
+    def tensor(self, shape: tuple[int, ...], *inside: Any) -> Any:
+        """Return its own array, if it has one, given the size of each leg and the arrays of its insides."""
+        return None
+
+    def spell(self, speller: Speller) -> str:
+        """Write it for `repr` or for `str`."""
+        if not speller.evaluates:
+            return self.label
+        fields = [f"{name}={value!r}" for name, value in self.attributes().items()]
+        return speller.call(f"{type(self).__name__}.from_attributes", repr(self._dom), repr(self._cod), *fields)
+
+    def written(self, speller: Speller, is_operand: bool = False) -> Text:
+        return speller.node(self)
 
 
 class Id(Diagram):
@@ -266,6 +406,9 @@ class Id(Diagram):
             require_types("Id", type)
         self._dom = self._cod = type
 
+    def written(self, speller: Speller, is_operand: bool = False) -> Text:
+        return speller.wires(self._dom, is_operand)
+
 
 class Composite(Diagram):
     """Two diagrams and the way they are put together, recorded until the net is needed."""
@@ -273,6 +416,9 @@ class Composite(Diagram):
     _first: Diagram
     _second: Diagram
     operator: ClassVar[str]
+
+    def written(self, speller: Speller, is_operand: bool = False) -> Text:
+        return speller.composite(self, self._size, self.operator, self._first, self._second)
 
 
 class _Then(Composite):
@@ -291,20 +437,6 @@ def require_diagrams(owner: str, *diagrams: object) -> None:
             if peer := peer_of(cls):
                 advice = f" That is from {peer}: convert it with from_{peer}."
             raise DiagramError(f"{owner} needs a diagram, but it was given a {cls.__name__}.{advice}")
-
-
-def _named_boxes(diagram: Diagram, seen: set[int]) -> list[Box]:
-    """List a diagram's boxes, entering each sum whose `id` is not in `seen`."""
-    boxes: list[Box] = []
-    node: Any
-    for node in diagram.net.nodes:
-        if node.kind == "box":
-            boxes.append(node)
-        elif node.kind == "sum" and id(node) not in seen:
-            seen.add(id(node))
-            for term in node.terms:
-                boxes += _named_boxes(term, seen)
-    return boxes
 
 
 @uncollected

@@ -1,9 +1,9 @@
-"""The one way up to `render` from the packages below it, taken only when something is drawn."""
+"""What can be drawn. The packages below `render` know nothing of it: `cupcap` tells this class where it is."""
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
     from cupcap.io.files import StrPath
@@ -12,9 +12,12 @@ if TYPE_CHECKING:
 class Drawable:
     """A diagram, a derivation or a plan, which draws itself and shows itself in Jupyter."""
 
+    renderer: ClassVar[Callable[[], Any]]
+    """Loads the module that has `draw` and `notebook_svg`."""
+
     def draw(self, path: StrPath | None = None, **options: Any) -> Any:
         """Draw this, in the format that the suffix of `path` names. See `cupcap.draw` for the options."""
-        return import_module("cupcap.render.drawing").draw(self, path, **options)
+        return Drawable.renderer().draw(self, path, **options)
 
     def _repr_svg_(self) -> Any:
-        return import_module("cupcap.render.drawing").notebook_svg(self)
+        return Drawable.renderer().notebook_svg(self)

@@ -6,18 +6,19 @@ from typing import Any, overload
 
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
-from cupcap.diagrams.generators import Box, Cap, Cup, Spider, Sum, Swap, Word, spiders
+from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.net import Origin
+from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty, require_types
 from cupcap.errors import DiagramError
-from cupcap.io.collector import uncollected
 
 
 class Functor:
-    """A map of basic types to types and of boxes to diagrams, which keeps cups, caps, swaps, spiders and sums.
+    """A map of basic types to types and of boxes to diagrams, which keeps cups, caps, swaps, spiders, sums and frames.
 
     `ob` and `ar` are functions, or mappings whose keys may also be names. A type that `ob` leaves out stays. So does
     a box that `ar` leaves out or sends to `None`, with its new types. The nodes that replace a word record that word.
+    Only a mapping can replace a frame or a coloured spider whole. A function is asked about the boxes in a frame.
 
     >>> n, s = Ty("n"), Ty("s")
     >>> print(Functor({s: n @ n})(Word("sleep", n.r @ s)).cod)
@@ -30,6 +31,7 @@ class Functor:
         ar: Mapping[Any, Diagram] | Callable[[Box], Diagram | None] | None = None,
     ) -> None:
         self._ob, self._ar = _lookup(ob), _lookup(ar)
+        self._asks_boxes_only = callable(ar)
         self._types: dict[Ty, Ty] = {}
 
     @overload
@@ -42,7 +44,13 @@ class Functor:
         if isinstance(source, Ty):
             return self._type(source)
         require_diagrams("A functor", source)
-        return self._diagram(source, {})
+
+        @once
+        def image(item: Any) -> Any:
+            return self._type(item) if isinstance(item, Ty) else self._diagram(item, of_node)
+
+        of_node: Callable[[Generator], Diagram] = once(lambda node: self._node(node, image))
+        return self._diagram(source, of_node)
 
     def _type(self, ty: Ty) -> Ty:
         if ty not in self._types:
@@ -55,9 +63,7 @@ class Functor:
                 self._types[ty] = image.adjoint(ty.z)
         return self._types[ty]
 
-    @uncollected
-    def _diagram(self, diagram: Diagram, done: dict[int, Diagram]) -> Diagram:
-        """Map a diagram. `done` holds the images so far by the `id` of their nodes, which keeps shared sums shared."""
+    def _diagram(self, diagram: Diagram, of_node: Callable[[Generator], Diagram]) -> Diagram:
         net = diagram.net
         offsets = list(accumulate((len(self._type(ty)) for ty in net.types()), initial=0))
 
@@ -67,9 +73,7 @@ class Functor:
         parts: list[Part] = []
         places: dict[Origin | int, int] = {}
         for index, (node, ins, outs) in enumerate(net.legs()):
-            if id(node) not in done:
-                done[id(node)] = self._node(node, done)
-            image, origin = done[id(node)], net.origin(index)
+            image, origin = of_node(node), net.origin(index)
             if origin:
                 origin = Origin(origin.word, places.setdefault(origin, len(places)))
             elif isinstance(node, Word):
@@ -78,32 +82,23 @@ class Functor:
             parts.append((image, strands(ins), strands(outs), origin))
         return Diagram.wired(self._type(net.dom), strands(range(len(net.dom))), parts, strands(net.outputs))
 
-    def _node(self, node: Generator, done: dict[int, Diagram]) -> Diagram:
-        match node:
-            case Box():
-                return self._box(node.dagger()).dagger() if node.is_dagger else self._box(node)
-            case Sum():
-                terms = [self._diagram(term, done) for term in node.terms]
-                return Sum(terms, self._type(node.dom), self._type(node.cod))
-            case Spider():
-                return spiders(self._type(node.type), [leg.z for leg in node.dom], [leg.z for leg in node.cod])
-            case Cup() | Swap():
-                return type(node)(*map(self._type, node.dom))
-            case Cap():
-                return Cap(*map(self._type, node.cod))
-        return node
-
-    def _box(self, box: Box) -> Diagram:
-        dom, cod = self._type(box.dom), self._type(box.cod)
-        image: Diagram | None = self._ar(box)
+    def _node(self, node: Generator, functor: Callable[[Any], Any]) -> Diagram:
+        if isinstance(node, Box) and node.undaggered is not node:
+            plain = self._node(node.undaggered, functor)
+            plain = plain.conjugate() if node.is_conjugate else plain
+            return plain.dagger() if node.is_dagger else plain
+        if self._asks_boxes_only:
+            is_asked = isinstance(node, Box) and not node.depth
+        else:
+            is_asked = isinstance(node, Box) or (node.wires_as == "kept" and not node.depth)
+        image: Diagram | None = self._ar(node) if is_asked else None
         if image is None:
-            if isinstance(box, Word):
-                return Word(box.name, cod, box.role, box.lemma, box.pos, box.span)
-            return Box(box.name, dom, cod, box.role)
-        require_diagrams(f'The functor\'s image of "{box.name}"', image)
+            return node.retyped(functor)
+        dom, cod = self._type(node.dom), self._type(node.cod)
+        require_diagrams(f'The functor\'s image of "{node.label}"', image)
         if (image.dom, image.cod) != (dom, cod):
             raise DiagramError(
-                f'"{box.name}" must go to a diagram of type {dom} → {cod}, but it goes to {image.dom} → {image.cod}.'
+                f'"{node.label}" must go to a diagram of type {dom} → {cod}, but it goes to {image.dom} → {image.cod}.'
             )
         return image
 
@@ -115,6 +110,6 @@ def _lookup(table: Mapping[Any, Any] | Callable[[Any], Any] | None) -> Callable[
     if not isinstance(images, Mapping):
         raise DiagramError(f"A functor is given by mappings or functions, not by a {type(images).__name__}.")
     for key in images:
-        if (isinstance(key, Ty) and (len(key) != 1 or key.z)) or (isinstance(key, Box) and key.is_dagger):
+        if (isinstance(key, Ty) and (len(key) != 1 or key.z)) or (isinstance(key, Box) and key.undaggered is not key):
             raise DiagramError(f"A functor's image of {key} follows from those of basic types and boxes. Map those.")
-    return lambda key: images.get(key, images.get(key.name))
+    return lambda key: images.get(key, images.get(getattr(key, "name", None)))

@@ -10,6 +10,7 @@ from threading import Lock
 from typing import Any
 from weakref import WeakValueDictionary
 
+from cupcap.diagrams.notation import Form, pregroup, read_form
 from cupcap.errors import DiagramError, LimitError
 
 MAX_WIRES = 10_000_000
@@ -37,6 +38,7 @@ class Ty:
     _width: int
     _name: str
     _z: int
+    _rank: int
 
     def __new__(cls, *names: str) -> Ty:
         for name in names:
@@ -46,10 +48,21 @@ class Ty:
 
     @staticmethod
     def parse(text: str) -> Ty:
-        """Read a type such as `n.r @ s @ n.l`."""
-        from cupcap.diagrams.text.notation import parse_type
+        """Read a type such as `n.r @ s @ n.l`, in any notation.
 
-        return parse_type(text)
+        >>> Ty.parse("nʳ · s · nˡ") == Ty.parse("(n -> s) <- n")
+        True
+        >>> print(Ty.parse("(n @ s.l).l"))
+        s.l.l @ n.l
+        """
+        return pregroup(parse_form(text))
+
+    @staticmethod
+    def bond(rank: int) -> Ty:
+        """Return the wire that joins a tensor's factors. It prints as `k3` at rank 3, but is not `Ty("k3")`."""
+        if not isinstance(rank, Integral) or rank < 1:
+            raise DiagramError(f"A bond's rank is a whole number from 1 up, not {rank!r}.")
+        return _wire(f"k{rank}", 0, int(rank))
 
     @staticmethod
     def join(types: Iterable[Ty]) -> Ty:
@@ -76,10 +89,15 @@ class Ty:
         """How many right adjoints a single wire has; left adjoints count as negative."""
         return self._single()._z
 
+    @property
+    def rank(self) -> int | None:
+        """The rank of a single wire that is a bond, and `None` for any other."""
+        return self._single()._rank or None
+
     @cached_property
     def base(self) -> Ty:
         """This type without its adjoints."""
-        return _row(tuple([_wire(wire._name, 0) for wire in self.wires]))
+        return _row(tuple([_wire(wire._name, 0, wire._rank) for wire in self.wires]))
 
     @cached_property
     def l(self) -> Ty:  # noqa: E743
@@ -95,7 +113,9 @@ class Ty:
         """Take the right adjoint `z` times, or the left one if `z` is negative. Each time reverses the wires."""
         if not isinstance(z, (int, Integral)):
             raise DiagramError(f"An adjoint is taken a whole number of times, not {z!r}.")
-        return _row(tuple([_wire(wire._name, wire._z + int(z)) for wire in self.wires[:: -1 if z % 2 else 1]]))
+        return _row(
+            tuple([_wire(wire._name, wire._z + int(z), wire._rank) for wire in self.wires[:: -1 if z % 2 else 1]])
+        )
 
     def _single(self) -> Ty:
         if self._width != 1:
@@ -121,18 +141,18 @@ class Ty:
         return _row(self.wires[index]) if isinstance(index, slice) else self.wires[index]
 
     def __str__(self) -> str:
-        return self._spell(str) or "Ty()"
+        return self._spell(lambda wire: wire._name) or "Ty()"
 
     def __repr__(self) -> str:
         if self._width > _NARROW:
             return f"Ty.join({list(self.wires)})"
-        return self._spell(lambda name: f"Ty({name!r})") or "Ty()"
+        return self._spell(lambda wire: f"Ty.bond({wire._rank})" if wire._rank else f"Ty({wire._name!r})") or "Ty()"
 
-    def _spell(self, basic: Callable[[str], str]) -> str:
-        return " @ ".join(basic(wire._name) + ".r" * wire._z + ".l" * -wire._z for wire in self.wires)
+    def _spell(self, basic: Callable[[Ty], str]) -> str:
+        return " @ ".join(basic(wire) + ".r" * wire._z + ".l" * -wire._z for wire in self.wires)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (_wire, (self._name, self._z)) if self._width == 1 else (_row, (self.wires,))
+        return (_wire, (self._name, self._z, self._rank)) if self._width == 1 else (_row, (self.wires,))
 
 
 class _WideTy(Ty):
@@ -176,6 +196,11 @@ def concat(left: Ty, right: Ty) -> Ty:
     return wide
 
 
+def parse_form(text: str) -> Form:
+    """Read a type, and keep its arrows."""
+    return read_form(text, Ty)
+
+
 def require_types(owner: str, *types: object) -> None:
     """Refuse anything that is not a type, in the name of whatever was given it."""
     for ty in types:
@@ -207,17 +232,17 @@ def _named(names: tuple[str, ...]) -> Ty:
     for name in names:
         if re.search(r" @ |\.[lr]$", name):
             raise DiagramError(f"{name!r} is not the name of one basic type. Write Ty.parse({name!r}).")
-    return _row(tuple([_wire(str(name), 0) for name in names]))
+    return _row(tuple([_wire(str(name), 0, 0) for name in names]))
 
 
 @lru_cache(maxsize=1 << 12)
-def _wire(name: str, z: int) -> Ty:
+def _wire(name: str, z: int, rank: int) -> Ty:
     if abs(z) > MAX_ADJOINTS:
         raise LimitError(f"{abs(z):,} adjoints on {name} are past the limit of {MAX_ADJOINTS:,}.")
     wire = object.__new__(Ty)
-    wire._wires, wire._width, wire._name, wire._z = (wire,), 1, name, z
+    wire._wires, wire._width, wire._name, wire._z, wire._rank = (wire,), 1, name, z, rank
     with _interning:
-        return _interned.setdefault((name, z), wire)
+        return _interned.setdefault((name, z, rank), wire)
 
 
 def _row(wires: tuple[Ty, ...]) -> Ty:

@@ -7,36 +7,23 @@ from collections.abc import Sequence
 from itertools import count, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cupcap.diagrams.arithmetic import multiply
+from cupcap.diagrams.hypergraph import Hypergraph, unite
 from cupcap.diagrams.net import Net
-from cupcap.diagrams.scalars import multiply
 from cupcap.diagrams.types import Ty
-from cupcap.io.collector import uncollected
+from cupcap.errors import DiagramError
 
 if TYPE_CHECKING:
     from cupcap.diagrams.generators import Box, Sum
 
 
-class Shape(NamedTuple):
-    """Which legs are joined, whatever the boxes are called.
-
-    Joined legs form a class. Classes are numbered as they first occur in `inputs`, `legs` and `outputs`.
-    Those that occur in none of them come last: they are closed loops.
-    """
-
-    types: tuple[Ty, ...]
-    """The basic type of each class."""
-    inputs: tuple[int, ...]
-    legs: tuple[tuple[int, ...], ...]
-    """For each box, the class of each of its inputs and then of each of its outputs."""
-    outputs: tuple[int, ...]
-
-
 class Wiring(NamedTuple):
     """A diagram up to yanking, fusion and swaps."""
 
-    shape: Shape
+    shape: Hypergraph
+    """It has no labels. Its classes are numbered as they first occur in the inputs, the legs and the outputs."""
     boxes: tuple[Box | Sum, ...]
-    """The boxes and the sums, in the diagram's order."""
+    """The boxes, sums and other nodes that are kept, in the diagram's order."""
     scalar: complex
     """The product of the scalars. Closed loops are not in it."""
     nodes: Sequence[int]
@@ -45,7 +32,6 @@ class Wiring(NamedTuple):
     """The class of each wire of the net."""
 
 
-@uncollected
 def read_wiring(net: Net) -> Wiring:
     """Yank, fuse and unswap in near-linear time."""
     sources = net.sources
@@ -61,8 +47,8 @@ def read_wiring(net: Net) -> Wiring:
     scalars: list[complex] = []
     node: Any
     for index, node in enumerate(net.nodes):
-        kind, n_in, n_out = node.kind, node.n_in, node.n_out
-        if kind == "box" or kind == "sum":
+        wires_as, n_in, n_out = node.wires_as, node.n_in, node.n_out
+        if wires_as == "kept":
             ins, outs = sources[port : port + n_in], range(wire, wire + n_out)
             anchors += ins
             parent += outs
@@ -71,18 +57,21 @@ def read_wiring(net: Net) -> Wiring:
             ends += ins
             ends += outs
             stops.append(len(ends))
-        elif kind == "swap":
+        elif wires_as == "joined":
+            if n_out:
+                anchors += [wire] * n_in
+                parent += [wire] * n_out
+            elif n_in:
+                anchors += [sources[port]] * n_in
+            else:
+                loops.append(node.type)
+        elif wires_as == "crossed":
             anchors += wire + 1, wire
             parent += wire, wire + 1
-        elif n_out:
-            anchors += [wire] * n_in
-            parent += [wire] * n_out
-        elif n_in:
-            anchors += [sources[port]] * n_in
-        elif kind == "scalar":
+        elif wires_as == "multiplied":
             scalars.append(node.value)
         else:
-            loops.append(node.type)
+            raise DiagramError(f"A {type(node).__name__} says that it is {wires_as!r}, which no wiring can be.")
         port += n_in
         wire += n_out
 
@@ -94,21 +83,5 @@ def read_wiring(net: Net) -> Wiring:
     outputs, classes = flat[stops[-1] :], [numbers[root] for root in roots]
     wire_types = net.types()
     types = (*[wire_types[root].base for root in numbers], *loops)
-    return Wiring(Shape(types, inputs, tuple(legs), outputs), tuple(boxes), multiply(scalars), places, classes)
-
-
-def unite(parent: list[int], these: Sequence[int], those: Sequence[int]) -> list[int]:
-    """Join each of `these` to its partner in `those`, and return everything's root."""
-    for a, b in zip(these, those, strict=True):
-        while (up := parent[a]) != a:
-            parent[a] = a = parent[up]
-        while (up := parent[b]) != b:
-            parent[b] = b = parent[up]
-        if a < b:
-            parent[b] = a
-        else:
-            parent[a] = b
-    # A parent always comes before its child, so one pass in order reaches the roots.
-    for child, up in enumerate(parent):
-        parent[child] = parent[up]
-    return parent
+    shape = Hypergraph(types, inputs + outputs, tuple(legs), (), len(inputs))
+    return Wiring(shape, tuple(boxes), multiply(scalars), places, classes)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from cupcap import Box, Cup, CupcapError, Diagram, Functor, Scalar, Spider, Sum, Swap, Ty, Word, derive, normalize
+from cupcap.diagrams import printing
 from cupcap.diagrams.sentences import join_words
-from cupcap.diagrams.text import printing
 from cupcap.errors import LimitError
 from tests.oracle import n, s
 

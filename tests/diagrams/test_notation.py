@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from cupcap import CupcapError, Ty
-from cupcap.diagrams.text.notation import MAX_TYPE_DEPTH, Residual, parse_form, typeset
+from cupcap.diagrams.notation import MAX_TYPE_DEPTH, Residual, typeset
+from cupcap.diagrams.types import parse_form
 from cupcap.errors import LimitError, ParseError
 
 n, s = Ty("n"), Ty("s")

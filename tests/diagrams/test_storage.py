@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from cupcap import Box, Cap, Cup, CupcapError, Diagram, Spider, Sum, Swap, Word, normalize
+from cupcap import Box, Cap, Cup, CupcapError, Diagram, Spider, Sum, Swap, Ty, Word, normalize, separate
 from tests.oracle import n, s
 
 STORED = (Path(__file__).parent / "version-1.json").read_text(encoding="utf-8")
@@ -33,7 +33,7 @@ def test_structure_with_iterated_adjoints_round_trips():
         ("{\n,", "line 2"),
         ("[" * 100_000, "nests too deeply"),
         ('{"nodes": []}', "not a cupcap diagram"),
-        (STORED.replace('"version": 1', '"version": 2'), "version 2.*Upgrade"),
+        (STORED.replace('"version": 1', '"version": 3'), "version 3.*Upgrade"),
         (STORED.replace('"cup"', '"mug"'), "mug"),
     ],
 )
@@ -63,3 +63,9 @@ def test_any_damage_gives_a_sound_diagram_or_a_clear_error(at, value, delete):
     with suppress(CupcapError):
         diagram = Diagram.from_json(json.dumps(document))
         assert Diagram.from_json(normalize(diagram).to_json()) == normalize(diagram)
+
+
+def test_the_factors_and_bonds_of_version_1_open_as_fields():
+    stored = Diagram.from_json(Path(__file__).with_name("version-1-factors.json").read_text(encoding="utf-8"))
+    play, f = separate(Word("play", n.r @ s @ n.l), rank=3), separate(separate(Box("f", n, s @ s), cut=1))
+    assert stored == play @ f @ separate(Word("eat", n @ n.l, role="verb")) @ Word("x^(2)", Ty("k2"))

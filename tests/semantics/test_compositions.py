@@ -207,7 +207,7 @@ def test_coercions_sums_scalars_and_factors_pass_through():
         assert_allclose(
             value(expand(one @ other, name)), np.multiply.outer(*(value(expand(d, name)) for d in (one, other)))
         )
-    assert Ty("k2") in expand(separate(parse("happy kids", LEXICON), "happy", rank=2)).net.types()
+    assert Ty.bond(2) in expand(separate(parse("happy kids", LEXICON), "happy", rank=2)).net.types()
 
 
 def test_users_add_wirings_and_compositions(monkeypatch):

@@ -17,10 +17,10 @@ from cupcap.backends.contraction.limits import MAX_FLOPS, amount, check_cost, ch
 from cupcap.backends.contraction.programs import Add, Arrange, Constant, Contraction, Loop, Product, Program
 from cupcap.backends.contraction.skeletons import Form, form_of
 from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, look_up, require_finite
+from cupcap.diagrams.arithmetic import number_text
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.drawable import Drawable
 from cupcap.diagrams.generators import Box, Scalar
-from cupcap.diagrams.scalars import number_text
 from cupcap.errors import TensorError
 
 _FLOAT64 = 8

@@ -1,6 +1,24 @@
-"""The kinds of node."""
+"""The built-in kinds of node, one family to a file."""
 
-from cupcap.diagrams.generators.boxes import MAX_SUM_DEPTH, Box, Scalar, Sum, Word
-from cupcap.diagrams.generators.routing import Cap, Cup, Spider, Swap, are_adjoint, spiders
+from cupcap.diagrams.generators.boxes import Box, Word
+from cupcap.diagrams.generators.frames import Frame
+from cupcap.diagrams.generators.routing import Cap, Cup, Swap, are_adjoint
+from cupcap.diagrams.generators.scalars import Scalar
+from cupcap.diagrams.generators.spiders import ColouredSpider, PlainSpider, Spider
+from cupcap.diagrams.generators.sums import MAX_SUM_DEPTH, Sum
 
-__all__ = ["MAX_SUM_DEPTH", "Box", "Cap", "Cup", "Scalar", "Spider", "Sum", "Swap", "Word", "are_adjoint", "spiders"]
+__all__ = [
+    "MAX_SUM_DEPTH",
+    "Box",
+    "Cap",
+    "ColouredSpider",
+    "Cup",
+    "Frame",
+    "PlainSpider",
+    "Scalar",
+    "Spider",
+    "Sum",
+    "Swap",
+    "Word",
+    "are_adjoint",
+]

@@ -1,106 +1,145 @@
 """Diagram JSON, as docs/diagrams.md specifies it."""
 
+from __future__ import annotations
+
 import json
-import operator
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Scalar, Sum
-from cupcap.diagrams.scalars import MAX_DIGITS, is_long
+from cupcap.diagrams.storage import version_1
 from cupcap.diagrams.storage.attributes import describe, rebuild
-from cupcap.diagrams.types import Ty
-from cupcap.errors import DiagramError, FileError, LimitError
+from cupcap.diagrams.storage.json_values import read_type, read_value, write_type, write_value
+from cupcap.diagrams.traversal import once
+from cupcap.errors import DiagramError, FileError
 from cupcap.io.collector import uncollected
 
+if TYPE_CHECKING:
+    from cupcap.diagrams.diagram import Diagram, Generator
+
 FORMAT = "cupcap-diagram"
-VERSION = 1
+VERSION = 2
 
 _TYPED = ("dom", "cod", "type")
+_HELD = ("terms", "inside")
+_PLACING = ("in", "out", "word", "place")
 
 
 @uncollected
 def to_json(diagram: Diagram) -> str:
-    """Write a diagram. The terms of its sums go in one flat table, so that the JSON never nests deeply."""
-    table: list[dict[str, Any]] = []
-    rows: dict[int, list[int]] = {}
+    """Write a diagram, as version 1 if that can hold it. What nodes hold goes in one flat table, so it never nests."""
+    writer = _DocumentWriter()
+    fields = writer.diagram(diagram)
+    return json.dumps(
+        {"format": FORMAT, "version": writer.version, **fields, "terms": writer.table}, ensure_ascii=False
+    )
 
-    def add(term: Diagram) -> int:
-        table.append(encode(term))
-        return len(table) - 1
 
-    def encode(term: Diagram) -> dict[str, Any]:
-        net, nodes = term.net, []
+class _DocumentWriter:
+    def __init__(self) -> None:
+        self.table: list[dict[str, Any]] = []
+        self.version = 1
+        self.row, self.node, self.type = once(self._row), once(self._node), once(self._type)
+
+    def _row(self, inside: Diagram) -> int:
+        self.table.append(self.diagram(inside))
+        return len(self.table) - 1
+
+    def diagram(self, diagram: Diagram) -> dict[str, Any]:
+        net, nodes = diagram.net, []
         for index, (node, ins, outs) in enumerate(net.legs()):
-            fields = describe(node, net.origin(index))
-            fields = {name: value for name, value in fields.items() if value is not None and value is not False}
-            fields.update({name: _write_type(fields[name]) for name in _TYPED if name in fields})
-            if isinstance(node, Sum):
-                if id(node) not in rows:
-                    rows[id(node)] = [add(inner) for inner in node.terms]
-                fields["terms"] = rows[id(node)]
-            elif isinstance(node, Scalar):
-                fields["value"] = _write_number(node.value)
-            nodes.append({**fields, "in": list(ins), "out": list(outs)})
-        return {"dom": _write_type(net.dom), "in": [*range(len(net.dom))], "nodes": nodes, "out": list(net.outputs)}
+            origin = net.origin(index)
+            nodes.append({**self.node(node), **(origin._asdict() if origin else {}), "in": [*ins], "out": [*outs]})
+        return {"dom": self.type(net.dom), "in": [*range(len(net.dom))], "nodes": nodes, "out": list(net.outputs)}
 
-    document = {"format": FORMAT, "version": VERSION, **encode(diagram), "terms": table}
-    # A word's span may hold NumPy's integers.
-    return json.dumps(document, ensure_ascii=False, default=operator.index)
+    def _type(self, ty: Any) -> Any:
+        if any(wire.rank for wire in ty):
+            self.version = VERSION
+        return write_type(ty)
+
+    def _node(self, node: Generator) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        for name, value in describe(node, None).items():
+            default = node.defaults.get(name, fields)
+            if type(value) is type(default) and value == default:
+                continue
+            if name in _TYPED:
+                fields[name] = self.type(value)
+            elif name in _HELD:
+                fields[name] = [*map(self.row, value)]
+            else:
+                is_pair = name == "value" and isinstance(value, complex)
+                fields[name] = [value.real, value.imag] if is_pair else write_value(value)
+        if node.kind not in version_1.KINDS or not version_1.FIELDS.issuperset(fields) or version_1.sides_in(fields):
+            self.version = VERSION
+        return fields
 
 
 @uncollected
-def from_json(text: str | bytes) -> Diagram:
-    """Read a diagram, checking all of it."""
+def from_json(text: str | bytes, wired: Callable[..., Diagram]) -> Diagram:
+    """Read a diagram, checking all of it. `wired` is `Diagram.wired`."""
     if not isinstance(text, str | bytes):
         raise FileError(f"from_json needs the JSON text, but it was given a {type(text).__name__}.")
     try:
         document = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
     except RecursionError:
-        raise FileError("This JSON nests too deeply to be a diagram, which nests 7 deep at most.") from None
+        raise FileError("This JSON nests too deeply to be a diagram.") from None
     except ValueError as error:
         raise FileError(f"This is not valid JSON: {error}.") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise FileError(f'This JSON is not a cupcap diagram: it lacks "format": "{FORMAT}".')
-    if (version := document.get("version")) != VERSION:
+    if (version := document.get("version")) not in range(1, VERSION + 1):
         advice = " Upgrade cupcap to open it." if isinstance(version, int) and version > VERSION else ""
         raise FileError(
-            f"This diagram has format version {version!r}, and this cupcap reads version {VERSION}.{advice}"
+            f"This diagram has format version {version!r}, and this cupcap reads versions 1 to {VERSION}.{advice}"
         )
-    reader = _Reader()
+    reader = _DocumentReader(wired)
     try:
-        for term in _list(document, "terms", dict):
-            reader.table.append(reader.diagram(term))
-        return reader.diagram(document)
+        diagrams = [*_list(document, "terms", dict), document]
+        for fields in diagrams:
+            _list(fields, "nodes", dict)
+        if version == 1:
+            version_1.upgrade(diagrams)
+        for fields in diagrams:
+            reader.table.append(reader.diagram(fields))
+        return reader.table[-1]
     except DiagramError as error:
         raise FileError(f"This diagram's JSON is damaged. {error}") from None
 
 
-class _Reader:
-    def __init__(self) -> None:
+class _DocumentReader:
+    def __init__(self, wired: Callable[..., Diagram]) -> None:
+        self.wired = wired
         self.table: list[Diagram] = []
-        self.sums: dict[tuple[int, ...], Generator] = {}
+        self.holders: dict[str, Generator] = {}
 
     def diagram(self, fields: dict[str, Any]) -> Diagram:
-        parts = [self.part(node) for node in _list(fields, "nodes", dict)]
-        return Diagram.wired(_read_type(fields, "dom"), _list(fields, "in", int), parts, _list(fields, "out", int))
+        parts = [*map(self.part, fields["nodes"])]
+        return self.wired(
+            read_type(fields.get("dom"), "dom"), _list(fields, "in", int), parts, _list(fields, "out", int)
+        )
 
     def part(self, fields: dict[str, Any]) -> Part:
-        attributes = fields | {name: _read_type(fields, name) for name in _TYPED if name in fields}
-        rows = tuple(_list(fields, "terms", int)) if fields.get("kind") == "sum" else ()
-        if not all(0 <= row < len(self.table) for row in rows):
-            raise DiagramError(f"A sum's terms {list(rows)} must be earlier rows of the table of terms.")
-        attributes["terms"] = [self.table[row] for row in rows]
-        match fields.get("value"):
-            # Other programs write 1.0 as 1.
-            case [int() | float() as real, int() | float() as imaginary]:
-                with suppress(OverflowError):
-                    attributes["value"] = complex(real, imaginary)
-        node, origin = rebuild(attributes)
-        if rows:
-            node = self.sums.setdefault(rows, node)
+        node, origin = rebuild({name: self.attribute(fields, name) for name in fields if name not in ("in", "out")})
+        if node.depth:
+            node = self.holders.setdefault(repr([item for item in fields.items() if item[0] not in _PLACING]), node)
         return node, _list(fields, "in", int), _list(fields, "out", int), origin
+
+    def attribute(self, fields: dict[str, Any], name: str) -> Any:
+        value = fields[name]
+        if name in _TYPED:
+            return read_type(value, name)
+        if name in _HELD:
+            if not all(0 <= row < len(self.table) for row in _list(fields, name, int)):
+                raise DiagramError(f'A node\'s "{name}" {value} must be earlier rows of the table of terms.')
+            return tuple([self.table[row] for row in value])
+        match name, value:
+            # Other programs write 1.0 as 1.
+            case "value", [int() | float() as real, int() | float() as imaginary]:
+                with suppress(OverflowError):
+                    return complex(real, imaginary)
+        return read_value(value)
 
 
 def _list(fields: dict[str, Any], name: str, cls: type) -> list[Any]:
@@ -108,20 +147,3 @@ def _list(fields: dict[str, Any], name: str, cls: type) -> list[Any]:
     if not isinstance(items, list) or not all(type(item) is cls for item in items):
         raise DiagramError(f'"{name}" must be a list of {"whole numbers" if cls is int else cls.__name__ + "s"}.')
     return items
-
-
-def _write_number(number: complex) -> complex | list[float]:
-    if is_long(number):
-        raise LimitError(f"A scalar in JSON may have {MAX_DIGITS:,} digits, and one here has more.")
-    return [number.real, number.imag] if isinstance(number, complex) else number
-
-
-def _write_type(ty: Ty) -> list[tuple[str, int]]:
-    return [(wire.name, wire.z) for wire in ty]
-
-
-def _read_type(fields: dict[str, Any], name: str) -> Ty:
-    wires = _list(fields, name, list)
-    if not all(len(wire) == 2 and type(wire[1]) is int for wire in wires):
-        raise DiagramError(f'Each wire of "{name}" must be a name and a whole number of adjoints.')
-    return Ty.join(Ty(basic).adjoint(z) for basic, z in wires)

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.net import BOUNDARY, Net
 from cupcap.diagrams.storage.attributes import describe, rebuild
 from cupcap.diagrams.types import UNIT, Ty, require_types
 from cupcap.errors import DiagramError
-from cupcap.io.collector import uncollected
+
+if TYPE_CHECKING:
+    from cupcap.diagrams.diagram import Diagram
 
 
-@uncollected
 def to_graph(net: Net) -> nx.MultiDiGraph[Any]:
     """Return the frozen graph. An edge is a wire, and its key is the pair of ports that it joins."""
     graph: nx.MultiDiGraph[Any] = nx.MultiDiGraph()
@@ -36,8 +36,7 @@ def to_graph(net: Net) -> nx.MultiDiGraph[Any]:
     return graph
 
 
-@uncollected
-def from_graph(graph: nx.MultiDiGraph[Any]) -> Diagram:
+def from_graph(graph: nx.MultiDiGraph[Any], wired: Callable[..., Diagram]) -> Diagram:
     """Read a graph in the form of `to_graph`, whatever its nodes are called. A wire is named by where it starts."""
     if not isinstance(graph, nx.MultiDiGraph):
         raise DiagramError(f"A diagram's graph is a networkx.MultiDiGraph, not a {type(graph).__name__}.")
@@ -66,7 +65,7 @@ def from_graph(graph: nx.MultiDiGraph[Any]) -> Diagram:
             parts.append((node, ins, [(name, port) for port in range(node.n_out)], origin))
     top = _in_order(inputs, "The indices of the input nodes")
     bottom = _in_order(outputs, "The indices of the output nodes")
-    return Diagram.wired(Ty.join(ty for _, ty in top), [wire for wire, _ in top], parts, bottom)
+    return wired(Ty.join(ty for _, ty in top), [wire for wire, _ in top], parts, bottom)
 
 
 def _in_order(numbered: list[tuple[Any, Any]], what: str) -> list[Any]:

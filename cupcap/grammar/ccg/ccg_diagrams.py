@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeGuard
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word, are_adjoint
+from cupcap.diagrams.notation import Form, Residual, pregroup
 from cupcap.diagrams.sentences import join_words
-from cupcap.diagrams.text.notation import Form, Residual, pregroup
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import LimitError, ParseError
 from cupcap.grammar.ccg.ccg_trees import Derivation, check_size, read_category

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from cupcap.diagrams.text.notation import Form, Residual
+from cupcap.diagrams.notation import Form, Residual
 from cupcap.diagrams.types import Ty
 from cupcap.errors import LimitError, ParseError
 
@@ -39,7 +39,7 @@ class Derivation(NamedTuple):
 def read_category(text: str) -> Form:
     r"""Read a category, in which `X\Y` is an `X` that lacks a `Y` on its left. Features go, and `NP` becomes `n`.
 
-    >>> from cupcap.diagrams.text.notation import typeset
+    >>> from cupcap.diagrams.notation import typeset
     >>> typeset(read_category(r"(S[dcl]\NP)/NP")), typeset(read_category(r"s:b\np")), typeset(read_category("N[conj]"))
     ('(n → s) ← n', 'n → s', 'n → n')
     """

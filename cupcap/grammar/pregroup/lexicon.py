@@ -9,8 +9,8 @@ from itertools import dropwhile
 from os import PathLike
 from typing import Any
 
-from cupcap.diagrams.text.notation import Form, parse_form, pregroup
-from cupcap.diagrams.types import Ty
+from cupcap.diagrams.notation import Form, pregroup
+from cupcap.diagrams.types import Ty, parse_form
 from cupcap.errors import LimitError, ParseError
 from cupcap.grammar.pregroup.chart import Choices
 from cupcap.grammar.pregroup.order import Order

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Word
-from cupcap.diagrams.text.notation import Form, Residual, pregroup, typeset
+from cupcap.diagrams.notation import Form, Residual, pregroup, typeset
 from cupcap.diagrams.types import Ty
 from cupcap.errors import LimitError
 from cupcap.grammar.pregroup.lexicon import Lexicon, Types

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from cupcap.diagrams.hypergraph import unite
 from cupcap.diagrams.types import Ty
-from cupcap.diagrams.wiring import unite
 
 HOLE = -2
 """The label of the box that a common factor goes round."""

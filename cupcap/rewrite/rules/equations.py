@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
 from typing import Any, NoReturn
 
+from cupcap.diagrams.cursor import Cursor
 from cupcap.diagrams.diagram import Diagram, Id
 from cupcap.diagrams.generators import Box, Cap, Cup, Scalar, Spider, Swap, Word
-from cupcap.diagrams.text.cursor import Cursor
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import LimitError, ParseError
 

@@ -85,7 +85,7 @@ def bond_type(rank: int | Ty) -> Ty:
         return rank
     if not isinstance(rank, Integral) or rank < 1:
         raise DiagramError(f"A rank is a whole number from 1 up, or the type of one wire, not {rank!r}.")
-    return UNIT if rank == 1 else Ty(f"k{rank}")
+    return UNIT if rank == 1 else Ty.bond(rank)
 
 
 def type_text(diagram: Diagram) -> str:
@@ -101,7 +101,7 @@ def box_groups(box: Box, cut: Cut) -> list[list[int]]:
 def factor_boxes(box: Box, cut: Cut = None, rank: int | Ty = 1) -> list[Box]:
     """List a box's factors. Above rank 1, each has the joining wire as its first input.
 
-    Factors keep the box's role. If it has none they take its type as one, since the left factor of a transitive
+    Factors keep the box's role. If it has none they record its type, since the left factor of a transitive
     "play" is not that of an intransitive one.
 
     >>> [factor.name for factor in factor_boxes(Word("play", Ty.parse("n.r @ s @ n.l")))]
@@ -110,16 +110,17 @@ def factor_boxes(box: Box, cut: Cut = None, rank: int | Ty = 1) -> list[Box]:
     groups, bond = box_groups(box, cut), bond_type(rank)
     if len(groups) == 1:
         return [box]
-    legs, role = (box.dom @ box.cod).wires, type_text(box) if box.role is None else box.role
+    legs, role = (box.dom @ box.cod).wires, box.role
+    whole = box.whole or ((box.dom, box.cod) if role is None else None)
     factors: list[Box] = []
     for side, group in zip({2: "lr", 3: "lmr"}.get(len(groups), range(1, len(groups) + 1)), groups, strict=True):
-        name = f"{box.name}^({side})"
         dom = bond @ Ty.join(legs[leg] for leg in group if leg < box.n_in)
         cod = Ty.join(legs[leg] for leg in group if leg >= box.n_in)
         if isinstance(box, Word) and not dom:
-            factors.append(Word(name, cod, role, box.lemma, box.pos, box.span))
+            factor: Box = Word(box.stem, cod, role, box.lemma, box.pos, box.span)
         else:
-            factors.append(Box(name, dom, cod, role))
+            factor = Box(box.stem, dom, cod, role)
+        factors.append(factor.replace(params=box.params, sides=(*box.sides, str(side)), whole=whole))
     return factors
 
 

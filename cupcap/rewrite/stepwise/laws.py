@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from cupcap.diagrams.arithmetic import multiply
 from cupcap.diagrams.generators import Scalar, are_adjoint
-from cupcap.diagrams.scalars import multiply
 from cupcap.rewrite.stepwise.editable import Node, Sheet
 from cupcap.rewrite.stepwise.readback import leg_orders
 

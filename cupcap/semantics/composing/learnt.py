@@ -58,7 +58,7 @@ class Learnt:
         if len(places) == 2 and not self.separate:
             return wire_up(ty, range(2), [(restyled(word, n @ n.l, role), places)])
         bond = bond_type(1 if self.separate else CUBE_RANK)
-        names = [f"{word.name}^({side})" for side in SIDES[len(places)]]
-        boxes = [Word(name, bond @ n, role, word.lemma, word.pos, word.span) for name in names]
+        plain = Word(word.name, bond @ n, role, word.lemma, word.pos, word.span)
+        boxes = [plain.replace(sides=[side]) for side in SIDES[len(places)]]
         pieces = [(box, ["bond"] * len(bond) + [place]) for box, place in zip(boxes, places, strict=True)]
         return wire_up(ty, range(len(places)), pieces)

@@ -3,10 +3,10 @@ import sys
 
 import numpy as np
 import pytest
-from tests.backends.contraction.test_evaluate import grid, random_tensors
 
 from cupcap import Box, Spider, Sum, Ty, Word, compile, evaluate, evaluate_all
 from cupcap.errors import LimitError, TensorError
+from tests.backends.contraction.test_evaluate import grid, random_tensors
 from tests.oracle import assert_close, n
 
 f, x = Box("f", n, n), Word("x", n)

@@ -65,7 +65,7 @@ def test_a_cut_that_does_not_fit(cut):
 def test_rank_k_is_one_spider_and_not_k_terms():
     split = separate(play, "play", rank=1000)
     assert [node.kind for node in split.net.nodes] == ["spider", "box", "box", "box"]
-    assert {box.dom for box in split.boxes} == {Ty("k1000")}
+    assert {box.dom for box in split.boxes} == {Ty.bond(1000)}
     assert {box.dom for box in separate(play, rank=Ty("triples")).boxes} == {Ty("triples")}
 
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
-from typing import NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
 
-from cupcap.diagrams.text.cursor import Cursor
-from cupcap.diagrams.types import UNIT, Ty
+from cupcap.diagrams.cursor import Cursor
 from cupcap.errors import LimitError, ParseError
+
+if TYPE_CHECKING:
+    from cupcap.diagrams.types import Ty
 
 MAX_TYPE_DEPTH = 100
 
@@ -35,17 +37,18 @@ class Residual(NamedTuple):
     left: bool
 
 
-Form = Ty | Residual
+Form: TypeAlias = "Ty | Residual"
 """A type as it was written."""
 
 
 def pregroup(form: Form) -> Ty:
     """Translate `a → b` to `a.r @ b`, and `b ← a` to `b @ a.l`.
 
+    >>> from cupcap.diagrams.types import parse_form
     >>> print(pregroup(parse_form("(n → s) ← n")))
     n.r @ s @ n.l
     """
-    if isinstance(form, Ty):
+    if not isinstance(form, Residual):
         return form
     result, argument = pregroup(form.result), pregroup(form.argument)
     return argument.r @ result if form.left else result @ argument.l
@@ -54,10 +57,11 @@ def pregroup(form: Form) -> Ty:
 def typeset(form: Form, bracket: bool = False) -> str:
     r"""Write a type as the papers do, in brackets if `bracket` is set and it is compound.
 
+    >>> from cupcap.diagrams.types import Ty, parse_form
     >>> typeset(parse_form(r"n\s/n")), typeset(Ty.parse("n.r @ s @ n.l"))
     ('(n → s) ← n', 'nʳ · s · nˡ')
     """
-    if isinstance(form, Ty):
+    if not isinstance(form, Residual):
         text = " · ".join(wire.name + "ʳ" * wire.z + "ˡ" * -wire.z for wire in form) or "1"
         return f"({text})" if bracket and len(form) > 1 else text
     result, argument = typeset(form.result, True), typeset(form.argument, True)
@@ -65,39 +69,28 @@ def typeset(form: Form, bracket: bool = False) -> str:
     return f"({text})" if bracket else text
 
 
-def parse_type(text: str) -> Ty:
-    """Read a type in any notation.
-
-    >>> parse_type("nʳ · s · nˡ") == parse_type("(n -> s) <- n")
-    True
-    >>> print(parse_type("(n @ s.l).l"))
-    s.l.l @ n.l
-    """
-    return pregroup(parse_form(text))
-
-
-def parse_form(text: str) -> Form:
-    """Read a type, and keep its arrows."""
+def read_form(text: str, types: Any) -> Form:
+    """Read a type, with its arrows, and build its parts with `types`, which is the class `Ty`."""
     if not isinstance(text, str):
         raise ParseError(f'Expected a type as text, such as "n.r @ s", but it was given {text!r}.')
-    return _read(text)
+    return _read(text, types)
 
 
 @lru_cache(maxsize=1 << 12)
-def _read(text: str) -> Form:
-    reader = _Reader(unicodedata.normalize("NFC", text))
+def _read(text: str, types: Any) -> Form:
+    reader = _TypeReader(unicodedata.normalize("NFC", text), types)
     form, _ = reader.arrows(0)
     if reader.kind != "end":
         reader.fail("@, an arrow or the end")
     return form
 
 
-class _Reader(Cursor):
+class _TypeReader(Cursor):
     """Recursive descent. A method takes the number of open brackets, and returns a form with its height."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, types: type[Ty]) -> None:
         super().__init__(_TOKEN, text)
-        self.text = text
+        self.text, self.types = text, types
 
     def refuse(self, reason: str) -> NoReturn:
         shown = self.text if len(self.text) <= 80 else self.text[:79] + "…"
@@ -115,7 +108,7 @@ class _Reader(Cursor):
             self.advance()
             sides.append(self.factors(depth))
         if len(sides[0]) > 1 and not arrows:
-            return Ty.join(pregroup(form) for form, _ in sides[0]), 0
+            return self.types.join(pregroup(form) for form, _ in sides[0]), 0
         head = arrows.count("under")
         if any(len(side) > 1 for side in sides) or "over" in arrows[:head]:
             self.refuse("it can be grouped in more than one way. Add brackets")
@@ -141,7 +134,8 @@ class _Reader(Cursor):
             if self.token != ")":
                 self.fail('")"')
         elif self.kind in ("name", "unit"):
-            form, height = UNIT if self.kind == "unit" or self.token == "1" else Ty(self.token), 0
+            is_unit = self.kind == "unit" or self.token == "1"
+            form, height = self.types() if is_unit else self.types(self.token), 0
         else:
             self.fail("a basic type")
         self.advance()

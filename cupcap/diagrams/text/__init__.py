@@ -1,1 +1,0 @@
-"""Types and diagrams as text."""
