@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cupcap.errors import FileError
 from cupcap.experiments.items import ROLES, Item, Tagged
 from cupcap.io.files import StrPath
-from cupcap.io.tables import Row, number, read_table
+from cupcap.io.tables import Row, has_decimal_commas, is_number, number, plain, read_table
 
 Pair = tuple[Item, Item]
 
@@ -75,7 +75,7 @@ _ENTAILS = dict.fromkeys(["entailment", "entails", "yes", "true"], True) | dict.
 _LONGEST_SCALE = 7
 
 _Cells = Mapping[str, str]
-_Layout = Callable[[_Cells], tuple[str, Pair]]
+_RowReader = Callable[[_Cells], tuple[str, Pair]]
 
 
 def read_ratings(path: StrPath) -> list[Ratings | Descriptions]:
@@ -90,14 +90,16 @@ def read_ratings(path: StrPath) -> list[Ratings | Descriptions]:
     if not columns and first[1][0].upper() in _RELATIVES and len(first[1]) > 3:
         return [_descriptions(path, rows)]
     if not columns:
-        columns, rows = _unnamed(path, first, "rating", _is_number), iter(listed := list(rows))
+        columns, rows = _unnamed(path, first, "rating", is_number), iter(listed := list(rows))
         if len(listed) > _LONGEST_SCALE and _count_up([cells[columns["rating"]] for _, cells in listed]):
             raise FileError(f"The numbers in {path} count its rows. If they are ratings, add a header that says so.")
     rating = _column(path, columns, "rating")
     sets: dict[str, dict[Pair, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for line, kind, pair, cells in _pairs(path, columns, rows):
+    rated = [(line, kind, pair, cells[rating]) for line, kind, pair, cells in _pairs(path, columns, rows)]
+    commas = has_decimal_commas({cell for *_, cell in rated})
+    for line, kind, pair, cell in rated:
         with _at(path, line, "in the column of ratings, "):
-            sets[kind][pair].append(number(cells[rating]))
+            sets[kind][pair].append(number(cell, commas))
     return [Ratings(kind, dict(pairs)) for kind, pairs in sets.items()]
 
 
@@ -117,10 +119,10 @@ def read_verbs(path: StrPath) -> list[str]:
 def read_entailments(path: StrPath) -> list[tuple[Pair, bool]]:
     """Read premises and hypotheses, and whether each premise entails its hypothesis."""
     columns, first, rows = _open(path)
-    columns = columns or _unnamed(path, first, "entailment", lambda cell: _letters(cell) in _ENTAILS)
+    columns = columns or _unnamed(path, first, "entailment", lambda cell: plain(cell) in _ENTAILS)
     label, labelled = _column(path, columns, "entailment"), []
     for line, _, pair, cells in _pairs(path, columns, rows):
-        if (entails := _ENTAILS.get(_letters(cells[label]))) is None:
+        if (entails := _ENTAILS.get(plain(cells[label]))) is None:
             # Published sets disagree on whether 0 or 1 is entailment.
             raise FileError(
                 f'{path}, line {line}: "{cells[label]}" is no label. Write entailment, neutral or contradiction; '
@@ -131,10 +133,10 @@ def read_entailments(path: StrPath) -> list[tuple[Pair, bool]]:
 
 
 def _open(path: StrPath) -> tuple[dict[str, int], Row, Iterator[Row]]:
-    columns, _, rows = read_table(path, _COLUMNS)
-    if (first := next(rows, None)) is None:
+    table = read_table(path, _COLUMNS)
+    if (first := next(table.rows, None)) is None:
         raise FileError(f"{path} has a header, but no rows.")
-    return columns, first, chain([first], rows)
+    return table.columns, first, chain([first], table.rows)
 
 
 @contextmanager
@@ -143,14 +145,6 @@ def _at(path: StrPath, line: int, where: str = "") -> Iterator[None]:
         yield
     except ValueError as error:
         raise FileError(f"{path}, line {line}: {where}{error}.") from None
-
-
-def _letters(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell).lower()
-
-
-def _is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?[\d.,]+", cell))
 
 
 def _count_up(cells: list[str]) -> bool:
@@ -184,7 +178,7 @@ def _pairs(path: StrPath, columns: dict[str, int], rows: Iterable[Row]) -> Itera
         yield line, kind, pair, cells
 
 
-def _layout(path: StrPath, columns: Mapping[str, int]) -> _Layout:
+def _layout(path: StrPath, columns: Mapping[str, int]) -> _RowReader:
     """Choose how to read a row. Roles come before texts, since they need no parser."""
     names = columns.keys()
     if names >= {"type", "s1lemma1", "s1lemma2", "s2lemma1", "s2lemma2"}:
@@ -223,7 +217,7 @@ def _filled(cells: _Cells, *names: str) -> str:
 
 
 def _two_words(cells: _Cells) -> tuple[str, Pair]:
-    if (name := _letters(cells["type"]).removesuffix("s") + "s") not in _PHRASES:
+    if (name := plain(cells["type"]).removesuffix("s") + "s") not in _PHRASES:
         raise ValueError(f'the type "{cells["type"]}" is none of {", ".join(_PHRASES)}')
     kind, phrase = _PHRASES[name]
     first, second = (phrase(_filled(cells, f"s{side}lemma1"), _filled(cells, f"s{side}lemma2")) for side in _SIDES)

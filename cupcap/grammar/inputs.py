@@ -1,11 +1,10 @@
 """Streaming the sentences of a file in any input format, so that a bad one leaves the rest in their rows."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
-from pathlib import Path
-from typing import NamedTuple
+from itertools import islice, tee
+from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
@@ -14,15 +13,20 @@ from cupcap.grammar.ccg.ccg_diagrams import from_ccg
 from cupcap.grammar.ccg.ccg_trees import Derivation
 from cupcap.grammar.dependency.trees import Tree
 from cupcap.grammar.formats.ccg_files import Lines, auto_records, pmb_records, read_auto, read_pmb
-from cupcap.grammar.formats.spreadsheets import HEADING, table_sentences
+from cupcap.grammar.formats.spreadsheets import cell_sentences, table_sentences
 from cupcap.grammar.formats.treebank import conllu_sentences
 from cupcap.grammar.parsing import Words, parse_each
 from cupcap.grammar.pregroup.order import COERCION
-from cupcap.io.files import StrPath, read_lines
+from cupcap.io.files import StrPath, name_of, read_lines
+from cupcap.io.signatures import text_kind
+from cupcap.io.tables import cut
 
-_COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
 _LINES_TO_SNIFF = 1000
 _BATCH = 512
+_JOINT = re.compile(r"[;|]|,[^\s\d]")
+
+Column = str | int | Sequence[str | int] | None
+"""A heading or a place from 1, or several."""
 
 
 class Item(NamedTuple):
@@ -31,14 +35,6 @@ class Item(NamedTuple):
     line: int
     text: str
     value: str | Tree | Diagram | CupcapError
-
-
-class Format(NamedTuple):
-    """How to read a kind of file, and how to know one by its name or by its first line."""
-
-    read: Callable[[Lines], Iterable[tuple[int, str, str | Tree | Diagram | CupcapError]]]
-    suffixes: tuple[str, ...] = ()
-    opening: str | None = None
 
 
 def _plain(lines: Lines) -> Iterator[Item]:
@@ -82,32 +78,32 @@ def _json_records(lines: Lines) -> Iterator[tuple[int, str]]:
         yield first, "\n".join(record)
 
 
-_TABLE_HEADER = rf'(?i)(?=.*[,;\t])("?\w*+"?[,;\t])*"?{HEADING}"?([,;\t]"?\w*+"?)*$'
-_CONLLU_LINE = (
-    r"1(-\d+)?(\t[^\t]+){7}|1(\s+\S+){5}\s+\d+\s+[a-z:]+\s+\S+\s+(_|\S+=\S+)$|# ?(sent_id|global\.columns) ?="
-)
-
-FORMATS = {
-    "text": Format(_plain),
-    "table": Format(table_sentences, (".csv", ".tsv"), _TABLE_HEADER),
-    "conllu": Format(conllu_sentences, (".conllu", ".conllup", ".conll"), _CONLLU_LINE),
-    "auto": Format(partial(_ccg, auto_records, read_auto), (".auto",), r"ID=[\w.]+($|,|\s+\w+=)|\(\s*<[TL] "),
-    "pmb": Format(partial(_ccg, pmb_records, read_pmb), (".tags", ".pmb"), r":- ?(op\(|multifile)|ccg\(\s*\w+\s*,"),
-    "json": Format(_json, (".json", ".jsonl", ".ndjson"), r'\{\s*("[^"]*"\s*:|$)'),
+FORMATS: dict[str, Callable[[Lines], Iterable[tuple[int, str, str | Tree | Diagram | CupcapError]]]] = {
+    "text": _plain,
+    "table": table_sentences,
+    "conllu": conllu_sentences,
+    "auto": partial(_ccg, auto_records, read_auto),
+    "pmb": partial(_ccg, pmb_records, read_pmb),
+    "json": _json,
 }
+"""The reader of each format. `io.signatures.TEXTS` says how to know it."""
 
 
-def read_items(path: StrPath, format: str | None = None) -> Iterator[Item]:
+def read_items(
+    path: StrPath, format: str | None = None, *, column: Column = None, header: bool = True, pairs: bool = False
+) -> Iterator[Item]:
     """Stream a file's items without parsing them: plain sentences stay text, and CoNLL-U gives trees.
 
-    The format is one of `FORMATS`, by default the one that the suffix or else the first line shows. The file may
-    be compressed, and `-` is standard input.
+    The format is one of `FORMATS`, by default the one that the suffix or else the first lines show. The file may
+    be compressed, and `-` is standard input. With `pairs`, the items are to be taken two by two: a row of a table
+    or a line with a tab gives both.
 
+    >>> from pathlib import Path
     >>> _ = Path("owls.txt").write_text("owls hoot\\n\\nfrogs croak\\n")
     >>> [(item.line, item.value) for item in read_items("owls.txt")]
     [(1, 'owls hoot'), (3, 'frogs croak')]
     """
-    return open_items(path, format)[1]
+    return open_items(path, format, column=column, header=header, pairs=pairs)[1]
 
 
 def check_format(name: str | None) -> None:
@@ -116,13 +112,48 @@ def check_format(name: str | None) -> None:
         raise FileError(f'"{name}" is not an input format. The formats are {", ".join(FORMATS)}.')
 
 
-def open_items(path: StrPath, format: str | None = None) -> tuple[str, Iterator[Item]]:
+def open_items(
+    path: StrPath, format: str | None = None, *, column: Column = None, header: bool = True, pairs: bool = False
+) -> tuple[str, Iterator[Item]]:
     """Return the name of a file's format, and the stream of `read_items`."""
     check_format(format)
-    lines = read_lines(path)
-    head: list[tuple[int, str]] = []
-    name = format or _by_suffix(path) or _by_content(lines, head)
-    return name, map(Item._make, FORMATS[name].read(chain(head, lines)))
+    columns = [str(column)] if isinstance(column, str | int) else [*map(str, column or ())]
+    lines, ahead = tee(read_lines(path))
+    name = format or text_kind(path, ahead, FORMATS)
+    if name == "table" or (columns and name == "text" and not format):
+        name, found = "table", table_sentences(lines, name_of(path), columns, header, pairs)
+    elif columns:
+        raise FileError(f"--column is for tables, but {name_of(path)} is read as {name}. Give --format table.")
+    elif pairs and name == "text":
+        found = _text_pairs(lines, name_of(path), sniffed=not format)
+    else:
+        found = iter(FORMATS[name](lines))
+    items = map(Item._make, found)
+    return name, _even(items) if pairs else items
+
+
+def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[tuple[int, str, Any]]:
+    """If one of the first lines has a tab between its words, every line is a pair. If not, none may be."""
+    lines, ahead = tee(line for line in lines if line[1])
+    top = [line.strip() for _, line in islice(ahead, _LINES_TO_SNIFF)]
+    del ahead
+    if any("\t" in line for line in top):
+        yield from cell_sentences(cut(lines, "\t", 2, where), [0, 1], 2)
+        return
+    if sniffed and top and all(len(_JOINT.findall(line)) == 1 for line in top):
+        raise FileError(
+            f"Each line of {where} may be a pair. If so, give --format table --no-header. If not, give --format text."
+        )
+    for item in _plain(lines):
+        if "\t" in item.text:
+            raise FileError(f"{where}, line {item.line}: this has a tab, as a pair does, but no line above has one.")
+        yield item
+
+
+def _even(items: Iterator[Item]) -> Iterator[Item]:
+    for item in items:
+        yield item
+        yield next(items, None) or Item(item.line, "", FileError("This last sentence has none to be compared with."))
 
 
 def parse_items(
@@ -152,30 +183,19 @@ def read_diagrams(
     target: Ty | str | None = None,
     pin: Words | None = None,
     format: str | None = None,
+    *,
+    column: Column = None,
+    header: bool = True,
 ) -> Iterator[Item]:
     r"""Stream a file's items, each with its diagram or its error.
 
+    For a table, `column` is the heading of the sentences or their place from 1, or a list of several, and
+    `header=False` says that the first row is a record. They are the commands' `--column` and `--no-header`.
+
+    >>> from pathlib import Path
     >>> _ = Path("owls.auto").write_text(r"(<T S 1 2> (<L NP _ _ owls NP>) (<L S\NP _ _ hoot S\NP>) )")
     >>> for line, text, diagram in read_diagrams("owls.auto"):
     ...     print(line, text, diagram.cod)
     1 owls hoot s
     """
-    return parse_items(read_items(path, format), lexicon, target, pin)
-
-
-def _by_suffix(path: StrPath) -> str | None:
-    suffixes = [suffix for suffix in map(str.lower, Path(path).suffixes) if suffix not in _COMPRESSED]
-    return next((name for name, format in FORMATS.items() if suffixes and suffixes[-1] in format.suffixes), None)
-
-
-def _by_content(lines: Iterator[tuple[int, str]], head: list[tuple[int, str]]) -> str:
-    """Judge by the first lines that are not blank or comments, allowing for a title. What is read goes in `head`."""
-    seen = 0
-    for number, line in islice(lines, _LINES_TO_SNIFF):
-        head.append((number, line))
-        for name, format in FORMATS.items():
-            if format.opening and re.match(format.opening, line[:1000].lstrip()):
-                return name
-        if (seen := seen + (line.strip()[:1] not in "#%")) == 2:
-            break
-    return "text"
+    return parse_items(read_items(path, format, column=column, header=header), lexicon, target, pin)

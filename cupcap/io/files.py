@@ -1,20 +1,24 @@
 """Reading users' files, and writing files atomically."""
 
-import lzma
 import os
 import re
 import sys
 import unicodedata
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from cupcap.errors import FileError
+from cupcap.io.signatures import binary_kind
 
 StrPath = str | os.PathLike[str]
+Lines = Iterable[tuple[int, str]]
+"""Lines of text, with their numbers."""
 
+# Which library unpacks a file depends on the platform, and each has its own class of error.
+_DAMAGE = ("error", "IsalError", "LZMAError", "ZstdError")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -30,17 +34,22 @@ def reading(path: StrPath, *, binary: bool = False) -> Iterator[IO[Any]]:
             yield file
     except UnicodeDecodeError as error:
         raise _not_utf8(path) from error
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except Exception as error:
+        if not isinstance(error, OSError | EOFError) and type(error).__name__ not in _DAMAGE:
+            raise
         raise FileError(f"Cannot read {name_of(path)}: {getattr(error, 'strerror', None) or error}.") from error
 
 
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     """Stream a file's lines with their numbers, without trailing space and with accents composed."""
     with reading(path) as file:
-        for number, line in enumerate(file, 1):
+        first = file.readline()
+        for number, line in enumerate(chain([first] if first else [], file), 1):
+            if "\0" in line:
+                raise _not_utf8(path, f", since line {number} holds NUL characters, as UTF-16 does", first)
             if not line.isascii():
                 if _UNDECODED.search(line):
-                    raise _not_utf8(path, f", at line {number}")
+                    raise _not_utf8(path, f", at line {number}", first)
                 line = unicodedata.normalize("NFC", line)
             yield number, line.rstrip()
 
@@ -50,7 +59,9 @@ def name_of(path: StrPath) -> str:
     return "Standard input" if path == "-" else str(path)
 
 
-def _not_utf8(path: StrPath, where: str = "") -> FileError:
+def _not_utf8(path: StrPath, where: str = "", start: str = "") -> FileError:
+    if kind := binary_kind(start[:512].encode(errors="surrogateescape")):
+        return FileError(f"{name_of(path)} is not text, but {kind}.")
     return FileError(f"{name_of(path)} is not UTF-8 text{where}. Save it with the encoding UTF-8.")
 
 

@@ -1,41 +1,61 @@
-"""Reading delimited tables as people save them: with titles, any usual separator, quotes, and columns in any order."""
+"""The one reader of delimited tables: their separator, their title, their header and their records."""
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import chain, dropwhile, islice, tee
+from statistics import median_high
 from typing import NamedTuple
 
-from cupcap.errors import FileError
-from cupcap.io.files import StrPath, read_lines
+from cupcap.errors import FileError, LimitError
+from cupcap.io.files import Lines, StrPath, name_of, read_lines
 
 SEPARATORS = "\t;,| "
-"""In order of preference. The last stands for any run of spaces."""
+"""In order of preference. The last stands for any run of spaces and tabs."""
 MAX_TITLE_LINES = 50
 
 Row = tuple[int, list[str]]
-"""A line's number, and its cells."""
+"""The number of a record's first line, and its cells."""
 
-_Lines = list[tuple[int, str]]
-
-_BLANK = re.compile(r'[\s;,|]*(""[\s;,|]*)*')
+_BLANK = " \t;,|"
+_DOUBTFUL_LINES = 3
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 class Table(NamedTuple):
-    """A table's rows, which all have `width` cells and can be read once."""
+    """A table that is open. Its rows can be read once, and leave out the header, what is above it, and empty rows."""
 
-    columns: dict[str, int]
-    """Where the header has each of the known columns. It is empty if there is no header."""
+    where: str
+    """What messages call the file."""
+    separator: str
     width: int
+    header: list[str]
+    """Empty if there is none."""
+    names: list[str]
+    """The known name of each cell of the header, or ""."""
+    above: list[Row]
     rows: Iterator[Row]
+
+    @property
+    def columns(self) -> dict[str, int]:
+        """Where the header has each known name. It must not have one twice."""
+        found: dict[str, int] = {}
+        for at, name in enumerate(self.names):
+            if name and (other := found.setdefault(name, at)) != at:
+                raise FileError(
+                    f'{self.where}: "{self.header[other]}" and "{self.header[at]}" could both be the {name}. '
+                    "Rename one."
+                )
+        return found
+
+
+class DoubtfulHeader(FileError):
+    """A line names the columns, but what is above it looks like rows and not like a title."""
 
 
 def read_table(path: StrPath, names: Mapping[str, Collection[str]]) -> Table:
-    """Open a table. `names` maps each column that may be there to other names for it.
-
-    The header is the first line that has two of those names, whatever their case, spaces and punctuation.
+    """Open a file whose rows must all have the same width. `names` maps each known column to other names for it.
 
     >>> from pathlib import Path
     >>> _ = Path("pairs.csv").write_text('My ratings\\n\\nScore;Sentence 1\\n7;"owls; they hoot"\\n')
@@ -43,113 +63,226 @@ def read_table(path: StrPath, names: Mapping[str, Collection[str]]) -> Table:
     >>> table.columns, list(table.rows)
     ({'rating': 0, 'sentence1': 1}, [(4, ['7', 'owls; they hoot'])])
     """
-    lines = (line for line in read_lines(path) if not _BLANK.fullmatch(line[1]))
-    if not (top := list(islice(lines, MAX_TITLE_LINES + 1))):
-        raise FileError(f"{path} has no rows.")
-    known = {_plain(alias): name for name, aliases in names.items() for alias in (name, *aliases)}
-    for at, (number, line) in enumerate(top):
-        separator = max(SEPARATORS, key=lambda separator: len(_named(split(line, separator), known)))
-        header = split(line, separator)
-        if _is_header(header, known, separator, top[:at], top[at + 1 :]):
-            body = (row for row in chain(top[at + 1 :], lines) if row[1] != line)
-            return Table(
-                _columns(header, known, f"{path}, line {number}"),
-                len(header),
-                _rows(path, body, separator, len(header)),
-            )
-    separator, width = _layout([line for _, line in top])
-    start = next((at for at, (_, line) in enumerate(top) if sum(map(bool, split(line, separator))) > 1), 0)
-    return Table({}, width, _rows(path, chain(top[start:], lines), separator, width))
+    table = open_table(read_lines(path), name_of(path), names)
+    if not table.width:
+        raise FileError(f"{table.where} has no rows.")
+    rows = table.rows
+    if not table.header:
+        rows = below_title(rows, lambda cells: sum(map(bool, cells)) < 2)
+    return table._replace(rows=_regular(rows, table))
+
+
+def open_table(
+    lines: Lines,
+    where: str,
+    names: Mapping[str, Collection[str]],
+    separators: str = SEPARATORS,
+    least: int = 2,
+    promised: bool = False,
+) -> Table:
+    """Find the layout of numbered lines. A row that has too many cells or too few is the caller's to judge.
+
+    The header has at `least` so many of the `names`, whatever their case, spaces and punctuation. If the user has
+    `promised` that there is one, whatever is just above it is a title.
+    """
+    known = {plain(alias): name for name, aliases in names.items() for alias in (name, *aliases)}
+    lines, samples = sample(lines, separators)
+    above: list[Row] = []
+    header: list[str] = []
+    if found := _find_header(samples, known, least, promised, where):
+        separator, at = found
+        above, (start, header) = samples[separator][:at], samples[separator][at]
+        width = len(header)
+    else:
+        separator, start = find_separator(samples), 0
+        widths = [len(trimmed(cells)) for _, cells in samples[separator]]
+        # Empty cells at the end of a row may be left out, so the wider wins a tie.
+        width = max(widths, key=lambda width: (width > 1 or separator != "\t", widths.count(width), width), default=0)
+    rows = cut(dropwhile(lambda line: line[0] < start, lines), separator, width, where)
+    if header:
+        next(rows)
+    # One column's empty cell is written "", and is a record. Joined files repeat their header.
+    rows = (row for row in rows if (row[1] if width == 1 else any(row[1]) and row[1] != header))
+    return Table(where, separator, width, header, [known.get(plain(cell), "") for cell in header], above, rows)
+
+
+def cut(lines: Lines, separator: str, width: int = 0, where: str = "") -> Iterator[Row]:
+    """Cut lines into records as the `csv` module does. A blank line has no cells.
+
+    Quotation marks that do not enclose whole cells are ordinary characters. Files with tabs or spaces seldom quote,
+    so there they are also ordinary if they would join lines or cells that have the table's `width` as they stand.
+
+    >>> [*cut(enumerate(['"a, b",c', '"d', 'e",f', '"Hi" she said,g']), ",")]
+    [(0, ['a, b', 'c']), (1, ['d\\ne', 'f']), (3, ['"Hi" she said', 'g'])]
+    """
+    stream = tee(lines)[0]
+    for number, line in stream:
+        if '"' not in line:
+            yield number, split(line, separator) if line.strip(_BLANK) else []
+            continue
+        texts = chain([line], (text for _, text in tee(stream)[1]))
+        if separator == " ":
+            texts = chain([line.strip(" \t").replace("\t", " ")])
+        reader = csv.reader((text + "\n" for text in texts), delimiter=separator, skipinitialspace=True, strict=True)
+        fits = separator in "\t " and len(split(line, separator)) == width > 1
+        try:
+            cells = [*map(str.strip, next(reader))]
+        except csv.Error as error:
+            if width and "limit" in str(error) and not fits:
+                raise LimitError(
+                    f"{where}, line {number}: a quotation mark opens a cell that runs past the limit of "
+                    f"{csv.field_size_limit():,} characters. Close the quotation."
+                ) from None
+            cells = []
+        if cells and fits and (len(cells) != width or reader.line_num > 1):
+            joined = islice(tee(stream)[1], reader.line_num - 1)
+            if all(len(split(text, separator)) == width for _, text in joined if text):
+                cells = []
+        yield number, cells or split(line, separator)
+        for _ in range(reader.line_num - 1 if cells else 0):
+            next(stream)
 
 
 def split(line: str, separator: str) -> list[str]:
-    """Cut a line into cells. A quotation mark that does not enclose a whole cell is an ordinary character.
-
-    >>> split('"a, b",c', ","), split('"Hi," she said\\t2', "\\t")
-    (['a, b', 'c'], ['"Hi," she said', '2'])
-    """
-    if '"' in line:
-        try:
-            text = line.strip().replace("\t", " ") if separator == " " else line
-            cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
-            return [cell.strip() for cell in cells]
-        except csv.Error:
-            pass
-    return _split_plainly(line, separator)
+    """Cut a line at every separator, whatever its quotation marks."""
+    if separator != " ":
+        return [*map(str.strip, line.split(separator))]
+    # A word may hold a no-break space.
+    return line.split() if line.isascii() else re.findall(r"[^ \t]+", line)
 
 
-def _split_plainly(line: str, separator: str) -> list[str]:
-    return line.split() if separator == " " else [*map(str.strip, line.split(separator))]
+def sample(lines: Lines, separators: str = SEPARATORS) -> tuple[Lines, dict[str, list[Row]]]:
+    """Return the lines, still unread, and the first records that each separator would give."""
+    lines, *copies = tee(lines, len(separators) + 1)
+    return lines, {
+        separator: [*islice((row for row in cut(copy, separator) if any(row[1])), MAX_TITLE_LINES + 2)]
+        for separator, copy in zip(separators, copies, strict=True)
+    }
 
 
-def number(cell: str) -> float:
-    """Read a finite number with a decimal point or comma. Raise `ValueError`, with the cause, if it is not clearly one.
+def find_separator(
+    samples: Mapping[str, list[Row]], merit: Callable[[list[str]], int] = lambda cells: len(cells) > 1
+) -> str:
+    """Choose the separator whose usual row has most merit. The first half of a sample may be a title."""
 
-    >>> number("4,5"), number("1e3")
-    (4.5, 1000.0)
-    """
-    if not (cell.isdecimal() or _NUMBER.fullmatch(cell)):
-        raise ValueError(f'"{cell}" is not a number' if cell else "the number is missing")
-    if "," in cell and re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
-        raise ValueError(f'the comma in "{cell}" could mark decimals or thousands. Write it without, or with a point')
-    if abs(value := float(cell.replace(",", "."))) == float("inf"):
-        raise ValueError(f'"{cell}" is too large')
-    return value
+    def usual(separator: str) -> int:
+        rows = samples[separator]
+        return median_high([merit(cells) for _, cells in rows[(len(rows) - 1) // 2 :]] or [0])
+
+    return max(samples, key=usual)
 
 
-def _plain(name: str) -> str:
+def below_title(rows: Iterable[Row], is_title: Callable[[list[str]], bool]) -> Iterator[Row]:
+    """Leave out a title that has no header under it. If nothing else follows, it was no title."""
+    rows = iter(rows)
+    top = [*islice(rows, MAX_TITLE_LINES + 1)]
+    return chain([*dropwhile(lambda row: is_title(row[1]), top)] or top, rows)
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """Leave out the empty cells at the end of a row."""
+    end = len(cells)
+    while end and not cells[end - 1]:
+        end -= 1
+    return cells[:end]
+
+
+def plain(name: str) -> str:
+    """Reduce a heading to its letters and digits, in lower case."""
     return re.sub(r"[\W_]", "", name).casefold()
 
 
-def _named(cells: list[str], known: dict[str, str]) -> list[tuple[str, int]]:
-    return [(known[name], at) for at, name in enumerate(map(_plain, cells)) if name in known]
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number, with a decimal point or comma."""
+    return bool(_NUMBER.fullmatch(cell))
 
 
-def _is_header(cells: list[str], known: dict[str, str], separator: str, above: _Lines, below: _Lines) -> bool:
-    """A title or a row of data may hold some names too, but it is mostly other things or has another layout."""
-    named = {name for name, _ in _named(cells, known)}
-    if len(named) < 2 or (len(named) < 3 and len(cells) > 2 and any(map(_NUMBER.fullmatch, cells))):
+def has_decimal_commas(cells: Iterable[str]) -> bool:
+    """Whether these cells show that a comma marks decimals: some comma must, and no point must."""
+    marks = {mark for cell in cells for mark in ".," if mark in cell and is_number(cell) and not is_grouped(cell)}
+    return marks == {","}
+
+
+def is_grouped(cell: str) -> bool:
+    """Whether the point or comma in a number could mark thousands."""
+    return bool(_THOUSANDS.fullmatch(cell))
+
+
+def number(cell: str, decimal_commas: bool = False) -> float:
+    """Read a finite number with a decimal point or comma. Raise `ValueError`, with the cause, if it is not clearly one.
+
+    >>> number("4,5"), number("1e3"), number("1,200", decimal_commas=True)
+    (4.5, 1000.0, 1.2)
+    """
+    if not (cell.isdecimal() or _NUMBER.fullmatch(cell)):
+        raise ValueError(f'"{cell[:50]}" is not a number' if cell else "the number is missing")
+    if ("." if decimal_commas else ",") in cell and is_grouped(cell):
+        raise ValueError(f'"{cell}" could have decimals or thousands. Write it without thousands, or add a decimal')
+    if abs(value := float(cell.replace(",", "."))) == float("inf"):
+        raise ValueError(f'"{cell[:50]}" is too large')
+    return value
+
+
+def _find_header(
+    samples: Mapping[str, list[Row]], known: Mapping[str, str], least: int, promised: bool, where: str
+) -> tuple[str, int] | None:
+    """Return the separator and the place of the line that has most names and is laid out as a header."""
+    best, found, doubt = (0, False), None, None
+    for separator, rows in samples.items():
+        named = [sum(plain(cell) in known for cell in cells) for _, cells in rows] + [0]
+        for at, (number, cells) in enumerate(rows[: MAX_TITLE_LINES + 1]):
+            below = [cells for _, cells in rows[at + 1 : at + 6]]
+            only_names = named[at] == sum(map(bool, cells))
+            merit = named[at], len(trimmed(cells)) > 1
+            if (
+                named[at] < least
+                or merit <= best
+                or (named[at + 1] >= named[at] and below[0] != cells and not promised)
+            ):
+                continue
+            if not (only_names or _fits(cells, below, separator, promised or named[at] > 2)):
+                continue
+            alike = _rows_above(rows, at)
+            if not alike or (promised and alike <= _DOUBTFUL_LINES):
+                best, found = merit, (separator, at)
+            elif only_names and alike <= _DOUBTFUL_LINES:
+                doubt = number
+    if doubt and not found:
+        raise DoubtfulHeader(
+            f"{where}, line {doubt}: this may be the header, but what is above it looks like rows. "
+            "If that is a title, put a blank line under it."
+        )
+    return found
+
+
+def _fits(cells: list[str], below: list[list[str]], separator: str, may_have_numbers: bool) -> bool:
+    """Whether a line that has other things besides names could head the rows below it, as prose or data could not."""
+    if not may_have_numbers and any(map(is_number, cells)):
         return False
-    if len(named) < len(cells) and any(sum(map(bool, split(line, separator))) == len(cells) for _, line in above):
-        return False
-    if not below or (len(named) == len(cells) > 2 and separator != " "):
-        return True
-    following = split(below[0][1], separator)
-    spaced_title = separator == " " and len(following) != len(cells) and len(named) < len(cells)
-    return len(following) > 1 and not spaced_title and len(_named(following, known)) <= len(named)
+    if separator == " ":
+        return not below or len(below[0]) == len(cells)
+    return separator == "\t" or 2 * sum(len(row) > 1 for row in below) >= len(below)
 
 
-def _columns(header: list[str], known: dict[str, str], where: str) -> dict[str, int]:
-    columns: dict[str, int] = {}
-    for name, at in _named(header, known):
-        if (other := columns.setdefault(name, at)) != at:
-            raise FileError(f'{where}: "{header[other]}" and "{header[at]}" could both be the {name}. Rename one.')
-    return columns
+def _rows_above(rows: list[Row], at: int) -> int:
+    """Count the lines above a header that look like the first row below it, unless a blank line sets them apart."""
+    (number, header), (next_number, first) = rows[at], rows[min(at + 1, len(rows) - 1)]
+    if 0 < at <= _DOUBTFUL_LINES and number - rows[at - 1][0] > 1 >= next_number - number:
+        return 0
+    shapes = [[*map(is_number, trimmed(cells))] for _, cells in rows[:at] if not cells[0].startswith("#")]
+    return shapes.count([*map(is_number, first + [""] * len(header))][: len(trimmed(header))])
 
 
-def _layout(lines: list[str]) -> tuple[str, int]:
-    """Choose the separator that most lines have, and the usual number of cells."""
-    for separator in SEPARATORS:
-        widths = Counter(width for line in lines if (width := len(split(line, separator))) > 1)
-        if 2 * widths.total() >= len(lines):
-            # Empty cells at the end of a line go with its tabs.
-            return separator, max(widths) if separator == "\t" and len(widths) < 3 else widths.most_common(1)[0][0]
-    return " ", 1
-
-
-def _rows(path: StrPath, lines: Iterable[tuple[int, str]], separator: str, width: int) -> Iterator[Row]:
-    for line_number, line in lines:
-        cells = split(line, separator)
+def _regular(rows: Iterable[Row], table: Table) -> Iterator[Row]:
+    width = table.width
+    for row in rows:
+        line, cells = row
         if len(cells) != width:
-            if len(plain := _split_plainly(line, separator)) == width:
-                cells = plain
-            elif len(cells) > width and not any(cells[width:]):
-                del cells[width:]
-            elif 1 < len(cells) < width and separator == "\t":
-                cells += [""] * (width - len(cells))
-            else:
+            # Empty cells at the end of a line go with its tabs.
+            if any(cells[width:]) or (len(cells) < width and (table.separator != "\t" or len(cells) < 2)):
                 raise FileError(
-                    f"{path}, line {line_number}: expected {width} cells, but found {len(cells)}. "
-                    "Use one separator throughout, quote any cell that contains it, and keep each row on one line."
+                    f"{table.where}, line {line}: expected {width} cells, but found {len(cells)}. "
+                    "Use one separator throughout, and quote any cell that contains it."
                 )
-        yield line_number, cells
+            cells[:] = (cells + [""] * width)[:width]
+        yield row

@@ -1,79 +1,123 @@
-"""Sentences in a spreadsheet's CSV or TSV file, streamed so that a bad row leaves the rest."""
+"""Which cells of a table are sentences. Each record gives the same number of them, or errors in their place."""
 
-import re
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
 
 from cupcap.errors import FileError
-from cupcap.io.tables import MAX_TITLE_LINES, split
+from cupcap.io.files import Lines
+from cupcap.io.tables import MAX_TITLE_LINES, DoubtfulHeader, Row, Table, open_table, plain, trimmed
 
-HEADING = r"(?:sentence|text)(?:s|[ _]?[12ab])?"
+_SEPARATORS = "\t;,|"
+_HEADINGS = {
+    "sentence": ["sentences", "text", "texts"],
+    "sentence 1": ["sentence a", "text 1", "text a", "premise"],
+    "sentence 2": ["sentence b", "text 2", "text b", "hypothesis"],
+}
+_HEADING_WORDS = 4
 
-_SEPARATORS = "\t;,"
-_LINES_IN_A_ROW = 20
-_TITLE_LINES = 3
-
-
-class _Layout(NamedTuple):
-    above: int
-    separator: str
-    columns: list[int]
-    width: int
+_Sentence = tuple[int, str, str | FileError]
 
 
-def table_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str, str | FileError]]:
+def table_sentences(
+    lines: Lines, where: str = "The table", columns: Sequence[str] = (), header: bool = True, pairs: bool = False
+) -> Iterator[_Sentence]:
     """Yield each sentence's line number and its text twice, or its error in place of the second.
 
-    The sentences are in the columns headed "sentence" or "text", or "sentence 1" and "sentence 2". Without a header,
-    a table has one column, or two of several words each.
+    `columns` are headings, or places from 1. By default they are the one headed "sentence" or "text", or the two
+    headed "sentence 1" and "sentence 2". With `pairs`, a table of several columns must give two sentences a row.
 
     >>> [row[:2] for row in table_sentences(enumerate(["id;Sentence", '7;"owls hoot"'], 1))]
     [(2, 'owls hoot')]
     """
-    rest = (entry for entry in lines if entry[1].strip(_SEPARATORS + '" '))
-    top = list(islice(rest, MAX_TITLE_LINES + 1))
-    above, separator, columns, width = _layout([line for _, line in top])
-    advice = "Quote the sentence" if above else 'Head the column of sentences "sentence", or name the file .txt'
-    for number, row in _whole_rows(chain(top[above:], rest), separator):
-        cells = split(row, separator)
-        for column in columns:
-            text = " ".join(cells[column].split()) if column < len(cells) else ""
-            if any(cells[width:]):
-                yield number, text, FileError(f"This row has {len(cells)} cells, not {width}. {advice}.")
-            else:
-                yield number, text, text or FileError("This row has no sentence.")
+    named = {plain(column): [column] for column in columns if not _is_place(column)}
+    if named and not header:
+        raise FileError("Without a header, a column has no name. Give --column its place, from 1.")
+    try:
+        known = (named or _HEADINGS) if header else {}
+        table = open_table(lines, where, known, _SEPARATORS, len(named) or 1, promised=bool(named))
+    except DoubtfulHeader as doubt:
+        raise FileError(f"{doubt} Or give --column with the heading, or else --no-header.") from None
+    if not (top := [*islice(table.rows, MAX_TITLE_LINES)]):
+        return iter(())
+    if named and not table.header:
+        wanted = " and ".join(f'"{column}"' for column in columns if not _is_place(column))
+        raise FileError(f"{where} has no header with {wanted}. It starts with {_listed(top[0][1])}.")
+    places = [_place(table, column) for column in columns] or _usual_places(table, top, header, pairs)
+    if pairs and len(places) != 2 and table.width > 1:
+        raise FileError(
+            f"{where} has the columns {_listed(table.header or top[0][1])}. A pair needs two: give --column for each."
+        )
+    if header and not table.header and _may_be_heading(top, places):
+        raise FileError(
+            f"{where}, line {top[0][0]}: {_listed(top[0][1])} may be a header. If it is, give --column with the "
+            "heading of the sentences. If not, give --no-header."
+        )
+    return cell_sentences(chain(top, table.rows), places, table.width)
 
 
-def _layout(lines: list[str]) -> _Layout:
-    for at, line in enumerate(lines):
-        separator = max(_SEPARATORS, key=line.count)
-        cells = split(line, separator)
-        columns = [column for column, cell in enumerate(cells) if re.fullmatch(HEADING, cell, re.IGNORECASE)]
-        # In a single column, "text" further down is a sentence of one word.
-        if columns and (len(cells) > 1 or at < _TITLE_LINES):
-            return _Layout(at + 1, separator, columns, len(cells))
-    separator = max(_SEPARATORS, key=lambda separator: sum(len(split(line, separator)) > 1 for line in lines))
-    rows = [split(line, separator) for line in lines]
-    pairs = [cells for cells in rows if len(cells) == 2 and all(" " in cell for cell in cells)]
-    # An unquoted comma is as likely to be inside one sentence as between two.
-    if 2 * len(pairs) > len(rows) and (separator == "\t" or lines[0].startswith('"')):
-        return _Layout(0, separator, [0, 1], 2)
-    return _Layout(0, separator, [0], 1)
+def cell_sentences(rows: Iterator[Row], places: Sequence[int], width: int) -> Iterator[_Sentence]:
+    """Yield the sentence, or an error, for each of these places in each row."""
+    for number, cells in rows:
+        surplus = None
+        if len(cells) > width and any(cells[width:]):
+            surplus = FileError(f"This row has {len(cells)} cells, not {width}. Quote any that holds the separator.")
+        for place in places:
+            text = " ".join(cells[place].split()) if place < len(cells) else ""
+            yield number, text, surplus or text or FileError(f"This row has no sentence in column {place + 1}.")
 
 
-def _whole_rows(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[tuple[int, str]]:
-    """Join the lines of a quoted cell. A quotation mark that no line closes as a cell is an ordinary character."""
-    opens = re.compile(rf'(^|{separator}) *"([^"]|"")*+$')
-    closes = re.compile(rf'([^"]|"")*+"($|{separator})')
-    ahead: deque[tuple[int, str]] = deque()
-    while entry := ahead.popleft() if ahead else next(lines, None):
-        number, row = entry
-        if row.count('"') % 2 and opens.search(row):
-            ahead += islice(lines, _LINES_IN_A_ROW - len(ahead))
-            size = next((size for size, (_, line) in enumerate(ahead, 1) if line.count('"') % 2), 0)
-            if size and closes.match(" ".join(tail := [line for _, line in islice(ahead, size)])):
-                row = " ".join([row, *tail])
-                ahead = deque(islice(ahead, size, None))
-        yield number, row
+def _is_place(column: str) -> bool:
+    return column.isdecimal() and len(column) < 10 and int(column) > 0
+
+
+def _place(table: Table, column: str) -> int:
+    if _is_place(column):
+        if int(column) > table.width:
+            raise FileError(f"{table.where} has no column {column}: its last is column {table.width}.")
+        return int(column) - 1
+    if (count := table.names.count(plain(column))) != 1:
+        raise FileError(f'{table.where} has {count} columns headed "{column}". Give --column a place, from 1.')
+    return table.names.index(plain(column))
+
+
+def _usual_places(table: Table, top: list[Row], header: bool, pairs: bool) -> list[int]:
+    places = [at for at, name in enumerate(table.names) if name]
+    numbered = [at for at in places if table.names[at] != "sentence"]
+    if sorted(table.names[at] for at in numbered) == ["sentence 1", "sentence 2"] and (pairs or numbered == places):
+        return sorted(numbered, key=table.names.__getitem__)
+    if len(places) == 1 or (pairs and len(places) == 2 and not numbered):
+        return places
+    if table.width == 1:
+        return [0]
+    if not table.header and table.width == 2 and ((pairs and not header) or _are_pairs(top, table.separator)):
+        return [0, 1]
+    raise FileError(
+        f"{table.where} does not say which of its columns has the sentences: it starts with "
+        f"{_listed(table.header or top[0][1])}. Give --column with a heading, or with a place from 1"
+        + ("." if table.header else ". If each whole line is a sentence, give --format text.")
+    )
+
+
+def _are_pairs(top: list[Row], separator: str) -> bool:
+    """Whether most rows have several words in both cells. A comma is as likely to be inside one sentence."""
+    phrases = sum(len(trimmed(cells)) == 2 and " " in cells[0] and " " in cells[1] for _, cells in top)
+    return separator == "\t" and 2 * phrases >= len(top)
+
+
+def _may_be_heading(top: list[Row], places: list[int]) -> bool:
+    """Whether the first row is unlike a sentence, or unlike those below it: shorter, or alone in having no stop."""
+    for place in places:
+        first, *rest = [cells[place] if place < len(cells) else "" for _, cells in top]
+        words, rest = first.replace("_", " ").split(), [*filter(None, rest)]
+        if not words or first[-1] in ".?!":
+            continue
+        if " " not in first or (len(words) <= _HEADING_WORDS and plain(words[-1]).rstrip("s") in ("sentence", "text")):
+            return True
+        shortest = len(words) == 2 and all(len(text.split()) > 2 for text in rest)
+        if rest and (shortest or all(text[-1] in ".?!" for text in rest)):
+            return True
+    return False
+
+
+def _listed(cells: list[str]) -> str:
+    return ", ".join(f'"{cell[:40]}"' for cell in cells[:8])

@@ -1,23 +1,20 @@
 """Reading treebanks in the CoNLL-U format."""
 
-import csv
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 from operator import itemgetter
 
 from cupcap.errors import FileError, ParseError
 from cupcap.grammar.dependency.schemes import from_version_1
 from cupcap.grammar.dependency.trees import Tree, check_tree
-from cupcap.io.files import StrPath, read_lines
+from cupcap.io.files import Lines, StrPath, read_lines
+from cupcap.io.tables import below_title, cut, find_separator, sample
 
 MAX_SENTENCE_LINES = 20_000
 
 _NEEDED = ("ID", "FORM", "LEMMA", "UPOS", "HEAD", "DEPREL")
 _STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _IDS = tuple(map(str, range(1, 1000)))
-_SAVED_ROW = re.compile(r'(?:"#.*"|"?(?:[\d.-]*|id)"?)(?:([,;\t])|$)', re.IGNORECASE)
 
 _Lines = list[tuple[int, str]]
 _Token = tuple[str, tuple[str, ...]]
@@ -36,14 +33,14 @@ def read_conllu(path: StrPath) -> Iterator[Tree | FileError]:
         yield tree if isinstance(tree, Tree) else FileError(f"{path}, sentence at line {number}: {tree}")
 
 
-def conllu_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str, Tree | FileError]]:
+def conllu_sentences(lines: Lines) -> Iterator[tuple[int, str, Tree | FileError]]:
     """Yield the first line's number, the text, and the tree or the error of each sentence among numbered lines.
 
     >>> next(conllu_sentences([(7, "1 Hoot hoot VERB _ _ 2 root _ _")]))
     (7, '', FileError('Line 7 has the HEAD "2", but a head is a number from 0 to 1 here.'))
     """
     columns: Sequence[str] = _STANDARD
-    for first, comments, body in _blocks(_without_title(_with_tabs(lines))):
+    for first, comments, body in _blocks(_with_tabs(lines)):
         text = ""
         for comment in comments:
             key, _, value = comment[1:].partition("=")
@@ -60,30 +57,29 @@ def conllu_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, st
                 yield first, text, error
 
 
-def _with_tabs(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Undo what a spreadsheet does on saving: quoted cells, and commas or semicolons for tabs."""
-    for entry in lines:
+def _with_tabs(lines: Lines) -> Iterator[tuple[int, str]]:
+    """Undo what a spreadsheet does on saving: a title, quoted cells, and commas or semicolons for tabs."""
+    lines, samples = sample(lines)
+    separator = find_separator(samples, lambda cells: len(cells) >= len(_NEEDED) and cells[0][:1].isdecimal())
+    start, _ = next(below_title(samples[separator], _is_title), (0, []))
+    has_tabs = separator in "\t "
+    for entry in dropwhile(lambda entry: entry[0] < start, lines):
         number, line = entry
-        if line and ("\t" not in line or line[0] == '"' or '\t""""\t' in line) and (row := _SAVED_ROW.match(line)):
-            with suppress(csv.Error):
-                entry = number, "\t".join(next(csv.reader([line], delimiter=row[1] or "\t", strict=True))).rstrip()
+        # A word may be a quotation mark, so a line with tabs is cut again only if it clearly has quoted cells.
+        if line and (line[0] == '"' or '\t""""\t' in line or not (has_tabs or line[0] == "#" or "\t" in line)):
+            entry = number, "\t".join(next(cut([entry], separator))[1]).rstrip()
         yield entry
 
 
-def _without_title(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Drop a first line of prose, unless it is all that there is."""
-    lines = iter(lines)
-    opening = list(islice(lines, 2))
-    first = opening[0][1] if len(opening) == 2 else ""
-    is_title = first[:1].isalpha() and "\t" not in first and not _is_header(first)
-    return chain(opening[1:] if is_title else opening, lines)
+def _is_title(cells: list[str]) -> bool:
+    return cells[0][:1].isalpha() and not _is_header(" ".join(cells))
 
 
 def _is_header(line: str) -> bool:
     return line[0].isalpha() and {*_NEEDED} <= {*line.upper().split()}
 
 
-def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str], _Lines]]:
+def _blocks(lines: Lines) -> Iterator[tuple[int, list[str], _Lines]]:
     """Group lines into sentences, each with its comments, despite blank lines that are missing or stray."""
     first, paused = 0, False
     comments: list[str] = []

@@ -4,14 +4,15 @@ import html
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice
+from itertools import groupby, tee
 from pathlib import Path
 from typing import Any
 
 from cupcap.errors import FileError
 from cupcap.grammar.dependency.trees import Tree
 from cupcap.grammar.formats.treebank import conllu_sentences
-from cupcap.io.files import StrPath, read_lines
+from cupcap.io.files import Lines, StrPath, read_lines
+from cupcap.io.signatures import text_kind
 
 CHUNK_CHARACTERS = 1_500_000
 """How much text is one task for a worker, and one shard on disk."""
@@ -22,11 +23,10 @@ PARAGRAPH_CHARACTERS = 100_000
 Chunk = list[str] | list[Tree]
 """Paragraphs, or sentences that came parsed."""
 
-_Lines = Iterable[tuple[int, str]]
 _TOKEN_CHARACTERS = 6
-_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,500}>|\b(?:formula|codice)_\d+|(?:Section|BULLET)::::|\[\[|\]\]")
-_CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}\Z")
-_OTHER_FORMAT = re.compile(r'\s*(?:<(?:\?xml|mediawiki|!doctype|html)\b|\[\s*\{\s*")', re.IGNORECASE)
+# A link or an emphasis may end inside a word.
+_INLINE_MARKUP = re.compile(r"</?(?:a|b|i|u|em|strong|span)(?: [^<>]{0,500})?>|\[\[|\]\]")
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,500}>|\b(?:formula|codice)_\d+|(?:Section|BULLET)::::")
 _PIECE = re.compile(rf".{{1,{PARAGRAPH_CHARACTERS}}}(?: |\Z)|.{{{PARAGRAPH_CHARACTERS}}}", re.DOTALL)
 _WRAPPED_WIDTH = range(45, 121)
 
@@ -51,9 +51,10 @@ def read_chunks(files: Sequence[Path], on_file: Callable[[int], None] = lambda i
     def items() -> Iterator[Any]:
         for index, path in enumerate(files):
             on_file(index)
-            lines = read_lines("-" if str(path) == "-" else path)
-            opening = list(islice(lines, 200))
-            for item in _reader(path, [line for _, line in opening if line])(chain(opening, lines), path):
+            lines, ahead = tee(read_lines("-" if str(path) == "-" else path))
+            read = _READERS[text_kind(path, ahead, _READERS)]
+            del ahead
+            for item in read(lines, path):
                 yield from _pieces(item) if isinstance(item, str) else (item,)
 
     for _, run in groupby(items(), type):
@@ -67,31 +68,21 @@ def read_chunks(files: Sequence[Path], on_file: Callable[[int], None] = lambda i
             yield chunk
 
 
-def _reader(path: Path, lines: list[str]) -> Callable[[_Lines, Path], Iterator[str] | Iterator[Tree]]:
-    """Tell a file's format from its name and its first lines."""
-    if any("\0" in line for line in lines):
-        raise FileError(f"{path} is not text. A corpus is plain text, WikiExtractor's output or CoNLL-U, in UTF-8.")
-    if ".conllu" in path.name.lower() or any(map(_CONLLU_ROW.match, lines)):
-        return _trees
-    if any(line.lstrip().startswith("<doc ") for line in lines[:5]):
-        return _articles
-    start = " ".join(lines[:3])
-    if _OTHER_FORMAT.match(start):
-        raise FileError(
-            f"{path} is XML, HTML or a JSON array, whose markup would count as words. Give its plain text, or a JSON "
-            'object with a "text" on each line. For a dump of Wikipedia, run WikiExtractor on it first.'
-        )
-    return _json_articles if re.match(r'\s*\{\s*"', start) else _plain_paragraphs
+def _refuse_markup(lines: Lines, path: Path) -> Iterator[str]:
+    raise FileError(
+        f"{path} is XML, HTML or a JSON array, whose markup would count as words. Give its plain text, or a JSON "
+        'object with a "text" on each line. For a dump of Wikipedia, run WikiExtractor on it first.'
+    )
 
 
-def _trees(lines: _Lines, path: Path) -> Iterator[Tree]:
+def _trees(lines: Lines, path: Path) -> Iterator[Tree]:
     for number, _, tree in conllu_sentences(lines):
         if not isinstance(tree, Tree):
             raise FileError(f"{path}, sentence at line {number}: {tree}")
         yield tree
 
 
-def _articles(lines: _Lines, path: Path) -> Iterator[str]:
+def _articles(lines: Lines, path: Path) -> Iterator[str]:
     """Read WikiExtractor's `<doc>` format, where a line is a paragraph and the first repeats the title."""
     title = None
     for _, line in lines:
@@ -101,22 +92,27 @@ def _articles(lines: _Lines, path: Path) -> Iterator[str]:
             yield text
 
 
-def _json_articles(lines: _Lines, path: Path) -> Iterator[str]:
+def _json_articles(lines: Lines, path: Path) -> Iterator[str]:
     """Read what `wikiextractor --json` writes."""
     for number, line in lines:
         try:
             paragraphs = json.loads(line)["text"].splitlines() if line else []
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-            raise FileError(f'{path}, line {number}: expected a JSON object with a string under "text".') from error
+            raise FileError(
+                f'{path}, line {number}: expected a whole JSON object with a string under "text". '
+                "Give one on each line, and not a JSON array."
+            ) from error
         yield from _articles(enumerate(paragraphs), path)
 
 
 def _without_markup(line: str) -> str:
     line = html.unescape(line) if "&" in line else line
-    return _MARKUP.sub(" ", line) if any(mark in line for mark in ("<", "_", "::", "[[")) else line
+    if not any(mark in line for mark in ("<", "_", "::", "[[")):
+        return line
+    return _MARKUP.sub(" ", _INLINE_MARKUP.sub("", line))
 
 
-def _plain_paragraphs(lines: _Lines, path: Path) -> Iterator[str]:
+def _plain_paragraphs(lines: Lines, path: Path) -> Iterator[str]:
     """Take a line to be a paragraph, unless it looks wrapped: long, and broken off in the middle of a sentence."""
     held: list[str] = []
     cased = False
@@ -142,3 +138,12 @@ def _runs_on(held: list[str], following: str) -> bool:
 
 def _pieces(text: str) -> Iterable[str]:
     return [text] if len(text) <= PARAGRAPH_CHARACTERS else (piece[0] for piece in _PIECE.finditer(text))
+
+
+_READERS: dict[str, Callable[[Lines, Path], Iterator[str] | Iterator[Tree]]] = {
+    "text": _plain_paragraphs,
+    "conllu": _trees,
+    "json": _json_articles,
+    "wikiextractor": _articles,
+    "markup": _refuse_markup,
+}

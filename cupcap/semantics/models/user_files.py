@@ -1,6 +1,5 @@
 """A model's data from a user's own files: word vectors, and subject, verb and object triples."""
 
-import re
 from array import array
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -11,7 +10,7 @@ import numpy as np
 from cupcap.diagrams.generators import Box
 from cupcap.errors import FileError
 from cupcap.io.files import StrPath
-from cupcap.io.tables import Row, number, read_table
+from cupcap.io.tables import Row, is_grouped, is_number, number, plain, read_table
 from cupcap.semantics.models.vector_files import read_vectors
 from cupcap.semantics.sources import Array, Triples, spellings
 
@@ -19,9 +18,9 @@ _COLUMNS = {
     "subject": ["subj", "sbj", "nsubj", "subjects", "s"],
     "verb": ["predicate", "verbs", "v"],
     "object": ["obj", "dobj", "direct object", "objects", "o"],
-    "count": ["counts", "frequency", "freq", "weight", "n"],
+    "count": ["counts", "frequency", "freq", "occurrences", "weight", "n"],
 }
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_ROW_NUMBERS = ("", "id", "index", "row", "rank", "unnamed0")
 _ABSENT = frozenset(["", "-", "_", "None"])
 
 
@@ -35,33 +34,26 @@ def read_triples(path: StrPath) -> Iterator[tuple[str, str, str, float]]:
     >>> list(read_triples("triples.csv"))
     [('dogs', 'chase', 'cats', 1.0), ('dogs', 'bark', '', 1.0)]
     """
-    columns, width, rows = read_table(path, _COLUMNS)
-    if (first := next(rows, None)) is None:
+    table = read_table(path, _COLUMNS)
+    if (first := next(table.rows, None)) is None:
         raise FileError(f"{path} has a header, but no triples.")
-    columns = columns or _unnamed_columns(path, first)
+    columns = table.columns or _unnamed_columns(path, first)
     if absent := [name for name in ("subject", "verb", "object") if name not in columns]:
         raise FileError(f'The header of {path} has no column "{absent[0]}". Name them subject, verb, object and count.')
     subject_at, verb_at, object_at, count_at = (columns.get(name, -1) for name in _COLUMNS)
-    if (
-        count_at < 0
-        and width > 3
-        and (
-            spare := [
-                cell for at, cell in enumerate(first[1]) if at and at not in columns.values() and _is_number(cell)
-            ]
-        )
-    ):
-        raise FileError(f'{path}, line {first[0]}: "{spare[0]}" may be a count. Name its column "count", or remove it.')
+    for heading, name, cell in zip(table.header, table.names, first[1], strict=False):
+        if count_at < 0 and not name and is_number(cell) and plain(heading) not in _ROW_NUMBERS:
+            raise FileError(f'{path}: the column "{heading}" may be a count. Name it "count", or else remove it.')
     pointed: list[Row] = []
     has_whole = has_fraction = False
-    for line, cells in chain([first], rows):
+    for line, cells in chain([first], table.rows):
         try:
             count = 1.0 if count_at < 0 else number(cells[count_at])
         except ValueError as error:
             raise FileError(f"{path}, line {line}: in the column of counts, {error}.") from None
         if count_at < 0 or cells[count_at].isdecimal():
             has_whole = True
-        elif not _THOUSANDS.fullmatch(cells[count_at]):
+        elif not is_grouped(cells[count_at]):
             has_fraction = True
         elif not pointed:
             pointed.append((line, cells))
@@ -76,10 +68,6 @@ def read_triples(path: StrPath) -> Iterator[tuple[str, str, str, float]]:
         )
 
 
-def _is_number(cell: str) -> bool:
-    return cell.replace(".", "", 1).isdecimal()
-
-
 def _unnamed_columns(path: StrPath, first: Row) -> dict[str, int]:
     line, cells = first
     if len(cells) not in (3, 4):
@@ -87,7 +75,9 @@ def _unnamed_columns(path: StrPath, first: Row) -> dict[str, int]:
             f"{path}, line {line}: a triple is a subject, a verb, an object and perhaps a count, but there are "
             f"{len(cells)} cells. Add a header that names those columns."
         )
-    counts_first = len(cells) == 4 and _is_number(cells[0]) and not _is_number(cells[3])
+    if "verb" in map(plain, cells):
+        raise FileError(f"{path}, line {line}: this may be a header. Name the columns subject, verb, object and count.")
+    counts_first = len(cells) == 4 and is_number(cells[0]) and not is_number(cells[3])
     return dict(zip(_COLUMNS, [1, 2, 3, 0] if counts_first else range(len(cells)), strict=False))
 
 

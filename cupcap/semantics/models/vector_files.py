@@ -2,26 +2,28 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import dropwhile, islice, tee
 from pathlib import Path
-from statistics import median_high
 from typing import IO, NamedTuple
 
 import numpy as np
 
 from cupcap.errors import FileError, LimitError
+from cupcap.io import tables
 from cupcap.io.files import StrPath, read_lines, reading
-from cupcap.io.tables import MAX_TITLE_LINES, split
+from cupcap.io.signatures import is_binary_word2vec, suffixes
 from cupcap.semantics.sources import Array
 
 MAX_SIZE = 1_000_000
 
 _BLOCK = 1 << 22
-_HEADER = re.compile(r'"?(\d{1,12})"?[ \t;,]+"?(\d{1,12})"?[ \t;,"]*')
-_NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
-_FASTTEXT_MAGIC = b"\xba\x16\x4f\x2f"
+_HEADER = re.compile(r"(\d{1,12}) (\d{1,12})")
+_NOT_FINITE = ("nan", "inf", "infinity")
+# What follows a space in "route 66" or "web 2.0" does not look like this.
+_COORDINATE = re.compile(r"[-+][\d.,]|0?[.,]\d|\d+[.,]\d\d")
+_NEEDS_QUOTES = re.compile(r'"(.*"".*|\S+ \S+)"[ \t]')
 
 _Line = tuple[int, str]
 _Block = tuple[list[str], Array]
@@ -56,14 +58,9 @@ def read_vectors(path: StrPath) -> Vectors:
 def _is_binary(path: StrPath) -> bool:
     if not Path(path).is_file():
         # A pipe cannot be read twice.
-        return ".bin" in Path(path).suffixes
+        return suffixes(path)[0] == ".bin"
     with reading(path, binary=True) as file:
-        start = file.read(4096)
-    if start.startswith(_FASTTEXT_MAGIC):
-        raise FileError(f"{path} is a whole fastText model. Give its .vec file, which holds the word vectors.")
-    header, _, body = start.partition(b"\n")
-    is_text = not re.search("[\0-\x08\x0e-\x1f\ufffd]", body.partition(b" ")[2][:64].decode(errors="replace")[:-1])
-    return bool(re.fullmatch(rb"\d+ \d+ ?", header)) and not is_text
+        return is_binary_word2vec(file.read(4096))
 
 
 def _binary(path: StrPath) -> Iterator[_Block]:
@@ -94,21 +91,26 @@ def _records(file: IO[bytes], size: int) -> Iterator[_Block]:
             yield words, np.frombuffer(b"".join(rows), "<f4").astype(np.float32, copy=False).reshape(-1, size)
 
 
+class _Dialect(NamedTuple):
+    """How a text file writes its vectors."""
+
+    separator: str
+    size: int
+    count: int | None
+    """What word2vec's header promises, if there is one."""
+    quoted: bool
+    """Whether quotation marks enclose words. In word2vec's and GloVe's files they are part of them."""
+    decimal_commas: bool
+
+
 def _text(path: StrPath) -> Iterator[_Block]:
-    lines = (line for line in read_lines(path) if line[1].lstrip(' \t;,"'))
-    top = list(islice(lines, MAX_TITLE_LINES + 1))
-    separator, size = _layout([text for _, text in top])
-    count, start = None, 0
-    for _, text in top:
-        header = _HEADER.fullmatch(text.strip())
-        if header and (size != 1 or header[2] == "1") and count is None:
-            count, size = int(header[1]), int(header[2])
-        elif not _is_title(_cells(text, separator), size):
-            break
-        start += 1
-    rows, done = chain(top[start:], lines), 0
-    while block := list(islice(rows, max(1, _BLOCK // (8 * _size(size, path))))):
-        words, values = _quickly(block, separator, size) or _carefully(block, separator, size, path)
+    lines, samples = tables.sample((line for line in read_lines(path) if line[1].lstrip(' \t;,"')), ";\t ,")
+    lines, ahead = tee(lines)
+    start, dialect = _dialect(samples, dict(islice(ahead, tables.MAX_TITLE_LINES + 2)))
+    del ahead
+    lines, done = dropwhile(lambda line: line[0] < start, lines), 0
+    while block := list(islice(lines, max(1, _BLOCK // (8 * _size(dialect.size, path))))):
+        words, values = _quickly(block, dialect) or _carefully(block, dialect, path)
         if (row := _first_bad(values)) is not None:
             raise FileError(
                 f'{path}, line {block[row][0]}: the vector of "{words[row]}" holds NaN, infinity or a number too '
@@ -116,76 +118,111 @@ def _text(path: StrPath) -> Iterator[_Block]:
             )
         done += len(words)
         yield words, values
-    _check_count(path, done if count is None else count, done)
+    _check_count(path, done if dialect.count is None else dialect.count, done)
 
 
-def _cells(text: str, separator: str) -> list[str]:
-    # Only spaces and tabs part cells: a word may hold a no-break space, or be a quotation mark.
-    cells = re.findall(r"[^ \t]+", text) if separator == " " else split(text, separator)
-    while len(cells) > 1 and not cells[-1]:
-        cells.pop()
-    return [cell[1:-1] if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell for cell in cells]
+def _dialect(samples: dict[str, list[tables.Row]], texts: dict[int, str]) -> tuple[int, _Dialect]:
+    """Return the number of the first vector's line, and how the vectors are written."""
+    separator = tables.find_separator(samples, _numbers)
+    rows = [(number, tables.trimmed(cells)) for number, cells in samples[separator]]
+    sizes = [_numbers(cells) for _, cells in rows if not _header(cells)] or [1] * len(rows)
+    # The line that ends a tie is the longer: titles and cut lines are short.
+    size, count = max(sizes, key=lambda size: (size > 0, sizes.count(size), size), default=0), None
+    start = 0
+    for start, cells in rows:
+        if (header := _header(cells)) and count is None and (size != 1 or header[1] == 1):
+            # If every row is longer than the header says, its words do not all end in numbers: it is wrong.
+            count, size = header[0], header[1] if min(sizes) <= header[1] or len(sizes) == 1 else -header[1]
+        elif not _is_title(cells, abs(size)):
+            break
+    else:
+        start += 1
+    body = [(number, cells) for number, cells in rows if number >= start]
+    quoted = separator in ",;" or all(texts.get(number, '"').lstrip().startswith('"') for number, _ in body)
+    commas = tables.has_decimal_commas(cell for _, cells in body for cell in cells[1:][:50])
+    return start, _Dialect(separator, abs(size), count if size > 0 else None, quoted, commas)
+
+
+def _header(cells: list[str]) -> tuple[int, int] | None:
+    found = _HEADER.fullmatch(" ".join(" ".join(cells).split())) if len(cells) <= 2 else None
+    return (int(found[1]), int(found[2])) if found else None
+
+
+def _is_number(cell: str) -> bool:
+    return tables.is_number(cell) or cell.lstrip("+-").lower() in _NOT_FINITE
 
 
 def _numbers(cells: list[str]) -> int:
-    return sum(map(bool, map(_NUMBER.fullmatch, cells[1:])))
-
-
-def _layout(texts: list[str]) -> tuple[str, int]:
-    """Find the separator that gives the most numbers, and how many a line usually has."""
-    texts = [text for text in texts if not _HEADER.fullmatch(text.strip())] or texts
-    separator = max(";\t ,", key=lambda mark: median_high(_numbers(_cells(text, mark)) for text in texts[-3:] or [""]))
-    # The line that ends a tie is the longer: titles and cut lines are short.
-    sizes = Counter(_numbers(_cells(text, separator)) for text in texts)
-    return separator, max(sizes, key=lambda size: (size > 0, sizes[size], size), default=0)
+    return sum(map(_is_number, cells[1:]))
 
 
 def _is_title(cells: list[str], size: int) -> bool:
     """Whether a line above the vectors is a title or names their columns."""
-    numbered = cells[1:] in ([*map(str, range(size))], [*map(str, range(1, size + 1))])
-    if numbered and cells[0].lower() in ("", "word", "words", "token", "term"):
+    numbered = cells[1:] in ([*map(str, range(len(cells) - 1))], [*map(str, range(1, len(cells)))])
+    if numbered and len(cells) == size + 1 and cells[0].lower() in ("", "word", "words", "token", "term"):
         return size > 1 or not cells[0]
     numbers = _numbers(cells)
     return not numbers or (numbers < len(cells) - 1 and 2 * numbers <= size and len(cells) != size + 1)
 
 
-def _quickly(block: list[_Line], separator: str, size: int) -> _Block | None:
+def _quickly(block: list[_Line], dialect: _Dialect) -> _Block | None:
     """Read a block of regular lines at the speed of C."""
+    separator = dialect.separator
     words, _, numbers = zip(*[text.partition(separator) for _, text in block], strict=True)
     if not (all(words) and all(numbers)) or re.search(r'(?m)^".+"$|^ | $|\t', "\n".join(words)):
+        return None
+    if dialect.decimal_commas:
         return None
     try:
         values = np.loadtxt(numbers, np.float32, comments=None, delimiter=separator.strip() or None, ndmin=2)
     except ValueError:
         return None
-    return (list(words), values) if values.shape == (len(block), size) else None
+    return (list(words), values) if values.shape == (len(block), dialect.size) else None
 
 
-def _carefully(block: Iterable[_Line], separator: str, size: int, path: StrPath) -> _Block:
+def _carefully(block: list[_Line], dialect: _Dialect, path: StrPath) -> _Block:
     words, rows = [], []
     for line, text in block:
-        cells = _cells(text, separator)
-        # A few of GloVe's words have spaces in them.
-        cut = 1
-        while separator == " " and len(cells) - cut > size and not _NUMBER.fullmatch(cells[cut]):
-            cut += 1
-        word, numbers = " ".join(cells[:cut]), cells[cut:]
+        word, numbers = _word_and_numbers(line, text, dialect)
         if not word:
             raise FileError(f"{path}, line {line}: the word is missing. Each line is a word and then its numbers.")
-        if len(numbers) != size:
+        if len(numbers) != dialect.size:
             raise FileError(
-                f'{path}, line {line}: "{word[:50]}" has {len(numbers)} numbers, but the vectors have {size}.'
+                f'{path}, line {line}: "{word[:50]}" has {len(numbers)} numbers, but the vectors have {dialect.size}.'
             )
         try:
-            rows.append([float(cell.replace(",", ".")) for cell in numbers])
-        except ValueError:
-            bad = next(cell for cell in numbers if not _NUMBER.fullmatch(cell))
-            raise FileError(
-                f'{path}, line {line}: "{bad[:50]}", in the vector of "{word[:50]}", is not a number.'
-            ) from None
+            rows.append(_values(numbers, dialect.decimal_commas))
+        except ValueError as error:
+            raise FileError(f'{path}, line {line}: {error}. It is in the vector of "{word[:50]}".') from None
         words.append(word)
     with np.errstate(over="ignore"):
         return words, np.array(rows, np.float32)
+
+
+def _word_and_numbers(line: int, text: str, dialect: _Dialect) -> tuple[str, list[str]]:
+    if dialect.quoted or _NEEDS_QUOTES.match(text):
+        cells = tables.trimmed(next(tables.cut([(line, text)], dialect.separator))[1]) or [""]
+    else:
+        cells = tables.trimmed(tables.split(text, dialect.separator)) or [""]
+    has_header = dialect.count is not None
+    if has_header and text.startswith(" ") and len(cells) == dialect.size:
+        return " ", cells
+    # A word may have spaces in it. Only a header, which gives the size, can show that a number is part of a word.
+    end = 1
+    while dialect.separator == " " and len(cells) - end > dialect.size:
+        if _is_number(cells[end]) and (not has_header or _COORDINATE.match(cells[end])):
+            break
+        end += 1
+    return " ".join(cells[:end]), cells[end:]
+
+
+def _values(cells: list[str], decimal_commas: bool) -> list[float]:
+    with suppress(ValueError):
+        if not decimal_commas:
+            return [*map(float, cells)]
+        if "." not in "".join(cells):
+            return [float(cell.replace(",", ".")) for cell in cells]
+    return [tables.number(cell, decimal_commas) for cell in cells]
 
 
 def _first_bad(block: Array) -> int | None:
