@@ -57,6 +57,13 @@ class SentenceInput:
                 help="The input's format, if not what it seems: text, table, conllu, auto, pmb or json.",
             ),
         ] = None,
+        columns: Annotated[
+            list[str] | None,
+            Option(
+                "--column", metavar="NAME", help="A table's column of sentences, by heading or from 1. Twice for pairs."
+            ),
+        ] = None,
+        no_header: Annotated[bool, Option("--no-header", help="A table's first row is a record.")] = False,
         setup: GrammarOptions,
     ) -> None:
         if sentences and path:
@@ -68,27 +75,30 @@ class SentenceInput:
                 raise BadParameter(f"{text} is a file, not a sentence. To read it, give --input {text}")
         if sentences == ["-"]:
             sentences = None
+        if sentences and (columns or no_header):
+            raise BadParameter("--column and --no-header are for a table. Give it with --input.")
+        self.columns, self.header = columns, not no_header
         self.sentences, self.path, self.format, self.setup = sentences, path, format, setup
         self.stream = str(path or "-")
         self.failures, self.unseen_pins = 0, list(self.setup.pin or ())
 
-    def items(self) -> Iterator[Item]:
-        """Stream the sentences, unparsed."""
+    def items(self, pairs: bool = False) -> Iterator[Item]:
+        """Stream the sentences, unparsed. With `pairs`, each two from a file belong together."""
         from cupcap.grammar.pregroup.lexicon import fold
 
-        for item in self._read():
+        for item in self._read(pairs):
             if self.unseen_pins:
                 self.unseen_pins = [word for word in self.unseen_pins if fold(word) not in fold(item.text)]
             yield item
 
-    def _read(self) -> Iterator[Item]:
+    def _read(self, pairs: bool) -> Iterator[Item]:
         from cupcap.grammar.inputs import Item, open_items
 
         if self.sentences:
             for number, value in enumerate(map(_argument, self.sentences), 1):
                 yield Item(number, value if isinstance(value, str) else "", value)
             return
-        self.format, items = open_items(self.stream, self.format)
+        self.format, items = open_items(self.stream, self.format, column=self.columns, header=self.header, pairs=pairs)
         if (first := next(items, None)) is None:
             raise FileError(f"{name_of(self.stream)} has no sentences.")
         yield first
@@ -112,11 +122,11 @@ class SentenceInput:
         if note:
             warn(f"Note: {self.where(line)}{note}")
 
-    def _parsed(self, target: str | None) -> Iterator[tuple[Item, Diagram | CupcapError]]:
+    def _parsed(self, target: str | None, pairs: bool) -> Iterator[tuple[Item, Diagram | CupcapError]]:
         """Stream each item, as it was read, with its diagram or its error."""
         from cupcap.grammar.inputs import parse_items
 
-        setup, (items, again) = self.setup, tee(self.items())
+        setup, (items, again) = self.setup, tee(self.items(pairs))
         for item, result in zip(items, parse_items(again, setup.lexicon, target, setup.pin), strict=True):
             assert isinstance(result.value, Diagram | CupcapError)
             if isinstance(item.value, str) and isinstance(result.value, Diagram) and not (setup.lexicon or target):
@@ -128,10 +138,11 @@ class SentenceInput:
         handle: Callable[[Item, Diagram], None],
         skip: Callable[[Item, CupcapError], None],
         target: str | None = None,
+        pairs: bool = False,
     ) -> None:
         """Handle each diagram. One that fails is reported, and `skip` keeps its place in the output."""
         self.setup.load()
-        for item, outcome in self._parsed(target):
+        for item, outcome in self._parsed(target, pairs):
             try:
                 if isinstance(outcome, CupcapError):
                     raise outcome

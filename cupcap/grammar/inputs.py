@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice, tee
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
@@ -37,8 +37,11 @@ class Item(NamedTuple):
     value: str | Tree | Diagram | CupcapError
 
 
-def _plain(lines: Lines) -> Iterator[Item]:
-    return (Item(number, text, text) for number, line in lines if (text := line.strip()))
+_Fields = tuple[int, str, str | Tree | Diagram | CupcapError]
+
+
+def _plain(lines: Lines) -> Iterator[_Fields]:
+    return ((number, text, text) for number, line in lines if (text := line.strip()))
 
 
 def _ccg(
@@ -78,7 +81,7 @@ def _json_records(lines: Lines) -> Iterator[tuple[int, str]]:
         yield first, "\n".join(record)
 
 
-FORMATS: dict[str, Callable[[Lines], Iterable[tuple[int, str, str | Tree | Diagram | CupcapError]]]] = {
+FORMATS: dict[str, Callable[[Lines], Iterable[_Fields]]] = {
     "text": _plain,
     "table": table_sentences,
     "conllu": conllu_sentences,
@@ -120,6 +123,7 @@ def open_items(
     columns = [str(column)] if isinstance(column, str | int) else [*map(str, column or ())]
     lines, ahead = tee(read_lines(path))
     name = format or text_kind(path, ahead, FORMATS)
+    found: Iterable[_Fields]
     if name == "table" or (columns and name == "text" and not format):
         name, found = "table", table_sentences(lines, name_of(path), columns, header, pairs)
     elif columns:
@@ -127,12 +131,12 @@ def open_items(
     elif pairs and name == "text":
         found = _text_pairs(lines, name_of(path), sniffed=not format)
     else:
-        found = iter(FORMATS[name](lines))
+        found = FORMATS[name](lines)
     items = map(Item._make, found)
     return name, _even(items) if pairs else items
 
 
-def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[tuple[int, str, Any]]:
+def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[_Fields]:
     """If one of the first lines has a tab between its words, every line is a pair. If not, none may be."""
     lines, ahead = tee(line for line in lines if line[1])
     top = [line.strip() for _, line in islice(ahead, _LINES_TO_SNIFF)]
@@ -144,10 +148,10 @@ def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[tuple[int, 
         raise FileError(
             f"Each line of {where} may be a pair. If so, give --format table --no-header. If not, give --format text."
         )
-    for item in _plain(lines):
-        if "\t" in item.text:
-            raise FileError(f"{where}, line {item.line}: this has a tab, as a pair does, but no line above has one.")
-        yield item
+    for number, text, value in _plain(lines):
+        if "\t" in text:
+            raise FileError(f"{where}, line {number}: this has a tab, as a pair does, but no line above has one.")
+        yield number, text, value
 
 
 def _even(items: Iterator[Item]) -> Iterator[Item]:

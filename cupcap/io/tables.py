@@ -18,6 +18,7 @@ Row = tuple[int, list[str]]
 """The number of a record's first line, and its cells."""
 
 _BLANK = " \t;,|"
+_DIALECTS = {mark: csv.reader([], delimiter=mark, skipinitialspace=True, strict=True).dialect for mark in SEPARATORS}
 _DOUBTFUL_LINES = 3
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -120,27 +121,43 @@ def cut(lines: Lines, separator: str, width: int = 0, where: str = "") -> Iterat
         if '"' not in line:
             yield number, split(line, separator) if line.strip(_BLANK) else []
             continue
-        texts = chain([line], (text for _, text in tee(stream)[1]))
-        if separator == " ":
-            texts = chain([line.strip(" \t").replace("\t", " ")])
-        reader = csv.reader((text + "\n" for text in texts), delimiter=separator, skipinitialspace=True, strict=True)
-        fits = separator in "\t " and len(split(line, separator)) == width > 1
         try:
-            cells = [*map(str.strip, next(reader))]
-        except csv.Error as error:
-            if width and "limit" in str(error) and not fits:
-                raise LimitError(
-                    f"{where}, line {number}: a quotation mark opens a cell that runs past the limit of "
-                    f"{csv.field_size_limit():,} characters. Close the quotation."
-                ) from None
+            # Most records have one line, and then there is no need to look ahead.
+            cells, further = _record([line], separator)
+        except csv.Error:
             cells = []
-        if cells and fits and (len(cells) != width or reader.line_num > 1):
-            joined = islice(tee(stream)[1], reader.line_num - 1)
-            if all(len(split(text, separator)) == width for _, text in joined if text):
-                cells = []
-        yield number, cells or split(line, separator)
-        for _ in range(reader.line_num - 1 if cells else 0):
+        if not cells or (width and len(cells) != width):
+            cells, further = _odd_record(number, line, tee(stream)[1], separator, width, where)
+        yield number, cells
+        for _ in range(further):
             next(stream)
+
+
+def _record(texts: Iterable[str], separator: str) -> tuple[list[str], int]:
+    """Return the cells of the first record, and how many lines it has after its first."""
+    if separator == " ":
+        texts = [next(iter(texts)).strip(" \t\n").replace("\t", " ")]
+    reader = csv.reader(texts, _DIALECTS[separator])
+    return [*map(str.strip, next(reader))], reader.line_num - 1
+
+
+def _odd_record(number: int, line: str, below: Lines, separator: str, width: int, where: str) -> tuple[list[str], int]:
+    """Read a record that goes on below, or else take its line's quotation marks for ordinary characters."""
+    bare = split(line, separator)
+    fits = separator in "\t " and len(bare) == width > 1
+    below, again = tee(below)
+    try:
+        cells, further = _record((f"{text}\n" for _, text in chain([(number, line)], below)), separator)
+    except csv.Error as error:
+        if width and "limit" in str(error) and not fits:
+            raise LimitError(
+                f"{where}, line {number}: a quotation mark opens a cell that runs past the limit of "
+                f"{csv.field_size_limit():,} characters. Close the quotation."
+            ) from None
+        return bare, 0
+    if fits and all(len(split(text, separator)) == width for _, text in islice(again, further) if text):
+        return bare, 0
+    return cells, further
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -197,10 +214,10 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
-def has_decimal_commas(cells: Iterable[str]) -> bool:
+def has_decimal_commas(cells: Collection[str]) -> bool:
     """Whether these cells show that a comma marks decimals: some comma must, and no point must."""
-    marks = {mark for cell in cells for mark in ".," if mark in cell and is_number(cell) and not is_grouped(cell)}
-    return marks == {","}
+    comma, point = (any(mark in cell and is_number(cell) and not is_grouped(cell) for cell in cells) for mark in ",.")
+    return comma and not point
 
 
 def is_grouped(cell: str) -> bool:
@@ -231,14 +248,13 @@ def _find_header(
     for separator, rows in samples.items():
         named = [sum(plain(cell) in known for cell in cells) for _, cells in rows] + [0]
         for at, (number, cells) in enumerate(rows[: MAX_TITLE_LINES + 1]):
-            below = [cells for _, cells in rows[at + 1 : at + 6]]
             only_names = named[at] == sum(map(bool, cells))
             merit = named[at], len(trimmed(cells)) > 1
-            if (
-                named[at] < least
-                or merit <= best
-                or (named[at + 1] >= named[at] and below[0] != cells and not promised)
-            ):
+            if named[at] < least or merit <= best:
+                continue
+            below = [cells for _, cells in rows[at + 1 : at + 6]]
+            # A title may hold names too, but no more than the header under it.
+            if named[at + 1] >= named[at] and below[0] != cells and not promised:
                 continue
             if not (only_names or _fits(cells, below, separator, promised or named[at] > 2)):
                 continue

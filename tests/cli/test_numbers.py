@@ -69,6 +69,25 @@ def test_similarity_takes_arguments_tabs_or_pairs_of_lines(run, files):
     assert (status, out) == (1, cosine + "nan\n1.000000\n") and "line 2" in err
 
 
+def test_a_tables_columns_can_be_named(run, files):
+    Path("pairs.csv").write_text("id,sentence,paraphrase\n1,dogs,dogs\n2,dogs,cats\n")
+    status, out, err = run("similarity", "-i", "pairs.csv", *files)
+    assert (status, out) == (1, "") and "--column" in err
+    assert run("similarity", "-i", "pairs.csv", "--column", "sentence", "--column", 3, *files).out.split() == [
+        "1.000000",
+        "0.800000",
+    ]
+    assert run("eval", "--column", 2, "--no-header", *files, stdin="7,dogs\n8,cats").out.split() == [*"1221"]
+
+
+def test_paraphrase_keeps_each_rows_pair(run, files):
+    out = run("paraphrase", "--pairs", "--json", *files, stdin="dogs\tcats\ncats\tcats\n").out
+    assert [(row["sentence"], row["candidate"]) for row in map(json.loads, out.splitlines())] == [
+        ("cats", "cats"),
+        ("dogs", "cats"),
+    ]
+
+
 def test_english_needs_no_options(run):
     status, out, err = run("similarity", "dogs chase cats", "glorptastic dogs chase cats")
     assert status == 0 and 0 < float(out) < 1 and "glorptastic" in err

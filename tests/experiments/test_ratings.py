@@ -73,6 +73,10 @@ def test_a_spreadsheets_file_gives_the_clean_result(write):
     assert texts(write(saved)) == {"sentence": {("owls hoot", "cafés; bars"): [4.5]}}
 
 
+def test_other_ratings_show_that_a_comma_marks_decimals(write):
+    assert texts(write("s1;s2;score\na;b;1,000\na;b;0,440\n")) == {"sentence": {("a", "b"): [1, 0.44]}}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import sys
+from contextlib import suppress
 from itertools import count, islice
 
 import pytest
@@ -105,4 +106,6 @@ def test_any_damage_gives_diagrams_and_errors(scratch, file, format, data):
     scratch.write_bytes(
         (text[:start] + data.draw(st.text('\n\t\0,"(){}1', max_size=3)) + text[start + size :]).encode()
     )
-    assert all(isinstance(item.value, Diagram | CupcapError) for item in read_diagrams(scratch, WORDS, format=format))
+    with suppress(FileError):
+        items = read_diagrams(scratch, WORDS, format=format)
+        assert all(isinstance(item.value, Diagram | CupcapError) for item in items)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def paraphrase(
     *,
     source: SentenceInput,
-    pairs: Annotated[bool, Option("--pairs", help="Take the sentences two by two, and rank those pairs.")] = False,
+    pairs: Annotated[bool, Option("--pairs", help="Rank pairs: a file's rows, or the sentences two by two.")] = False,
     setup: o.Setup,
     sink: r.ReportOutput,
 ) -> None:
@@ -34,7 +34,7 @@ def paraphrase(
     from cupcap.experiments import choices
 
     guessed: list[str] = []
-    texts, diagrams = zip(*_parsed(source), strict=True)
+    texts, diagrams = zip(*_parsed(source, pairs), strict=True)
     if len(texts) < 2 or (pairs and len(texts) % 2):
         wanted = "an even number of sentences" if pairs else "two sentences or more"
         raise BadParameter(f"Give {wanted}, each in quotes, not {len(texts)}.")
@@ -48,10 +48,10 @@ def paraphrase(
     warn_of_guesses(guessed)
 
 
-def _parsed(source: SentenceInput) -> list[tuple[str, Diagram]]:
+def _parsed(source: SentenceInput, pairs: bool = False) -> list[tuple[str, Diagram]]:
     """Return each sentence's text and diagram. A comparison needs them all, so any failure ends the command."""
     found: list[tuple[str, Diagram]] = []
-    source.each(lambda item, diagram: found.append((item.text, diagram)), lambda *_: None)
+    source.each(lambda item, diagram: found.append((item.text, diagram)), lambda *_: None, pairs=pairs)
     source.finish()
     return found
 

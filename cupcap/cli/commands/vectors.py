@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import BadParameter, Option
 
@@ -15,10 +14,6 @@ from cupcap.cli import options as o
 from cupcap.cli.console import progress, warn_of_guesses
 from cupcap.cli.input import SentenceInput
 from cupcap.cli.signatures import InputPaths
-from cupcap.errors import CupcapError
-
-if TYPE_CHECKING:
-    from cupcap.grammar.inputs import Item
 
 _PAIRS_AT_ONCE = 1024
 
@@ -81,7 +76,8 @@ def similarity(
     if source.sentences and len(source.sentences) != 2:
         raise BadParameter(f"similarity takes two sentences, each in quotes, but it was given {len(source.sentences)}.")
     guessed: dict[str, None] = {}
-    pairs, done = _pairs(source), 0
+    items, done = source.items(pairs=True), 0
+    pairs = zip(items, items, strict=True)
     setup.load(model=True)
     with (
         row_writer(sink.output, sink.as_json, "similarity") as write,
@@ -103,19 +99,3 @@ def similarity(
 def _is_quiet(source: SentenceInput, sink: RowOutput) -> bool:
     """Whether a long job would show nothing without a bar. Rows on the terminal would be drawn over by one."""
     return not source.sentences and not (sys.stdout.isatty() and (sink.as_json or sink.output is None))
-
-
-def _pairs(source: SentenceInput) -> Iterator[tuple[Item, Item]]:
-    """Pair the sentences: by tabs if the first line has one, and otherwise two by two."""
-    items, tabbed = source.items(), None
-    for item in items:
-        if tabbed is None:
-            tabbed = not source.sentences and isinstance(item.value, str) and "\t" in item.text
-        if not tabbed:
-            alone = item._replace(text="", value=CupcapError("This last sentence has none to be compared with."))
-            yield item, next(items, alone)
-        elif len(texts := [text.strip() for text in item.text.split("\t")]) == 2:
-            yield item._replace(text=texts[0], value=texts[0]), item._replace(text=texts[1], value=texts[1])
-        else:
-            error = CupcapError(f"Expected two sentences with a tab between them, but there are {len(texts)}.")
-            yield item._replace(value=error), item._replace(text="", value=error)

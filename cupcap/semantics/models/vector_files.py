@@ -19,10 +19,12 @@ from cupcap.semantics.sources import Array
 MAX_SIZE = 1_000_000
 
 _BLOCK = 1 << 22
+_ROWS_TO_SIZE = 9
 _HEADER = re.compile(r"(\d{1,12}) (\d{1,12})")
 _NOT_FINITE = ("nan", "inf", "infinity")
 # What follows a space in "route 66" or "web 2.0" does not look like this.
 _COORDINATE = re.compile(r"[-+][\d.,]|0?[.,]\d|\d+[.,]\d\d")
+_ODD_WORD = re.compile(r'(?m)^".+"$|^ | $|\t')
 _NEEDS_QUOTES = re.compile(r'"(.*"".*|\S+ \S+)"[ \t]')
 
 _Line = tuple[int, str]
@@ -96,8 +98,10 @@ class _Dialect(NamedTuple):
 
     separator: str
     size: int
-    count: int | None
-    """What word2vec's header promises, if there is one."""
+    promised: int | None
+    """The number of words in word2vec's header, if there is one."""
+    is_sized: bool
+    """Whether a header gives the size, so that all before the last numbers of a line is its word."""
     quoted: bool
     """Whether quotation marks enclose words. In word2vec's and GloVe's files they are part of them."""
     decimal_commas: bool
@@ -118,29 +122,28 @@ def _text(path: StrPath) -> Iterator[_Block]:
             )
         done += len(words)
         yield words, values
-    _check_count(path, done if dialect.count is None else dialect.count, done)
+    _check_count(path, done if dialect.promised is None else dialect.promised, done)
 
 
 def _dialect(samples: dict[str, list[tables.Row]], texts: dict[int, str]) -> tuple[int, _Dialect]:
     """Return the number of the first vector's line, and how the vectors are written."""
-    separator = tables.find_separator(samples, _numbers)
+    separator = tables.find_separator(samples, lambda cells: _numbers(cells[:20]))
     rows = [(number, tables.trimmed(cells)) for number, cells in samples[separator]]
-    sizes = [_numbers(cells) for _, cells in rows if not _header(cells)] or [1] * len(rows)
+    sizes = [_numbers(cells) for _, cells in rows[-_ROWS_TO_SIZE:] if not _header(cells)] or [1] * len(rows)
     # The line that ends a tie is the longer: titles and cut lines are short.
     size, count = max(sizes, key=lambda size: (size > 0, sizes.count(size), size), default=0), None
-    start = 0
-    for start, cells in rows:
-        if (header := _header(cells)) and count is None and (size != 1 or header[1] == 1):
-            # If every row is longer than the header says, its words do not all end in numbers: it is wrong.
-            count, size = header[0], header[1] if min(sizes) <= header[1] or len(sizes) == 1 else -header[1]
-        elif not _is_title(cells, abs(size)):
+    while rows:
+        if (header := _header(rows[0][1])) and count is None and (size != 1 or header[1] == 1):
+            count, size = header
+        elif not _is_title(rows[0][1], size):
             break
-    else:
-        start += 1
-    body = [(number, cells) for number, cells in rows if number >= start]
-    quoted = separator in ",;" or all(texts.get(number, '"').lstrip().startswith('"') for number, _ in body)
-    commas = tables.has_decimal_commas(cell for _, cells in body for cell in cells[1:][:50])
-    return start, _Dialect(separator, abs(size), count if size > 0 else None, quoted, commas)
+        del rows[0]
+    # If every row is longer than the header says, it is wrong, since words seldom end in a number.
+    is_sized = count is not None and (len(sizes) == 1 or min(sizes, default=0) <= size)
+    quoted = separator in ",;" or all(texts.get(number, '"').lstrip().startswith('"') for number, _ in rows)
+    commas = tables.has_decimal_commas([cell for _, cells in rows for cell in cells[1:]])
+    start = rows[0][0] if rows else max(texts, default=0) + 1
+    return start, _Dialect(separator, size, count, is_sized, quoted, commas)
 
 
 def _header(cells: list[str]) -> tuple[int, int] | None:
@@ -169,9 +172,7 @@ def _quickly(block: list[_Line], dialect: _Dialect) -> _Block | None:
     """Read a block of regular lines at the speed of C."""
     separator = dialect.separator
     words, _, numbers = zip(*[text.partition(separator) for _, text in block], strict=True)
-    if not (all(words) and all(numbers)) or re.search(r'(?m)^".+"$|^ | $|\t', "\n".join(words)):
-        return None
-    if dialect.decimal_commas:
+    if dialect.decimal_commas or not (all(words) and all(numbers)) or _ODD_WORD.search("\n".join(words)):
         return None
     try:
         values = np.loadtxt(numbers, np.float32, comments=None, delimiter=separator.strip() or None, ndmin=2)
@@ -204,13 +205,12 @@ def _word_and_numbers(line: int, text: str, dialect: _Dialect) -> tuple[str, lis
         cells = tables.trimmed(next(tables.cut([(line, text)], dialect.separator))[1]) or [""]
     else:
         cells = tables.trimmed(tables.split(text, dialect.separator)) or [""]
-    has_header = dialect.count is not None
-    if has_header and text.startswith(" ") and len(cells) == dialect.size:
+    if dialect.is_sized and text.startswith(" ") and len(cells) == dialect.size:
         return " ", cells
-    # A word may have spaces in it. Only a header, which gives the size, can show that a number is part of a word.
+    # A word may have spaces in it.
     end = 1
     while dialect.separator == " " and len(cells) - end > dialect.size:
-        if _is_number(cells[end]) and (not has_header or _COORDINATE.match(cells[end])):
+        if _is_number(cells[end]) and (not dialect.is_sized or _COORDINATE.match(cells[end])):
             break
         end += 1
     return " ".join(cells[:end]), cells[end:]

@@ -39,6 +39,12 @@ def test_every_form_gives_the_same_paragraphs(tmp_path, name):
     assert read(tmp_path / name) == PARAGRAPHS
 
 
+def test_a_link_may_end_inside_a_word(tmp_path):
+    line = 'Owls eat &lt;a href="vole"&gt;vole&lt;/a&gt;s and [[rat]]s.<br>Foxes howl.'
+    (tmp_path / "wiki").write_text(f'<doc id="1" title="Owls">\n{line}\n</doc>')
+    assert read(tmp_path / "wiki") == ["Owls eat voles and rats. Foxes howl."]
+
+
 def test_wrapped_lines_are_joined_but_whole_lines_are_not(tmp_path):
     wrapped = ["The old farmer who owns the orchard by the river sells", "ripe apples at the market."]
     alone = ["dogs chase cats", "the old farmer who owns the orchard by the river sells apples", "cats chase mice"]

@@ -103,7 +103,7 @@ def test_tables_keep_lengths_and_nearly_directions(group, cosine):
     assert_array_equal(table[np.array([3, 5])], [table[3], table[5]])
 
 
-@pytest.mark.parametrize("name", ["v.txt", "v.vec.gz", "v.bin", "v.bin.xz"])
+@pytest.mark.parametrize("name", ["v.txt", "v.vec.gz", "v.bin", "v.bin.xz", "v.txt.zst"])
 def test_exported_vectors_read_back_exactly(store, tmp_path, name):
     write_word2vec(store, tmp_path / name)
     words, table = read_vectors(tmp_path / name)

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings, strategies as st
 
 from cupcap import CupcapError
-from cupcap.io.tables import read_table
 from cupcap.semantics.models.user_files import read_triples
 from cupcap.semantics.models.vector_files import read_vectors
 
@@ -35,6 +34,7 @@ def saved(tmp_path):
         "Vectors of 2024\n\nowls\t1\t-2.5\t0\ncafé\t0.25\t3\t4\n",
         'word,d1,d2,d3\n"owls","1","-2.5","0"\n"café","0.25","3","4"\n,,,\n',
         ",0,1,2\nowls,1,-2.5,0\ncafé,0.25,3,4\n",
+        '"V1" "V2" "V3"\n"owls" 1 -2.5 0\n"café" 0.25 3 4\n',
         "owls;1;-2,5;0\ncafé;0,25;3;4\n",
         b"2 3\n" + b"\n".join(RECORDS) + b"\n",
         b"2 3\n" + b"".join(RECORDS),
@@ -46,6 +46,19 @@ def test_vectors_in_every_form(saved, content):
         assert words == {"owls": 0, "café": 1}
         assert table.dtype == np.float32
         assert (table == VALUES).all()
+
+
+@pytest.mark.parametrize("separator", " \t")
+def test_a_header_lets_a_word_be_anything(saved, separator):
+    odd = ['"owl"', "owl", "route 66", "web 2.0", "new york", "1 000"] + [" "] * (separator == " ")
+    for words in odd, odd[::-1]:
+        lines = [separator.join([word, str(at), "0.5"]) for at, word in enumerate(words)]
+        found, table = read_vectors(saved("\n".join([f"{len(words)} 2", *lines]), "words.vec"))
+        assert {word: table[row, 0] for word, row in found.items()} == {word: at for at, word in enumerate(words)}
+
+
+def test_other_cells_show_that_a_comma_marks_decimals(saved):
+    assert read_vectors(saved("kids;1,250;2\ngames;0,125;1\n")).table.tolist() == [[1.25, 2], [0.125, 1]]
 
 
 def test_odd_words_are_words(saved):
@@ -65,6 +78,10 @@ def test_odd_words_are_words(saved):
         ("a 1 x\nb 1 2\nc 1 2\n", 'line 1: "x"'),
         ("3 2\na 1 2\nb 1 2\n", "says 3 words, but it has 2"),
         ("2 3\na 1 2\nb 1 2\n", 'line 2: "a" has 2 numbers'),
+        ('word,d1,d2\nkids,"1,200",2\ngames,30.5,1\n', 'line 2: "1,200" could have decimals or thousands'),
+        ("kids;1.200;2\ngames;30,5;1\n", 'line 1: "1.200" could have decimals or thousands'),
+        ("2 2\na 1 2\nb 0.5 1 2\n", 'line 3: "b" has 3 numbers'),
+        ("2 2\na 1 2 3\nb 1 2 3\n", 'line 2: "a" has 3 numbers'),
         ("", "no vectors"),
         ("just some words\n", "no vectors"),
         (b"2 3\n" + b"".join(RECORDS)[:-2], "says 2 words, but it has 1"),
@@ -111,6 +128,7 @@ def test_triples_whose_words_are_column_names(saved):
         ("subject\tverb\tcount\na\tb\t1\n", 'no column "object"'),
         ("subject\tverb\tobject\ttimes\na\tb\tc\t7\n", "may be a count"),
         ("subject\tverb\tobject\n", "no triples"),
+        ("verb,arg1,arg2\nhunt,owls,mice\n", "line 1: this may be a header"),
         ("\n", "no rows"),
     ],
 )
@@ -119,9 +137,12 @@ def test_bad_triples_are_placed(saved, content, message):
         list(read_triples(saved(content)))
 
 
-def test_tables_keep_stray_quotes_and_separators_in_cells(saved):
-    table = read_table(saved('A\tB\n"Hi," she said\tx; y\n"\t"\n"a\tb"\t"c ""d"""\n'), {"a": [], "b": []})
-    assert [cells for _, cells in table.rows] == [['"Hi," she said', "x; y"], ['"', '"'], ["a\tb", 'c "d"']]
+def test_a_column_of_numbers_that_may_be_the_count_is_not_ignored(saved):
+    rows = "\tsubject\tverb\tobject\n7\tkids\tplay\tgames\n"
+    assert list(read_triples(saved("occurrences" + rows))) == [("kids", "play", "games", 7)]
+    assert list(read_triples(saved(rows))) == list(read_triples(saved("ID" + rows))) == [("kids", "play", "games", 1)]
+    with pytest.raises(CupcapError, match='"seen" may be a count'):
+        list(read_triples(saved("seen" + rows)))
 
 
 PIECES = [
