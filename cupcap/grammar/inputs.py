@@ -17,8 +17,8 @@ from cupcap.grammar.formats.spreadsheets import cell_sentences, table_sentences
 from cupcap.grammar.formats.treebank import conllu_sentences
 from cupcap.grammar.parsing import Words, parse_each
 from cupcap.grammar.pregroup.order import COERCION
+from cupcap.io.file_kinds import text_kind
 from cupcap.io.files import StrPath, name_of, read_lines
-from cupcap.io.signatures import text_kind
 from cupcap.io.tables import cut
 
 _LINES_TO_SNIFF = 1000
@@ -89,7 +89,7 @@ FORMATS: dict[str, Callable[[Lines], Iterable[_Fields]]] = {
     "pmb": partial(_ccg, pmb_records, read_pmb),
     "json": _json,
 }
-"""The reader of each format. `io.signatures.TEXTS` says how to know it."""
+"""The reader of each format. `io.file_kinds.TEXTS` says how to know it."""
 
 
 def read_items(

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from cupcap.errors import FileError
-from cupcap.io.signatures import binary_kind
+from cupcap.io.file_kinds import binary_kind
 
 StrPath = str | os.PathLike[str]
 Lines = Iterable[tuple[int, str]]

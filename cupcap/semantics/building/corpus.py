@@ -11,8 +11,8 @@ from typing import Any
 from cupcap.errors import FileError
 from cupcap.grammar.dependency.trees import Tree
 from cupcap.grammar.formats.treebank import conllu_sentences
+from cupcap.io.file_kinds import text_kind
 from cupcap.io.files import Lines, StrPath, read_lines
-from cupcap.io.signatures import text_kind
 
 CHUNK_CHARACTERS = 1_500_000
 """How much text is one task for a worker, and one shard on disk."""

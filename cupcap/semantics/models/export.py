@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from cupcap.errors import FileError
+from cupcap.io.file_kinds import suffixes
 from cupcap.io.files import StrPath, writing
-from cupcap.io.signatures import suffixes
 from cupcap.semantics.models.word_data import ANY, WordData
 
 _ROWS = 1024

@@ -12,8 +12,8 @@ import numpy as np
 
 from cupcap.errors import FileError, LimitError
 from cupcap.io import tables
+from cupcap.io.file_kinds import is_binary_word2vec, suffixes
 from cupcap.io.files import StrPath, read_lines, reading
-from cupcap.io.signatures import is_binary_word2vec, suffixes
 from cupcap.semantics.sources import Array
 
 MAX_SIZE = 1_000_000
