@@ -1,6 +1,7 @@
 """One function over a stream of tasks, in order: here, in other processes, or on a Dask cluster."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -45,6 +46,12 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def spare_cores() -> int:
+    """The same, but 1 in a worker of the user's own pool, whose siblings have the others."""
+    pools = sys.modules.get("multiprocessing")
+    return 1 if pools and pools.parent_process() else cores()
+
+
 @contextmanager
 def hire(processes: int = 1, scheduler: str | None = None) -> Iterator[Workers]:
     """Start processes, or connect to a Dask scheduler, for as long as the block lasts."""
@@ -76,7 +83,7 @@ def _pool(processes: int) -> Iterator[Workers]:
             started.callback(process.stop)
             idle.put(process)
         started.callback(threads.shutdown, wait=False, cancel_futures=True)
-        yield Workers(partial(threads.submit, run), lambda: processes)
+        yield Workers(lambda job, task: threads.submit(run, job, task), lambda: processes)
 
 
 @contextmanager

@@ -229,6 +229,9 @@ SOURCES: dict[str | None, Source] = {
 }
 """The source of each role. Add an entry, and your wirings can use boxes of that role in every model."""
 
+BUILT_IN_SOURCES = dict(SOURCES)
+"""The table as any other process has it."""
+
 
 def spellings(*words: str) -> list[str]:
     """List the ways to look a word up: as given, then in lower case, capitalised, and in upper case.

@@ -78,7 +78,27 @@ class DiagramGroup(NamedTuple):
             yield from self.cache.guesses(is_vector(box), [self.cache.number(box)])
 
 
-Group = TemplateGroup | DiagramGroup
+class FinishedGroup(NamedTuple):
+    """Sentences that a worker has run."""
+
+    rows: Array
+    shape: tuple[int, ...]
+    values: Array
+
+    def pick(self, which: Any) -> "FinishedGroup":
+        """Keep some of the sentences."""
+        return self._replace(rows=self.rows[which], values=self.values[which])
+
+    def run(self) -> Array:
+        """Return a row for each sentence."""
+        return self.values
+
+    def guessed(self) -> Iterator[Box]:
+        """Yield nothing, since the worker has listed the guesses of the whole chunk."""
+        return iter(())
+
+
+Group = TemplateGroup | DiagramGroup | FinishedGroup
 
 
 class _Converted:

@@ -1,13 +1,14 @@
 """Cosines between two chunks of sentences, without a matrix for each sentence."""
 
 from contextlib import suppress
+from copy import copy
 from math import prod
 
 import numpy as np
 
 from cupcap.diagrams.generators import Sum
 from cupcap.diagrams.types import UNIT
-from cupcap.errors import LimitError, TensorError
+from cupcap.errors import CupcapError, LimitError, TensorError
 from cupcap.grammar.joining import wire_up
 from cupcap.rewrite.separation.inner import inner
 from cupcap.semantics.embedding.groups import HELD, Group, TemplateGroup, plan_for, results, run_plan, split
@@ -47,6 +48,35 @@ def compare(a: Chunk, b: Chunk, start: int) -> Array:
             for part in (slice(at, at + step) for at in range(0, len(left.rows), step)):
                 _compare_rows(a, b, [left.pick(part)], [right.pick(part)], cosine)
     return cosine
+
+
+def compare_each(a: Chunk, b: Chunk, start: int) -> list[float | CupcapError]:
+    """Return each pair's cosine, or its error. Pairs that fail together are halved until each stands alone."""
+    errors, cosine = b.errors | a.errors, np.zeros(a.count)
+    pending = [np.delete(np.arange(a.count), [*errors])]
+    while pending:
+        if not len(rows := pending.pop()):
+            continue
+        left, right = _keeping(a, rows), _keeping(b, rows)
+        try:
+            cosine[rows] = compare(left, right, start)[rows]
+            failures = [*left.errors.values(), *right.errors.values()]
+        except CupcapError as error:
+            failures = [error]
+        if failures and len(rows) > 1:
+            pending += np.array_split(rows, 2)
+        elif failures:
+            errors[int(rows[0])] = failures[0]
+    return [errors.get(row, value) for row, value in enumerate(cosine.tolist())]
+
+
+def _keeping(chunk: Chunk, rows: Array) -> Chunk:
+    part, is_kept = copy(chunk), np.zeros(chunk.count, bool)
+    is_kept[rows] = True
+    part.errors = {}
+    if len(rows) < chunk.count:
+        part.groups = [group.pick(is_kept[group.rows]) for group in chunk.groups if is_kept[group.rows].any()]
+    return part
 
 
 def _compare_rows(a: Chunk, b: Chunk, left: list[Group], right: list[Group], cosine: Array) -> Array:

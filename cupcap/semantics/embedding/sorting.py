@@ -48,6 +48,8 @@ class Chunk:
         self.count = len(sentences)
         self.groups: list[Group] = []
         self.errors: dict[int, CupcapError] = {}
+        self.pieces: dict[int, int] = {}
+        """How many pieces each English text has, if it is not one sentence or noun phrase."""
         self._templates, self._cache = sorter.templates, sorter.cache
         self._binding = Binding(sorter.cache)
 
@@ -58,8 +60,11 @@ class Chunk:
         for start in range(0, len(rest), _PARSED):
             rows = rest[start : start + _PARSED]
             for row, parsed in zip(rows, _parsed([sentences[row] for row in rows], lexicon, pin), strict=True):
+                if isinstance(parsed, Diagram) and len(parsed.cod) > 1 and isinstance(sentences[row], str):
+                    self.pieces[row] = len(parsed.cod)
                 try:
-                    found.append((row, *self._place(parsed)))
+                    key, member = self._place(parsed)
+                    found.append((row, key, member))
                 except CupcapError as error:
                     self.errors[row] = error.with_traceback(None)
         for key, places in grouped(key for _, key, _ in found).items():

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
+from itertools import chain
 from os import PathLike
 from typing import Any
 
@@ -19,9 +20,11 @@ from cupcap.io.files import StrPath
 from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.compositions import Choice, canonical, configure
 from cupcap.semantics.embedding.binding import Binding
+from cupcap.semantics.embedding.parallel import sort_batches
 from cupcap.semantics.embedding.running import Faults, embed_all, embed_each
-from cupcap.semantics.embedding.similarity import compare
+from cupcap.semantics.embedding.similarity import compare, compare_each
 from cupcap.semantics.embedding.sorting import Chunk, Sorter
+from cupcap.semantics.embedding.streams import cut
 from cupcap.semantics.embedding.templates import Templates
 from cupcap.semantics.embedding.tensor_cache import TensorCache
 from cupcap.semantics.models.guesses import GuessingData
@@ -43,6 +46,8 @@ class Model:
     `expand`, and by default the model's own. Adjectives and other modifiers are vectors on spiders. `on_guess` is
     called with each word that the model has no data for, and whose tensor it guesses.
 
+    A job of more than a few seconds is shared among `workers` processes, unless it uses code of your own.
+
     >>> from pathlib import Path
     >>> _ = Path("vectors.txt").write_text("dogs 1 2\\ncats 2 1\\n")
     >>> _ = Path("triples.tsv").write_text("dogs\\tchase\\tcats\\n")
@@ -53,6 +58,9 @@ class Model:
     >>> round(model.similarity("dogs chase cats", "cats chase dogs", "copy-subject", lexicon), 3)
     0.857
     """
+
+    workers: int | None = None
+    """The most processes to share a long job among. By default one for each core. Set it to 1 to start none."""
 
     def __init__(self, meanings: Meanings) -> None:
         if isinstance(meanings, str | PathLike):
@@ -95,7 +103,8 @@ class Model:
         model lacks.
         """
         listed = _listed(sentences)
-        rows = embed_all(self._chunks(listed, composition, lexicon, pin, on_guess), len(listed), self.size)
+        batches = self._chunks([listed], composition, lexicon, pin, on_guess)
+        rows = embed_all((chunk for _, (chunk,) in batches), len(listed), self.size)
         return rows[0] if isinstance(sentences, Sentence) else rows
 
     def embed_each(
@@ -105,14 +114,15 @@ class Model:
         lexicon: Words | None = None,
         pin: Words | None = None,
         on_guess: Callable[[str], object] | None = None,
+        on_pieces: Callable[[int, int], object] | None = None,
     ) -> Iterator[Array | CupcapError]:
         """Yield each sentence's row, or its error, in flat memory. An item that is already an error is passed on.
 
         A row is float32, unless it, or another of its batch, is too large or too small for that and so is float64.
+        If a text is not one sentence or noun phrase, `on_pieces` is called with its index and its number of pieces.
         """
-        stream = sentences if isinstance(sentences, Iterator) else _listed(sentences)
-        chunks = self._chunks(stream, composition, lexicon, pin, on_guess, _CHUNK_OF_STREAM)
-        return (outcome for chunk in chunks for outcome in embed_each(chunk))
+        batches = self._chunks([_stream(sentences)], composition, lexicon, pin, on_guess, on_pieces, _CHUNK_OF_STREAM)
+        return chain.from_iterable(embed_each(chunk) for _, (chunk,) in batches)
 
     def similarity(
         self,
@@ -129,16 +139,34 @@ class Model:
             raise TensorError(
                 f"similarity compares two lists pair by pair, but they have {len(left)} and {len(right)} sentences."
             )
-        cosines, faults, start = np.empty(len(left)), Faults(len(left)), 0
-        sides = (self._chunks(side, composition, lexicon, pin, on_guess) for side in (left, right))
-        for first, second in zip(*sides, strict=True):
+        cosines, faults = np.empty(len(left)), Faults(len(left))
+        for start, (first, second) in self._chunks([left, right], composition, lexicon, pin, on_guess):
             if not (faults or first.errors or second.errors):
                 cosines[start : start + first.count] = compare(first, second, start)
             faults.note(first.errors, start)
             faults.note(second.errors, start)
-            start += first.count
         faults.check()
         return float(cosines[0]) if isinstance(a, Sentence) and isinstance(b, Sentence) else cosines
+
+    def similarity_each(
+        self,
+        a: Iterable[Sentence | CupcapError],
+        b: Iterable[Sentence | CupcapError],
+        composition: Choice | None = None,
+        lexicon: Words | None = None,
+        pin: Words | None = None,
+        on_guess: Callable[[str], object] | None = None,
+        on_pieces: Callable[[int, int], object] | None = None,
+    ) -> Iterator[float | CupcapError]:
+        """Yield each pair's cosine, or its error, as `embed_each` yields rows.
+
+        >>> same, empty = Model.load().similarity_each(["owls hoot", "owls hoot"], ["Owls hoot", ""])
+        >>> round(same, 3), str(empty)
+        (1.0, 'The text has no words.')
+        """
+        streams = [_stream(a), _stream(b)]
+        batches = self._chunks(streams, composition, lexicon, pin, on_guess, on_pieces, _CHUNK_OF_STREAM)
+        return chain.from_iterable(compare_each(first, second, start) for start, (first, second) in batches)
 
     def expand(self, diagram: Diagram, composition: Choice | None = None) -> Diagram:
         """Return the diagram whose value is a parsed sentence's row."""
@@ -159,8 +187,8 @@ class Model:
         pin: Words | None = None,
     ) -> list[str]:
         """List the words of some sentences that the model has no data for, and whose tensors it therefore guesses."""
-        chunks = self._chunks(_listed(sentences), composition, lexicon, pin, None)
-        return [*dict.fromkeys(word for chunk in chunks for word in chunk.guessed())]
+        batches = self._chunks([_listed(sentences)], composition, lexicon, pin, None)
+        return [*dict.fromkeys(word for _, (chunk,) in batches for word in chunk.guessed())]
 
     def _configured(self, composition: Choice | None) -> Composition:
         if composition is None or (isinstance(composition, str) and canonical(composition) == "default"):
@@ -177,34 +205,31 @@ class Model:
             self._sorters[composition] = Sorter(Templates(composition, self._cache))
         return self._sorters[composition]
 
+    def _sort(self, composition: Composition, lexicon: Lexicon | None, pin: Words | None, some: list[Any]) -> Chunk:
+        return Chunk(self._sorter(composition), some, lexicon, pin)
+
     def _chunks(
         self,
-        sentences: Iterable[Any],
+        streams: Sequence[Iterable[Any]],
         choice: Choice | None,
         words: Words | None,
         pin: Words | None,
         on_guess: Callable[[str], object] | None,
+        on_pieces: Callable[[int, int], object] | None = None,
         most: int = _CHUNK_WITH_LEXICON,
-    ) -> Iterator[Chunk]:
-        """Check the options at once, and sort the sentences lazily."""
-        composition, stream = self._configured(choice), iter(sentences)
+    ) -> Iterator[tuple[int, list[Chunk]]]:
+        """Check the options at once. Then lazily give a chunk of each stream, with the index of its first sentence."""
+        composition = self._configured(choice)
         lexicon = None if words is None else Lexicon.of(words)
         if lexicon is not None and pin:
             lexicon, pin = lexicon.pinned(pin), None
         size = most if lexicon is not None and self._sorter(composition).templates.apply else _CHUNK
+        batches = sort_batches(partial(self._sort, composition, lexicon, pin), cut(streams, size), self.workers)
+        return _reported(batches, on_guess, on_pieces)
 
-        def sort(chunk: list[Any]) -> Chunk:
-            done = Chunk(self._sorter(composition), chunk, lexicon, pin)
-            if on_guess is not None:
-                for word in done.guessed():
-                    on_guess(word)
-            return done
-
-        return map(sort, iter(lambda: list(islice(stream, size)), []))
-
-    def __reduce__(self) -> tuple[type[Model], tuple[Meanings]]:
+    def __reduce__(self) -> tuple[type[Model], tuple[Meanings], dict[str, object]]:
         # Another process, or a copy, gets the data without the caches and their lock.
-        return type(self), (self.meanings,)
+        return type(self), (self.meanings,), {"workers": self.workers}
 
     def __repr__(self) -> str:
         return f"<Model of size {self.size}>"
@@ -224,6 +249,28 @@ class _Once:
     def __call__(self, diagram: Diagram) -> Diagram:
         is_expanded = any(box.role and box.role in SOURCES for box in diagram.boxes)
         return diagram if is_expanded else self.construct(diagram)
+
+
+def _reported(
+    batches: Iterator[list[Chunk]],
+    on_guess: Callable[[str], object] | None,
+    on_pieces: Callable[[int, int], object] | None,
+) -> Iterator[tuple[int, list[Chunk]]]:
+    start = 0
+    for chunks in batches:
+        for chunk in chunks:
+            if on_guess is not None:
+                for word in chunk.guessed():
+                    on_guess(word)
+            if on_pieces is not None:
+                for row, count in chunk.pieces.items():
+                    on_pieces(start + row, count)
+        yield start, chunks
+        start += chunks[0].count
+
+
+def _stream(sentences: Any) -> Iterable[Any]:
+    return sentences if isinstance(sentences, Iterator) else _listed(sentences)
 
 
 def _listed(sentences: Any) -> Sequence[Any]:
