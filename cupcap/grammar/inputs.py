@@ -141,10 +141,12 @@ def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[_Fields]:
     lines, ahead = tee(line for line in lines if line[1])
     top = [line.strip() for _, line in islice(ahead, _LINES_TO_SNIFF)]
     del ahead
+    if top and all(line.count("\t") > 1 for line in top):
+        raise FileError(f"{where} has more than two columns. Give --column twice, with the places of a pair, from 1.")
     if any("\t" in line for line in top):
         yield from cell_sentences(cut(lines, "\t", 2, where), [0, 1], 2)
         return
-    if sniffed and top and all(len(_JOINT.findall(line)) == 1 for line in top):
+    if sniffed and top and all(map(_JOINT.search, top)):
         raise FileError(
             f"Each line of {where} may be a pair. If so, give --format table --no-header. If not, give --format text."
         )

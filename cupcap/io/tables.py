@@ -162,10 +162,7 @@ def _odd_record(number: int, line: str, below: Lines, separator: str, width: int
 
 def split(line: str, separator: str) -> list[str]:
     """Cut a line at every separator, whatever its quotation marks."""
-    if separator != " ":
-        return [*map(str.strip, line.split(separator))]
-    # A word may hold a no-break space.
-    return line.split() if line.isascii() else re.findall(r"[^ \t]+", line)
+    return line.split() if separator == " " else [*map(str.strip, line.split(separator))]
 
 
 def sample(lines: Lines, separators: str = SEPARATORS) -> tuple[Lines, dict[str, list[Row]]]:
@@ -244,12 +241,12 @@ def _find_header(
     samples: Mapping[str, list[Row]], known: Mapping[str, str], least: int, promised: bool, where: str
 ) -> tuple[str, int] | None:
     """Return the separator and the place of the line that has most names and is laid out as a header."""
-    best, found, doubt = (0, False), None, None
+    best, found, doubt = (0, False, False), None, None
     for separator, rows in samples.items():
         named = [sum(plain(cell) in known for cell in cells) for _, cells in rows] + [0]
         for at, (number, cells) in enumerate(rows[: MAX_TITLE_LINES + 1]):
             only_names = named[at] == sum(map(bool, cells))
-            merit = named[at], len(trimmed(cells)) > 1
+            merit = named[at], len(trimmed(cells)) > 1, len(cells) > 1
             if named[at] < least or merit <= best:
                 continue
             below = [cells for _, cells in rows[at + 1 : at + 6]]
@@ -285,7 +282,7 @@ def _rows_above(rows: list[Row], at: int) -> int:
     (number, header), (next_number, first) = rows[at], rows[min(at + 1, len(rows) - 1)]
     if 0 < at <= _DOUBTFUL_LINES and number - rows[at - 1][0] > 1 >= next_number - number:
         return 0
-    shapes = [[*map(is_number, trimmed(cells))] for _, cells in rows[:at] if not cells[0].startswith("#")]
+    shapes = [[*map(is_number, trimmed(cells))] for _, cells in rows[:at] if not cells[0].startswith(("#", "sep="))]
     return shapes.count([*map(is_number, first + [""] * len(header))][: len(trimmed(header))])
 
 

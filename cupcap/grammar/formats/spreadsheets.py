@@ -89,7 +89,9 @@ def _usual_places(table: Table, top: list[Row], header: bool, pairs: bool) -> li
         return places
     if table.width == 1:
         return [0]
-    if not table.header and table.width == 2 and ((pairs and not header) or _are_pairs(top, table.separator)):
+    # A comma is as likely to be inside one sentence as between two.
+    is_parted = table.separator == "\t" or (pairs and table.separator != ",")
+    if not table.header and table.width == 2 and ((pairs and not header) or (is_parted and _are_phrases(top))):
         return [0, 1]
     raise FileError(
         f"{table.where} does not say which of its columns has the sentences: it starts with "
@@ -98,10 +100,10 @@ def _usual_places(table: Table, top: list[Row], header: bool, pairs: bool) -> li
     )
 
 
-def _are_pairs(top: list[Row], separator: str) -> bool:
-    """Whether most rows have several words in both cells. A comma is as likely to be inside one sentence."""
+def _are_phrases(top: list[Row]) -> bool:
+    """Whether most rows have several words in both cells."""
     phrases = sum(len(trimmed(cells)) == 2 and " " in cells[0] and " " in cells[1] for _, cells in top)
-    return separator == "\t" and 2 * phrases >= len(top)
+    return 2 * phrases >= len(top)
 
 
 def _may_be_heading(top: list[Row], places: list[int]) -> bool:

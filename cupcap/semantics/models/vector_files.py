@@ -203,6 +203,9 @@ def _carefully(block: list[_Line], dialect: _Dialect, path: StrPath) -> _Block:
 def _word_and_numbers(line: int, text: str, dialect: _Dialect) -> tuple[str, list[str]]:
     if dialect.quoted or _NEEDS_QUOTES.match(text):
         cells = tables.trimmed(next(tables.cut([(line, text)], dialect.separator))[1]) or [""]
+    elif dialect.separator == " ":
+        # A word may hold a no-break space.
+        cells = re.findall(r"[^ \t]+", text)
     else:
         cells = tables.trimmed(tables.split(text, dialect.separator)) or [""]
     if dialect.is_sized and text.startswith(" ") and len(cells) == dialect.size:

@@ -27,6 +27,8 @@ def read(tmp_path):
         (f"Sentences\nid;text\n1;{A}\n", [A]),
         (f"Sentences, batch two\n\nlabel,text\nyes,{A}\n", [A]),
         (f"Sentence B\tSentence A\n{B}\t{A}\n", [A, B]),
+        (f'text,\n{A},\n"{C}, too",\n', [A, f"{C}, too"]),
+        (f"sep=,\ntext\n{A}\n", [A]),
         (f"{A}\n{C}\n", [A, C]),
     ],
 )
@@ -77,6 +79,7 @@ def test_a_column_that_is_not_there_is_refused(read, options, message):
         ("a.tsv", f"{A}\t\n{C}\t{D}\n", [A, None, C, D]),
         ("a.txt", f"{A}\t\n\t{B}\n{C}\t{D}\n{A}\t{B}\t4\n", [A, None, None, B, C, D, None, None]),
         ("a.txt", f"{A}\n{B}\n\n{C}\n", [A, B, C, None]),
+        ("a.csv", f"{A};{B}\n{C};{D}\n", [A, B, C, D]),
         ("a.csv", f"text\n{A}\n{B}\n", [A, B]),
     ],
 )
@@ -88,6 +91,7 @@ def test_a_row_is_never_paired_with_the_next(read, name, text, expected):
     ("name", "text", "doubt", "options"),
     [
         ("a.csv", f"id,text,other\n1,{A},{B}\n2,{C},{D}\n", "--column for each", {"column": ["text", "other"]}),
+        ("a.txt", f"4\t{A}\t{B}\n5\t{C}\t{D}\n", "--column twice", {"column": [2, 3]}),
         ("a.txt", f"{A};{B}\n{C};{D}\n", "--format table --no-header", {"format": "table", "header": False}),
     ],
 )
