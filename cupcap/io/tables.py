@@ -99,6 +99,8 @@ def open_table(
         widths = [len(trimmed(cells)) for _, cells in samples[separator]]
         # Empty cells at the end of a row may be left out, so the wider wins a tie.
         width = max(widths, key=lambda width: (width > 1 or separator != "\t", widths.count(width), width), default=0)
+    if width == 1:
+        separator = _stray_separator(samples, start) or separator
     rows = cut(dropwhile(lambda line: line[0] < start, lines), separator, width, where)
     if header:
         next(rows)
@@ -284,6 +286,16 @@ def _rows_above(rows: list[Row], at: int) -> int:
         return 0
     shapes = [[*map(is_number, trimmed(cells))] for _, cells in rows[:at] if not cells[0].startswith(("#", "sep="))]
     return shapes.count([*map(is_number, first + [""] * len(header))][: len(trimmed(header))])
+
+
+def _stray_separator(samples: Mapping[str, list[Row]], start: int) -> str | None:
+    """In one column, an unquoted comma or semicolon parts cells unless it is written as prose and numbers have it."""
+    whole = {number: cells[0] for number, cells in samples["\t"] if number >= start}
+    for mark in ",;":
+        unspaced = re.compile(rf"(?<!\d){mark}\w|{mark}[^\W\d]")
+        if any(len(cells) > 1 and unspaced.search(whole.get(number, "")) for number, cells in samples[mark]):
+            return mark
+    return None
 
 
 def _regular(rows: Iterable[Row], table: Table) -> Iterator[Row]:

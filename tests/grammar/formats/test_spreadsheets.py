@@ -29,6 +29,8 @@ def read(tmp_path):
         (f"Sentence B\tSentence A\n{B}\t{A}\n", [A, B]),
         (f'text,\n{A},\n"{C}, too",\n', [A, f"{C}, too"]),
         (f"sep=,\ntext\n{A}\n", [A]),
+        (f'text\n{A},1\n"{A},{B}"\n', [None, f"{A},{B}"]),
+        (f"{A}\n{A},{B}\n{C}\n{D}\n", [A, None, C, D]),
         (f"{A}\n{C}\n", [A, C]),
     ],
 )
