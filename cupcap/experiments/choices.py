@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
+from cupcap.diagrams.traversal import substitute
 from cupcap.errors import CupcapError
 from cupcap.experiments.scoring import given_or_built_in
 from cupcap.grammar.parsing import Words, parse
 from cupcap.semantics.compositions import Choice
-from cupcap.semantics.embedding.renaming import renamed, with_boxes
 from cupcap.semantics.models.model import Model, Sentence
 
 
@@ -87,8 +87,8 @@ def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
 
 
 def _with_sense(diagram: Diagram, word: Word, sense: str) -> Diagram:
-    other = renamed(word, sense, _lemma_like(word, sense))
-    return with_boxes(diagram, lambda box: other if box is word else box)
+    other = word.replace(name=sense, lemma=_lemma_like(word, sense), span=None)
+    return substitute(diagram, lambda node: other if node is word else None)
 
 
 def _lemma_like(word: Word, sense: str) -> str:

@@ -17,7 +17,7 @@ from cupcap.experiments.statistics import Bootstrap, area_under_curve, best_thre
 from cupcap.grammar.parsing import Words
 from cupcap.io.files import StrPath
 from cupcap.semantics.compositions import Choice
-from cupcap.semantics.embedding.tensor_cache import LackError, word_of
+from cupcap.semantics.embedding.tensor_cache import LackError
 from cupcap.semantics.models.guesses import spelling_vector
 from cupcap.semantics.models.model import Model, Sentence
 from cupcap.semantics.models.word_data import WordData
@@ -79,7 +79,7 @@ class _Features:
         """Verb matrices over so many contexts would be too large."""
 
     def guess(self, box: Box) -> Array | None:
-        return spelling_vector(word_of(box), self.size, signed=False) if box.role is None else None
+        return spelling_vector(box.stem, self.size, signed=False) if box.role is None else None
 
 
 def _non_negative(model: Model | None) -> Model:

@@ -65,7 +65,9 @@ ANSATZES: dict[str, Callable[..., Functor | None]] = {
 
 
 def _link(word: Word, number: int, legs: Ty) -> Word:
-    return Word(word.name, legs, " ".join(filter(None, [word.role, f"link {number + 1} of {word.cod}"])))
+    """The role tells a link from its word's other tensors. Stored weights are listed under it."""
+    role = " ".join(filter(None, [word.qualifier, f"link {number + 1} of {word.cod}"]))
+    return word.replace(cod=legs, role=role, whole=None)
 
 
 def _splitting(chain: Callable[[Word], Diagram], max_order: int, least: int) -> Functor:
@@ -73,6 +75,8 @@ def _splitting(chain: Callable[[Word], Diagram], max_order: int, least: int) -> 
         raise CupcapError(f"The links of this chain need a max_order of at least {least}, not {max_order!r}.")
 
     def image(box: Box) -> Diagram | None:
-        return chain(box) if isinstance(box, Word) and len(box.cod) > max_order else None
+        # A word that has its own tensor has no parameters to save.
+        is_free = box.kind == "box" and box.data is None
+        return chain(box) if isinstance(box, Word) and is_free and len(box.cod) > max_order else None
 
     return Functor(ar=image)

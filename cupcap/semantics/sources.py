@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
-from cupcap.rewrite.separation.factors import split_name
 from cupcap.semantics.composing.default import MARK, MARKS, NOT, SLOTS, VERB, WORD
 from cupcap.semantics.composing.holistic import Phrase, holistic_role
 from cupcap.semantics.composing.learnt import CUBE_RANK, METHODS, SIDES, learnt_role
@@ -99,8 +98,13 @@ def pos_of(box: Box) -> str | None:
     return box.pos if isinstance(box, Word) else None
 
 
+def lemma_of(box: Box) -> str:
+    """Return a word's lemma, or another box's name. A factor has that of its whole."""
+    return box.lemma if isinstance(box, Word) else box.stem
+
+
 def _vector(meanings: Meanings, word: str, box: Box) -> Array | None:
-    return meanings.vector(word, pos_of(box)) if box.n_in + box.n_out == 1 else None
+    return meanings.vector(word, pos_of(box)) if box.n_in + box.n_out == 1 and not box.sides else None
 
 
 def _usable(meanings: Meanings, verb: str, box: Box, *slots: str) -> Triples | None:
@@ -147,7 +151,7 @@ def _outer_sum(triples: Triples, dtype: type[np.floating[Any]]) -> Array:
 
 def _separable(meanings: Meanings, verb: str, box: Box) -> Array | None:
     """A factor of Eq 14: the sum of count · subject, or of count · object, over the triples of Eq 13."""
-    slot = "subjects" if split_name(box.name)[1] == "l" else "objects"
+    slot = "subjects" if box.sides == ("l",) else "objects"
     return _weighted_sum(_usable(meanings, verb, box, "subjects", "objects"), slot)
 
 
@@ -163,15 +167,16 @@ def rank_1_of(read: Read) -> Read:
     def read_factor(meanings: Meanings, word: str, box: Box) -> Array | None:
         from cupcap.backends.low_rank import approximate
 
-        name, side = split_name(box.name)
-        if not side:
+        if not box.sides:
             return read(meanings, word, box)
+        if box.sides not in (("l",), ("r",)) or box.n_in + box.n_out > 1:
+            return None
         factors = known.setdefault(meanings, {})
         if (key := (word, pos_of(box))) not in factors:
-            if (matrix := read(meanings, word, Word(name, Ty.parse("n @ n.l"), box.role, pos=key[1]))) is None:
+            if (matrix := read(meanings, word, Word(box.stem, Ty.parse("n @ n.l"), box.role, pos=key[1]))) is None:
                 return None
             factors[key] = [factor[0] for factor in approximate(matrix, 1)]
-        return factors[key][side != "l"]
+        return factors[key][box.sides == ("r",)]
 
     return read_factor
 
@@ -184,9 +189,10 @@ def _learnt(method: str, kind: Phrase, meanings: CorpusMeanings, word: str, box:
     """A word's matrix, or one factor of its cube or of its rank-1 approximation."""
     if (factors := meanings.factors(method, kind, word, pos_of(box))) is None:
         return None
-    if (side := split_name(box.name)[1]) not in tuple(SIDES[len(factors)]):
+    if not box.sides:
         return factors[0].T @ factors[1] if len(factors) == 2 else None
-    leg = SIDES[len(factors)].index(side)
+    if (leg := {(side,): leg for leg, side in enumerate(SIDES[len(factors)])}.get(box.sides)) is None:
+        return None
     if box.n_out == 1:
         return rank_1(factors)[leg]
     return np.pad(factors[leg], [(0, CUBE_RANK - len(factors[leg])), (0, 0)])
@@ -231,6 +237,20 @@ SOURCES: dict[str | None, Source] = {
 
 BUILT_IN_SOURCES = dict(SOURCES)
 """The table as any other process has it."""
+
+
+def find(meanings: Meanings, box: Box) -> tuple[str, Array] | None:
+    """Return the first spelling of a box's word for which its source has a tensor, and that tensor."""
+    if (source := SOURCES.get(box.role)) is None:
+        return None
+    # Nearly every word is found by its lemma, and listing the other spellings takes longer than that.
+    lemma = lemma_of(box)
+    if (array := source.read(meanings, lemma, box)) is not None:
+        return lemma, array
+    for word in spellings(lemma, box.stem)[1:]:
+        if (array := source.read(meanings, word, box)) is not None:
+            return word, array
+    return None
 
 
 def spellings(*words: str) -> list[str]:

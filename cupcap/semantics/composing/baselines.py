@@ -12,6 +12,7 @@ from cupcap.grammar.joining import wire_up
 from cupcap.grammar.roles.heads import head_leg, is_clause
 from cupcap.grammar.roles.valency import is_verb
 from cupcap.grammar.wirings import restyled
+from cupcap.semantics.composing.plain_boxes import require_plain
 from cupcap.semantics.composing.verbs import n, s
 
 
@@ -36,6 +37,7 @@ def _words(sentence: Diagram | str) -> list[Word]:
         words = [Word(token, n) for token in sentence.split()]
     else:
         require_diagrams("A reader", sentence)
+        require_plain(sentence)
         words = [box for box in sentence.boxes if isinstance(box, Word)]
         words = [word for word in words if word.pos != "PUNCT"] or words
     if not words:

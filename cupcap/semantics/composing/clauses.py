@@ -6,13 +6,13 @@ Such a model builds each clause from its arguments' diagrams, which it may use t
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box, Scalar, Spider, Sum, Word
-from cupcap.diagrams.traversal import postorder
+from cupcap.diagrams.traversal import once, postorder
 from cupcap.errors import DiagramError
 from cupcap.grammar.joining import wire_up
 from cupcap.grammar.roles.heads import is_clause
-from cupcap.grammar.wirings import relative_kind, restyled
+from cupcap.grammar.wirings import relative_kind
 from cupcap.rewrite.connection import connect
 from cupcap.rewrite.separation.factors import factor_boxes
 from cupcap.semantics.composing.verbs import DEFERRED, n, one_space
@@ -45,7 +45,7 @@ def multiplied(verb: Word, arguments: Sequence[Diagram]) -> Diagram:
 
 def separated_sum(verb: Word, arguments: Sequence[Diagram]) -> Diagram:
     """Eq 18 as printed, over the factors of Eq 14: (subj ⊙ verb⁽ˡ⁾) + (verb⁽ʳ⁾ ⊙ obj)."""
-    factors = factor_boxes(restyled(verb, verb.cod, "separable"))
+    factors = factor_boxes(verb.replace(role="separable"))
     (subject, left), *others = zip(arguments, factors, strict=True)
     pairs = [(subject, left), *((factor, argument) for argument, factor in others)]
     return Sum([wire_up(n, [0], [(first, [0]), (second, [0])]) for first, second in pairs])
@@ -87,31 +87,31 @@ class Clauses:
     clause: Clause
 
     def __call__(self, diagram: Diagram) -> Diagram:
-        return self._construct(diagram, {})
+        @once
+        def of_node(node: Generator) -> Generator:
+            return node.holding([*map(of_diagram, node.inside)])
 
-    def _construct(self, diagram: Diagram, done: dict[int, Diagram]) -> Diagram:
-        if not any(box.role in DEFERRED for box in diagram.boxes):
-            return diagram
-        for node in diagram.wiring.boxes:
-            if isinstance(node, Sum) and id(node) not in done:
-                done[id(node)] = Sum([self._construct(term, done) for term in node.terms], node.dom, node.cod)
-        web = _Web(diagram, done)
-        for place in web.verbs_from_inside():
-            web.build(place, self.clause)
-        return web.diagram()
+        def of_diagram(part: Diagram) -> Diagram:
+            if not any(box.role in DEFERRED for box in part.boxes):
+                return part
+            web = _Web(part, [of_node(node) if node.depth else node for node in part.wiring.boxes])
+            for place in web.verbs_from_inside():
+                web.build(place, self.clause)
+            return web.diagram()
+
+        return of_diagram(diagram)
 
 
 class _Web:
     """A diagram as pieces on classes of wires, from which closed parts can be cut out."""
 
-    def __init__(self, diagram: Diagram, sums: dict[int, Diagram]) -> None:
+    def __init__(self, diagram: Diagram, nodes: Sequence[Generator]) -> None:
         self.source, shape = diagram, diagram.wiring.shape
         self.open = {*shape.inputs, *shape.outputs}
         self.pieces: dict[int, _Piece] = {}
         self.on: list[set[int]] = [set() for _ in shape.types]
-        for place, (box, legs) in enumerate(zip(diagram.wiring.boxes, shape.legs, strict=True)):
-            self._put(place, (sums.get(id(box), box), legs))
-        self.loops = sum(not places and joined not in self.open for joined, places in enumerate(self.on))
+        for place, piece in enumerate(zip(nodes, shape.legs, strict=True)):
+            self._put(place, piece)
         self.waiting = {place for place, (box, _) in self.pieces.items() if getattr(box, "role", None) in DEFERRED}
         self.fresh = len(self.pieces)
 
@@ -177,7 +177,7 @@ class _Web:
         cut = {joined: self._cut_argument(verb, joined) for joined in dict.fromkeys(slots)}
         self._take(place)
         self.waiting.remove(place)
-        tensor = restyled(verb, verb.cod[: len(slots)], DEFERRED[str(verb.role)])
+        tensor = verb.replace(cod=verb.cod[: len(slots)], role=DEFERRED[str(verb.role)])
         # With one argument there is nothing to combine, and every model is the argument ⊙ the verb.
         value = (clause if len(slots) > 1 else tensored)(tensor, [cut[joined][1] for joined in slots])
         if len(value.cod) > len(results):
@@ -194,6 +194,6 @@ class _Web:
         if source.dom:
             raise DiagramError(f"This composition needs a whole sentence, but the diagram has the inputs {source.dom}.")
         pieces = [self.pieces[place] for place in sorted(self.pieces)]
-        pieces += [(Spider(n, 0, 0), [])] * self.loops
+        pieces += [(Spider(n, 0, 0), [])] * len(shape.loops())
         pieces += [(Scalar(source.wiring.scalar), [])] * (source.wiring.scalar != 1)
         return wire_up(source.cod, shape.outputs, pieces)

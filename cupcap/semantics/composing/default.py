@@ -5,12 +5,11 @@ from operator import matmul
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Cup, Spider, Sum, Word
-from cupcap.diagrams.net import Net
 from cupcap.diagrams.types import Ty
-from cupcap.diagrams.wiring import Wiring
 from cupcap.errors import DiagramError
 from cupcap.grammar.reading import Reading, read
 from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS
+from cupcap.semantics.composing.plain_boxes import require_plain
 from cupcap.semantics.composing.verbs import n
 
 WORD, VERB, MARK = "weighted", "weighted verb", "mark"
@@ -39,6 +38,7 @@ def default(sentence: Diagram) -> Diagram:
     >>> formula(default(parse("old owls", {"old": "n @ n.l", "owls": "n"})))
     'old + owls'
     """
+    require_plain(sentence)
     reading = words, links, verbs, roots = read(sentence)
     if not words:
         raise DiagramError("This composition is made of a sentence's words, but there are none.")
@@ -134,10 +134,7 @@ def _fitting(relation: str, negated: bool) -> Diagram:
 
 def _filled(pattern: Diagram, *words: Word) -> Diagram:
     """Put words in the place of a pattern's first boxes. Sharing its wiring saves most of the cost of a new term."""
-    net, wiring = pattern.net, pattern.wiring
-    nodes = list(net.nodes)
-    for node, word in zip(wiring.nodes, words, strict=False):
+    nodes = list(pattern.net.nodes)
+    for node, word in zip(pattern.wiring.nodes, words, strict=False):
         nodes[node] = word
-    term = Diagram.from_net(Net(net.dom, net.cod, nodes, net.sources, net.outputs))
-    term._wiring = Wiring(wiring.shape, words + wiring.boxes[len(words) :], *wiring[2:])
-    return term
+    return pattern.with_nodes(nodes)

@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Box, Spider, Sum, Word
+from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
+from cupcap.diagrams.generators import Spider, Sum, Word
+from cupcap.diagrams.traversal import nested, once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, DiagramError
 from cupcap.grammar.pregroup.order import COERCION
 from cupcap.grammar.roles.heads import is_clause
 from cupcap.grammar.roles.valency import is_verb, valency
 from cupcap.grammar.wirings import WordWiring, first_wiring, is_coordinator
-from cupcap.semantics.composing.strands import Wired, substitute
+from cupcap.semantics.composing.plain_boxes import is_plain
+from cupcap.semantics.composing.strands import Wired, wire_in
 from cupcap.semantics.composing.verbs import one_space
 
 
@@ -20,8 +22,8 @@ from cupcap.semantics.composing.verbs import one_space
 class Composition:
     """A way to compose: each word goes to the first of `wirings` that applies, and then `construct` does the rest.
 
-    A word that no wiring takes stays a tensor of its type. Every wire becomes `n` (Eq 7), unless `wirings` is `None`,
-    which hands `construct` the sentence as it is.
+    A word that no wiring takes stays a tensor of its type, and so does a factor, or a word with parameters or data.
+    Every wire becomes `n` (Eq 7), unless `wirings` is `None`, which hands `construct` the sentence as it is.
 
     >>> from cupcap import Ty, expand
     >>> halved = Composition(construct=lambda sentence: 0.5 * sentence)
@@ -44,7 +46,7 @@ class Composition:
     def __call__(self, diagram: Diagram, merge: bool = False) -> Diagram:
         """Expand a diagram. With `merge`, the pieces of a text that is not one sentence are multiplied together."""
         if self.wirings is not None:
-            diagram = self._wire_all(diagram, {}, merge)
+            diagram = self._wire_all(diagram, merge)
         return self.finish(diagram)
 
     def finish(self, diagram: Diagram) -> Diagram:
@@ -59,7 +61,11 @@ class Composition:
         """Return what takes the place of one word."""
         if not word.cod:
             return Wired(word, 0)
-        image, head = first_wiring(self.wirings or (), word), valency(word).head
+        if word.is_conjugate:
+            wired = self.wire(word.undaggered)
+            return wired._replace(image=wired.image.conjugate())
+        wirings = self.wirings if is_plain(word) and not word.sides else None
+        image, head = first_wiring(wirings or (), word), valency(word).head
         if image is None or image is word:
             return Wired(_in_one_space(word), head, _carried(word))
         require_diagrams(f'The wiring of "{word.name}"', image)
@@ -72,19 +78,20 @@ class Composition:
             )
         return Wired(image, head, () if extra else _carried(word))
 
-    def _wire_all(self, diagram: Diagram, done: dict[int, Wired], merge: bool = False) -> Diagram:
-        """`done` holds the nodes wired so far by `id`, which keeps shared sums shared."""
-        for node in diagram.wiring.boxes:
-            if id(node) in done:
-                continue
+    def _wire_all(self, diagram: Diagram, merge: bool) -> Diagram:
+        @once
+        def of_node(node: Generator) -> Wired:
             if isinstance(node, Word):
-                done[id(node)] = self.wire(node)
-            elif isinstance(node, Box):
-                done[id(node)] = wire_box(node)
-            else:
-                terms = [self._wire_all(term, done) for term in node.terms]
-                done[id(node)] = Wired(Sum(terms) if terms else one_space(node), node.n_in)
-        return substitute(diagram, [done[id(node)] for node in diagram.wiring.boxes], merge)
+                return self.wire(node)
+            # A sum is as wide as its terms turn out, where any other node keeps its own legs.
+            if isinstance(node, Sum) and node.terms:
+                return Wired(Sum(map(of_diagram, node.terms)), node.n_in)
+            return wire_node(node.holding([*map(of_diagram, node.inside)]))
+
+        def of_diagram(part: Diagram, merge: bool = False) -> Diagram:
+            return wire_in(part, [*map(of_node, part.wiring.boxes)], merge)
+
+        return of_diagram(diagram, merge)
 
 
 def checked_wirings(wirings: Iterable[WordWiring]) -> tuple[WordWiring, ...]:
@@ -94,15 +101,15 @@ def checked_wirings(wirings: Iterable[WordWiring]) -> tuple[WordWiring, ...]:
     raise CupcapError("Wirings are a list of functions from a word to a diagram, or to None where they do not apply.")
 
 
-def wire_box(box: Box) -> Wired:
-    """A box that is no word keeps its tensor, except that a coercion does nothing where all types share a space."""
-    if box.role == COERCION:
-        return Wired(Spider.between(one_space(box.dom), one_space(box.cod)), 1, (0, 1))
-    return Wired(one_space(box), box.n_in if box.n_out else 0)
+def wire_node(node: Generator) -> Wired:
+    """A node that is no word keeps its tensor, except that a coercion does nothing where all types share a space."""
+    if is_plain(node) and node.role == COERCION:
+        return Wired(Spider.between(one_space(node.dom), one_space(node.cod)), 1, (0, 1))
+    return Wired(one_space(node), node.n_in if node.n_out else 0)
 
 
 def _in_one_space(image: Diagram) -> Diagram:
-    return image if all(_is_in_one_space(node.cod) for node in image.net.nodes) else one_space(image)
+    return image if all(_is_in_one_space(node.cod) for node in nested(image)) else one_space(image)
 
 
 @lru_cache(maxsize=1 << 12)

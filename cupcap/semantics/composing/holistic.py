@@ -7,6 +7,8 @@ from cupcap.diagrams.generators import Word
 from cupcap.errors import DiagramError
 from cupcap.grammar.reading import read
 from cupcap.grammar.wirings import FUNCTION_WORDS, first_wiring, restyled
+from cupcap.semantics.composing.blanks import spaced
+from cupcap.semantics.composing.plain_boxes import require_plain
 from cupcap.semantics.composing.verbs import n
 
 
@@ -54,6 +56,7 @@ def holistic(sentence: Diagram) -> Diagram:
     >>> holistic(parse("play the flute", {"play": "s @ n.l", "the": "n @ n.l", "flute": "n"}))
     Word('play flute', Ty('n'), role='holistic verb-object')
     """
+    require_plain(sentence)
     words, links, _, _ = read(sentence)
     kept = [at for at, word in enumerate(words) if first_wiring(FUNCTION_WORDS, word) is None] or range(len(words))
     if not kept:
@@ -67,5 +70,5 @@ def holistic(sentence: Diagram) -> Diagram:
     else:
         before = [at for relation, _, at in inner if relation != "object"]
         order = [*before, inner[0][1], *(at for relation, _, at in inner if relation == "object")]
-    name, lemma = " ".join(words[at].name for at in order), " ".join(words[at].lemma for at in order)
+    name, lemma = spaced(words[at].name for at in order), spaced(words[at].lemma for at in order)
     return Word(name, n, holistic_role(kind), lemma, words[order[0]].pos and "X")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.functor import Functor
-from cupcap.diagrams.generators import Box, Spider, Swap, Word
+from cupcap.diagrams.generators import Box, Swap, Word
 from cupcap.diagrams.net import Origin
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
@@ -22,7 +22,7 @@ from cupcap.semantics.composing.verbs import n, one_space
 
 
 class Wired(NamedTuple):
-    """What takes the place of a word, a box or a sum."""
+    """What takes the place of a word, or of any other node that a wiring keeps."""
 
     image: Diagram
     result: int
@@ -31,7 +31,7 @@ class Wired(NamedTuple):
     """The legs that must have the same number of strands, since the word carries a clause from one to another."""
 
 
-def substitute(diagram: Diagram, wired: Sequence[Wired], merge: bool = False) -> Diagram:
+def wire_in(diagram: Diagram, wired: Sequence[Wired], merge: bool = False) -> Diagram:
     """Replace each of `diagram.wiring.boxes`, and turn every wire into strands of `n`. `merge` joins the outputs."""
     net, wiring = diagram.net, diagram.wiring
     shape = wiring.shape
@@ -89,15 +89,11 @@ def _widths(diagram: Diagram, wired: Sequence[Wired], merged: Sequence[int]) -> 
             elif widths[other] != widths[joined]:
                 fewer, more = sorted((joined, other), key=widths.__getitem__)
                 raise DiagramError(
-                    f'The clause of "{_name(verbs[more])}" has {widths[more]} wires, one for each argument, and that '
-                    f'of "{_name(verbs[fewer])}" has {widths[fewer]}, so they cannot be joined. '
+                    f'The clause of "{verbs[more].label}" has {widths[more]} wires, one for each argument, and that '
+                    f'of "{verbs[fewer].label}" has {widths[fewer]}, so they cannot be joined. '
                     'Use a composition that gives vectors, such as "copy-subject".'
                 )
     return widths
-
-
-def _name(node: Generator) -> str:
-    return node.name if isinstance(node, Box) else "a sum"
 
 
 def _stranded(ty: Ty, widths: Sequence[int]) -> Ty:
@@ -106,7 +102,7 @@ def _stranded(ty: Ty, widths: Sequence[int]) -> Ty:
 
 @lru_cache(maxsize=1 << 12)
 def _routing(node: Generator, widths: tuple[int, ...]) -> Diagram:
-    if isinstance(node, Swap):
+    if node.wires_as == "crossed":
         return Swap(_stranded(node.dom[0], widths[:1]), _stranded(node.dom[1], widths[1:2]))
     return Functor(lambda basic: one_space(basic) ** max(widths, default=1))(node)
 
@@ -117,9 +113,9 @@ def _widened(node: Generator, wired: Wired, widths: tuple[int, ...]) -> Diagram:
     if len(image.dom) + len(image.cod) == sum(widths):
         return image
     if node.n_in:
-        if not isinstance(image, Spider):
+        if not (isinstance(image, Generator) and image.wires_as == "joined"):
             raise DiagramError(
-                f'"{_name(node)}" takes a clause that has a wire for each argument, and only words can. '
+                f'"{node.label}" takes a clause that has a wire for each argument, and only words can. '
                 'Use a composition that gives vectors, such as "copy-subject".'
             )
         return _routing(image, widths)

@@ -1,6 +1,5 @@
 """Verb models: the tensor that a verb has, and how spiders inflate it to the verb's type."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,8 +16,8 @@ from cupcap.grammar.wirings import restyled
 from cupcap.rewrite.separation.factors import separated
 
 n, s = Ty("n"), Ty("s")
-one_space = Functor(lambda basic: basic if re.fullmatch(r"k\d+", basic.name) else n)
-"""Eq 7: every basic type goes to the space of nouns, except the wires `k2`, `k3`, ... that join a tensor's factors."""
+one_space = Functor(lambda basic: basic if basic.rank else n)
+"""Eq 7: every basic type goes to the space of nouns, except the bonds that join a tensor's factors."""
 
 DEFERRED = {f"deferred {role}": role for role in ("verb", "subjects", "objects")}
 """The roles of verbs that wait for their clauses' construction, with those of their tensors.
@@ -106,7 +105,11 @@ def separable(verb: Verb) -> Diagram:
 
 
 def kronecker(verb: Verb) -> Diagram:
-    """The verb's own vector, once for each argument."""
+    """The verb's own vector, once for each argument.
+
+    >>> Verbs(copy_object, kronecker)(Word("play", n.r @ s @ n.l)).boxes
+    [Word('play', Ty('n')), Word('play', Ty('n'))]
+    """
     axes = range(verb.arity)
     return wire_up(n @ n.l ** (verb.arity - 1), axes, [(restyled(verb.word, n), [axis]) for axis in axes])
 
@@ -129,12 +132,20 @@ def relational(verb: Verb, tensor: Diagram) -> Diagram:
 
 
 def copy_subject(verb: Verb, tensor: Diagram) -> Diagram:
-    """Eq 16: the clause means subj ⊙ (verb × obj)."""
+    """Eq 16: the clause means subj ⊙ (verb × obj).
+
+    >>> Verbs(copy_subject)(Word("play", n.r @ s @ n.l)).wiring.shape.outputs
+    (0, 0, 1)
+    """
     return verb.wire(tensor, verb.copies(0))
 
 
 def copy_object(verb: Verb, tensor: Diagram) -> Diagram:
-    """Eq 17: the clause means obj ⊙ (verbᵀ × subj)."""
+    """Eq 17: the clause means obj ⊙ (verbᵀ × subj).
+
+    >>> Verbs(copy_object)(Word("play", n.r @ s @ n.l)).wiring.shape.outputs
+    (0, 1, 1)
+    """
     return verb.wire(tensor, verb.copies(verb.object))
 
 

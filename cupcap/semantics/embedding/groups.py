@@ -11,6 +11,7 @@ from cupcap.backends.contraction.plan import Plan, compile
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
+from cupcap.semantics.embedding.binding import Binding
 from cupcap.semantics.embedding.precision import in_range
 from cupcap.semantics.embedding.templates import Template
 from cupcap.semantics.embedding.tensor_cache import TensorCache, is_vector, narrowed
@@ -44,8 +45,8 @@ class TemplateGroup(NamedTuple):
 
     def guessed(self) -> Iterator[Box]:
         """Yield the boxes whose tensors are guesses."""
-        for slot, numbers in zip(self.template.slots, self.numbers, strict=True):
-            yield from self.cache.guesses(slot.lookup.is_vector, dict.fromkeys(numbers.tolist()))
+        for box, numbers in zip(self.template.diagram.boxes, self.numbers, strict=True):
+            yield from self.cache.guesses(is_vector(box), dict.fromkeys(numbers.tolist()))
 
 
 class DiagramGroup(NamedTuple):
@@ -55,7 +56,7 @@ class DiagramGroup(NamedTuple):
     shape: tuple[int, ...]
     cache: TensorCache
     diagrams: list[Diagram]
-    tensors: dict[Box, Array]
+    binding: Binding
 
     def pick(self, which: Any) -> "DiagramGroup":
         """Keep some of the sentences."""
@@ -67,15 +68,16 @@ class DiagramGroup(NamedTuple):
         dims = dict.fromkeys("ns", self.cache.meanings.size)
 
         def run(dtype: Any) -> Array:
-            tensors: Any = self.tensors if dtype is np.float32 else _Converted(self.tensors, lambda a: a.astype(dtype))
+            tensors: Any = self.binding.tensors
+            if dtype is not np.float32:
+                tensors = _Converted(tensors, lambda array: array.astype(dtype))
             return np.asarray(evaluate_all(self.diagrams, tensors, dims))
 
         return in_range(run)
 
     def guessed(self) -> Iterator[Box]:
         """Yield the boxes whose tensors are guesses."""
-        for box in self.tensors:
-            yield from self.cache.guesses(is_vector(box), [self.cache.number(box)])
+        return iter(self.binding.guessed)
 
 
 class FinishedGroup(NamedTuple):
@@ -107,10 +109,11 @@ class _Converted:
     def __init__(self, table: Any, convert: Callable[[Array], Array]) -> None:
         self.table, self.convert = table, convert
 
-    def get(self, key: Any) -> Array:
-        return self.convert(self.table[key])
+    def get(self, key: Any) -> Array | None:
+        return self[key] if key in self.table else None
 
-    __getitem__ = get
+    def __getitem__(self, key: Any) -> Array:
+        return self.convert(self.table[key])
 
 
 def plan_for(diagram: Diagram, cache: TensorCache, numbers: Array) -> Plan:

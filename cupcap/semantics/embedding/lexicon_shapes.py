@@ -19,7 +19,7 @@ _BREAK, _END, _UNLISTED = "\0", -1, -2
 
 
 class _Reading(NamedTuple):
-    template: Template
+    template: Template | None
     choices: list[int]
     """Which of its types each word has."""
     others: list[int]

@@ -6,7 +6,6 @@ from math import prod
 
 import numpy as np
 
-from cupcap.diagrams.generators import Sum
 from cupcap.diagrams.types import UNIT
 from cupcap.errors import CupcapError, LimitError, TensorError
 from cupcap.grammar.joining import wire_up
@@ -114,7 +113,7 @@ def _squared_length(a: TemplateGroup) -> Array:
     """
     diagram = a.template.diagram
     shape, boxes, scalar, _, _ = diagram.wiring
-    if scalar != 1 or diagram.dom or Sum in map(type, boxes) or len(set(shape.outputs)) < len(shape.types):
+    if scalar != 1 or diagram.dom or any(box.depth for box in boxes) or len(set(shape.outputs)) < len(shape.types):
         return _inner(a, a)
     total = wire_up(UNIT, (), [(diagram, range(len(diagram.cod)))])
     return run_plan(plan_for(total, a.cache, a.numbers), a.cache, a.numbers, power=2)

@@ -1,7 +1,6 @@
 """From a chunk of texts or diagrams to groups that can be run, and an error for each sentence that cannot."""
 
-from collections.abc import Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Sequence
 from itertools import filterfalse
 from typing import Any, TypeGuard
 
@@ -17,7 +16,7 @@ from cupcap.semantics.embedding.binding import Binding
 from cupcap.semantics.embedding.groups import DiagramGroup, Group, TemplateGroup
 from cupcap.semantics.embedding.lexicon_shapes import LexiconIndex
 from cupcap.semantics.embedding.templates import Template, Templates
-from cupcap.semantics.embedding.tensor_cache import LACKING, LackError, word_of
+from cupcap.semantics.embedding.tensor_cache import LACKING, LackError
 from cupcap.semantics.sources import Array
 
 # Parsed diagrams take far more memory than their rows, so only this many are held at a time.
@@ -51,7 +50,8 @@ class Chunk:
         self.pieces: dict[int, int] = {}
         """How many pieces each English text has, if it is not one sentence or noun phrase."""
         self._templates, self._cache = sorter.templates, sorter.cache
-        self._binding = Binding(sorter.cache)
+        binding = Binding(sorter.cache)
+        bind = binding.adder()
 
         rest: Sequence[int] = range(self.count)
         if lexicon is not None and self._templates.apply and set(map(type, sentences)) == {str}:
@@ -63,7 +63,7 @@ class Chunk:
                 if isinstance(parsed, Diagram) and len(parsed.cod) > 1 and isinstance(sentences[row], str):
                     self.pieces[row] = len(parsed.cod)
                 try:
-                    key, member = self._place(parsed)
+                    key, member = self._place(parsed, bind)
                     found.append((row, key, member))
                 except CupcapError as error:
                     self.errors[row] = error.with_traceback(None)
@@ -72,7 +72,7 @@ class Chunk:
             if isinstance(key, Template):
                 self._add_group(np.array(numbers), key, [*zip(*members, strict=True)])
             else:
-                self.groups.append(DiagramGroup(np.array(numbers), key, self._cache, [*members], self._binding.tensors))
+                self.groups.append(DiagramGroup(np.array(numbers), key, self._cache, [*members], binding))
         self._merge_look_ups()
 
     def _merge_look_ups(self) -> None:
@@ -86,7 +86,7 @@ class Chunk:
     def guessed(self) -> list[str]:
         """List the words whose tensors are guesses."""
         groups = self.groups if self._cache.has_guesses else ()
-        return [*dict.fromkeys(word_of(box) for group in groups for box in group.guessed())]
+        return [*dict.fromkeys(box.stem for group in groups for box in group.guessed())]
 
     def _add_texts(self, index: LexiconIndex, texts: Sequence[str]) -> list[int]:
         rest: list[int] = []
@@ -97,7 +97,9 @@ class Chunk:
                 self._add_group(rows, template, [place.tolist() for place in entries])
         return sorted(rest)
 
-    def _place(self, sentence: Diagram | CupcapError) -> tuple[Template, list[int]] | tuple[_Shape, Diagram]:
+    def _place(
+        self, sentence: Diagram | CupcapError, bind: Callable[[Diagram], Diagram]
+    ) -> tuple[Template, list[int]] | tuple[_Shape, Diagram]:
         """Return a sentence's template with its entries or, if it has none, its result's shape with its expansion."""
         if isinstance(sentence, CupcapError):
             raise sentence
@@ -105,17 +107,10 @@ class Chunk:
             raise ParseError("The text has no words.")
         if self._templates.fits(sentence):
             entries = [*map(self._templates.entry, sentence.wiring.boxes)]  # type: ignore[arg-type]
-            if (template := self._template(sentence, entries)) is not None:
+            if (template := self._templates.template(sentence, entries)) is not None:
                 return template, entries
-        expanded = self._binding.add(self._templates.composition(sentence, merge=True))
+        expanded = bind(self._templates.composition(sentence, merge=True))
         return self._shape(expanded), expanded
-
-    def _template(self, sentence: Diagram, entries: list[int]) -> Template | None:
-        # A template's errors speak of blanks. Expanding the sentence itself gives the same ones with its words.
-        with suppress(CupcapError):
-            template = self._templates.template(sentence, entries)
-            return template if template.slots else None
-        return None
 
     def _shape(self, diagram: Diagram) -> _Shape:
         return (self._cache.meanings.size,) * (len(diagram.dom) + len(diagram.cod))

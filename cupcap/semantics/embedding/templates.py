@@ -4,45 +4,44 @@ Each distinct word is wired once. Words whose wirings differ only in their boxes
 with the same cups between the same kinds share a template: their expansion, with numbered blanks for the boxes.
 """
 
-import re
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property, reduce
-from itertools import count
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property, lru_cache, reduce
 from operator import matmul
 from typing import NamedTuple
 
 from cupcap.backends.contraction.plan import Plan
 from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, Sum, Word
+from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.traversal import substitute
+from cupcap.errors import CupcapError
 from cupcap.rewrite.normal_form import normal_form
-from cupcap.semantics.composing.expansion import Composition, wire_box
-from cupcap.semantics.composing.strands import Wired, substitute
-from cupcap.semantics.embedding.renaming import lemma_of, renamed, with_boxes
+from cupcap.semantics.composing.blanks import UNKNOWN, Blank, Gap, spaced, words_of
+from cupcap.semantics.composing.expansion import Composition, wire_node
+from cupcap.semantics.composing.plain_boxes import first_special, is_plain
+from cupcap.semantics.composing.strands import Wired, wire_in
 from cupcap.semantics.embedding.tensor_cache import TensorCache, identity, is_vector
+from cupcap.semantics.sources import lemma_of
 
 MOST_TEMPLATES = 1 << 12
 
-_BLANK = re.compile(r"(\0(\d+)\.(\d+)\0)")
 
+class TensorNumbers(dict[tuple[int, ...], int]):
+    """For the entries that fill a box's gaps, the number of its tensor in the cache. Most boxes need one entry."""
 
-class SlotNumbers(dict[tuple[int, ...], int]):
-    """For the entries that fill a box's blanks, the number of its tensor on the cache. Most boxes have one blank."""
-
-    def __init__(self, templates: "Templates", box: Box, blanks: dict[str, int], whole: bool) -> None:
-        """`blanks` says which box of its entry each blank is. If `whole`, that one takes the place of `box`."""
-        self._entries, self._cache = templates.entries, templates.cache
-        self._box, self._blanks, self._whole = box, blanks, whole
-        self.is_vector = is_vector(box)
+    def __init__(self, templates: "Templates", pattern: Box | int) -> None:
+        """`pattern` is a box whose gaps count places in a key, or else which of one entry's own boxes to take."""
+        self._entries, self._cache, self._pattern = templates.entries, templates.cache, pattern
 
     def box(self, entries: tuple[int, ...]) -> Box:
         """Return the box that the expansion of a sentence with these entries would have."""
-        own = [self._entries[entry].boxes[index] for entry, index in zip(entries, self._blanks.values(), strict=True)]
-        if self._whole:
-            return own[0]
-        name, lemma = self._box.name, lemma_of(self._box)
-        for blank, box in zip(self._blanks, own, strict=True):
-            name, lemma = name.replace(blank, box.name), lemma.replace(blank, lemma_of(box))
-        return renamed(self._box, name, lemma)
+        if isinstance(self._pattern, int):
+            return self._entries[entries[0]].boxes[self._pattern]
+
+        def fill(gap: Gap) -> str:
+            own = self._entries[entries[gap.place]].boxes[gap.box]
+            return lemma_of(own) if gap.is_lemma else own.stem
+
+        return _filled(self._pattern, fill)
 
     def __missing__(self, entries: tuple[int, ...]) -> int:
         number = self[entries] = self._cache.number(self.box(entries))
@@ -53,7 +52,7 @@ class Slot(NamedTuple):
     """Where one of a plan's boxes gets its tensor: from the entries at some places in the sentence."""
 
     places: list[int]
-    lookup: SlotNumbers
+    lookup: TensorNumbers
 
     def keys(self, entries: Sequence[Sequence[int]]) -> Iterable[tuple[int, ...]]:
         """Return each sentence's key to the lookup, given a row of entries for each place."""
@@ -106,10 +105,9 @@ class Templates:
         self.entries: list[Entry] = []
         self._numbers: dict[Hashable, int] = {}
         self._kinds: dict[Hashable, int] = {}
-        self._blanks: dict[tuple[int, int], tuple[Wired, list[Box]]] = {}
-        self._slots: dict[int, Slot] = {}
-        self._lookups: dict[Hashable, SlotNumbers] = {}
-        self._templates: dict[Hashable, Template] = {}
+        self._blanks: dict[tuple[int, int], tuple[Wired, dict[Hashable, Slot]]] = {}
+        self._lookups: dict[Hashable, TensorNumbers] = {}
+        self._templates: dict[Hashable, Template | None] = {}
 
     def fits(self, sentence: Diagram) -> bool:
         """Whether a template can stand for a diagram."""
@@ -117,7 +115,7 @@ class Templates:
         if not self.apply or self.composition.wirings is None:
             return False
         wiring = sentence.wiring
-        return wiring.scalar == 1 and bool(wiring.boxes) and Sum not in map(type, wiring.boxes)
+        return wiring.scalar == 1 and bool(wiring.boxes) and all(map(is_plain, wiring.boxes))
 
     def entry(self, box: Box) -> int:
         """Return the number of a word's entry."""
@@ -133,85 +131,106 @@ class Templates:
         if composition.wirings is None:
             wired = Wired(box, 0)
         else:
-            wired = composition.wire(box) if isinstance(box, Word) else wire_box(box)
+            wired = composition.wire(box) if isinstance(box, Word) else wire_node(box)
         tag = box.pos if composition.construct and isinstance(box, Word) else None
         # A construction may read the name of any box that is no word.
         reads = composition.construct and composition.reads_name
         keyword = identity(box) if reads and (not isinstance(box, Word) or reads(box)) else None
-        key = (box.dom, box.cod, tag, keyword, wired.result, wired.carried, _outline(wired.image))
-        return Entry(self._kinds.setdefault(key, len(self._kinds)), _boxes(wired.image), wired, keyword is not None)
+        # Wirings are of one kind if they are the same once their names are blanks.
+        image, boxes, _ = _blanked(wired.image, 0)
+        net = image.net
+        outline = *[node.key for node in net.nodes], tuple(net.sources), tuple(net.outputs)
+        key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, outline
+        return Entry(self._kinds.setdefault(key, len(self._kinds)), boxes, wired, keyword is not None)
 
-    def template(self, sentence: Diagram, entries: Sequence[int]) -> Template:
-        """Return the template of a sentence whose boxes have these entries."""
+    def template(self, sentence: Diagram, entries: Sequence[int]) -> Template | None:
+        """Return the template of a sentence whose boxes have these entries, unless it has to be expanded itself."""
         key = sentence.wiring.shape, sentence.dom, sentence.cod, *[self.entries[entry].kind for entry in entries]
-        if (template := self._templates.get(key)) is None:
+        try:
+            return self._templates[key]
+        except KeyError:
             if len(self._templates) >= MOST_TEMPLATES:
                 self._templates.clear()
-            with self.cache.lock:
-                template = self._templates[key] = self._new_template(sentence, entries)
+        with self.cache.lock:
+            template = self._templates[key] = self._new_template(sentence, entries)
         return template
 
-    def _new_template(self, sentence: Diagram, entries: Sequence[int]) -> Template:
-        blanked = [self._blanked(entry, place) for place, entry in enumerate(entries)]
-        if self.composition.wirings is None:
-            images = iter(boxes[0] for _, boxes in blanked)
-            expanded = with_boxes(sentence, lambda _: next(images))
-        else:
-            expanded = substitute(sentence, [wired for wired, _ in blanked], merge=True)
-        expanded = normal_form(self.composition.finish(expanded))
-        return Template(expanded, [self._slots.get(id(box)) or self._slot(box, False) for box in expanded.boxes])
+    def _new_template(self, sentence: Diagram, entries: Sequence[int]) -> Template | None:
+        images: list[Wired] = []
+        own: dict[Hashable, Slot] = {}
+        for place, entry in enumerate(entries):
+            wired, slots = self._placed(entry, place)
+            images.append(wired)
+            own.update(slots)
+        try:
+            if self.composition.wirings is None:
+                at = dict(zip(sentence.wiring.nodes, [wired.image for wired in images], strict=True))
+                expanded = sentence.with_nodes([at.get(index, node) for index, node in enumerate(sentence.net.nodes)])
+            else:
+                expanded = wire_in(sentence, images, merge=True)
+            expanded = normal_form(self.composition.finish(expanded))
+        except CupcapError:
+            # The error speaks of blanks. Expanding the sentence itself gives the same one with its words.
+            return None
+        found = [own.get(identity(box)) or self._slot(box) for box in expanded.boxes]
+        if not (found and all(found)) or first_special(expanded) is not None:
+            return None
+        return Template(expanded, [*filter(None, found)])
 
-    def _slot(self, box: Box, whole: bool) -> Slot:
-        """Find a box's blanks. Boxes that differ only in the places of those share a lookup."""
-        name, lemma = box.name, lemma_of(box)
-        found = {blank: (int(place), int(index)) for blank, place, index in _BLANK.findall(name + lemma)}
-        for number, (blank, (_, index)) in enumerate(found.items()):
-            name, lemma = (text.replace(blank, _blank(-1 - number, index)) for text in (name, lemma))
-        key = (name, is_vector(box)) if whole else identity(renamed(box, name, lemma))
-        if (lookup := self._lookups.get(key)) is None:
-            lookup = self._lookups[key] = SlotNumbers(
-                self, box, {blank: index for blank, (_, index) in found.items()}, whole
-            )
-        return Slot([place for place, _ in found.values()], lookup)
-
-    def _blanked(self, entry: int, place: int) -> tuple[Wired, list[Box]]:
-        kind, boxes, wired, is_keyword = self.entries[entry]
+    def _placed(self, entry: int, place: int) -> tuple[Wired, dict[Hashable, Slot]]:
+        """Return an entry's wiring with the blanks of one place, and a slot for each of its boxes."""
+        kind, _, wired, is_keyword = self.entries[entry]
         if is_keyword:
-            return wired, boxes
+            return wired, {}
         if (kind, place) not in self._blanks:
-            names = (_blank(place, index) for index in count())
-            image = with_boxes(wired.image, lambda box: renamed(box, next(names)))
-            self._slots.update((id(box), self._slot(box, True)) for box in _boxes(image))
-            self._blanks[kind, place] = wired._replace(image=image), _boxes(image)
+            image, _, blanks = _blanked(wired.image, place)
+            slots = {identity(blank): Slot([place], self._lookup(at, at)) for at, blank in enumerate(blanks)}
+            self._blanks[kind, place] = wired._replace(image=image), slots
         return self._blanks[kind, place]
 
+    def _slot(self, box: Box) -> Slot | None:
+        """Find the gaps of a box that a construction made, unless it worked on a blank as if that were text."""
+        words = *words_of(box.stem), *words_of(lemma_of(box))
+        if UNKNOWN in "".join(word for word in (*words, box.role) if isinstance(word, str)):
+            return None
+        places = [*dict.fromkeys(word.place for word in words if isinstance(word, Gap))]
+        # Boxes that differ only in the places of their gaps share a look-up.
+        pattern = _filled(box, lambda gap: gap._replace(place=places.index(gap.place)))
+        return Slot(places, self._lookup(identity(pattern), pattern))
 
-def _blank(place: int, index: int) -> str:
-    return f"\0{place}.{index}\0"
+    def _lookup(self, key: Hashable, pattern: Box | int) -> TensorNumbers:
+        if key not in self._lookups:
+            self._lookups[key] = TensorNumbers(self, pattern)
+        return self._lookups[key]
 
 
-def _boxes(image: Diagram) -> list[Box]:
-    """List every occurrence of a box, entering a shared sum each time."""
+def _blanked(image: Diagram, place: int) -> tuple[Diagram, list[Box], list[Box]]:
+    """Return a wiring with blanks for its boxes' names, then those boxes, and then what took their places."""
     boxes: list[Box] = []
-    for node in image.net.nodes:
-        if isinstance(node, Sum):
-            boxes += [box for term in node.terms for box in _boxes(term)]
-        elif isinstance(node, Box):
-            boxes.append(node)
-    return boxes
+    blanks: list[Box] = []
+
+    def blank(node: Generator) -> Box | None:
+        if not is_plain(node):
+            return None
+        blanks.append(_named(node, *_blank_names(place, len(boxes))))
+        boxes.append(node)
+        return blanks[-1]
+
+    return blank(image) or image if isinstance(image, Box) else substitute(image, blank), boxes, blanks
 
 
-def _outline(image: Diagram) -> Hashable:
-    """Describe a diagram fully but for its boxes' names."""
+@lru_cache(maxsize=1 << 12)
+def _blank_names(place: int, box: int) -> tuple[Blank, Blank]:
+    return Blank(Gap(place, box, False)), Blank(Gap(place, box, True))
 
-    def outline(node: Generator) -> Hashable:
-        if isinstance(node, Sum):
-            return node.dom, node.cod, tuple(map(_outline, node.terms))
-        return (
-            (isinstance(node, Word), node.dom, node.cod, node.role, node.is_dagger)
-            if isinstance(node, Box)
-            else node.key
-        )
 
-    net = image.net
-    return *map(outline, net.nodes), tuple(net.sources), tuple(net.outputs)
+def _filled(box: Box, fill: Callable[[Gap], Gap | str]) -> Box:
+    name, lemma = (
+        spaced([fill(word) if isinstance(word, Gap) else word for word in words_of(text)])
+        for text in (box.stem, lemma_of(box))
+    )
+    return _named(box, name, lemma)
+
+
+def _named(box: Box, name: str, lemma: str) -> Box:
+    return box.replace(name=name, lemma=lemma) if isinstance(box, Word) else box.replace(name=name)

@@ -8,9 +8,9 @@ import numpy as np
 
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import TensorError
-from cupcap.rewrite.separation.factors import split_name
-from cupcap.semantics.embedding.renaming import lemma_of
-from cupcap.semantics.sources import SOURCES, Array, Meanings, spellings
+from cupcap.rewrite.separation.factors import type_text
+from cupcap.semantics.composing.plain_boxes import is_plain
+from cupcap.semantics.sources import SOURCES, Array, Meanings, find
 
 CACHED_BYTES = 1 << 28
 LACKING = -1
@@ -28,22 +28,18 @@ class LackError(TensorError):
     def __str__(self) -> str:
         lacks: dict[str, dict[str, None]] = {}
         for box in self.boxes:
-            lacks.setdefault(_lack(box), {})[f'"{word_of(box)}"'] = None
+            lacks.setdefault(_lack(box), {})[f'"{box.label if box.params else box.stem}"'] = None
         listed = "; ".join(f"{lack} for {', '.join(words)}" for lack, words in lacks.items())
         return f"The model has {listed}. Add these to its data, or choose other words or another composition."
 
 
 def _lack(box: Box) -> str:
-    if box.role in SOURCES and (box.role is not None or box.n_in + box.n_out == 1):
+    if box.params:
+        return "no tensor that takes parameters"
+    if box.role in SOURCES and (box.role is not None or (box.n_in + box.n_out == 1 and not box.sides)):
         return SOURCES[box.role].lack
-    return f"no tensor of type {f'{box.dom} → {box.cod}' if box.dom else box.cod}" + f' and role "{box.role}"' * bool(
-        box.role
-    )
-
-
-def word_of(box: Box) -> str:
-    """Return the word whose tensor, or factor of one, a box is."""
-    return split_name(box.name)[0].rstrip("′") or box.name
+    lack = f"no {'factor' if box.sides else 'tensor'} of type {type_text(box)}"
+    return f'{lack} and role "{box.role}"' if box.role else lack
 
 
 def identity(box: Box) -> Hashable:
@@ -91,6 +87,10 @@ class TensorCache:
         """Whether any tensor so far is only a guess."""
         return bool(self._guessed)
 
+    def is_guess(self, box: Box) -> bool:
+        """Whether a box's tensor is only a guess."""
+        return self.has_guesses and (is_vector(box), self.number(box)) in self._guessed
+
     def guesses(self, flat: bool, numbers: Iterable[int]) -> list[Box]:
         """List the boxes of those vectors, or those larger tensors, that are only guesses."""
         return [self._guessed[flat, number] for number in numbers if (flat, number) in self._guessed]
@@ -136,13 +136,10 @@ class TensorCache:
     def _read(self, box: Box) -> tuple[Array | None, bool]:
         """Return a box's tensor, and whether it is only a guess."""
         box = box.undaggered
-        if (source := SOURCES.get(box.role)) is not None:
-            lemma = split_name(lemma_of(box))[0]
-            if (array := source.read(self.meanings, lemma, box)) is not None:
-                return narrowed(array), False
-            for word in spellings(lemma, word_of(box))[1:]:
-                if (array := source.read(self.meanings, word, box)) is not None:
-                    return narrowed(array), False
+        if not is_plain(box):
+            return None, False
+        if (found := find(self.meanings, box)) is not None:
+            return narrowed(found[1]), False
         array = self.meanings.guess(box)
         return None if array is None else narrowed(array), True
 

@@ -225,7 +225,8 @@ def _neutral(shape: _Shape) -> float:
 
 
 def _keys(leaf: Box) -> tuple[str, str]:
-    """Name a box's type and the box itself. A word is the same in any letter case."""
+    """Name a box's type and the box itself. A word is the same in any letter case. Stored weights use these keys."""
     box = leaf.undaggered
-    ty = f"{box.dom} → {box.cod} {box.role or ''}"
-    return ty, f"{ty}\n{box.name.casefold() if isinstance(box, Word) else box.name}"
+    ty = f"{box.dom} → {box.cod} {box.qualifier or ''}"
+    name = box.name.casefold() if isinstance(box, Word) else box.name
+    return ty, "\n".join([ty, name, *map(str, box.params)]) if box.params else f"{ty}\n{name}"

@@ -6,13 +6,12 @@ from hashlib import shake_128
 
 import numpy as np
 
-from cupcap.diagrams.generators import Box, Word
-from cupcap.rewrite.separation.factors import split_name
+from cupcap.diagrams.generators import Box
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.models.quantised import Floats, unit
 from cupcap.semantics.models.word_data import ANY, FEW, VERB, Places, Uses, WordData, reading_of
 from cupcap.semantics.regression import Examples
-from cupcap.semantics.sources import SOURCES, Array, Triples
+from cupcap.semantics.sources import SOURCES, Array, Triples, lemma_of
 
 NEIGHBOURS = 3
 """How many verbs lend their triples to one that has none."""
@@ -38,9 +37,7 @@ class GuessingData(WordData):
 
     def guess(self, box: Box) -> Array | None:
         source = SOURCES.get(box.role)
-        return source and source.read(
-            self._stand_ins, split_name(box.lemma if isinstance(box, Word) else box.name)[0], box
-        )
+        return source and source.read(self._stand_ins, lemma_of(box), box)
 
     @cached_property
     def _stand_ins(self) -> WordData:

@@ -171,12 +171,17 @@ class Model:
     def expand(self, diagram: Diagram, composition: Choice | None = None) -> Diagram:
         """Return the diagram whose value is a parsed sentence's row."""
         require_diagrams("expand", diagram)
-        return Binding(self._cache).add(self._configured(composition)(diagram, merge=True))
+        return Binding(self._cache).adder()(self._configured(composition)(diagram, merge=True))
 
     def tensors(self, expanded: Diagram) -> dict[Box, Array]:
         """Return the tensor of each box of an expanded diagram, ready for `evaluate`."""
         require_diagrams("tensors", expanded)
-        (binding := Binding(self._cache)).add(expanded)
+        (binding := Binding(self._cache)).adder()(expanded)
+        if binding.primed:
+            raise TensorError(
+                f'"{binding.primed[0].name}" stands for two tensors here, by its lemma or part of speech. '
+                "Give the diagram that this model's expand returns, which tells them apart."
+            )
         return {box: array.copy() for box, array in binding.tensors.items()}
 
     def guessed(
