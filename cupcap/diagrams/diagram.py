@@ -300,7 +300,7 @@ class Generator(Diagram):
     wires_as: ClassVar[Literal["kept", "joined", "crossed", "multiplied"]] = "kept"
     """What a wiring does with it: keep it, join all its legs, cross its two wires, or multiply by its `value`."""
     outline: ClassVar[str] = "box"
-    """The shape in which it is drawn."""
+    """The shape in which it is drawn, such as "box", "dot" or "frame"."""
     n_in: int
     n_out: int
     depth = 0

@@ -12,8 +12,8 @@ from cupcap.backends.formulas.spellings import Token, latex_of
 from cupcap.diagrams.diagram import Diagram
 from cupcap.render.arranging import text_line
 from cupcap.render.metrics import Metrics
-from cupcap.render.naming import plain
 from cupcap.render.picture import Picture, Runs, collage
+from cupcap.render.runs import plain
 
 # Between brackets of one depth, a line breaks most readily before the first of these.
 _BREAKS = ("clause", "sign", "operator")

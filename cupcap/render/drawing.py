@@ -15,10 +15,10 @@ from cupcap.io.collector import uncollected
 from cupcap.io.files import StrPath, write_file
 from cupcap.render.arranging import captioned, text_line
 from cupcap.render.metrics import CELLS, POINTS
-from cupcap.render.naming import plain
 from cupcap.render.painters.svg import svg
 from cupcap.render.painters.text import text
 from cupcap.render.picture import Picture, collage
+from cupcap.render.runs import plain
 from cupcap.render.scenes import Panel, Scene, derivation, equation, slides, strip
 from cupcap.render.settings import Options
 from cupcap.render.themes import Palette

@@ -14,14 +14,15 @@ from cupcap.render.picture import Label, Runs
 
 FONT = "DejaVu Serif"
 """Labels are measured in matplotlib's own serif, which is wider than whatever may stand in for it."""
-FONT_SIZES = {"name": 10.0, "type": 8.0, "note": 7.0, "sign": 14.0, "formula": 10.0}
+FONT_SIZES = {"name": 10.0, "type": 8.0, "phase": 8.0, "note": 7.0, "sign": 14.0, "formula": 10.0}
 SCRIPT = 0.72
 """The size of raised and lowered text, beside the rest."""
 RISE = {"raised": 0.38, "lowered": -0.2}
 BASELINE = 0.32
 """How far the baseline is below the middle of a line, in ems."""
 
-_RAISED = str.maketrans("lmr0123456789()†", "ˡᵐʳ⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾†")
+_RAISED = str.maketrans("lmrT0123456789()", "ˡᵐʳᵀ⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class Metrics(NamedTuple):
@@ -49,6 +50,8 @@ class Metrics(NamedTuple):
     step: int
     """The least height between two things."""
     dot: int
+    disc: int
+    """The radius of a spider that has a colour and nothing written on it."""
     square: bool
     """Whether wires turn at right angles."""
 
@@ -60,10 +63,13 @@ class Metrics(NamedTuple):
 
 def spell(runs: Runs) -> str:
     """Write runs as plain Unicode."""
-    return "".join(
-        text.translate(_RAISED) if style == "raised" else f"[{text}]" if style == "lowered" else text
-        for text, style in runs
-    )
+    return "".join(_script(text, style) if style in RISE else text for text, style in runs)
+
+
+def _script(text: str, style: str) -> str:
+    if style == "raised":
+        return text.translate(_RAISED)
+    return text.translate(_LOWERED) if text.isascii() and text.isdigit() else f"[{text}]"
 
 
 def cells(text: str) -> int:
@@ -119,5 +125,5 @@ def _points(runs: Runs, kind: str) -> int:
     return 2 * ceil(sum(run_width(text, style, kind) for text, style in runs) / 2)
 
 
-POINTS = Metrics(_points, 18, 9, 4, 3, 14, 10, 16, 14, 9, 7, 3, False)
-CELLS = Metrics(lambda runs, _: cells(spell(runs)), 4, 2, 1, 1, 1, 1, 0, 0, 1, 1, 0, True)
+POINTS = Metrics(_points, 18, 9, 4, 3, 14, 10, 16, 14, 9, 7, 3, 5, False)
+CELLS = Metrics(lambda runs, _: cells(spell(runs)), 4, 2, 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, True)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 Point = tuple[float, float]
 
-CORNERS = {"box": 2, "scalar": 10, "sum": 6, "outline": 5, "loop": 10, "spider": 3}
-"""The radius of each rectangular shape's corners, in points."""
+CORNERS = {"box": 2, "scalar": 10, "sum": 6, "frame": 3, "hole": 2, "outline": 5, "loop": 10}
+"""The radius of each rectangular shape's corners, in points. A spider's ends are half circles."""
 
 # How far along its tangents a cubic's controls lie when it follows a quarter of an ellipse.
 _KAPPA = 0.5523
@@ -25,7 +25,7 @@ Runs = tuple[Run, ...]
 
 
 class Label(NamedTuple):
-    """One line of text, whose middle is at height `y`. Its kind is `name`, `type`, `note`, `sign` or `formula`."""
+    """A `name`, `type`, `phase`, `note`, `sign` or `formula`: one line of text, whose middle is at height `y`."""
 
     kind: str
     runs: Runs
@@ -33,6 +33,7 @@ class Label(NamedTuple):
     right: float
     y: float
     tone: str = ""
+    """`closed` in a part that is only a number, `reversed` on a dark spider."""
     tex: str = ""
     """Mathematics that TeX should set in the place of `runs`."""
 
@@ -43,7 +44,11 @@ class Label(NamedTuple):
 
 
 class DrawnShape(NamedTuple):
-    """A `box`, `state`, `effect`, `scalar`, `sum`, `spider`, `swap`, `loop`, `outline` or `bar`, and its bounds."""
+    """A shape and its bounds.
+
+    A node is a `box`, `state`, `effect`, `scalar`, `sum`, `frame`, `spider`, `swap` or `loop`. A `hole` in a frame
+    holds one diagram, an `outline` holds a word's wiring, and a `bar` is part of a plot.
+    """
 
     kind: str
     left: float
@@ -57,6 +62,13 @@ class DrawnShape(NamedTuple):
     changing: bool = False
     name: str = ""
     """The box or the word that it stands for."""
+    colour: str = ""
+    """A spider's, which makes it a disc in place of a dot."""
+
+    @property
+    def radius(self) -> float:
+        """The radius of the corners."""
+        return (self.bottom - self.top) / 2 if self.kind == "spider" else CORNERS.get(self.kind, 0)
 
     def triangle(self) -> list[Point]:
         """Return the corners of a state, which points up, or of an effect. Other shapes are rounded rectangles."""
@@ -70,7 +82,7 @@ class DrawnShape(NamedTuple):
         """The edge, as a path like a wire's."""
         if corners := self.triangle():
             return line(*corners, corners[0])
-        (left, top, right, bottom), radius = self[1:5], CORNERS.get(self.kind, 0)
+        (left, top, right, bottom), radius = self[1:5], self.radius
         points = [(left, top + radius)]
         for start, end, upright in [
             ((left, top + radius), (left + radius, top), True),
@@ -123,7 +135,9 @@ class Picture(NamedTuple):
                         if end == 0
                         else points + line((x, y), (x, y + more))[1:]
                     )
-        return moved
+        return moved._replace(
+            inputs=self.inputs, outputs=frozenset((x, y + height - self.height) for x, y in self.outputs)
+        )
 
 
 def line(*corners: Point) -> list[Point]:

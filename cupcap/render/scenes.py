@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Sum
+from cupcap.diagrams.traversal import once
 from cupcap.errors import LimitError
 from cupcap.render.arranging import Tile, captioned, row_of, sign
 from cupcap.render.layout.figure import FigureOptions, figure
@@ -48,25 +48,27 @@ def refuse_large(parts: int) -> None:
         raise LimitError(f"This picture has more nodes and wires than the limit of {MAX_PARTS:,}. Draw a part of it.")
 
 
-def _parts(diagram: Diagram, sums: dict[int, int]) -> int:
-    net = diagram.net
-    refuse_large(parts := 1 + len(net.nodes) + len(net.sources) + len(net.outputs))
-    for node in net.nodes:
-        if isinstance(node, Sum):
-            if id(node) not in sums:
-                refuse_large(len(node.terms))
-                sums[id(node)] = sum(_parts(term, sums) for term in node.terms)
-            refuse_large(parts := parts + sums[id(node)])
-    return parts
+def _checked(diagrams: Iterable[Diagram]) -> list[Diagram]:
+    """List diagrams, unless they are too large to draw together."""
+
+    @once
+    def parts(diagram: Diagram) -> int:
+        net = diagram.net
+        refuse_large(count := 1 + len(net.nodes) + len(net.sources) + len(net.outputs))
+        for node in net.nodes:
+            for inside in node.inside:
+                refuse_large(count := count + parts(inside))
+        return count
+
+    listed, total = [], 0
+    for diagram in diagrams:
+        refuse_large(total := total + parts(diagram))
+        listed.append(diagram)
+    return listed
 
 
-def _check_size(diagrams: Iterable[Diagram]) -> None:
-    for parts in accumulate(_parts(diagram, {}) for diagram in diagrams):
-        refuse_large(parts)
-
-
-def _look(diagram: Diagram, options: Options, metrics: Metrics) -> FigureOptions:
-    names = Labeller(diagram.boxes, options.labels, options.math)
+def _figure_options(diagrams: Iterable[Diagram], options: Options, metrics: Metrics) -> FigureOptions:
+    names = Labeller(_checked(diagrams), options.labels, options.math, options.types, metrics.square)
     return FigureOptions(metrics, names, options.types, options.shade, options.room(metrics))
 
 
@@ -74,8 +76,8 @@ def equation(diagrams: Sequence[Diagram], signs: Sequence[str] = (), notes: Sequ
     """Return the scene of diagrams side by side."""
 
     def panels(options: Options, metrics: Metrics) -> list[Panel]:
-        _check_size(diagrams)
-        pictures = (figure(diagram, _look(diagram, options, metrics)).picture for diagram in diagrams)
+        look = _figure_options(diagrams, options, metrics)
+        pictures = (figure(diagram, look).picture for diagram in diagrams)
         return list(map(Panel, pictures, diagrams, [*signs, ""], [*notes, ""], [*notes, ""]))
 
     return Scene(panels, "Equation" if signs else "Diagram")
@@ -85,15 +87,15 @@ def derivation(steps: Derivation) -> Scene:
     """Return the scene of a derivation. Each panel keeps the nodes that its step did not touch where they were."""
 
     def panels(options: Options, metrics: Metrics) -> list[Panel]:
-        _check_size(chain([steps.start], (step.diagram for step in steps)))
+        look = _figure_options(chain([steps.start], (step.diagram for step in steps)), options, metrics)
         made: list[Panel] = []
         diagram, before = steps.start, None
         for step in steps:
-            drawn = figure(diagram, _look(diagram, options, metrics), before, step.changes)
+            drawn = figure(diagram, look, before, [(index,) for index in step.changes])
             made.append(Panel(drawn.picture, diagram, "=", step.rule, str(step)))
             before = drawn.through({new: old for new, old in step.kept.items() if old not in step.changes})
             diagram = step.diagram
-        return [*made, Panel(figure(diagram, _look(diagram, options, metrics), before).picture, diagram)]
+        return [*made, Panel(figure(diagram, look, before).picture, diagram)]
 
     return Scene(panels, "Derivation", steady=True)
 

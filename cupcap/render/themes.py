@@ -12,8 +12,29 @@ PADDING = 4
 GLOW = 7.0
 """The width of the highlight on what is about to change."""
 DASHES = (3.0, 2.0)
-UNFILLED = frozenset({"outline", "sum", "loop", "spider", "bar"})
-"""The shapes that are all ink, or only an edge."""
+FILLED = frozenset({"box", "state", "effect", "scalar"})
+"""The shapes whose fill shows their tone."""
+BACKDROPS = frozenset({"sum", "frame", "hole"})
+"""The shapes that lie behind the wires, because they hold diagrams."""
+
+_GREEN, _RED, _GREY = "#ccf5cc", "#f29393", "#bdbdbd"
+SPIDER_FILLS = {
+    "Z": _GREEN,
+    "X": _RED,
+    "green": _GREEN,
+    "red": _RED,
+    "grey": _GREY,
+    "gray": _GREY,
+    "white": "#ffffff",
+    "black": "#000000",
+    "blue": "#a3c9f7",
+    "yellow": "#fff27a",
+    "orange": "#fbbf77",
+    "purple": "#cfaaf0",
+}
+"""The same in every theme. The red is much darker than the green, so that the two differ without colour too."""
+OTHER_FILL = "#e6e1d3"
+"""The fill of a spider whose colour is none of those, and so is written on it."""
 
 
 class Theme(NamedTuple):
@@ -26,18 +47,19 @@ class Theme(NamedTuple):
     fill: str
     carrier: str
     glow: str
+    frame: str
     wires: tuple[str, ...] = ()
 
 
 THEMES = {
-    "print": Theme("#ffffff", "#000000", "#4d4d4d", "#8c8c8c", "#ffffff", "#a6a6a6", "#ffe08a"),
+    "print": Theme("#ffffff", "#000000", "#4d4d4d", "#8c8c8c", "#ffffff", "#a6a6a6", "#ffe08a", "#e8e8e8"),
     # Okabe and Ito's colours, which readers with any common kind of colour blindness tell apart.
     "colour": Theme(
-        *("#ffffff", "#1a1a1a", "#4d4d4d", "#a0a0a0", "#f3f1ea", "#f0c75e", "#fbeca0"),
+        *("#ffffff", "#1a1a1a", "#4d4d4d", "#a0a0a0", "#f3f1ea", "#f0c75e", "#fbeca0", "#dfe9f2"),
         wires=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
     ),
     "dark": Theme(
-        *("#16181d", "#ececec", "#b8bcc4", "#6f747e", "#2a2e37", "#b98f2c", "#665720"),
+        *("#16181d", "#ececec", "#b8bcc4", "#6f747e", "#2a2e37", "#b98f2c", "#665720", "#2c3a4d"),
         wires=("#56b4e9", "#e69f00", "#2fc79b", "#e08fbf", "#f0e442", "#f07f45"),
     ),
 }
@@ -50,6 +72,12 @@ class Pen(NamedTuple):
     width: float
     fill: str = ""
     dashed: bool = False
+
+
+def layers(picture: Picture) -> tuple[list[DrawnShape], list[DrawnShape]]:
+    """Return the shapes to paint behind the wires, and those in front. A swap is only its wires."""
+    behind = [shape for shape in picture.shapes if shape.kind in BACKDROPS]
+    return behind, [shape for shape in picture.shapes if shape.kind not in BACKDROPS and shape.kind != "swap"]
 
 
 class Palette:
@@ -65,10 +93,11 @@ class Palette:
 
     def strokes(self, picture: Picture) -> Iterator[tuple[Wire | DrawnShape, Pen]]:
         """Yield a picture's wires and shapes with their pens, from the back to the front."""
-        shapes = [shape for shape in picture.shapes if shape.kind != "swap"]
-        yield from ((shape, Pen(self.theme.glow, GLOW, self.theme.glow)) for shape in shapes if shape.changing)
+        behind, in_front = layers(picture)
+        yield from ((shape, self.shape(shape)) for shape in behind)
+        yield from ((shape, Pen(self.theme.glow, GLOW, self.theme.glow)) for shape in in_front if shape.changing)
         yield from ((wire, self.wire(wire)) for wire in picture.wires)
-        yield from ((shape, self.shape(shape)) for shape in shapes)
+        yield from ((shape, self.shape(shape)) for shape in in_front)
 
     def wire(self, wire: Wire) -> Pen:
         """Return the pen for a wire."""
@@ -82,14 +111,21 @@ class Palette:
         """Return the pen for a shape."""
         theme = self.theme
         ink = theme.faint if shape.tone == "closed" else self.types.get(shape.type, theme.ink)
+        if shape.kind in FILLED:
+            return Pen(ink, 0.9, {"carrier": theme.carrier, "closed": theme.paper}.get(shape.tone, theme.fill))
+        if shape.colour:
+            return Pen(ink, 0.9, SPIDER_FILLS.get(shape.colour, OTHER_FILL))
+        if shape.kind in BACKDROPS:
+            fill = theme.glow if shape.changing else {"frame": theme.frame, "hole": theme.paper}.get(shape.kind, "")
+            return Pen(theme.faint, 0.6, fill) if shape.kind == "hole" else Pen(ink, 0.9, fill)
         if shape.kind == "outline":
             return Pen(theme.faint, 0.6, dashed=True)
-        if shape.kind in UNFILLED:
-            return Pen("", 0, ink) if shape.kind in ("spider", "bar") else Pen(ink, 0.9)
-        return Pen(ink, 0.9, {"carrier": theme.carrier, "closed": theme.paper}.get(shape.tone, theme.fill))
+        return Pen(ink, 0.9) if shape.kind == "loop" else Pen("", 0, ink)
 
     def label(self, label: Label) -> str:
         """Return the colour of a label."""
+        if label.kind == "phase":
+            return "#ffffff" if label.tone == "reversed" else "#000000"
         if label.tone == "closed":
             return self.theme.faint
         return self.theme.soft if label.kind in ("type", "note") else self.theme.ink

@@ -9,6 +9,7 @@ from cupcap import (
     Box,
     Cap,
     Cup,
+    Frame,
     Id,
     Spider,
     Swap,
@@ -64,6 +65,20 @@ def calculus(folder: Path) -> None:
     draw(mixed @ traced @ Spider(s, 0, 0), folder / "any-diagram.svg", theme="dark", math=True)
 
 
+def generators(folder: Path) -> None:
+    """Draw coloured spiders and frames."""
+    q = Ty("q")
+    copy, add = Spider(q, 1, 2, "Z"), Spider(q, 2, 1, "X")
+    square = copy @ copy >> q @ Swap(q, q) @ q >> add @ add
+    gadget = Spider(q, 1, 2, "Z", 0.5) @ copy >> q @ (Spider(q, 2, 1, "X") >> Spider(q, 1, 0, "Z", -0.25)) @ q
+    gadget >>= Spider(q, 1, 1, "X", 1) @ Box("R", q, q, params=[0.3]).dagger()
+    draw_equation([add >> copy, square, gadget], folder / "zx.svg", ["∝", ""], types=False)
+
+    both = Frame("and", n, n, Box("young", n, n), Box("happy", n, n))
+    sentence = (Word("kids", n) >> both) @ Word("sing", n.r @ s) >> Cup(n, n.r) @ s
+    draw(Frame("not", Ty(), s, sentence), folder / "frames.svg", theme="colour")
+
+
 def models(folder: Path) -> None:
     """Draw the verb models, whole and separated."""
     sentence, short = parse("happy kids play games", LEXICON), parse("kids play games", LEXICON)
@@ -99,5 +114,5 @@ def english(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for part in calculus, models, english:
+    for part in calculus, generators, models, english:
         part(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent)

@@ -66,7 +66,7 @@ def faults(picture):
     """List whatever overlaps, sticks out, or ends in mid-air."""
     found = []
     solids = [shape for shape in picture.shapes if shape.kind in (*SOLID, "spider")]
-    frames = [shape for shape in picture.shapes if shape.kind in ("outline", "sum")]
+    frames = [shape for shape in picture.shapes if shape.kind in ("outline", "sum", "frame", "hole")]
     labels = [bounds(label) for label in picture.labels]
     everything = [shape[1:5] for shape in solids + frames] + labels
     found += [("outside", box) for box in everything if not holds((0, 0, picture.width, picture.height), box)]
@@ -74,7 +74,7 @@ def faults(picture):
     found += [("labels overlap", a, b) for a, b in combinations(labels, 2) if meet(a, b)]
     for shape in solids + frames:
         others = everything if shape in frames else labels
-        inside = shape.kind not in ("state", "effect", "spider")
+        inside = shape.kind not in ("state", "effect", "spider") or shape.colour
         for box in others:
             if meet(shape[1:5], box) and not ((inside and holds(shape[1:5], box)) or holds(box, shape[1:5])):
                 found.append(("cuts", shape, box))
@@ -82,9 +82,25 @@ def faults(picture):
     t = np.linspace(0, 1, 60)[:, None, None]
     x, y = (pieces[:, 0] * (1 - t) + pieces[:, 1] * t).reshape(-1, 2).T
     widened = [(s.left - 2, s.top + 0.1, s.right + 2, s.bottom - 0.1) for s in solids if s.kind != "spider"]
-    for left, top, right, bottom in widened + labels:
+    # A disc hides the ends of its own legs.
+    written = [bounds(label) for label in picture.labels if label.kind != "phase"]
+    for left, top, right, bottom in widened + written:
         if ((left < x) & (x < right) & (top < y) & (y < bottom)).any():
             found.append(("wire runs through", (left, top, right, bottom)))
+    return found
+
+
+def strays(picture):
+    """List the coloured spiders that a wire passes under, without ending at them."""
+    found = []
+    t = np.linspace(0, 1, 30)[:, None, None]
+    for shape in (shape for shape in picture.shapes if shape.colour):
+        centre = (shape.left + shape.right) / 2, (shape.top + shape.bottom) / 2
+        for wire in picture.wires:
+            if centre not in (wire.points[0], wire.points[-1]) and len(line := polyline(wire)) > 1:
+                x, y = (line[:-1] * (1 - t) + line[1:] * t).reshape(-1, 2).T
+                if ((shape.left < x) & (x < shape.right) & (shape.top < y) & (y < shape.bottom)).any():
+                    found.append(shape)
     return found
 
 

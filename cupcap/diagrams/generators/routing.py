@@ -50,7 +50,7 @@ class Cup(Routing):
     True
     """
 
-    kind = "cup"
+    kind = outline = "cup"
     wires_as = "joined"
 
     def __new__(cls, a: Ty, b: Ty) -> Cup:
@@ -69,7 +69,7 @@ class Cap(Routing):
     True
     """
 
-    kind = "cap"
+    kind = outline = "cap"
     wires_as = "joined"
 
     def __new__(cls, a: Ty, b: Ty) -> Cap:
@@ -87,7 +87,7 @@ class Swap(Routing):
     s @ n
     """
 
-    kind = "swap"
+    kind = outline = "swap"
     wires_as = "crossed"
 
     def __new__(cls, a: Ty, b: Ty) -> Swap:

@@ -21,7 +21,7 @@ class Scalar(Generator):
     (2+1j)
     """
 
-    kind = "scalar"
+    kind = outline = "scalar"
     defaults: ClassVar[Mapping[str, Any]] = {"value": None}
     wires_as = "multiplied"
 

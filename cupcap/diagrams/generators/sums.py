@@ -27,7 +27,7 @@ class Sum(Generator):
     cats + dogs + owls
     """
 
-    kind = "sum"
+    kind = outline = "sum"
     defaults: ClassVar[Mapping[str, Any]] = {"terms": None}
     _halves: tuple[Diagram, ...] = ()
     _terms: tuple[Diagram, ...]

@@ -117,7 +117,7 @@ class _Columns:
     def _shape(self, index: int, vertex: Vertex) -> None:
         """Centre a vertex's legs on it, and keep both between its sides."""
         left, centre, right = self._unknowns(index)
-        (side, *_, shift), wires = self.sizes[index], self.arranged.sketch.wires
+        (side, _, _, shift, ports), wires = self.sizes[index], self.arranged.sketch.wires
         if vertex.kind in ("lid", "floor"):
             inner, passing = (vertex.outs, vertex.ins) if vertex.kind == "lid" else (vertex.ins, vertex.outs)
             for a, b in zip(inner[len(inner) - len(passing) - 1 : -1], passing, strict=True):
@@ -126,6 +126,10 @@ class _Columns:
             self.pulls += (inner[0], 4), (inner[-1], -4)
             return
         self.demands += (left, centre, side - shift), (centre, right, side + shift)
+        if ports:
+            self._match_ports(centre, vertex.ins, ports[0])
+            self._match_ports(centre, vertex.outs, ports[1])
+            return
         if vertex.kind == "swap":
             for a, b in zip(vertex.ins, vertex.outs, strict=True):
                 self._align(a, b)
@@ -146,6 +150,15 @@ class _Columns:
                 self.demands += (middle[0], centre, half), (centre, middle[1], half)
             if (outer := len(legs) // 2) and wires[legs[0]] != UNSEEN:
                 self.pulls += [(leg, weight) for leg in legs[:outer]] + [(leg, -weight) for leg in legs[-outer:]]
+
+    def _match_ports(self, centre: int, legs: Sequence[int], ports: Sequence[int]) -> None:
+        """Put legs in line with the wires that they run on into, or else further out."""
+        for (a_port, a), (b_port, b) in pairwise(sorted([*zip(ports, legs, strict=True), (0, centre)])):
+            if a_port == b_port:
+                self._align(a, b)
+            else:
+                self.demands.append((a, b, b_port - a_port))
+        self.pulls += [(leg, 8 if port < 0 else -8) for port, leg in zip(ports, legs, strict=True) if port]
 
     def _is_off_centre(self, index: int, vertex: Vertex) -> bool:
         """Whether a vertex may be anywhere among its inputs: to pass between wires, or to feed a box that stays."""
@@ -169,7 +182,7 @@ class _Columns:
             vertex, size, (left, centre, right) = vertices[index], self.sizes[index], self._unknowns(index)
             if kind == "dot":
                 if vertex.kind == "spider" and index in self.arranged.plane.crossed:
-                    yield _Extent(centre, y[index], y[index], half, half)
+                    yield _Extent(centre, y[index], y[index], half + size.side, half + size.side)
             elif vertex.kind not in ("top", "bottom", "cup", "cap"):
                 top, bottom = y[index] - size.above - pad - _INSTANT, y[index] + size.below + pad + _INSTANT
                 if not vertex.ins and not vertex.outs:

@@ -4,42 +4,55 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import chain
-from math import inf
 from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, Spider, Sum
+from cupcap.diagrams.generators import Box
 from cupcap.diagrams.net import Net
-from cupcap.render.arranging import Tile, row_of, sign
+from cupcap.diagrams.traversal import once
+from cupcap.render.arranging import sign
 from cupcap.render.layout.columns import columns_of
 from cupcap.render.layout.heights import heights
-from cupcap.render.layout.marks import Mark, level_names, name_of
-from cupcap.render.layout.placing import SOLID, Spot
+from cupcap.render.layout.insides import holes_of_frame, terms_of_sum
+from cupcap.render.layout.marks import Mark, level_names
+from cupcap.render.layout.outlines import vertex_kind
+from cupcap.render.layout.placing import HOLDERS, SOLID, Spot
 from cupcap.render.layout.routes import Routes
 from cupcap.render.layout.sketch import BOTTOM, TOP, UNSEEN, Vertex
 from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.layout.untangling import arrange
 from cupcap.render.metrics import Metrics
-from cupcap.render.naming import Labeller, plain, type_runs
+from cupcap.render.naming import Labeller
 from cupcap.render.picture import DrawnShape, Label, Picture, Point, Runs, Wire, collage
-from cupcap.rewrite.separation.factors import split_name
+from cupcap.render.runs import plain, type_runs
 from cupcap.rewrite.separation.separate import carriers
 
+NodePath = tuple[int, ...]
+"""A node's index. For one within a sum or a frame: that node's index, the index of the inside, and its path there."""
 
-@dataclass(frozen=True)
+
 class FigureOptions:
-    """What is the same for all the diagrams of one picture."""
+    """What is the same for all the diagrams of one picture. The terms of a sum wrap at `width`."""
 
-    metrics: Metrics
-    names: Labeller
-    types: bool = True
-    shade: bool | None = None
-    width: float = inf
-    """Where the terms of a sum wrap."""
-    sums: dict[int, tuple[Sum, Picture]] = field(default_factory=dict)
-    """The inside of each sum so far, by its `id`, since one sum may occur many times."""
+    def __init__(self, metrics: Metrics, names: Labeller, types: bool, shade: bool | None, width: float) -> None:
+        self.metrics, self.names, self.types, self.shade, self.width = metrics, names, types, shade, width
+        self.interior = once(self._interior)
+
+    def _interior(self, node: Generator, changing: tuple[NodePath, ...]) -> Picture:
+        """Return what is drawn within a sum or a frame. Each path here starts with the index of an inside."""
+        paths, metrics = _beneath(changing), self.metrics
+        insides = [figure(part, self, None, paths.get(at, ())).picture for at, part in enumerate(node.inside)]
+        if node.outline == "sum":
+            return terms_of_sum(insides, metrics, self.width)
+        # The picture of a sum has no open wires, whatever its type.
+        ends = [
+            (part.dom, part.cod, len(drawn.inputs), len(drawn.outputs))
+            for part, drawn in zip(node.inside, insides, strict=True)
+        ]
+        through = ends == [(node.dom, node.cod, node.n_in, node.n_out)]
+        is_reflected = isinstance(node, Box) and node.is_dagger
+        return holes_of_frame(self.names.node(node).runs, insides, metrics, through and not is_reflected)
 
 
 class Figure(NamedTuple):
@@ -56,35 +69,36 @@ class Figure(NamedTuple):
 
 
 def figure(
-    diagram: Diagram, look: FigureOptions, before: Figure | None = None, changing: Collection[int] = ()
+    diagram: Diagram, look: FigureOptions, before: Figure | None = None, changing: Collection[NodePath] = ()
 ) -> Figure:
     """Lay out a diagram. Nodes stay in the spots that they had `before` if they can. Those in `changing` are marked."""
-    if isinstance(node := diagram.net.sole_node(), Sum):
-        return Figure(_terms(node, look), {})
-    if not diagram.net.nodes and not diagram.dom:
+    nodes, within = diagram.net.nodes, _beneath(changing)
+    interiors = {
+        at: look.interior(node, within.get(at, ())) for at, node in enumerate(nodes) if vertex_kind(node) in HOLDERS
+    }
+    if interiors and diagram.net.sole_node() is not None and nodes[0].outline == "sum":
+        return Figure(interiors[0], {})
+    if not nodes and not diagram.dom:
         return Figure(sign(plain("1"), look.metrics).picture, {})
     kept = before.spots if before else {}
     # A step seldom undoes a crossing, so there is little use in searching every frame for fewer.
-    enough = max(before.crossings - _swaps(diagram.net.nodes), 0) if before else 0
+    enough = max(before.crossings - _swaps(nodes), 0) if before else 0
     needed, possible = _misaligned(diagram, kept) if kept else ([], [])
-    layout = _PlacedNet(diagram, look, kept, arrange(diagram.net, needed, enough))
+    layout = _PlacedNet(diagram, look, interiors, kept, arrange(diagram.net, needed, enough))
     if layout.displaced and possible:
-        bent = _PlacedNet(diagram, look, kept, arrange(diagram.net, needed + possible, enough))
+        bent = _PlacedNet(diagram, look, interiors, kept, arrange(diagram.net, needed + possible, enough))
         layout = min(layout, bent, key=lambda each: each.displaced)
-    return layout.figure(changing)
+    return layout.figure({path[0] for path in changing if not path[1:]})
 
 
-def _swaps(nodes: Sequence[Generator] | Sequence[Vertex]) -> int:
-    return sum(node.kind == "swap" for node in nodes)
+def _swaps(nodes: Sequence[Generator]) -> int:
+    return sum(node.outline == "swap" for node in nodes)
 
 
-def _terms(node: Sum, look: FigureOptions) -> Picture:
-    if id(node) not in look.sums:
-        terms, metrics = [figure(term, look).picture for term in node.terms], look.metrics
-        tiles = [tile for term in terms for tile in (sign(plain("+"), metrics), Tile(term))][1:]
-        row = terms[0] if len(terms) == 1 else row_of(tiles or [sign(plain("0"), metrics)], metrics, look.width)
-        look.sums[id(node)] = node, row
-    return look.sums[id(node)][1]
+def _beneath(paths: Collection[NodePath]) -> dict[int, tuple[NodePath, ...]]:
+    """Group the paths that go on past their first index by that index, and drop it."""
+    firsts = {path[0] for path in paths if path[1:]}
+    return {first: tuple(path[1:] for path in paths if path[0] == first and path[1:]) for first in firsts}
 
 
 def _misaligned(diagram: Diagram, kept: Mapping[int, Spot]) -> tuple[list[int], list[int]]:
@@ -96,31 +110,41 @@ def _misaligned(diagram: Diagram, kept: Mapping[int, Spot]) -> tuple[list[int], 
     starts: dict[int, int] = {}
     ends: dict[int, int] = {}
     for index, (node, ins, outs) in enumerate(diagram.net.legs()):
-        if index in kept and node.kind in SOLID:
+        if index in kept and vertex_kind(node) in SOLID:
             ends.update(zip(ins, kept[index].ins, strict=False))
             starts.update(zip(outs, kept[index].outs, strict=False))
-        elif node.kind == "spider":
+        elif node.outline == "dot":
             spiders += outs
     return [wire for wire, x in starts.items() if ends.get(wire, x) != x], [wire for wire in spiders if wire in ends]
 
 
 class _PlacedNet:
-    def __init__(self, diagram: Diagram, look: FigureOptions, kept: Mapping[int, Spot], arranged: Arrangement) -> None:
+    def __init__(
+        self,
+        diagram: Diagram,
+        look: FigureOptions,
+        interiors: Mapping[int, Picture],
+        kept: Mapping[int, Spot],
+        arranged: Arrangement,
+    ) -> None:
         self.diagram, self.net, self.look, self.types = diagram, diagram.net, look, diagram.net.types()
         metrics, self.sketch, self.vertices = look.metrics, arranged.sketch, arranged.sketch.vertices
-        self.crossings = arranged.crossings + _swaps([vertex for vertex in self.vertices if vertex.node >= 0])
+        self.crossings = arranged.crossings + sum(v.kind == "swap" and v.node >= 0 for v in self.vertices)
         self.upright = {v.lid for v in self.vertices if isinstance(box := self._node(v), Box) and not box.is_dagger}
-        self.marks = [self._mark(vertex) for vertex in self.vertices]
-        sizes = [mark.size() for mark in self.marks]
+        self.marks = [self._mark(vertex, interiors) for vertex in self.vertices]
         self.typed = self._typed_strands() if look.types else {}
         widths = [0] * len(self.sketch.wires)
         for strand, runs in self.typed.items():
             widths[strand] = metrics.width(runs, "type")
         held = {i: kept[v.node] for i, v in enumerate(self.vertices) if v.node in kept and v.kind != "dissolved"}
-        y, clear = heights(arranged, sizes, widths, metrics, held)
-        level_names(arranged, sizes, y)
-        columns, x, self.width = columns_of(arranged, sizes, widths, metrics, y, held)
-        self.routes = Routes(self.sketch, sizes, columns, x, y, clear, metrics)
+        for bends in False, True:
+            sizes = [mark.size(bends) for mark in self.marks]
+            y, clear = heights(arranged, sizes, widths, metrics, held)
+            level_names(arranged, sizes, y)
+            columns, x, self.width = columns_of(arranged, sizes, widths, metrics, y, held)
+            self.routes = Routes(self.sketch, sizes, columns, x, y, clear, metrics)
+            if not interiors or self.routes.has_straight_leads():
+                break
         self.displaced = sum(
             abs(x[i] - spot.x) > metrics.dot for i, spot in held.items() if self.vertices[i].kind in SOLID
         )
@@ -128,13 +152,21 @@ class _PlacedNet:
     def _node(self, vertex: Vertex) -> Generator | None:
         return self.net.nodes[vertex.node] if vertex.node >= 0 else None
 
-    def _mark(self, vertex: Vertex) -> Mark:
+    def _mark(self, vertex: Vertex, interiors: Mapping[int, Picture]) -> Mark:
+        names, metrics = self.look.names, self.look.metrics
         node, lid = self._node(vertex), None if vertex.lid is None else self.vertices[vertex.lid]
-        terms = _terms(node, self.look) if isinstance(node, Sum) else None
-        name = name_of(vertex, node, lid, self.look.names)
-        if name and vertex.kind == "floor" and vertex.lid not in self.upright:
-            name += plain("†", "raised")
-        return Mark(vertex, name, terms, self.look.metrics)
+        if vertex.node in interiors:
+            return Mark(vertex, (), metrics, interior=interiors[vertex.node])
+        if node is not None:
+            runs, colour, type = names.node(node, lid.word if lid else "")
+            return Mark(vertex, runs, metrics, colour, type)
+        # A word's name is over its lid, or under its floor if it is reflected.
+        if vertex.kind == "lid" and not vertex.ins:
+            return Mark(vertex, names.word(vertex.word), metrics)
+        if vertex.kind == "floor" and lid and lid.ins:
+            dagger = plain("" if vertex.lid in self.upright else "†", "raised")
+            return Mark(vertex, names.word(vertex.word) + dagger, metrics)
+        return Mark(vertex, (), metrics)
 
     def _typed_strands(self) -> dict[int, Runs]:
         """A type is written where a wire starts, or where it leaves an outline."""
@@ -146,7 +178,7 @@ class _PlacedNet:
         }
 
     def figure(self, changing: Collection[int]) -> Figure:
-        _, _, columns, x, y, _, metrics = self.routes
+        _, sizes, columns, x, y, _, metrics = self.routes
         node_tones, wire_tones = self._tones()
         picture = Picture(self.width, y[BOTTOM] + metrics.square, list(self._wires(wire_tones, changing)), [], [])
         parts = [(picture, 0.0, 0.0)]
@@ -161,10 +193,11 @@ class _PlacedNet:
                 stretched = vertex.kind == "state" and outs[-1] - outs[0] > 2 * metrics.pitch * len(outs)
                 spots[vertex.node] = Spot(x[index], y[index], ins, () if stretched else outs)
                 shape = self._shape(picture, index, node_tones[vertex.node], vertex.node in changing)
-                if shape and (terms := self.marks[index].terms):
-                    left = (shape.left + shape.right) // 2 - terms.width // 2
-                    parts.append((terms, left, top := y[index] - terms.height // 2))
-                    leads = self.routes.leads(index, terms, left, top)
+                if shape and (interior := self.marks[index].interior):
+                    middle = x[index] + sizes[index].shift if sizes[index].ports else (shape.left + shape.right) // 2
+                    left, top = middle - interior.width // 2, y[index] - interior.height // 2
+                    parts.append((interior, left, top))
+                    leads = self.routes.leads(index, interior, left, top)
                     picture.wires.extend(self._wire(strand, path, wire_tones) for strand, path in leads)
             elif vertex.kind == "swap":
                 self._shape(picture, index, "", changing=False)
@@ -177,7 +210,7 @@ class _PlacedNet:
     def _tones(self) -> tuple[list[str], list[str]]:
         """Grey the closed parts and shade the rest: if asked to, or else where separating has left both."""
         nodes, shade = self.net.nodes, self.look.shade
-        if shade or (shade is None and any(isinstance(node, Box) and split_name(node.name)[1] for node in nodes)):
+        if shade or (shade is None and any(isinstance(node, Box) and node.sides for node in nodes)):
             carrying = carriers(self.diagram)
             if shade or (any(carrying.nodes) and not all(carrying.nodes)):
                 tones = ["carrier" if carries else "closed" for carries in carrying.nodes]
@@ -200,9 +233,9 @@ class _PlacedNet:
         place = routes.x[index], routes.y[index], routes.sizes[index]
         legs = [routes.columns[strand] for strand in vertex.ins + vertex.outs if self.sketch.wires[strand] != UNSEEN]
         if shape := mark.shape(*place, legs):
-            type = node.type.name if isinstance(node := self._node(vertex), Spider) else ""
-            name = node.name if isinstance(node, Box) else ""
-            picture.shapes.append(shape := DrawnShape(*shape[:5], tone, type, vertex.node, changing, name))
+            name = node.name if isinstance(node := self._node(vertex), Box) else ""
+            shape = DrawnShape(*shape[:5], tone, mark.type, vertex.node, changing, name, mark.colour)
+            picture.shapes.append(shape)
             if mark.name:
                 picture.labels.append(mark.label(*place, shape))
         return shape
@@ -233,7 +266,7 @@ class _PlacedNet:
 def _changing_wires(net: Net, changing: Collection[int]) -> set[int]:
     """Return the wires between the nodes that are about to change, and all those of such cups, caps and swaps."""
     legs = [
-        (node.kind, wire) for at, (node, *sides) in enumerate(net.legs()) if at in changing for wire in chain(*sides)
+        (node.outline, wire) for at, (node, *sides) in enumerate(net.legs()) if at in changing for wire in chain(*sides)
     ]
     ends = Counter(wire for _, wire in legs)
     return {wire for kind, wire in legs if ends[wire] > 1 or kind in ("cup", "cap", "swap")}

@@ -5,38 +5,26 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cupcap.diagrams.diagram import Generator
-from cupcap.diagrams.generators import Box, Scalar, Spider
 from cupcap.render.layout.placing import SOLID, Size
 from cupcap.render.layout.sketch import BOTTOM, TOP, Vertex
 from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.metrics import Metrics
-from cupcap.render.naming import Labeller, number_runs, type_runs
 from cupcap.render.picture import DrawnShape, Label, Picture, Runs
-
-
-def name_of(vertex: Vertex, node: Generator | None, lid: Vertex | None, names: Labeller) -> Runs:
-    """Return what is written on a vertex. A word's name is over its lid, or under its floor if it is reflected."""
-    if vertex.kind in ("lid", "floor"):
-        return names.word(vertex.word) if (lid.ins if lid else not vertex.ins) else ()
-    if isinstance(node, Box):
-        return names.box(node, lid.word if lid else "") or (names.box(node) if vertex.kind == "box" else ())
-    if isinstance(node, Spider) and vertex.kind == "loop":
-        return type_runs(node.type)
-    return number_runs(node.value) if isinstance(node, Scalar) else ()
 
 
 @dataclass(slots=True)
 class Mark:
-    """A vertex with its name, or for a sum with the picture of its terms. Inside an outline it is smaller."""
+    """A vertex with its name, or with the picture of what it holds. Inside an outline it is smaller."""
 
     vertex: Vertex
     name: Runs
-    terms: Picture | None
     metrics: Metrics
+    colour: str = ""
+    type: str = ""
+    interior: Picture | None = None
 
-    def size(self) -> Size:
-        """Return the room that the vertex and its name take."""
+    def size(self, bends: bool = False) -> Size:
+        """Return the room that the vertex and its name take. With `bends`, its wires can bend on their way inside."""
         metrics, vertex, kind = self.metrics, self.vertex, self.vertex.kind
         half = (metrics.width(self.name, self._label_kind) + 1) // 2 if self.name else 0
         if kind in ("state", "effect", "lid", "floor"):
@@ -44,18 +32,21 @@ class Mark:
             if kind in SOLID:
                 half, height = max(half, self._base), height + self._triangle
             return Size(half, height, 0) if kind in ("state", "lid") else Size(half, 0, height)
-        if self.terms is not None:
-            return _frame(self.terms, metrics)
+        if self.interior is not None:
+            return _round_interior(self.interior, metrics, kind, bends)
         if kind in SOLID:
             return Size(max(half + metrics.margin, metrics.box), metrics.box, metrics.box)
         if kind in ("top", "bottom", "dissolved"):
             return Size(0, 0, 0)
+        if metrics.square and self.colour:
+            return Size(half, int(len(vertex.ins) > 1), int(len(vertex.outs) > 1))
         if metrics.square:
             waist = int(len(vertex.ins) > 1 and len(vertex.outs) > 1)
             return Size(0, waist, waist)
         bend = metrics.bend * 3 // 4 if vertex.lid is not None or kind in ("swap", "jog") else metrics.bend
         if kind == "spider":
-            return Size(0, self._fan(len(vertex.ins), bend), self._fan(len(vertex.outs), bend))
+            side, rim = (max(self._radius, half + metrics.dot), self._radius) if self.colour else (0, 0)
+            return Size(side, self._fan(len(vertex.ins), bend) + rim, self._fan(len(vertex.outs), bend) + rim)
         return Size(0, *(bend if legs else metrics.dot for legs in (vertex.ins, vertex.outs)))
 
     def _fan(self, legs: int, bend: int) -> int:
@@ -65,6 +56,8 @@ class Mark:
     def shape(self, x: int, y: int, size: Size, legs: Sequence[int]) -> DrawnShape | None:
         """Return the shape of a node at a point, stretched over the x of its legs. Cups and caps have none."""
         kind, margin = self.vertex.kind, self.metrics.margin
+        if self.colour:
+            return DrawnShape(kind, x - size.side, y - self._radius, x + size.side, y + self._radius)
         if kind in ("spider", "swap"):
             radius = self.metrics.dot * (kind == "spider")
             return DrawnShape(kind, x - radius, y - radius, x + radius, y + radius)
@@ -72,7 +65,7 @@ class Mark:
             return None
         triangle = self._triangle
         own = {"state": Size(self._base, triangle, 0), "effect": Size(self._base, 0, triangle)}
-        reach, above, below, shift = own.get(kind, size)
+        reach, above, below, shift, _ = own.get(kind, size)
         left = min([x + shift - reach, *(leg - margin for leg in legs)])
         right = max([x + shift + reach, *(leg + margin for leg in legs)])
         return DrawnShape(kind, left, y - above, right, y + below)
@@ -86,10 +79,18 @@ class Mark:
         # A name that is wider than its triangle has room only about the vertex's own centre.
         if shape.right - shape.left >= 2 * size.side:
             x = int(shape.left + shape.right + 1) // 2
-        return self.metrics.label(self._label_kind, self.name, x, y, shape.tone)
+        tone = {"": shape.tone, "black": "reversed"}.get(self.colour, "")
+        return self.metrics.label(self._label_kind, self.name, x, y, tone)
+
+    @property
+    def _radius(self) -> int:
+        """Half the height of a coloured spider."""
+        return self.metrics.line // 2 if self.name else self.metrics.disc
 
     @property
     def _label_kind(self) -> str:
+        if self.colour:
+            return "phase"
         return "note" if self.vertex.lid is not None and self.vertex.kind in SOLID else "name"
 
     @property
@@ -106,12 +107,19 @@ class Mark:
         return max(self._triangle * 3 // 4, 1)
 
 
-def _frame(terms: Picture, metrics: Metrics) -> Size:
-    """Return the size of a sum. If it has one term, that term's wires run on: one straight, and several by a bend."""
-    side, height = (int(terms.width) + 1) // 2 + metrics.margin, (int(terms.height) + 1) // 2 + metrics.step
-    if len(ends := [*terms.inputs, *terms.outputs]) == 1:
-        return Size(side, height, height, int(terms.width // 2 - ends[0][0]))
-    return Size(side, height + metrics.bend * bool(terms.inputs), height + metrics.bend * bool(terms.outputs))
+def _round_interior(interior: Picture, metrics: Metrics, kind: str, bends: bool) -> Size:
+    """Return the size of a sum or a frame. If the wires inside are open, its point is in line with the middle one."""
+    width, height = int(interior.width), int(interior.height)
+    # In a terminal the wires of a term would seem to reach an edge that was in the next line.
+    padding = metrics.step + (metrics.square and kind == "sum")
+    side, above, below = (width + 1) // 2 + metrics.margin, height // 2, height - height // 2 - metrics.square
+    ins, outs = (sorted(int(x) for x, _ in ends) for ends in (interior.inputs, interior.outputs))
+    if not ins and not outs:
+        return Size(side, above + padding, below + padding)
+    middle = sorted(ins + outs)[len(ins + outs) // 2]
+    ports = [x - middle for x in ins], [x - middle for x in outs]
+    over, under = ((len(ends) if metrics.square else metrics.bend) if bends and any(ends) else 0 for ends in ports)
+    return Size(side, above + padding + over, below + padding + under, width // 2 - middle, ports)
 
 
 def level_names(arranged: Arrangement, sizes: list[Size], y: Sequence[int]) -> None:

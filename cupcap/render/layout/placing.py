@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-SOLID = frozenset({"box", "state", "effect", "scalar", "loop", "sum"})
+HOLDERS = frozenset({"sum", "frame"})
+SOLID = frozenset({"box", "state", "effect", "scalar", "loop", *HOLDERS})
 
 Edges = list[list[tuple[int, int]]]
 """For each unknown, those that must come after it, and by how much."""
@@ -22,6 +23,8 @@ class Size(NamedTuple):
     below: int
     shift: int = 0
     """How far its middle is to the right of its point."""
+    ports: tuple[Sequence[int], Sequence[int]] | None = None
+    """If its wires run on into a diagram that it holds: how far to the right of its point they enter and leave."""
 
 
 class Spot(NamedTuple):

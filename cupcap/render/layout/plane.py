@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from cupcap.errors import LimitError
-from cupcap.render.layout.sketch import JUNCTIONS, TOP, Vertex
+from cupcap.render.layout.sketch import TOP, Vertex
 
 MAX_CROSSINGS = 100_000
 
@@ -86,7 +86,7 @@ class Plane:
     def start(self, index: int) -> None:
         """Make a fragment of a vertex without inputs."""
         fragment = self.floating[index] = Fragment(index, index, [], self.vertices[index].outs[:], [], None)
-        if self.vertices[index].kind in JUNCTIONS:
+        if self.vertices[index].junction:
             fragment.caps = [index]
         left, right = _gap(~index), _gap(~index)
         body, gaps = self._outputs(index, fragment)
@@ -105,7 +105,7 @@ class Plane:
         if guest.caps and guest.row and any(self.vertices[end].kind == "effect" for near in gaps for end in near.ended):
             # Reflected words hang beneath the cups that have ended here, as a bra does beneath its ket.
             nearest = gap.ended[-_NEAREST:] + gap.ended[:_NEAREST]
-            self._over += [(end, cap) for end in nearest if self.vertices[end].kind in JUNCTIONS for cap in guest.caps]
+            self._over += [(end, cap) for end in nearest if self.vertices[end].junction for cap in guest.caps]
         host.first = min(host.first, guest.first)
         host.caps = host.caps + guest.caps if host.caps and guest.caps else None
         if rightwards:

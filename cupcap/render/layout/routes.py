@@ -86,15 +86,28 @@ class Routes(NamedTuple):
         dive = [(cx + near / 2, level), (cx + near / 4, (level + cy) / 2), (cx, cy)]
         return _corner(x, cy + rise, cx + near, level, 3.2) + dive
 
+    def has_straight_leads(self) -> bool:
+        """Whether every leg that runs on into a diagram within its vertex is in line with the wire there."""
+        return all(
+            self.columns[leg] == x + port
+            for vertex, size, x in zip(self.sketch.vertices, self.sizes, self.x, strict=True)
+            if size.ports
+            for leg, port in zip(vertex.ins + vertex.outs, [*size.ports[0], *size.ports[1]], strict=True)
+        )
+
     def leads(self, index: int, inside: Picture, left: float, top: float) -> Iterator[tuple[int, list[Point]]]:
-        """Yield the paths from a bracket's legs to the open wires of its one term, which has its origin here."""
+        """Yield the paths from a vertex's legs to the open wires of the picture within it, whose origin is given."""
         vertex = self.sketch.vertices[index]
         for legs, ends, down in (vertex.ins, inside.inputs, -1), (vertex.outs, inside.outputs, 1):
             for leg, (x, y) in enumerate(sorted(ends)):
                 start, (end,) = (left + x, top + y), self.leg(index, legs, leg, down)
                 if start[0] == end[0]:
                     yield legs[leg], line(start, end)
-                elif not self.metrics.square:
+                elif self.metrics.square:
+                    # A leg is never further in than its wire, so the outermost turns first.
+                    level = start[1] + down * (leg + 1 if end[0] < start[0] else len(legs) - leg)
+                    yield legs[leg], line(start, (start[0], level), (end[0], level), end)
+                else:
                     yield legs[leg], _slide(start, end)
 
     def join(self, paths: dict[int, list[Point]]) -> Iterator[tuple[int, list[Point]]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import NamedTuple
 
-from cupcap.render.layout.sketch import JUNCTIONS, Sketch, Vertex
+from cupcap.render.layout.sketch import Sketch, Vertex
 from cupcap.render.layout.sweep import Arrangement, sweep
 
 # How many vertices a search may sweep in all. It bounds the time, and keeps the result the same everywhere.
@@ -108,13 +108,13 @@ def _changes(drawn: Sketch, current: Arrangement) -> Iterator[list[LegOrder]]:
     further = touching({strand for index in near for strand in vertices[index].ins + vertices[index].outs})
     for index in [*sorted(near), *sorted(further - near)]:
         yield from ([legs] for legs in _variants(vertices[index], len(current.plane.crossed.get(index, ()))))
-        if vertices[index].kind == "spider":
+        if vertices[index].undirected:
             yield from _reversals(drawn, index, ends)
 
 
 def _variants(vertex: Vertex, crossed: int) -> Iterator[LegOrder]:
     ins, outs = vertex.ins, vertex.outs
-    if vertex.kind in JUNCTIONS:
+    if vertex.junction:
         yield from (LegOrder(vertex, ins, outs, exit) for exit in range(crossed + 1 if outs else 0))
         yield from (LegOrder(vertex, ins, [outs[at] for at in order], vertex.exit) for order in _orders(len(outs)))
         yield from (LegOrder(vertex, [ins[at] for at in order], outs, vertex.exit) for order in _orders(len(ins)))
@@ -126,7 +126,7 @@ def _reversals(drawn: Sketch, index: int, ends: dict[int, int]) -> Iterator[list
     """Turn round a strand from this spider to another, which then stands above it, unless that closes a cycle."""
     upper = drawn.vertices[index]
     for strand in upper.outs:
-        if (lower := drawn.vertices[ends[strand]]).kind != "spider":
+        if not (lower := drawn.vertices[ends[strand]]).undirected:
             continue
         outs, ins = ([other for other in legs if other != strand] for legs in (upper.outs, lower.ins))
         if drawn.below(outs).isdisjoint(ins):

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from cupcap.diagrams.generators import Sum, Word
+from cupcap.diagrams.generators import Word
 from cupcap.diagrams.net import BOUNDARY, Net, Origin
 from cupcap.diagrams.traversal import postorder
+from cupcap.render.layout.outlines import leg_freedom, vertex_kind
 
 UNSEEN = -1
 """What a strand carries if it only holds things in place."""
 TOP, BOTTOM = 0, 1
 """The vertices at which the open wires start and end."""
-
-JUNCTIONS = frozenset({"cup", "cap", "spider"})
-"""The kinds whose legs may be taken in any order."""
 
 
 @dataclass(slots=True, eq=False)
@@ -35,6 +33,15 @@ class Vertex:
     word: str = ""
     exit: int = 0
     """How many of the strands that it crosses stay to the left of its outputs."""
+    junction: bool = False
+    """Whether its legs meet in a point and may be taken in any order, as a cup's, a cap's and a spider's may."""
+    undirected: bool = False
+    """Whether it is a spider whose inputs may also be drawn as outputs, and the other way round."""
+
+    def copy(self) -> Vertex:
+        """Return a vertex whose legs can be changed on their own."""
+        ins, outs = self.ins[:], self.outs[:]
+        return Vertex(self.kind, ins, outs, self.node, self.lid, self.word, self.exit, self.junction, self.undirected)
 
 
 @dataclass(slots=True)
@@ -49,8 +56,7 @@ class Sketch:
 
     def copy(self) -> Sketch:
         """Return a sketch that can be changed on its own."""
-        vertices = [Vertex(v.kind, v.ins[:], v.outs[:], v.node, v.lid, v.word, v.exit) for v in self.vertices]
-        return Sketch(vertices, self.wires[:], self.row)
+        return Sketch([vertex.copy() for vertex in self.vertices], self.wires[:], self.row)
 
     def strand(self, wire: int = UNSEEN) -> int:
         """Add a strand."""
@@ -99,12 +105,9 @@ def sketch(net: Net, jogs: Collection[int] = (), detour: int | None = None) -> S
     """
     vertices = [Vertex("top", [], list(range(len(net.dom)))), Vertex("bottom", list(net.outputs), [])]
     for index, (node, ins, outs) in enumerate(net.legs()):
-        kind = node.kind
-        if kind == "box" and bool(ins) != bool(outs):
-            kind = "state" if outs else "effect"
-        elif kind == "spider" and not ins and not outs:
-            kind = "loop"
-        vertices.append(Vertex(kind, list(ins), list(outs), index))
+        vertex = Vertex(vertex_kind(node), list(ins), list(outs), index)
+        vertex.junction, vertex.undirected = leg_freedom(node, vertex.kind)
+        vertices.append(vertex)
     drawn = Sketch(vertices, list(range(len(net.sources) + len(net.outputs))))
     flow = _downstream(drawn)
     _bend_cycles(drawn, [*flow, BOTTOM], detour)
@@ -133,18 +136,18 @@ def _bend_cycles(drawn: Sketch, flow: list[int], detour: int | None) -> None:
         target = drawn.vertices[index]
         for strand in [strand for strand in target.ins if strand not in started or strand == detour]:
             source, back = drawn.vertices[starts[strand]], drawn.strand(strand)
-            # A spider's legs have no direction, so it needs neither: the wire meets it on its other side.
-            if target.kind == "spider":
+            # A spider whose legs have no direction needs neither: the wire meets it on its other side.
+            if target.undirected:
                 target.ins.remove(strand)
                 target.outs.append(back)
             else:
-                drawn.add(Vertex("cap", [], [drawn.sever(strand, target.ins), back]))
-            if source.kind == "spider" and source is not target:
+                drawn.add(Vertex("cap", [], [drawn.sever(strand, target.ins), back], junction=True))
+            if source.undirected and source is not target:
                 source.outs.remove(strand)
                 source.ins.append(back)
                 started.add(back)
             else:
-                drawn.add(Vertex("cup", [strand, back], []))
+                drawn.add(Vertex("cup", [strand, back], [], junction=True))
         started.update(target.outs)
 
 
@@ -269,6 +272,6 @@ def _word_row(drawn: Sketch, net: Net) -> list[int]:
         if vertex.lid is not None:
             if not drawn.vertices[vertex.lid].ins:
                 row[vertex.lid] = None
-        elif isinstance(node, Word | Sum) and vertex.outs and not vertex.ins:
+        elif (isinstance(node, Word) or node.depth) and vertex.outs and not vertex.ins:
             row[index] = None
     return list(row)

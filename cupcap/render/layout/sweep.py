@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from cupcap.render.layout.placing import SOLID
 from cupcap.render.layout.plane import Fragment, Nesting, Plane
-from cupcap.render.layout.sketch import BOTTOM, JUNCTIONS, TOP, UNSEEN, Sketch, Vertex
+from cupcap.render.layout.sketch import BOTTOM, TOP, UNSEEN, Sketch, Vertex
 
 # When every ready vertex would cross something, the cheapest of this many goes next.
 _CANDIDATES = 12
@@ -123,11 +123,11 @@ class _Sweep:
                 row[after:after] = other.row
         places = _places(row, vertex.ins)
         cost = max(places) - min(places) + 1 - len(places)
-        return cost + (vertex.kind not in JUNCTIONS and sum(a > b for a, b in pairwise(places))), nestings
+        return cost + (not vertex.junction and sum(a > b for a, b in pairwise(places))), nestings
 
     def _place(self, index: int, cost: int, nestings: list[Nesting]) -> None:
         vertex = self.vertices[index]
-        if cost and nestings and vertex.kind not in JUNCTIONS:
+        if cost and nestings and not vertex.junction:
             # Sorting each fragment's share first spares the others from being crossed.
             shares: dict[Fragment, list[int]] = {}
             for leg, strand in enumerate(vertex.ins):
@@ -140,7 +140,7 @@ class _Sweep:
         fragment = self.plane.owner[vertex.ins[0]]
         places = _places(fragment.row, vertex.ins)
         first, last = min(places), max(places)
-        if vertex.kind in JUNCTIONS:
+        if vertex.junction:
             places.sort()
             vertex.ins = [fragment.row[place] for place in places]
             if not vertex.outs:
@@ -216,7 +216,7 @@ def _interleaved(vertices: Sequence[Vertex], feeders: list[int]) -> list[int]:
 
     def free(index: int) -> bool:
         vertex = vertices[index]
-        return vertex.kind in JUNCTIONS and not vertex.ins and 1 < len(vertex.outs) == len(places[index])
+        return vertex.junction and not vertex.ins and 1 < len(vertex.outs) == len(places[index])
 
     def alternate(a: int, b: int) -> bool:
         return len(list(groupby(feeders[at] for at in sorted(places[a] + places[b])))) > 3

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from cupcap.diagrams.net import Net
+from cupcap.render.layout.placing import SOLID
 from cupcap.render.layout.search import reordered, search, with_swaps
 from cupcap.render.layout.sketch import UNSEEN, Sketch, sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
@@ -37,7 +38,7 @@ def _arrangements(net: Net, jogs: Collection[int], enough: int) -> Iterator[Arra
     yield (best := search(drawn, True, enough))
     if lids and not _has_only(drawn, _SENTENCE):
         # Rewriting may leave a word nothing but a dot, which is not worth a crossing.
-        boxed = {origin for origin, node in zip(net.origins, net.nodes, strict=True) if node.kind in ("box", "sum")}
+        boxed = {net.origin(v.node) for v in drawn.vertices if v.kind in SOLID and v.kind not in ("scalar", "loop")}
         if not boxed >= {*net.origins} - {None}:
             origins = [origin if origin in boxed else None for origin in net.origins]
             yield search(sketch(net._replace(origins=origins), jogs), True, enough)
@@ -56,7 +57,7 @@ def _arrangements(net: Net, jogs: Collection[int], enough: int) -> Iterator[Arra
 def _tangled_legs(arranged: Arrangement, net: Net) -> list[int]:
     """List the wires at crossings that have a spider at just one end."""
     drawn, starts, ends = arranged.sketch, net.starts(), net.ends()
-    spiders = {index for index, node in enumerate(net.nodes) if node.kind == "spider"}
+    spiders = {vertex.node for vertex in drawn.vertices if vertex.undirected}
     wires = dict.fromkeys(drawn.wires[strand] for strand in arranged.tangled())
     return [wire for wire in wires if (starts[wire][0] in spiders) != (ends[wire][0] in spiders)]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html import escape
 
 from cupcap.render.metrics import BASELINE, FONT, FONT_SIZES, RISE, run_size, run_width
-from cupcap.render.picture import CORNERS, DrawnShape, Label, Picture, Point, Wire
+from cupcap.render.picture import DrawnShape, Label, Picture, Point, Wire
 from cupcap.render.themes import DASHES, PADDING, Palette, Pen
 
 
@@ -55,7 +55,7 @@ def _shape(shape: DrawnShape, pen: Pen) -> str:
         return f'<path class="{shape.kind}" d="M{"L".join(map(_point, corners))}Z"{_paint(pen)}/>'
     kind, left, top, right, bottom = shape[:5]
     bounds = f'x="{_number(left)}" y="{_number(top)}" width="{_number(right - left)}" height="{_number(bottom - top)}"'
-    return f'<rect class="{kind}" {bounds} rx="{CORNERS.get(kind, 0):g}"{_paint(pen)}/>'
+    return f'<rect class="{kind}" {bounds} rx="{shape.radius:g}"{_paint(pen)}/>'
 
 
 def _label(label: Label, colour: str) -> Iterator[str]:

@@ -15,13 +15,16 @@ MAX_CELLS = 20_000_000
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _LINES = " │││─╯╮┤─╰╭├─┴┬┼"
 # The corners, the top and bottom, the sides, and where a wire comes in above and goes out below.
-_FRAMES = {
+_BORDERS = {
     "box": "┌┐└┘─│┴┬",
     "sum": "╔╗╚╝═║╧╤",
+    "frame": "┏┓┗┛━┃┷┯",
+    "hole": "┌┐└┘┈┊││",
     "scalar": "╭╮╰╯─│┴┬",
     "loop": "╭╮╰╯─│┴┬",
     "outline": "┌┐└┘╌╎││",
 }
+_ACROSS = "─━═╌┄┈"
 _BASES = {"": "━┷┯", "closed": "┄┴┬", "carrier": "━┷┯"}
 
 _Cell = tuple[int, int]
@@ -48,9 +51,9 @@ def text(picture: Picture, width: float) -> str:
     for start, stop in pairwise(starts):
         before, after = "…" * (start != starts[0]), "…" * (stop != starts[-1])
         lines = [
-            (before and (before if row[start - 1] in "─━═╌┄" else " "))
+            (before and (before if row[start - 1] in _ACROSS else " "))
             + "".join(row[start:stop])
-            + after * (row[stop] in "─━═╌┄")
+            + after * (row[stop] in _ACROSS)
             for row in grid
         ]
         parts.append("\n".join(line.rstrip() for line in lines).strip("\n"))
@@ -77,6 +80,9 @@ def _arms(picture: Picture) -> dict[_Cell, int]:
 
 def _shape(grid: list[list[str]], shape: DrawnShape, arms: dict[_Cell, int]) -> None:
     left, top, right, bottom = map(int, shape[1:5])
+    if shape.colour:
+        # Its label, which names the colour, is all that is seen of it.
+        return
     if shape.kind in ("spider", "swap"):
         grid[top][left] = "●" if shape.kind == "spider" else "╳"
     elif shape.kind == "bar":
@@ -86,7 +92,7 @@ def _shape(grid: list[list[str]], shape: DrawnShape, arms: dict[_Cell, int]) -> 
         leg = leaving if shape.kind == "state" else entering
         grid[top][left : right + 1] = [leg if (x, top) in arms else base for x in range(left, right + 1)]
     else:
-        *corners, across, side, entering, leaving = tuple(_FRAMES[shape.kind])
+        *corners, across, side, entering, leaving = tuple(_BORDERS[shape.kind])
         for y, leg, (first, last) in (top, entering, corners[:2]), (bottom, leaving, corners[2:]):
             grid[y][left : right + 1] = (
                 first,

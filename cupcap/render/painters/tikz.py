@@ -11,7 +11,7 @@ from cupcap.errors import LimitError
 from cupcap.render.metrics import FONT_SIZES
 from cupcap.render.painters.tex import foreign, source
 from cupcap.render.picture import CORNERS, DrawnShape, Label, Picture, Point, Wire
-from cupcap.render.themes import DASHES, GLOW, PADDING, UNFILLED, Palette, Pen
+from cupcap.render.themes import BACKDROPS, DASHES, FILLED, GLOW, PADDING, SPIDER_FILLS, Palette, Pen, layers
 
 MAX_TEX_POINTS = 16_000
 
@@ -52,9 +52,10 @@ def tikz(picture: Picture, palette: Palette) -> str:
 def _layers(picture: Picture, types: dict[str, str]) -> dict[str, list[str]]:
     """Return the commands from the back to the front, under headings."""
     corners = (-PADDING, -PADDING), (picture.width + PADDING, picture.height + PADDING)
-    shapes = [shape for shape in picture.shapes if shape.kind != "swap"]
+    behind, shapes = layers(picture)
     return {
         "Points, from the top left corner": [r"\path[paper] {} rectangle {};".format(*map(_point, corners))],
+        "Sums and frames": [_shape(shape, _shape_styles(shape, types)) for shape in behind],
         "What is about to change": [
             *(_shape(shape, "changing, fill") for shape in shapes if shape.changing),
             *(_wire(wire, types) for wire in picture.wires if wire.tone == "changing"),
@@ -83,14 +84,18 @@ def _styles(palette: Palette, types: dict[str, str]) -> Iterator[tuple[str, str]
     theme = palette.theme
     yield "paper", "" if theme.paper == "#ffffff" else f"fill={_colour(theme.paper)}"
     yield "wire", _pen(palette.wire(Wire([])))
-    for kind in ("state", "effect", "box", "scalar", "sum", "outline", "loop", "spider", "bar"):
-        rounded = kind in CORNERS and kind != "spider" and f"rounded corners={CORNERS[kind]:g}pt"
+    for kind in ("state", "effect", "box", "scalar", "sum", "frame", "hole", "outline", "loop", "spider", "bar"):
+        rounded = kind in CORNERS and f"rounded corners={CORNERS[kind]:g}pt"
         yield kind, _options(_pen(palette.shape(DrawnShape(kind, 0, 0, 0, 0))), rounded or None)
+    for colour in *SPIDER_FILLS, "other":
+        yield f"{colour} spider", _pen(palette.shape(DrawnShape("spider", 0, 0, 0, 0, colour=colour)))
     for name, style in types.items():
         yield style, f"color={_colour(palette.types[name])}"
     yield "closed", f"color={_colour(theme.faint)}"
     yield "hollow", f"fill={_colour(theme.paper)}"
     yield "carrier", f"fill={_colour(theme.carrier)}"
+    yield "faded", f"draw={_colour(theme.faint)}"
+    yield "lit", f"fill={_colour(theme.glow)}"
     yield "axis", _pen(palette.wire(Wire([], tone="axis")))
     yield "changing", f"color={_colour(theme.glow)}, draw, line width={GLOW:g}pt"
     for kind, size in FONT_SIZES.items():
@@ -98,6 +103,7 @@ def _styles(palette: Palette, types: dict[str, str]) -> Iterator[tuple[str, str]
         ink = _colour(palette.label(Label(kind, (), 0, 0, 0)))
         yield f"{kind} label", f"anchor={'mid west' if kind == 'type' else 'mid'}, font={font}, text={ink}"
     yield "closed label", f"text={_colour(theme.faint)}"
+    yield "reversed label", "text=white"
 
 
 def _options(*options: str | None) -> str:
@@ -125,7 +131,12 @@ def _wire(wire: Wire, types: dict[str, str]) -> str:
 
 
 def _shape_styles(shape: DrawnShape, types: dict[str, str]) -> str:
-    tones = {"closed": "closed, hollow", "carrier": "carrier"} if shape.kind not in UNFILLED else {"closed": "closed"}
+    faded = "faded" if shape.tone == "closed" else None
+    if shape.colour:
+        return _options(f"{shape.colour if shape.colour in SPIDER_FILLS else 'other'} spider", faded)
+    if shape.kind in BACKDROPS:
+        return _options(shape.kind, faded, "lit" if shape.changing else None)
+    tones = {"closed": "closed, hollow", "carrier": "carrier"} if shape.kind in FILLED else {"closed": "closed"}
     return _options(shape.kind, types.get(shape.type), tones.get(shape.tone))
 
 
@@ -135,9 +146,11 @@ def _shape(shape: DrawnShape, options: str) -> str:
         path = (
             " -- +".join([_point(corners[0]), *(_offset(corners[0], corner) for corner in corners[1:])]) + " -- cycle"
         )
-    elif kind == "spider":
+    elif kind == "spider" and right - left == bottom - top:
         path = f"{_point(((left + right) / 2, (top + bottom) / 2))} circle[radius={(right - left) / 2:g}pt]"
     else:
+        if kind == "spider":
+            options += f", rounded corners={shape.radius:g}pt"
         path = f"{_point((left, top))} rectangle +{_offset((left, top), (right, bottom))}"
     return rf"\path[{options}] {path};" + (f" % {escape(shape.name)}" if shape.name else "")
 
@@ -145,5 +158,5 @@ def _shape(shape: DrawnShape, options: str) -> str:
 def _label(label: Label) -> str:
     text = f"${label.tex}$" if label.tex else "".join(map(source, label.runs))
     x = label.left if label.kind == "type" else (label.left + label.right) / 2
-    options = _options(f"{label.kind} label", "closed label" if label.tone == "closed" else None)
+    options = _options(f"{label.kind} label", f"{label.tone} label" if label.tone in ("closed", "reversed") else None)
     return rf"\node[{options}] at {_point((x, label.y))} {{{text}}};"

@@ -12,8 +12,8 @@ from cupcap.diagrams.generators import Box, Spider
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.render.arranging import captioned, text_line
 from cupcap.render.metrics import Metrics
-from cupcap.render.naming import plain
 from cupcap.render.picture import DrawnShape, Picture, Wire, line
+from cupcap.render.runs import plain
 from cupcap.render.scenes import Panel, Scene, equation, refuse_large
 from cupcap.render.settings import Options
 

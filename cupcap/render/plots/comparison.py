@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from cupcap.errors import LimitError
 from cupcap.render.metrics import Metrics
-from cupcap.render.naming import plain
 from cupcap.render.picture import DrawnShape, Picture, Wire, line
+from cupcap.render.runs import plain
 from cupcap.render.scenes import Panel, Scene
 
 MAX_LINES = 300
