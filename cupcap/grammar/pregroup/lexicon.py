@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from functools import lru_cache
 from itertools import dropwhile
 from os import PathLike
 from typing import Any
@@ -61,15 +62,10 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
 
     @staticmethod
     def of(words: Mapping[str, Types]) -> Lexicon:
-        """Return a lexicon as it is, or make one from a mapping. The same mapping twice in a row is read once."""
-        if isinstance(words, Lexicon):
-            return words
-        for seen, lexicon in _latest:
-            if seen == words:
-                return lexicon
-        lexicon = Lexicon(words)
-        _latest[:] = [({word: copy(t) if isinstance(t, list) else t for word, t in words.items()}, lexicon)]
-        return lexicon
+        """Return a lexicon as it is, or make one from a mapping. A dict with recently seen entries is not read again."""
+        if type(words) is dict:
+            return _lexicon(_Entries(words))
+        return words if isinstance(words, Lexicon) else Lexicon(words)
 
     @property
     def order(self) -> Order:
@@ -88,7 +84,7 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
 
     def pinned(self, pin: Mapping[str, Types] | None) -> Lexicon:
         """Return a lexicon in which these words have only these types."""
-        if not (pins := read_pins(pin)):
+        if pin is None or not (pins := read_pins(pin)):
             return self
         lexicon = copy(self)
         lexicon._types, lexicon._forms, lexicon._folded = dict(self._types), dict(self._forms), dict(self._folded)
@@ -185,8 +181,29 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
         return f"Lexicon({words}, order={self._order.pairs})" if self._order.pairs else f"Lexicon({words})"
 
 
-_latest: list[tuple[dict[str, Types], Lexicon]] = []
 _NO_PINS = Lexicon({})
+
+
+class _Entries:
+    """A dict as the key of a cache. Comparing two dicts is several times quicker than hashing one's entries."""
+
+    __slots__ = ("words",)
+
+    def __init__(self, words: Mapping[str, Types]) -> None:
+        self.words = words
+
+    def __hash__(self) -> int:
+        return len(self.words)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Entries) and self.words == other.words
+
+
+@lru_cache(maxsize=4)
+def _lexicon(entries: _Entries) -> Lexicon:
+    # The cache keeps the key, and the caller may go on to change the dict or its lists.
+    entries.words = {word: copy(types) if isinstance(types, list) else types for word, types in entries.words.items()}
+    return Lexicon(entries.words)
 
 
 def read_pins(pin: Mapping[str, Types] | None) -> Lexicon:

@@ -1,11 +1,15 @@
-"""Who does what to whom in a whole shard at once: typed links between its tokens."""
+"""Typed links between all the tokens of a shard at once. Subjects and objects follow `grammar.roles.relations`."""
 
 from collections.abc import Callable, Container
+from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cupcap.grammar.roles.relations import CONTROLLERS, PASSIVES, Job, has_gift, host_role, job_of, logical, universal
+from cupcap.grammar.roles.word_classes import CIRCUMSTANCES, INTRANSITIVE, RELATIVE_PRONOUNS, STANDING_ALONE
 from cupcap.semantics.building.shards import Integers, Shard
 from cupcap.semantics.building.vocabulary import PREPOSITIONS
 
@@ -30,7 +34,8 @@ ADJECTIVE, COMPOUND = 0, 1
 SUBJECT, OBJECT, COPULA, _FIRST_PREPOSITION = range(len(_PLAIN), len(_PLAIN) + 4)
 LABELS = _FIRST_PREPOSITION + PREPOSITIONS
 
-_RELATIVE_PRONOUNS = frozenset({"who", "whom", "which", "that"})
+_JOBS: tuple[Job, ...] = ("subject", "object", "recipient", "agent", "clause", "open clause")
+_FILLERS = (*_JOBS, "host", None)
 _CHAIN = 3
 """How many verbs in a row can hand a subject on."""
 
@@ -59,15 +64,15 @@ def find_links(shard: Shard, lemmas: Integers, prepositions: Integers) -> Links:
         return Links(shard.heads, shard.heads, shard.heads)
     forest = _Forest(shard)
     parts = [(label, *forest.edges(forest.bearing(names))) for label, names in enumerate(_PLAIN)]
-    subjects, objects = forest.arguments()
-    is_verb = tagged(shard, "VERB")
+    predicates = _Predicates(forest)
+    subjects, objects = predicates.arguments()
     for label, arguments, allowed in (
-        (SUBJECT, subjects, is_verb),
-        (OBJECT, objects, is_verb),
-        (COPULA, subjects, ~is_verb),
+        (SUBJECT, subjects, predicates.is_verb),
+        (OBJECT, objects, predicates.is_verb),
+        (COPULA, subjects, ~predicates.is_verb),
     ):
-        heads = np.flatnonzero(allowed & (arguments >= 0))
-        parts.append((label, *forest.with_conjuncts(heads, arguments[heads])))
+        chosen = allowed & (arguments >= 0)
+        parts.append((label, *forest.with_conjuncts(predicates.tokens[chosen], arguments[chosen])))
     markers = forest.child(("case",))
     obliques = forest.bearing(("obl", "nmod", "obl:arg")) & (markers >= 0)
     marker_lemmas = np.where(obliques, lemmas[markers], -1)
@@ -95,13 +100,24 @@ class _Forest:
     def __init__(self, shard: Shard) -> None:
         self.shard = shard
         self.heads = np.arange(len(shard.heads)) + shard.heads
+        # A root bears no relation: it has one more than any that is named.
+        self.relations = np.where(shard.heads == 0, len(shard.relation_names), shard.relations).astype(np.intp)
+        self.conjuncts = self.edges(self.bearing(("conj",)) & tagged(shard, "NOUN", "PROPN", "PRON"))
+        is_name = tagged(shard, "PROPN")
+        firsts, others = self.edges(self.bearing(self.named(lambda name: universal(name) == "flat")) & is_name)
+        self.surnames = np.arange(len(self.heads))
+        """The word that stands for each token: the last of a name that it heads, or else itself."""
+        self.surnames[firsts[is_name[firsts]]] = others[is_name[firsts]]
 
-    def bearing(self, relations: Container[str]) -> Flags:
-        flags = _marked(self.shard.relation_names, relations.__contains__, self.shard.relations)
-        return flags & np.not_equal(self.shard.heads, 0)
+    def named(self, test: Callable[[str], bool]) -> set[str]:
+        return set(filter(test, self.shard.relation_names))
+
+    def bearing(self, relations: Container[str], tokens: Integers | slice = slice(None)) -> Flags:
+        return _marked([*self.shard.relation_names, ""], relations.__contains__, self.relations[tokens])
 
     def edges(self, dependents: Flags) -> tuple[Integers, Integers]:
-        return self.heads[dependents], np.flatnonzero(dependents)
+        tokens = np.flatnonzero(dependents)
+        return self.heads[tokens], tokens
 
     def child(self, relations: Container[str]) -> Integers:
         children = np.full(len(self.heads), -1)
@@ -110,32 +126,125 @@ class _Forest:
         return children
 
     def with_conjuncts(self, heads: Integers, dependents: Integers) -> tuple[Integers, Integers]:
-        firsts, conjuncts = self.edges(self.bearing(("conj",)) & tagged(self.shard, "NOUN", "PROPN", "PRON"))
+        firsts, conjuncts = self.conjuncts
         link, conjunct = join(dependents, firsts)
-        return np.concatenate([heads, heads[link]]), np.concatenate([dependents, conjuncts[conjunct]])
+        return np.concatenate([heads, heads[link]]), self.surnames[np.concatenate([dependents, conjuncts[conjunct]])]
+
+
+class _Predicates:
+    """The tokens that may have a subject. Each array has an entry for each of them."""
+
+    def __init__(self, forest: _Forest) -> None:
+        self.forest, self.shard = forest, forest.shard
+        is_verb = tagged(self.shard, "VERB")
+        chosen = is_verb | forest.bearing(self.doing("open clause"))
+        chosen[forest.edges(forest.bearing(self.doing("subject")))[0]] = True
+        self.tokens = np.flatnonzero(chosen)
+        self.is_verb, self.hosts = is_verb[self.tokens], forest.heads[self.tokens]
+        self.is_gerund = _marked(self.shard.forms, lambda form: form.endswith("ing"), self.shard.kinds[self.tokens])
+        places = np.where(chosen, np.cumsum(chosen) - 1, -1)
+        self.up = places[self.hosts]
+        """The place of each one's head among them, or -1."""
+        self.dependents = np.flatnonzero(chosen[forest.heads])
+        self.owners = places[forest.heads[self.dependents]]
+        """The place of each dependent's head."""
+        self.is_pronoun = _marked(self.shard.forms, RELATIVE_PRONOUNS.__contains__, self.shard.kinds)
+        """This has an entry for every token of the shard."""
+
+    def doing(self, job: Job) -> set[str]:
+        # An outer subject is a copula's, as in "the aim is to win".
+        return self.forest.named(lambda name: job_of(name) == job and not name.endswith(":outer"))
+
+    def bearing(self, relations: Container[str]) -> Flags:
+        return self.forest.bearing(relations, self.tokens)
+
+    def child(self, relations: Container[str]) -> Integers:
+        children = np.full(len(self.tokens), -1)
+        chosen = np.flatnonzero(self.forest.bearing(relations, self.dependents))
+        children[self.owners[chosen]] = self.dependents[chosen]
+        return children
+
+    def having(self, dependents: Flags) -> Flags:
+        return np.bincount(self.owners[dependents], minlength=len(self.tokens)) > 0
+
+    def among(self, lemmas: Container[str], tokens: Integers) -> Flags:
+        return _marked(self.shard.lemmas, lemmas.__contains__, self.shard.kinds[tokens])
 
     def arguments(self) -> tuple[Integers, Integers]:
-        """Return each token's logical subject and object."""
-        shard, up = self.shard, self.heads
-        pronoun = _marked(shard.lemmas, _RELATIVE_PRONOUNS.__contains__, shard.kinds)
-        relative = self.bearing(("acl:relcl",))
-        subjects, objects = (
-            np.where(relative & (found >= 0) & pronoun[found], up, found)
-            for found in (self.child(("nsubj", "nsubj:pass")), self.child(("obj",)))
-        )
-        passive = self.child(("aux:pass", "nsubj:pass", "obl:agent")) >= 0
-        unmarked = (subjects < 0) & (self.child(("mark", "aux")) < 0)
-        past = unmarked & (objects < 0) & ~_marked(shard.forms, lambda form: form.endswith("ing"), shard.kinds)
-
-        participle = self.bearing(("acl",)) & unmarked
-        subjects = np.where(participle, up, subjects)
-        passive |= participle & past
-        joined, controlled = self.bearing(("conj",)) & tagged(shard, "VERB"), self.bearing(("xcomp",))
-        passive |= joined & past & passive[up]
+        """Return each one's logical subject and object."""
+        found = {job: self.child(self.doing(job)) for job in _JOBS}
+        is_joined = self.bearing(("conj",)) & self.is_verb & (self.up >= 0)
+        is_bare = is_joined & (found["subject"] < 0)
+        is_open = self.bearing(self.doing("open clause")) & (self.up >= 0) & (found["subject"] < 0)
+        self.share_objects(found["object"], is_bare)
+        self.resolve_pronouns(found, is_joined)
+        rows = _fillers()[self.constructions(found, is_bare)].T
+        candidates = np.stack([*found.values(), self.hosts, np.full(len(self.tokens), -1)])
+        subjects, waiting = candidates[_JOBS.index("subject")], np.flatnonzero(is_open | is_bare)
+        above = self.up[waiting]
         for _ in range(_CHAIN):
-            inherited = np.where(controlled & (objects[up] >= 0), objects[up], subjects[up])
-            subjects = np.where((joined | controlled) & (subjects < 0), inherited, subjects)
-        return np.where(passive, self.child(("obl:agent",)), subjects), np.where(passive, subjects, objects)
+            controllers = candidates[rows[:, above], above]
+            controller = controllers[(controllers >= 0).argmax(axis=0), np.arange(len(above))]
+            subjects[waiting] = np.where(is_open[waiting], controller, subjects[above])
+        filled = dict(zip(CONTROLLERS, candidates[rows, np.arange(len(self.tokens))], strict=True))
+        return filled["subject"], filled["object"]
+
+    def constructions(self, found: dict[Job, Integers], is_bare: Flags) -> Integers:
+        """Return each one's row in the table of fillers. `is_bare` marks the conjuncts that share their subject."""
+        # Only a passive has an agent.
+        is_active = (self.child(("nsubj",)) >= 0) & (self.child(("aux:pass",)) < 0)
+        found["agent"][is_active] = -1
+        is_passive = (self.child(PASSIVES) >= 0) & ~is_active
+        is_intransitive = self.among(INTRANSITIVE, self.tokens)
+        is_participle = (found["object"] < 0) & ~self.is_gerund & ~is_intransitive & (self.child(("aux",)) < 0)
+        is_passive |= is_bare & is_participle & is_passive[self.up]
+
+        is_before = self.dependents < self.tokens[self.owners]
+        is_opened = self.having(self.is_pronoun[self.dependents] & is_before) | (self.child(self.doing("marker")) >= 0)
+        modifies = self.bearing(self.forest.named(lambda name: universal(name) == "acl")) & self.is_verb & ~is_opened
+        is_stranded = tagged(self.shard, "ADP")[self.dependents] & self.forest.bearing(("obl",), self.dependents)
+        is_whole = is_intransitive | self.having(is_stranded) | self.among(CIRCUMSTANCES, self.hosts)
+        may_be_object = self.bearing(("acl:relcl",)) & ~is_whole
+
+        features = [*(found[job] >= 0 for job in _JOBS), is_passive, modifies, self.is_gerund, may_be_object]
+        return np.ravel_multi_index(tuple(features), (2,) * len(features))
+
+    def share_objects(self, objects: Integers, is_bare: Flags) -> None:
+        """Give the object of "grow and sell figs" to both verbs. Parsers and treebanks hang it on either."""
+        lasts = np.flatnonzero(is_bare & (self.is_gerund == self.is_gerund[self.up]))
+        firsts = self.up[lasts]
+        down = (objects[firsts] > self.tokens[lasts]) & (objects[lasts] < 0)
+        is_next = self.tokens[lasts] == self.tokens[firsts] + 2
+        back = is_next & (objects[firsts] < 0) & ~self.among(STANDING_ALONE, self.tokens[firsts])
+        objects[lasts[down]] = objects[firsts[down]]
+        objects[firsts[back]] = objects[lasts[back]]
+
+    def resolve_pronouns(self, found: dict[Job, Integers], is_joined: Flags) -> None:
+        """Put the noun in each relative pronoun's place."""
+        is_relative = self.bearing(("acl:relcl",))
+        is_later = is_joined & is_relative[self.up]
+        nouns = np.where(is_later, self.hosts[self.up], self.hosts)
+        for tokens in map(found.__getitem__, CONTROLLERS):
+            is_gap = (is_relative | is_later) & (tokens >= 0) & (tokens < self.tokens) & self.is_pronoun[tokens]
+            tokens[is_gap] = nouns[is_gap]
+
+
+@cache
+def _fillers() -> Integers:
+    """Apply the rules to every construction: say where in `_FILLERS` each of `CONTROLLERS` is found."""
+    table = []
+    for *present, is_passive, modifies, is_gerund, may_be_object in product((False, True), repeat=len(_JOBS) + 4):
+        jobs = {job for job, is_present in zip(_JOBS, present, strict=True) if is_present}
+        if "recipient" in jobs and not has_gift(jobs, is_passive):
+            filled = {"object": "recipient"}
+        else:
+            filled = {job: job for job in ("object", "recipient") if job in jobs}
+        # A subject may yet be handed down from another verb.
+        filled |= {logical(job, jobs, is_passive): job for job in ("subject", "agent") if job in {"subject", *jobs}}
+        if modifies and (role := host_role(jobs, is_passive, is_gerund, may_be_object)):
+            filled[role] = "host"
+        table.append([_FILLERS.index(filled.get(label)) for label in CONTROLLERS])
+    return np.array(table)
 
 
 def _marked(names: list[str], test: Callable[[str], bool], numbers: Integers) -> Flags:

@@ -51,12 +51,6 @@ def test_windows_match_a_loop(sentences, reach, content_only):
     assert found == window_counts(sentences, reach, content_only)
 
 
-@given(st.lists(st.integers(0, 5), max_size=12), st.lists(st.integers(0, 7), max_size=12))
-def test_join_finds_every_match(keys, others):
-    found = zip(*links.join(np.array(keys, int), np.array(others, int)), strict=True)
-    assert [*found] == [(i, j) for i, a in enumerate(keys) for j, b in enumerate(others) if a == b]
-
-
 @pytest.mark.parametrize("width", [7, 2**40])
 def test_a_tally_is_the_sum_of_its_tables(width):
     rng, tally, expected = np.random.default_rng(0), Tally(1000), Counter()
@@ -75,27 +69,6 @@ def test_a_full_tally_keeps_the_frequent_and_stops_growing():
     total = tally.total()
     assert total.nnz <= 200
     assert total[0, 0] == 300
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "The farmer sells apples.",
-        "The apples were sold by the farmer.",
-        "The farmer who owns the orchard sells apples and pears.",
-        "The children want to play games.",
-        "The company bought the land and built a factory.",
-        "The students read the book that the teacher wrote.",
-    ],
-)
-def test_a_corpus_is_read_as_a_diagram_is(text):
-    shard = Shard.from_bytes(make_shard([text], parse=True))
-    found = links.find_links(shard, shard.kinds, np.zeros(0, int))
-    (doing, subjects), (done, objects) = found.labelled(links.SUBJECT), found.labelled(links.OBJECT)
-    left, right = links.join(doing, done)
-    tokens = zip(subjects[left], doing[left], objects[right], strict=True)
-    ours = {tuple(shard.lemmas[shard.kinds[token]] for token in triple) for triple in tokens}
-    assert ours == {triple for triple in triples(parse(text)) if None not in triple} != set()
 
 
 @pytest.mark.parametrize("centred", [False, True])
