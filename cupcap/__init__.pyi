@@ -26,15 +26,21 @@ from .experiments.choices import disambiguate as disambiguate, paraphrase as par
 from .experiments.entailment import entailment as entailment, entailment_experiment as entailment_experiment
 from .experiments.reports import Report as Report
 from .experiments.survey import entanglement as entanglement
+from .grammar.currying import curry as curry, remove_cups as remove_cups, uncurry as uncurry
 from .grammar.dependency.tree_diagrams import from_tree as from_tree
 from .grammar.dependency.trees import Tree as Tree
+from .grammar.english.breaks import sentences as sentences
+from .grammar.english.texts import alternatives as alternatives, analyse as analyse
+from .grammar.english.tokens import tokenise as tokenise
 from .grammar.formats.spacy_docs import from_spacy as from_spacy
 from .grammar.formats.treebank import read_conllu as read_conllu
 from .grammar.inputs import read_diagrams as read_diagrams
 from .grammar.parsing import parse as parse, parse_all as parse_all, parses as parses
 from .grammar.pregroup.lexicon import Lexicon as Lexicon
 from .grammar.pregroup.reduction_steps import reduction_steps as reduction_steps
+from .grammar.reading import read as read
 from .grammar.triples import triples as triples
+from .grammar.wirings import rewire as rewire, unknown_words as unknown_words
 from .render.drawing import (
     Drawing as Drawing,
     draw as draw,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cupcap.grammar.english import analyse
 from cupcap.io.files import read_lines
-from parser_training import treebank
+from parser_training import token_rows
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -15,7 +15,7 @@ if __name__ == "__main__":
     texts = [line.removeprefix("# text = ") for _, line in read_lines(path) if line.startswith("# text = ")]
     right: Counter[str] = Counter()
     alike = tokens = 0
-    for gold, (tree, *_) in zip(treebank.read(path), analyse(texts, split=False), strict=True):
+    for gold, (tree, *_) in zip(token_rows.read(path), analyse(texts, split=False), strict=True):
         if [form.strip("-") for form in tree.forms] != [token.form.strip("-") for token in gold]:
             continue
         alike, tokens = alike + 1, tokens + len(gold)

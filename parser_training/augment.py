@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Callable, Container
 
-from parser_training.treebank import Sentence, Token
+from parser_training.token_rows import Sentence, TokenRow
 
 ARGUMENTS = ("nsubj", "nsubj:pass", "obj", "iobj", "xcomp", "ccomp", "csubj", "expl", "nsubj:outer")
 GRAMMAR = ("case", "cc", "mark", "cop", "aux", "aux:pass", "fixed", "flat", "compound:prt", "det", "nmod:poss")
@@ -13,7 +13,7 @@ SMALL_WORDS = ("a", "an", "the", "of", "in", "on", "to", "for", "at", "by", "and
 SINGULAR = ("NOUN", "PROPN")
 
 
-def select(sentence: Sentence, root: int, keep: Callable[[Token], bool]) -> Sentence:
+def select(sentence: Sentence, root: int, keep: Callable[[TokenRow], bool]) -> Sentence:
     """Cut out the tree under a token, leaving each branch whose top is not kept."""
     children: list[list[int]] = [[] for _ in sentence]
     for index, token in enumerate(sentence):
@@ -24,12 +24,12 @@ def select(sentence: Sentence, root: int, keep: Callable[[Token], bool]) -> Sent
         kept.extend(child for child in children[index] if keep(sentence[child]))
     places = {old: new for new, old in enumerate(sorted(kept))}
     tokens = [sentence[old] for old in places]
-    cut = [Token(form, lemma, tag, places.get(head, -1), relation) for form, lemma, tag, head, relation in tokens]
+    cut = [TokenRow(form, lemma, tag, places.get(head, -1), relation) for form, lemma, tag, head, relation in tokens]
     cut[places[root]] = sentence[root]._replace(head=places[root], relation="root")
     return cut
 
 
-def without(sentence: Sentence, unwanted: Callable[[Token], bool]) -> Sentence:
+def without(sentence: Sentence, unwanted: Callable[[TokenRow], bool]) -> Sentence:
     root = next(index for index, token in enumerate(sentence) if token.head == index)
     return select(sentence, root, lambda token: not unwanted(token))
 
@@ -41,7 +41,7 @@ def prune(sentence: Sentence, root: int, barred: Container[str]) -> Sentence:
     hyphenated = {token.head for token in sentence if token.form == "-"}
     loose = {id(t) for i, t in enumerate(sentence) if i in hyphenated or (t.relation == "conj" and i not in joined)}
 
-    def keep(token: Token) -> bool:
+    def keep(token: TokenRow) -> bool:
         if token.relation in ASIDES or (token.head == root and token.relation in barred):
             return False
         if token.relation in ARGUMENTS or token.relation in GRAMMAR or token.lemma == "not":
@@ -121,7 +121,7 @@ def no_punctuation(sentence: Sentence) -> Sentence:
 
 
 def recase(sentence: Sentence, change: Callable[[str], str]) -> Sentence:
-    return [Token(change(token.form), *token[1:]) for token in sentence]
+    return [TokenRow(change(token.form), *token[1:]) for token in sentence]
 
 
 def capital(form: str) -> str:
@@ -132,7 +132,7 @@ def as_written(sentence: Sentence) -> Sentence:
     """Give a sentence its capital and full stop."""
     first, *rest = sentence
     root = next(index for index, token in enumerate(sentence) if token.head == index)
-    stop = [] if sentence[-1].tag == "PUNCT" else [Token(".", ".", "PUNCT", root, "punct")]
+    stop = [] if sentence[-1].tag == "PUNCT" else [TokenRow(".", ".", "PUNCT", root, "punct")]
     return [first._replace(form=capital(first.form)), *rest, *stop]
 
 

@@ -12,9 +12,9 @@ from torch import Tensor, nn
 
 from cupcap.grammar.english.labels import RELATIONS, UNIVERSAL_TAGS
 from cupcap.io.files import write_file
-from parser_training import treebank
+from parser_training import token_rows
 from parser_training.student import Student
-from parser_training.treebank import Sentence
+from parser_training.token_rows import Sentence
 
 RARE = 0.03
 """A tag and a relation fit together if they share this much of the rarer one's uses."""
@@ -72,4 +72,4 @@ if __name__ == "__main__":
     args = parser.parse_args()
     model = Student(args.vocabulary)
     load_model(model, args.student)
-    write_file(args.out, save(arrays(model, treebank.read(args.train)), {"version": "1", "licence": "CC BY-SA 4.0"}))
+    write_file(args.out, save(arrays(model, token_rows.read(args.train)), {"version": "1", "licence": "CC BY-SA 4.0"}))

@@ -16,9 +16,9 @@ from cupcap.grammar.english import sentences, tokenise
 from cupcap.grammar.english.decoding import best_trees
 from cupcap.grammar.english.labels import RELATIONS, TAGS
 from cupcap.grammar.english.lemmas import lemma
-from parser_training import treebank
+from parser_training import token_rows
 from parser_training.teacher import Teacher
-from parser_training.treebank import Sentence, Token
+from parser_training.token_rows import Sentence, TokenRow
 
 SHORTEST, LONGEST = 4, 60
 CONFIDENCE = 0.85
@@ -44,7 +44,7 @@ def unlabelled(paths: list[Path]) -> Iterator[Sentence]:
             wanted = spoken or random.random() < 0.7 * common**3
             if wanted and SHORTEST <= len(forms) <= LONGEST and (key := tuple(forms[:6])) not in seen:
                 seen.add(key)
-                yield [Token(form, "", "", 0, "") for form in forms]
+                yield [TokenRow(form, "", "", 0, "") for form in forms]
 
 
 @torch.no_grad()
@@ -59,7 +59,7 @@ def label(teacher: Teacher, batch: list[Sentence]) -> Iterator[Sentence]:
         columns = zip(
             batch[row], tags[row].argmax(-1).tolist(), heads[row].tolist(), relations[row].tolist(), strict=False
         )
-        yield [Token(t.form, lemma(t.form, TAGS[tag]), TAGS[tag], head, RELATIONS[r]) for t, tag, head, r in columns]
+        yield [TokenRow(t.form, lemma(t.form, TAGS[tag]), TAGS[tag], head, RELATIONS[r]) for t, tag, head, r in columns]
 
 
 if __name__ == "__main__":
@@ -77,5 +77,5 @@ if __name__ == "__main__":
     with args.out.open("w", encoding="utf-8") as out:
         while time.monotonic() < deadline and (chunk := list(islice(stream, 1500))):
             for group in model.batches(chunk, 1200):
-                out.writelines(map(treebank.block, label(model, group)))
+                out.writelines(map(token_rows.block, label(model, group)))
             out.flush()

@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy
 
 from cupcap.grammar.english.features import REACH
 from cupcap.grammar.english.labels import RELATIONS, TAGS
-from parser_training.treebank import Sentence
+from parser_training.token_rows import Sentence
 
 PADDING = -100
 TAG_INDEX = {tag: index for index, tag in enumerate(TAGS)}

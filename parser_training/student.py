@@ -17,11 +17,11 @@ from xopen import xopen
 
 from cupcap.grammar.english.features import AFFIX_ROWS, affixes, word
 from cupcap.grammar.english.labels import UNIVERSAL_TAGS
-from parser_training import treebank
+from parser_training import token_rows
 from parser_training.augment import restyle, vary
-from parser_training.clauses import Clauses
+from parser_training.made_clauses import ClauseMaker
 from parser_training.scorer import Scorer, accuracy, loss, schedule
-from parser_training.treebank import Sentence
+from parser_training.token_rows import Sentence
 
 WORD_WIDTH, AFFIX_WIDTH, WIDTH, LAYERS = 96, 48, 128, 3
 TUNED_WORDS = 4000
@@ -89,7 +89,7 @@ def forever(sentences: list[Sentence]) -> Iterator[Sentence]:
         yield from random.sample(sentences, len(sentences))
 
 
-def examples(gold: list[Sentence], silver: list[Sentence], clauses: Clauses) -> Iterator[Sentence]:
+def examples(gold: list[Sentence], silver: list[Sentence], clauses: ClauseMaker) -> Iterator[Sentence]:
     """Mix the treebank, model-labelled sentences and made-up clauses."""
     golds, silvers = forever(gold), forever(silver or gold)
     while True:
@@ -146,9 +146,9 @@ if __name__ == "__main__":
     model = Student(args.vocabulary, args.dropout)
     if args.start:
         load_model(model, args.start)
-    treebanked = list(treebank.read(args.train))
-    labelled = [sentence for path in args.labelled for sentence in treebank.read(path)]
+    treebanked = list(token_rows.read(args.train))
+    labelled = [sentence for path in args.labelled for sentence in token_rows.read(path)]
     with xopen(args.triples, encoding="utf-8") as file:
         counted = [tuple(line.split("\t")[:3]) for line in islice(file, 1, None)]
-    mixed = examples(treebanked, labelled, Clauses(counted, treebanked + labelled))
-    train(model, batches(mixed), list(treebank.read(args.dev)), args.minutes, args.out)
+    mixed = examples(treebanked, labelled, ClauseMaker(counted, treebanked + labelled))
+    train(model, batches(mixed), list(token_rows.read(args.dev)), args.minutes, args.out)

@@ -13,9 +13,9 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
 from cupcap.grammar.english.features import plain
-from parser_training import treebank
+from parser_training import token_rows
 from parser_training.scorer import Scorer, accuracy, loss, padded, schedule
-from parser_training.treebank import Sentence
+from parser_training.token_rows import Sentence
 
 ENCODER = "FacebookAI/roberta-base"
 LAYERS = 8
@@ -105,6 +105,6 @@ if __name__ == "__main__":
     args = parser.parse_args()
     random.seed(0)
     torch.manual_seed(0)
-    model = train(list(treebank.read(args.train)), args.minutes)
+    model = train(list(token_rows.read(args.train)), args.minutes)
     save_model(model, str(args.out))
-    print(accuracy(model, model.batches(treebank.read(args.dev), 2000)))
+    print(accuracy(model, model.batches(token_rows.read(args.dev), 2000)))

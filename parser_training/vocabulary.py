@@ -12,7 +12,7 @@ from xopen import xopen
 
 from cupcap.grammar.english.features import word
 from cupcap.grammar.english.tokens import tokenise
-from parser_training import treebank
+from parser_training import token_rows
 
 WORDS = 50_000
 CHARACTERS_PER_FILE = 10_000_000
@@ -21,7 +21,7 @@ EVERYDAY_WORDS = "google-bert/bert-base-uncased"
 
 
 def count_words(train: Path, texts: list[Path]) -> Counter[str]:
-    forms = Counter(token.form for sentence in treebank.read(train) for token in sentence * 10)
+    forms = Counter(token.form for sentence in token_rows.read(train) for token in sentence * 10)
     for path in texts:
         with xopen(path, encoding="utf-8") as file:
             for chunk, count in Counter(file.read(CHARACTERS_PER_FILE).split()).items():

@@ -1,7 +1,9 @@
 """Turning words into boxes with inputs and back, which trades cups for plain wires."""
 
+from collections.abc import Sequence
+
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
 from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Box, Cap, Cup, Word
 from cupcap.diagrams.types import UNIT, Ty
@@ -21,14 +23,17 @@ def curry(word: Word) -> Diagram | None:
     start = next((leg for leg, wire in enumerate(ty) if wire.z <= 0), len(ty))
     stop = next((leg + 1 for leg in reversed(range(start, len(ty))) if ty[leg].z >= 0), start)
     left, right = ty[:start], ty[stop:]
-    if not left and not right:
+    if not (left or right) or word.kind != "box":
         return None
-    box = Box(word.name, left.l @ right.r, ty[start:stop], word.role)
+    axes = [*reversed(range(start)), *reversed(range(stop, len(ty))), *range(start, stop)]
+    box = _recast(word, left.l @ right.r, ty[start:stop], axes)
     return Cap(left, left.l) @ Cap(right.r, right) >> left @ box @ right
 
 
 def uncurry(diagram: Diagram) -> Diagram:
     """Turn every box with inputs into a word and cups. The inputs' axes come first, in reverse order.
+
+    Frames, and boxes of other kinds, stay as they are, since their tensors' axes cannot be moved.
 
     >>> n, s = Ty("n"), Ty("s")
     >>> print(uncurry(Box("hoot", n, s)))
@@ -37,7 +42,10 @@ def uncurry(diagram: Diagram) -> Diagram:
 
     def as_word(box: Box) -> Diagram | None:
         dom, cod = box.dom, box.cod
-        return dom @ Word(box.name, dom.r @ cod, box.role) >> Cup(dom, dom.r) @ cod if dom else None
+        if not dom or box.kind != "box":
+            return None
+        axes = [*reversed(range(box.n_in)), *range(box.n_in, box.n_in + box.n_out)]
+        return dom @ _recast(box, UNIT, dom.r @ cod, axes) >> Cup(dom, dom.r) @ cod
 
     require_diagrams("uncurry", diagram)
     return Functor(ar=as_word)(diagram)
@@ -47,6 +55,7 @@ def remove_cups(diagram: Diagram) -> Diagram:
     """Turn words over, so that they take their neighbours' wires as inputs. Every tensor keeps its axes and its value.
 
     Every second word along the cups is turned, so no cup is left unless the cups form a cycle of odd length.
+    Sums and frames are left as they are.
 
     >>> from cupcap import parse
     >>> print(remove_cups(parse("owls hoot", {"owls": "n", "hoot": "n.r @ s"})))
@@ -58,16 +67,28 @@ def remove_cups(diagram: Diagram) -> Diagram:
     partner = {a: b for node, ins, _ in net.legs() if isinstance(node, Cup) for a, b in (ins, ins[::-1])}
     turned = _every_second(
         [[owners[partner[wire]] for wire in outs if wire in partner] for _, _, outs in net.legs()],
-        [isinstance(node, Word) and all(wire in partner for wire in outs) for node, _, outs in net.legs()],
+        [_is_plain_word(node) and all(wire in partner for wire in outs) for node, _, outs in net.legs()],
     )
     parts: list[Part] = []
     for index, (node, ins, outs) in enumerate(net.legs()):
         if index in turned and isinstance(node, Word):
             taken = [partner[wire] for wire in outs]
-            parts.append((Box(node.name, Ty.join(types[wire] for wire in taken), UNIT, node.role), taken, ()))
+            parts.append((_recast(node, Ty.join(types[wire] for wire in taken), UNIT, range(len(outs))), taken, ()))
         elif not (isinstance(node, Cup) and any(owners[wire] in turned for wire in ins)):
             parts.append((node, ins, outs, net.origin(index)))
     return Diagram.wired(net.dom, range(len(net.dom)), parts, net.outputs)
+
+
+def _is_plain_word(node: Generator) -> bool:
+    return isinstance(node, Word) and node.kind == "box"
+
+
+def _recast(box: Box, dom: Ty, cod: Ty, axes: Sequence[int]) -> Diagram:
+    """Give a box's legs new places, where `axes` lists the old ones. It becomes a word if it has no inputs."""
+    attributes = {name: value for name, value in box.attributes().items() if name not in ("lemma", "pos", "span")}
+    if box.data is not None:
+        attributes["data"] = box.data.transpose(axes)
+    return (Box if dom else Word).from_attributes(dom, cod, **attributes)
 
 
 def _every_second(neighbours: list[list[int]], free: list[bool]) -> set[int]:

@@ -11,7 +11,7 @@ from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar import english
 from cupcap.grammar.dependency.trees import Tree, check_tree
 from cupcap.grammar.formats.spacy_docs import is_spacy, spacy_tree
-from cupcap.grammar.pins import MAX_CANDIDATES, Demands
+from cupcap.grammar.pins import MAX_CANDIDATES, Constraints
 from cupcap.grammar.pregroup.chart import reductions
 from cupcap.grammar.pregroup.lexicon import Lexicon
 from cupcap.grammar.pregroup.order import Order
@@ -25,7 +25,7 @@ def all_readings(text: Any, pins: Lexicon, target: Ty | None) -> Iterator[Diagra
     >>> next(readings) != next(readings)
     True
     """
-    readings = Demands(target, pins).readings(text, _trees(text, _analyse([text])))
+    readings = Constraints(target, pins).readings(text, _trees(text, _analyse([text])))
     if (best := next(readings, None)) is None:
         return
     seen: set[Hashable] = set()
@@ -43,10 +43,10 @@ def best_readings(texts: Sequence[Any], pins: Lexicon, target: Ty | None) -> Ite
     >>> [str(diagram.cod) for diagram in best_readings(["Otters chase fish.", "the old orchard"], Lexicon({}), None)]
     ['s', 'n']
     """
-    demands, analyses = Demands(target, pins), _analyse(texts)
+    constraints, analyses = Constraints(target, pins), _analyse(texts)
     for text in texts:
         try:
-            yield demands.best(text, _trees(text, analyses))
+            yield constraints.best(text, _trees(text, analyses))
         except CupcapError as error:
             yield error
 
@@ -69,7 +69,7 @@ def _trees(text: Any, analyses: Iterator[list[Tree]]) -> list[Tree]:
 
 def _regroupings(diagram: Diagram) -> Iterator[Diagram]:
     """Yield other reductions of the same types: a tree cannot tell "old (men and women)" from "(old men) and women"."""
-    if len(diagram.cod) != 1 or any(node.kind == "swap" for node in diagram.net.nodes):
+    if len(diagram.cod) != 1 or any(node.wires_as == "crossed" for node in diagram.net.nodes):
         return
     words, determined = read(diagram).words, _determiners(diagram)
     choices = tuple([(word.cod,) for word in words])

@@ -10,13 +10,13 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, FileError
 from cupcap.grammar.ccg.ccg_diagrams import from_ccg
-from cupcap.grammar.ccg.ccg_trees import Derivation
+from cupcap.grammar.ccg.ccg_trees import CcgTree
 from cupcap.grammar.dependency.trees import Tree
 from cupcap.grammar.formats.ccg_files import Lines, auto_records, pmb_records, read_auto, read_pmb
 from cupcap.grammar.formats.spreadsheets import cell_sentences, table_sentences
 from cupcap.grammar.formats.treebank import conllu_sentences
 from cupcap.grammar.parsing import Words, parse_each
-from cupcap.grammar.pregroup.order import COERCION
+from cupcap.grammar.pregroup.order import is_coercion
 from cupcap.io.file_kinds import text_kind
 from cupcap.io.files import StrPath, name_of, read_lines
 from cupcap.io.tables import cut
@@ -45,7 +45,7 @@ def _plain(lines: Lines) -> Iterator[_Fields]:
 
 
 def _ccg(
-    records: Callable[[Lines], Iterator[tuple[int, str]]], read: Callable[[str], Derivation], lines: Lines
+    records: Callable[[Lines], Iterator[tuple[int, str]]], read: Callable[[str], CcgTree], lines: Lines
 ) -> Iterator[Item]:
     for number, record in records(lines):
         text = ""
@@ -60,7 +60,7 @@ def _json(lines: Lines) -> Iterator[Item]:
     for number, record in _json_records(lines):
         try:
             diagram = Diagram.from_json(record)
-            yield Item(number, " ".join(box.name for box in diagram.boxes if box.role != COERCION), diagram)
+            yield Item(number, " ".join(box.name for box in diagram.boxes if not is_coercion(box)), diagram)
         except CupcapError as error:
             yield Item(number, "", error)
 

@@ -21,6 +21,7 @@ from cupcap.grammar.pregroup.chart import reductions
 from cupcap.grammar.pregroup.lexicon import Lexicon, fold
 from cupcap.grammar.pregroup.order import Order
 from cupcap.grammar.roles.heads import VP, N, S
+from cupcap.grammar.wirings import restyled
 
 MAX_CANDIDATES = 30
 """How many of the parser's readings are compared when its best does not fit."""
@@ -48,7 +49,7 @@ _USUAL_TYPES = {
 }
 
 
-class Demands:
+class Constraints:
     """A target type and pinned words, either of which may be absent."""
 
     def __init__(self, target: Ty | None, pins: Lexicon) -> None:
@@ -142,15 +143,15 @@ class Demands:
         options: dict[Ty, Word] = {}
         for candidate in candidates:
             options.setdefault(candidate.cod, candidate)
-        return {ty: options.get(ty) or _retyped(word, ty) for ty in self._pinned(word.name)} or options
+        return {ty: options.get(ty) or restyled(word, ty) for ty in self._pinned(word.name)} or options
 
 
 def _oddness(diagram: Diagram) -> int:
     """Count what a reading has of crossings, unusual roles and verbs that take a verb phrase without "to"."""
     words = _words(diagram)
-    roles = sum(word.role not in (None, "object", "object subject") for word in words)
+    roles = sum(word.arguments not in ((), ("object",), ("object", "subject")) for word in words)
     bare = sum(word.pos == "VERB" and word.cod == VP @ VP.l and after.lemma != "to" for word, after in pairwise(words))
-    return roles + bare + 2 * any(node.kind == "swap" for node in diagram.net.nodes)
+    return roles + bare + 2 * any(node.wires_as == "crossed" for node in diagram.net.nodes)
 
 
 def _tag_for(types: tuple[Ty, ...], tag: str) -> str:
@@ -161,11 +162,7 @@ def _tag_for(types: tuple[Ty, ...], tag: str) -> str:
 
 
 def _usual(word: Word) -> list[Word]:
-    return [_retyped(word, ty) for ty in _USUAL_TYPES.get(word.pos or "", ())]
-
-
-def _retyped(word: Word, ty: Ty) -> Word:
-    return Word(word.name, ty, None, word.lemma, word.pos, word.span)
+    return [restyled(word, ty) for ty in _USUAL_TYPES.get(word.pos or "", ())]
 
 
 def _words(diagram: Diagram) -> list[Word]:

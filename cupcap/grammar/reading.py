@@ -9,10 +9,11 @@ from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
 from cupcap.grammar.roles.heads import VP, is_modifier
 from cupcap.grammar.roles.legs import word_legs
-from cupcap.grammar.roles.valency import guess_pos, valency_of
+from cupcap.grammar.roles.valency import HOSTS, guess_pos, valency_of
 from cupcap.grammar.roles.word_classes import CLOSED_CLASSES, NEGATIONS, PASSIVE_AUXILIARIES, is_among
 
 _TELLING_NAMES = {*CLOSED_CLASSES, *PASSIVE_AUXILIARIES, "by", "to"}
+_HOSTED = {label: argument for argument, label in HOSTS.items()}
 
 Link = tuple[int, str, int]
 _Offset = int | tuple[int, ...]
@@ -37,7 +38,7 @@ def read(diagram: Diagram) -> Reading:
     The relations are `subject`, `object`, `recipient`, `clause`, `complement`, `modifier`, `negation`, `conjunct` and
     `preposition`, whose dependent has an `object` in turn. Subjects and objects are the logical ones: wires are
     followed through modifiers, auxiliaries, relative pronouns and control, passives are undone, and each conjunct
-    gets a link.
+    gets a link. Words inside a sum or a frame are refused.
 
     >>> from cupcap import parse
     >>> reading = read(parse("old owls hoot", {"old": "n @ n.l", "owls": "n", "hoot": "n.r @ s"}))
@@ -46,8 +47,8 @@ def read(diagram: Diagram) -> Reading:
     """
     require_diagrams("Reading a sentence", diagram)
     words, partner, outputs = word_legs(diagram)
-    guides = [_guide(word.cod, word.role, word.pos or _lexical_pos(words, at)) for at, word in enumerate(words)]
-    paths = _Paths(guides, partner)
+    routes = [_routes(word.cod, word.arguments, word.pos or _lexical_pos(words, at)) for at, word in enumerate(words)]
+    paths = _Paths(routes, partner)
     links: list[Link] = []
     for index, leg, relation in paths.inputs:
         found = paths.modified(leg) if relation == "degree" else paths.follow(leg, relation != "conjunct")
@@ -59,7 +60,7 @@ def read(diagram: Diagram) -> Reading:
         else:
             for dependent in found:
                 links.append((index, relation, dependent))
-    verbs = [index for index, guide in enumerate(guides) if guide.is_verb]
+    verbs = [index for index, route in enumerate(routes) if route.is_verb]
     reading = Reading(words, links, verbs, [head for leg in outputs for head in paths.heads(leg)])
     return _undo_passives(reading) if words and words[0].pos is None else reading
 
@@ -76,7 +77,7 @@ def reads_name(word: Word) -> bool:
     return word.pos is None and (name in _TELLING_NAMES or (word.n_out > 1 and name.endswith("ing")))
 
 
-class _Guide(NamedTuple):
+class _Routes(NamedTuple):
     """A valency in the form that `_Paths` wants."""
 
     steps: tuple[_Offset, ...]
@@ -89,17 +90,17 @@ class _Guide(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 12)
-def _guide(ty: Ty, role: str | None, pos: str) -> _Guide:
-    labels, _, flow, _, host, modified, is_verb = valency_of(ty, role, pos)
+def _routes(ty: Ty, arguments: tuple[str, ...], pos: str) -> _Routes:
+    labels, _, flow, _, host, modified, is_verb = valency_of(ty, arguments, pos)
     offsets = [tuple(source - leg for source in sources) for leg, sources in enumerate(flow)]
-    follow = [(leg, label.removeprefix("host-")) for leg, label in enumerate(labels) if label not in ("", "host")]
+    follow = [(leg, _HOSTED.get(label, label)) for leg, label in enumerate(labels) if label not in ("", "host")]
     if "conjunct" in labels:
         follow = [(leg, "conjunct") for leg in next((sources for sources in flow if len(sources) == 2), ())]
     is_degree = modified is not None and is_modifier(modified)
     if host is not None:
         is_preposition = "object" in labels and "clause" not in labels and not is_verb
         follow.append((host, "degree" if is_degree else "preposition" if is_preposition else "modifier"))
-    return _Guide(
+    return _Routes(
         tuple(pair if len(pair) > 1 else sum(pair) for pair in offsets),
         tuple((leg, relation) for leg, relation in follow if ty[leg].z > 0),
         tuple((leg, relation) for leg, relation in follow if ty[leg].z <= 0),
@@ -114,12 +115,12 @@ class _Paths:
     Following a path shortens it. `inputs` lists nearer words first, so that a chain of modifiers takes linear time.
     """
 
-    def __init__(self, guides: list[_Guide], partner: list[int]) -> None:
+    def __init__(self, routes: list[_Routes], partner: list[int]) -> None:
         steps: list[_Offset] = []
         owner: list[int] = []
         behind, ahead = [], []
-        self.guides = guides
-        for index, (own_steps, left, right, _, _) in enumerate(guides):
+        self.routes = routes
+        for index, (own_steps, left, right, _, _) in enumerate(routes):
             start = len(steps)
             steps += own_steps
             owner += [index] * len(own_steps)
@@ -148,7 +149,7 @@ class _Paths:
         """Return the modifier that a word such as "very" modifies, past any others like itself."""
         at = self.partner[leg]
         for _ in self.patience:
-            if not isinstance(step := self.steps[at], int) or not self.guides[self.owner[at]].is_degree:
+            if not isinstance(step := self.steps[at], int) or not self.routes[self.owner[at]].is_degree:
                 break
             at = self.partner[at + step]
         self.partner[leg] = at
@@ -177,11 +178,11 @@ def _lexical_pos(words: list[Word], index: int) -> str:
 
 
 def _undo_passives(reading: Reading) -> Reading:
-    """Find the passives among a lexicon's words, which carry no roles, by their English function words."""
+    """Find the passives among a lexicon's words, which list no arguments, by their English function words."""
     words, links = reading.words, reading.links
     names = [word.name.lower() for word in words]
     passives = {head for head, relation, at in links if relation == "modifier" and names[at] in PASSIVE_AUXILIARIES}
-    passives = {verb for verb in passives if words[verb].role is None and not names[verb].endswith("ing")}
+    passives = {verb for verb in passives if not words[verb].arguments and not names[verb].endswith("ing")}
     # "by" may be a preposition on the verb, or mark the verb's own argument.
     heads_of_by = {at: head for head, _, at in links if names[at] == "by"}
     agents = set(heads_of_by.values())

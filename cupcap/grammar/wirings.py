@@ -1,6 +1,7 @@
 """The inner wirings of function words.
 
-A wiring is a function from a word to a diagram of the word's type, or to `None` if it does not apply.
+A wiring is a function from a word to a diagram of the word's type, or to `None` if it does not apply. None of those
+here takes away a word that brings something of its own, such as parameters or data.
 """
 
 from collections.abc import Callable, Container, Hashable, Iterable
@@ -10,6 +11,7 @@ from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
+from cupcap.errors import DiagramError
 from cupcap.grammar.joining import wire_up
 from cupcap.grammar.roles.heads import conjunct, head_leg, is_clause
 from cupcap.grammar.roles.valency import OWN, is_verb, valency
@@ -61,7 +63,8 @@ def connector(word: Word) -> Diagram | None:
 
 def is_coordinator(word: Word) -> bool:
     """Whether a word is called a coordinator, and joins phrases of its own type."""
-    return (word.pos == "CCONJ" or _among(word, COORDINATORS)) and (bool(conjunct(word.cod)) or _modified(word) > 1)
+    is_named = word.pos == "CCONJ" or _among(word, COORDINATORS)
+    return is_named and is_bare(word) and (bool(conjunct(word.cod)) or _modified(word) > 1)
 
 
 def coordinator(word: Word) -> Diagram | None:
@@ -87,7 +90,7 @@ def negation(word: Word) -> Diagram | None:
         return None
     legs = valency(word)
     labels: list[Hashable] = [*_groups_by_type(word)]
-    labels[legs.arguments[0]], labels[legs.head], wire = "negated", "result", word.cod[legs.head].base
+    labels[legs.own_inputs[0]], labels[legs.head], wire = "negated", "result", word.cod[legs.head].base
     return wire_up(word.cod, labels, [(Box(word.lemma, wire, wire, role="negation"), ["negated", "result"])])
 
 
@@ -97,7 +100,7 @@ def relative_pronoun(word: Word) -> Diagram | None:
     >>> print(relative_pronoun(Word("who", Ty.parse("n.r @ n @ s.l @ n"))).wiring.shape.outputs)
     (0, 0, 1, 0)
     """
-    return wire_up(word.cod, word.cod.base.wires) if relative_kind(word.cod) == "plain" else None
+    return wire_up(word.cod, word.cod.base.wires) if relative_kind(word.cod) == "plain" and is_bare(word) else None
 
 
 def possessive_pronoun(word: Word) -> Diagram | None:
@@ -106,7 +109,7 @@ def possessive_pronoun(word: Word) -> Diagram | None:
     >>> [box.role for box in possessive_pronoun(Word("whose", Ty.parse("n.r @ n @ s.l @ n @ n.l"))).boxes]
     ['possession']
     """
-    if relative_kind(word.cod) != "possessive":
+    if relative_kind(word.cod) != "possessive" or not is_bare(word):
         return None
     noun = word.cod[1]
     labels = ["owner", "owner", *("owned" if wire.base is noun else "clause" for wire in word.cod[2:])]
@@ -123,7 +126,7 @@ def modifier(word: Word) -> Diagram | None:
         return None
     labels = valency(word).groups
     own = [leg for leg, label in enumerate(labels) if label == OWN]
-    if len(own) == len(labels):
+    if len(own) == len(labels) or _has_tensor(word):
         return None
     tensor = restyled(word, Ty.join(word.cod[leg] for leg in own), word.role)
     return wire_up(word.cod, [leg if label == OWN else label for leg, label in enumerate(labels)], [(tensor, own)])
@@ -145,7 +148,13 @@ def unknown_words(vocabulary: Container[str], name: str = "<UNK>") -> WordWiring
     >>> print(unknown_words({"owls"})(Word("snarfs", Ty("n"))))
     <UNK>
     """
-    return lambda word: None if word.name in vocabulary else Word(name, word.cod)
+
+    def renamed(word: Word) -> Diagram | None:
+        if word.stem in vocabulary or _has_tensor(word):
+            return None
+        return word.replace(name=name, role=None, lemma=None, pos=None, span=None)
+
+    return renamed
 
 
 def rewire(diagram: Diagram, wirings: Iterable[WordWiring] = FUNCTION_WORDS + WITH_TENSORS) -> Diagram:
@@ -162,6 +171,9 @@ def rewire(diagram: Diagram, wirings: Iterable[WordWiring] = FUNCTION_WORDS + WI
 
 def first_wiring(wirings: Iterable[WordWiring], word: Word) -> Diagram | None:
     """Return the diagram from the first wiring that applies to a word."""
+    if word.is_conjugate:
+        image = first_wiring(wirings, word.undaggered)
+        return None if image is None else image.conjugate()
     for wiring in wirings if word.cod else ():
         if (image := wiring(word)) is not None:
             return image
@@ -169,8 +181,24 @@ def first_wiring(wirings: Iterable[WordWiring], word: Word) -> Diagram | None:
 
 
 def restyled(word: Word, ty: Ty, role: str | None = None) -> Word:
-    """Return another tensor of the same word, which keeps its lemma, part of speech and place."""
-    return Word(word.name, ty, role, word.lemma, word.pos, word.span)
+    """Return another tensor of the same word, which keeps its parameters, lemma, part of speech and place."""
+    if is_bare(word) and not word.is_conjugate:
+        return Word(word.name, ty, role, word.lemma, word.pos, word.span)
+    if _has_tensor(word) and [wire.z for wire in ty] != [wire.z for wire in word.cod]:
+        raise DiagramError(
+            f'"{word.name}" brings its own tensor, of type {word.cod}, but this wiring needs one of type {ty}. '
+            "Give the word no data, or evaluate the diagram as it is."
+        )
+    return word.replace(cod=ty, role=role)
+
+
+def is_bare(word: Word) -> bool:
+    """Whether a word is no more than a name and a type, so that nothing is lost if wires take its place."""
+    return word.kind == "box" and word.data is None and not word.params and not word.sides
+
+
+def _has_tensor(word: Word) -> bool:
+    return word.kind != "box" or word.data is not None
 
 
 def _among(word: Word, names: frozenset[str]) -> bool:
@@ -183,9 +211,11 @@ def _gives_clause(word: Word) -> bool:
 
 
 def _modified(word: Word) -> int:
-    """Count a word's arguments if they are all of its head's basic type, and otherwise return 0."""
+    """Count a word's arguments if they are all of its head's basic type and it is bare, and otherwise return 0."""
+    if not is_bare(word):
+        return 0
     legs, bases = valency(word), word.cod.base.wires
-    arguments = legs.arguments
+    arguments = legs.own_inputs
     return len(arguments) if all(bases[leg] is bases[legs.head] for leg in arguments) else 0
 
 

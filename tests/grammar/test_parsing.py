@@ -177,3 +177,12 @@ def test_the_best_reading_cups_no_word_to_itself(text):
     a = n @ n.l
     best = parse(text, {"very": a @ a.l, "and": a.r @ a @ a.l, "happy": a, "kids": n})
     assert all(len(set(legs)) == len(legs) for legs in best.wiring.shape.legs)
+
+
+def test_a_dict_is_read_as_it_is_now():
+    words = {"owls": ["n"]}
+    assert parse("owls", words).cod == Ty("n")
+    words["owls"].append("s")
+    assert parse("owls", words).cod == Ty("s")
+    words["owls"] = "n"
+    assert parse("owls", words).cod == Ty("n")

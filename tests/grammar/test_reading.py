@@ -2,9 +2,22 @@
 
 import pytest
 
-from cupcap import Box, Cup, CupcapError, Diagram, Id, Lexicon, Ty, Word, normalize, parse, triples
-from cupcap.grammar.dependency.tree_diagrams import from_tree
-from cupcap.grammar.reading import read
+from cupcap import (
+    Box,
+    Cup,
+    CupcapError,
+    Diagram,
+    Frame,
+    Id,
+    Lexicon,
+    Ty,
+    Word,
+    from_tree,
+    normalize,
+    parse,
+    read,
+    triples,
+)
 from tests.grammar.written_trees import tree
 
 n, s = Ty("n"), Ty("s")
@@ -81,7 +94,14 @@ def test_links_name_modifiers_negation_and_prepositions():
 
 def test_diagrams_that_are_no_sentences_have_no_triples():
     circle = Word("very", n @ n.l) >> Cup(n, n.l)
-    for diagram in (Id(), Id(n), Box("f", n, n).trace(), circle, Word("a", n) + Word("b", n)):
+    for diagram in (Id(), Id(n), Box("f", n, n).trace(), circle):
         assert triples(diagram) == []
     with pytest.raises(CupcapError, match="Parse the text first"):
         triples("owls hoot")
+
+
+def test_words_inside_a_sum_or_a_frame_are_refused():
+    sentence = parse("kids sleep", LEXICON)
+    for diagram in (sentence + sentence, Frame("not", Ty(), s, sentence)):
+        with pytest.raises(CupcapError, match='"kids" is inside a'):
+            triples(diagram)

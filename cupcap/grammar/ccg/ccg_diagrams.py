@@ -16,7 +16,7 @@ from cupcap.diagrams.notation import Form, Residual, pregroup
 from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import LimitError, ParseError
-from cupcap.grammar.ccg.ccg_trees import Derivation, check_size, read_category
+from cupcap.grammar.ccg.ccg_trees import CcgTree, check_size, read_category
 from cupcap.grammar.pregroup.lexicon import MAX_WORDS
 from cupcap.rewrite.normal_form import junction
 
@@ -33,17 +33,17 @@ _ADJECTIVE = re.compile(r"\(*s(\[adj\]|:adj)\\np", re.IGNORECASE)
 _PASSIVE = re.compile(r"s(\[pss\]|:pss)\\np", re.IGNORECASE)
 
 
-class _Phrase(NamedTuple):
+class _Constituent(NamedTuple):
     """A category with a wire for each of its legs."""
 
     form: Form
     wires: list[int]
 
 
-_Task = tuple[Derivation, _Phrase]
+_Task = tuple[CcgTree, _Constituent]
 
 
-class _Rule(NamedTuple):
+class _Combinator(NamedTuple):
     """Which child is the functor, its category, and how many of the other's arguments pass through to the result."""
 
     functor: int
@@ -53,14 +53,14 @@ class _Rule(NamedTuple):
     """Whether the functor takes the passed argument as well, which is substitution."""
 
 
-def from_ccg(derivation: Derivation) -> Diagram:
+def from_ccg(derivation: CcgTree) -> Diagram:
     r"""Return the diagram of a derivation. Wires cross only where its composition does.
 
     >>> from cupcap.grammar.formats.ccg_files import read_auto
     >>> print(from_ccg(read_auto(r"(<T S 1 2> (<L NP _ _ owls NP>) (<L S\NP _ _ hoot S\NP>) )")))
     owls @ hoot >> Cup(n, n.r) @ s
     """
-    sentence = _Sentence()
+    sentence = _WordRow()
     root = sentence.fresh(s if _COMMAND.fullmatch(derivation.category) else read_category(derivation.category))
     pending = [(derivation, root)]
     while pending:
@@ -75,28 +75,28 @@ def from_ccg(derivation: Derivation) -> Diagram:
     return sentence.diagram(root)
 
 
-class _Sentence:
+class _WordRow:
     def __init__(self) -> None:
         self.words: list[Word] = []
         self.legs: list[int] = []
         self.joined: dict[int, int] = {}
         self.unused = count()
 
-    def fresh(self, form: Form) -> _Phrase:
-        return _Phrase(form, list(islice(self.unused, len(pregroup(form)))))
+    def fresh(self, form: Form) -> _Constituent:
+        return _Constituent(form, list(islice(self.unused, len(pregroup(form)))))
 
-    def add_word(self, leaf: Derivation, phrase: _Phrase) -> None:
+    def add_word(self, leaf: CcgTree, phrase: _Constituent) -> None:
         if _SILENT.fullmatch(leaf.word) and _modifies(phrase.form):
             self.join(*_split(phrase))
             return
         if len(self.words) == MAX_WORDS:
             raise LimitError(f"This derivation is past the limit of {MAX_WORDS:,} words.")
         ty = _standard(phrase.form)
-        role = "object" if ty is n.r @ s and _PASSIVE.fullmatch(leaf.category) else None
-        self.words.append(Word(leaf.word, ty, role, lemma=leaf.lemma, span=leaf.span))
+        arguments = ["object"] if ty is n.r @ s and _PASSIVE.fullmatch(leaf.category) else []
+        self.words.append(Word(leaf.word, ty, lemma=leaf.lemma, span=leaf.span, arguments=arguments))
         self.legs += phrase.wires
 
-    def unary(self, node: Derivation, phrase: _Phrase) -> _Task:
+    def unary(self, node: CcgTree, phrase: _Constituent) -> _Task:
         """Type raising is a cap, yanked at once. Any other rule retypes the child."""
         if not (_is_raised(node) and _raises(phrase.form)):
             return node.children[0], phrase
@@ -105,7 +105,7 @@ class _Sentence:
         self.join(result, promised)
         return node.children[0], argument
 
-    def binary(self, node: Derivation, phrase: _Phrase) -> list[_Task]:
+    def binary(self, node: CcgTree, phrase: _Constituent) -> list[_Task]:
         written, *forms = (read_category(each.category) for each in (node, *node.children))
         if rule := next(_combinators(written, forms), None):
             return self.combine(node, phrase, rule)
@@ -119,15 +119,15 @@ class _Sentence:
             words = " ".join(node.words()[:12])
             raise ParseError(f'No rule of CCG makes {node.category} from {left} and {right}, at "{words}".')
         side = sides[0] if sides else 1
-        return self.combine(node, phrase, _Rule(side, Residual(written, forms[1 - side], side == 1)))
+        return self.combine(node, phrase, _Combinator(side, Residual(written, forms[1 - side], side == 1)))
 
-    def combine(self, node: Derivation, phrase: _Phrase, rule: _Rule) -> list[_Task]:
+    def combine(self, node: CcgTree, phrase: _Constituent, rule: _Combinator) -> list[_Task]:
         """Give the functor and its argument their categories, so that they make this phrase."""
         functor, other = node.children[rule.functor], node.children[1 - rule.functor]
         written, left = rule.form, rule.form.left
         if _slashes(phrase.form, rule.passed) != _slashes(read_category(node.category), rule.passed):
             # The arguments that were to pass through are gone, so this is now an application.
-            rule = _Rule(rule.functor, written)
+            rule = _Combinator(rule.functor, written)
             if not _modifies(written):
                 written = Residual(read_category(node.category), read_category(other.category), left)
         if not rule.passed and isinstance(written.result, Ty) and _SILENT.fullmatch(functor.word):
@@ -153,7 +153,7 @@ class _Sentence:
             head = _attach(head, extra, form.left) if rule.shared else head
         return [(functor, head), (other, argument)][:: -1 if side else 1]
 
-    def join(self, these: _Phrase, those: _Phrase) -> None:
+    def join(self, these: _Constituent, those: _Constituent) -> None:
         for this, that in zip(these.wires, those.wires, strict=True):
             if (this := self.find(this)) != (that := self.find(that)):
                 self.joined[that] = this
@@ -163,7 +163,7 @@ class _Sentence:
             wire = self.joined[wire]
         return wire
 
-    def diagram(self, root: _Phrase) -> Diagram:
+    def diagram(self, root: _Constituent) -> Diagram:
         types, cod = Ty.join(word.cod for word in self.words).wires, _standard(root.form)
         classes: dict[int, tuple[list[int], list[int]]] = {}
         for side, wires in enumerate([self.legs, root.wires]):
@@ -190,19 +190,19 @@ class _Sentence:
         return Diagram.wired(UNIT, (), parts, ends)
 
 
-def _combinators(result: Form, children: list[Form]) -> Iterator[_Rule]:
+def _combinators(result: Form, children: list[Form]) -> Iterator[_Combinator]:
     """Yield the ways to make a result by application, composition of any degree and direction, or substitution."""
     for side, functor in enumerate(children):
         made, other, passed = result, children[1 - side], 0
         while isinstance(functor, Residual):
             wanted = Residual(made, other, side == 1)
             if functor == wanted:
-                yield _Rule(side, wanted, passed)
+                yield _Combinator(side, wanted, passed)
             if not (isinstance(made, Residual) and isinstance(other, Residual) and made[1:] == other[1:]):
                 break
             wanted = Residual(made.result, other.result, side == 1)
             if not passed and functor == Residual(wanted, *made[1:]):
-                yield _Rule(side, wanted, 1, shared=True)
+                yield _Combinator(side, wanted, 1, shared=True)
             made, other, passed = made.result, other.result, passed + 1
 
 
@@ -234,27 +234,27 @@ def _raises(form: Form) -> TypeGuard[Residual]:
     return isinstance(form, Residual) and isinstance(form.argument, Residual) and form.argument.result == form.result
 
 
-def _is_raised(node: Derivation) -> bool:
+def _is_raised(node: CcgTree) -> bool:
     """Whether a node makes T|(T|X) from X."""
     if len(node.children) != 1 or not _raises(form := read_category(node.category)):
         return False
     return isinstance(form.argument, Residual) and form.argument.argument == read_category(node.children[0].category)
 
 
-def _attach(result: _Phrase, argument: _Phrase, left: bool) -> _Phrase:
+def _attach(result: _Constituent, argument: _Constituent, left: bool) -> _Constituent:
     adjoint = argument.wires[::-1]
-    return _Phrase(
+    return _Constituent(
         Residual(result.form, argument.form, left), adjoint + result.wires if left else result.wires + adjoint
     )
 
 
-def _split(phrase: _Phrase) -> tuple[_Phrase, _Phrase]:
+def _split(phrase: _Constituent) -> tuple[_Constituent, _Constituent]:
     """Return a functor's result and its argument."""
     form, wires = phrase
     assert isinstance(form, Residual)
     size = len(pregroup(form.argument))
     adjoint, rest = (wires[:size], wires[size:]) if form.left else (wires[-size:], wires[:-size])
-    return _Phrase(form.result, rest), _Phrase(form.argument, adjoint[::-1])
+    return _Constituent(form.result, rest), _Constituent(form.argument, adjoint[::-1])
 
 
 def _standard(form: Form) -> Ty:

@@ -15,11 +15,11 @@ MAX_CATEGORY_SIZE = 200
 _TOKEN = re.compile(r"(?P<atom>[^\W_]+|[,.;:])(?:\[[^\[\]()/\\]*\]|:\w+)*|(?P<mark>.)", re.DOTALL)
 
 
-class Derivation(NamedTuple):
+class CcgTree(NamedTuple):
     """A category as written, over one or two derivations or over a word."""
 
     category: str
-    children: tuple[Derivation, ...] = ()
+    children: tuple[CcgTree, ...] = ()
     word: str = ""
     lemma: str | None = None
     span: tuple[int, int] | None = None

@@ -23,6 +23,15 @@ MAX_LEGS = 1_000
 # the second, a modifier's own modifiers are its siblings. Past the third, modifiers count as arguments.
 _MOST_ARGUMENTS, _WIDEST_MODIFIER, _WIDEST_HOST = 4, 4, 12
 
+GAPS: dict[Job, Job] = {
+    "subject": "subject gap",
+    "object": "object gap",
+    "recipient": "recipient gap",
+    "complement": "complement gap",
+}
+"""The job of the gap that each argument leaves when a pronoun takes it away."""
+_MISSING = {gap: job for job, gap in GAPS.items()}
+
 Kind = Literal["noun", "phrase", "clause", "verb phrase"]
 """What a head makes by itself. A `phrase` is an adjective's, an adverb's, or a noun's that has a marker."""
 
@@ -66,8 +75,8 @@ def split(whole: Category, job: Job, left: bool, head: Kind, kind: Kind) -> Spli
             return _convert(whole, _VERB_PHRASE, left)
         case "fronted":
             return Split(_taking(whole, S @ N.l, "clause", False), SENTENCE, len(whole.type), 1)
-        case "object gap" | "subject gap" | "recipient gap" | "complement gap":
-            return _argument(whole, NOUN, job.removesuffix(" gap"), left)
+        case _ if job in _MISSING:
+            return _argument(whole, NOUN, _MISSING[job], left)
         case "subject" | "object" | "recipient" | "agent" | "complement" if whole.arguments < _MOST_ARGUMENTS:
             return _argument(whole, NOUN, job, left)
         case "open clause" if kind == "verb phrase" and whole.arguments < _MOST_ARGUMENTS:
@@ -121,8 +130,8 @@ def _uniform(ty: Ty, label: str, conjunct: Category | None = None) -> Category:
 
 
 @lru_cache(maxsize=1 << 13)
-def role(category: Category, pos: str, voice: str | None) -> str | None:
-    """Spell out a word's labels, unless they are those that its type suggests.
+def arguments(category: Category, pos: str, voice: str | None) -> tuple[str, ...]:
+    """List the labels of a word's inputs, unless they are those that its type suggests.
 
     `voice` is `passive`; or `marker`, for a verb that serves as a preposition, such as "including"; or the label of
     the noun that a clause with no relative pronoun modifies.
@@ -134,7 +143,7 @@ def role(category: Category, pos: str, voice: str | None) -> str | None:
     elif voice and voice != "passive" and [category.type[leg].base for leg in _legs(labels, "host")] == [N]:
         names["host"] = voice
     labels = tuple(names[label] for label in labels)
-    return None if labels == default_labels(category.type, pos) else " ".join(filter(None, labels))
+    return () if labels == default_labels(category.type, pos) else tuple(filter(None, labels))
 
 
 def _legs(labels: tuple[str, ...], label: str) -> list[int]:

@@ -1,16 +1,12 @@
 """Relative and interrogative pronouns, which head their clauses and fill the gaps that they leave there."""
 
+from cupcap.grammar.dependency.categories import GAPS
 from cupcap.grammar.dependency.phrases import Phrases
 from cupcap.grammar.roles.relations import Job, host_role
+from cupcap.grammar.roles.valency import HOSTS
 from cupcap.grammar.roles.word_classes import CIRCUMSTANCES, INTERROGATIVES, INTRANSITIVE, RELATIVE_PRONOUNS
 
-_GAPS: dict[Job, Job] = {
-    "subject": "subject gap",
-    "object": "object gap",
-    "recipient": "recipient gap",
-    "complement": "complement gap",
-    "open clause": "complement gap",
-}
+_GAPS: dict[Job, Job] = {**GAPS, "open clause": GAPS["complement"]}
 
 
 def extract(phrases: Phrases) -> None:
@@ -32,7 +28,7 @@ def link_bare_relatives(phrases: Phrases) -> None:
             is_gerund = phrases.tree.forms[verb].endswith("ing")
             may_be_object = phrases.subtypes[verb] == "acl:relcl" and _may_take_host(phrases, verb)
             if role := host_role(phrases.jobs_under(verb), verb in phrases.voices, is_gerund, may_be_object):
-                phrases.voices[verb] = f"host-{role}"
+                phrases.voices[verb] = HOSTS[role]
 
 
 def _may_take_host(phrases: Phrases, verb: int) -> bool:

@@ -98,18 +98,18 @@ def _demote_prepositions(tree: Tree) -> tuple[list[int], list[str]]:
         ):
             objects.setdefault(head, token)
     # In "out of the house", each preposition gives way to the next, and all to the noun.
-    heirs: dict[int, int] = {}
+    nouns: dict[int, int] = {}
     for top in objects.keys() - objects.values():
         chain = [top]
         while chain[-1] in objects:
             chain.append(objects[chain[-1]])
-        heir, head = chain.pop(), tree.heads[top]
-        is_clause, on_noun = labels[heir] == "pcomp", tags[head] in ("NOUN", "PROPN", "PRON", "NUM")
+        noun, head = chain.pop(), tree.heads[top]
+        is_clause, on_noun = labels[noun] == "pcomp", tags[head] in ("NOUN", "PROPN", "PRON", "NUM")
         plain = ("acl" if on_noun else "advcl") if is_clause else "nmod" if on_noun else "obl"
-        heads[heir], labels[heir] = (
+        heads[noun], labels[noun] = (
             head,
             {"agent": "obl:agent", "prep": plain, "dative": plain}.get(labels[top], labels[top]),
         )
         for preposition in chain:
-            heads[preposition], labels[preposition], heirs[preposition] = heir, "mark" if is_clause else "case", heir
-    return [heirs.get(head, head) for head in heads], labels
+            heads[preposition], labels[preposition], nouns[preposition] = noun, "mark" if is_clause else "case", noun
+    return [nouns.get(head, head) for head in heads], labels

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
 from cupcap.diagrams.sentences import join_words
-from cupcap.grammar.dependency.categories import NOUN, SENTENCE, Category, role, split
+from cupcap.grammar.dependency.categories import NOUN, SENTENCE, Category, arguments, split
 from cupcap.grammar.dependency.constructions import arrange
 from cupcap.grammar.dependency.phrases import Phrases
 from cupcap.grammar.dependency.trees import Tree, check_tree
@@ -34,7 +34,8 @@ def from_trees(trees: Iterable[Tree]) -> Diagram:
         for token, (typed, form, lemma, tag, span) in enumerate(rows):
             if typed:
                 category = typed[0]
-                words.append(Word(form, category.type, role(category, tag, voice(token)), lemma, tag, span))
+                labels = arguments(category, tag, voice(token))
+                words.append(Word(form, category.type, None, lemma, tag, span, arguments=labels))
                 wires += typed[1]
         # Sorting the legs by wire puts the outputs first, and then the two ends of each wire side by side.
         legs = sorted(range(len(wires)), key=wires.__getitem__)[len(phrases.roots) :]

@@ -36,7 +36,7 @@ class Scores(NamedTuple):
     """Each token's part in the relations with its dependents."""
 
 
-class Network:
+class BiLstm:
     """The trained weights, and the sums that apply them."""
 
     def __init__(self, path: Path) -> None:
@@ -145,6 +145,6 @@ def _lstm(inputs: Floats, order: Integers, recur: Floats, counts: list[int]) -> 
 
 
 @cache
-def network() -> Network:
+def network() -> BiLstm:
     """Load the built-in weights, once."""
-    return Network(WEIGHTS)
+    return BiLstm(WEIGHTS)

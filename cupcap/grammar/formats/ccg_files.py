@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from cupcap.errors import ParseError
-from cupcap.grammar.ccg.ccg_trees import Derivation
+from cupcap.grammar.ccg.ccg_trees import CcgTree
 
 Lines = Iterable[tuple[int, str]]
 
@@ -59,7 +59,7 @@ def pmb_records(lines: Lines) -> Iterator[tuple[int, str]]:
         yield first, "\n".join(record)
 
 
-def read_auto(text: str) -> Derivation:
+def read_auto(text: str) -> CcgTree:
     r"""Read one derivation in AUTO format.
 
     >>> read_auto(r"(<T S 1 2> (<L NP NNS NNS owls NP>) (<L S\NP VBP VBP hoot S\NP>) )").words()
@@ -70,7 +70,7 @@ def read_auto(text: str) -> Derivation:
     )
 
 
-def read_pmb(text: str) -> Derivation:
+def read_pmb(text: str) -> CcgTree:
     r"""Read one derivation in the Parallel Meaning Bank's format.
 
     >>> read_pmb(r"ccg(1, ba(s:dcl, t(np, 'owls', [lemma:'owl']), t(s:dcl\np, 'hoot', []))).").words()
@@ -82,8 +82,8 @@ def read_pmb(text: str) -> Derivation:
     return _nest(_PMB.finditer(body, start.end(), len(body) - 1), _pmb_leaf, "rule(category, or t(category, 'word')")
 
 
-def _nest(tokens: Iterator[re.Match[str]], leaf: Callable[[re.Match[str]], Derivation], expected: str) -> Derivation:
-    roots: list[Derivation] = []
+def _nest(tokens: Iterator[re.Match[str]], leaf: Callable[[re.Match[str]], CcgTree], expected: str) -> CcgTree:
+    roots: list[CcgTree] = []
     unfinished = [("", roots)]
     for token in tokens:
         if token["leaf"]:
@@ -94,7 +94,7 @@ def _nest(tokens: Iterator[re.Match[str]], leaf: Callable[[re.Match[str]], Deriv
             category, children = unfinished.pop()
             if len(children) not in (1, 2):
                 raise ParseError(f"A rule has one or two children, but that for {category} has {len(children)}.")
-            unfinished[-1][1].append(Derivation(category, tuple(children)))
+            unfinished[-1][1].append(CcgTree(category, tuple(children)))
         else:
             found = " ".join(token.string[token.start() : token.start() + 40].split())
             raise ParseError(f'Expected {expected}, but found "{found}".')
@@ -105,18 +105,18 @@ def _nest(tokens: Iterator[re.Match[str]], leaf: Callable[[re.Match[str]], Deriv
     return roots[0]
 
 
-def _auto_leaf(token: re.Match[str]) -> Derivation:
+def _auto_leaf(token: re.Match[str]) -> CcgTree:
     notes = token["notes"].split()
     # CCGbank has two tags and the word. EasyCCG's extended form has the word, its lemma and three tags.
     word, lemma = (notes[2], None) if len(notes) == 3 else notes[:2]
-    return Derivation(token["leaf"], (), _PENN_BRACKETS.get(word) or word.replace("\\/", "/"), lemma)
+    return CcgTree(token["leaf"], (), _PENN_BRACKETS.get(word) or word.replace("\\/", "/"), lemma)
 
 
-def _pmb_leaf(token: re.Match[str]) -> Derivation:
+def _pmb_leaf(token: re.Match[str]) -> CcgTree:
     notes = {name: _unquote(value) for name, value in _PMB_NOTE.findall(token["notes"])}
     start, stop = notes.get("from", ""), notes.get("to", "")
     span = (int(start), int(stop)) if re.fullmatch(r"\d{1,12} \d{1,12}", f"{start} {stop}") else None
-    return Derivation(_unquote(token["leaf"]), (), _unquote(token["word"]), notes.get("lemma"), span)
+    return CcgTree(_unquote(token["leaf"]), (), _unquote(token["word"]), notes.get("lemma"), span)
 
 
 def _unquote(atom: str) -> str:

@@ -20,14 +20,14 @@ Choices = tuple[tuple[Ty, ...], ...]
 Link = tuple[int, int]
 
 
-class Reduction(NamedTuple):
+class Linkage(NamedTuple):
     """A type for each word, and the pairs of legs that contract. The other legs give the target."""
 
     types: tuple[Ty, ...]
     links: list[Link]
 
 
-def reductions(choices: Choices, target: Ty, order: Order, loops: bool = True) -> Iterator[Reduction]:
+def reductions(choices: Choices, target: Ty, order: Order, loops: bool = True) -> Iterator[Linkage]:
     """Yield each reduction to the target once. Those that cup a word to itself come last, or without `loops` never.
 
     Words take their earlier types first, the leftmost word having the most say. Within one choice of types, readings
@@ -43,7 +43,7 @@ def reductions(choices: Choices, target: Ty, order: Order, loops: bool = True) -
         yield from filter(_has_loop, _Chart(choices, target, order, loops=True).reductions())
 
 
-def _has_loop(reduction: Reduction) -> bool:
+def _has_loop(reduction: Linkage) -> bool:
     owners = [word for word, ty in enumerate(reduction.types) for _ in ty]
     return any(owners[left] == owners[right] for left, right in reduction.links)
 
@@ -125,11 +125,11 @@ class _Chart:
             for leg, (word, wire) in self.owners.items()
         )
 
-    def reductions(self) -> Iterator[Reduction]:
+    def reductions(self) -> Iterator[Linkage]:
         for types in self.typings() if self.into[-1] & 1 else ():
             row = _Chart(tuple(zip(types)), self.target, self.order, self.loops) if self.forks else self
             for links in row.linkings():
-                yield Reduction(types, links)
+                yield Linkage(types, links)
 
     def reaching(self, positions: int, wire: Ty = UNIT) -> int:
         """The positions from which a path that contracts to nothing leads to one of these.

@@ -62,7 +62,7 @@ class Lexicon(Mapping[str, tuple[Ty, ...]]):
 
     @staticmethod
     def of(words: Mapping[str, Types]) -> Lexicon:
-        """Return a lexicon as it is, or make one from a mapping. A dict with recently seen entries is not read again."""
+        """Return a lexicon as it is, or make one from a mapping. A dict equal to a recent one is not read again."""
         if type(words) is dict:
             return _lexicon(_Entries(words))
         return words if isinstance(words, Lexicon) else Lexicon(words)

@@ -11,7 +11,7 @@ from cupcap.diagrams.net import Net
 from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import ParseError
-from cupcap.grammar.pregroup.chart import Choices, Reduction, leftover, reductions
+from cupcap.grammar.pregroup.chart import Choices, Linkage, leftover, reductions
 from cupcap.grammar.pregroup.lexicon import Lexicon
 from cupcap.grammar.pregroup.order import Order
 
@@ -25,24 +25,24 @@ _word = lru_cache(maxsize=1 << 14)(Word)
 def all_readings(text: str, lexicon: Lexicon, target: Ty | None) -> Iterator[Diagram]:
     """Yield every reading, best first. Unknown words are refused at once."""
     names, choices = lexicon.look_up(text)
-    return (_named(names, *blank) for blank in _blanks(choices, target, lexicon.order))
+    return (_named(names, *reading) for reading in _nameless(choices, target, lexicon.order))
 
 
 def best_reading(text: str, lexicon: Lexicon, target: Ty | None) -> Diagram:
     """Return the first reading. Short texts whose words have the same types are parsed once."""
     names, choices = lexicon.look_up(text)
-    find = _first_blank if len(names) <= _LONGEST_KEPT else _first_blank.__wrapped__
-    if (blank := find(choices, target, lexicon.order)) is None:
+    find = _first_nameless if len(names) <= _LONGEST_KEPT else _first_nameless.__wrapped__
+    if (reading := find(choices, target, lexicon.order)) is None:
         raise ParseError(_failure(names, choices, target, lexicon.order))
-    return _named(names, *blank)
+    return _named(names, *reading)
 
 
 @lru_cache(maxsize=1 << 12)
-def _first_blank(choices: Choices, target: Ty | None, order: Order) -> tuple[Sequence[Ty], Net] | None:
-    return next(_blanks(choices, target, order), None)
+def _first_nameless(choices: Choices, target: Ty | None, order: Order) -> tuple[Sequence[Ty], Net] | None:
+    return next(_nameless(choices, target, order), None)
 
 
-def _blanks(choices: Choices, target: Ty | None, order: Order) -> Iterator[tuple[Sequence[Ty], Net]]:
+def _nameless(choices: Choices, target: Ty | None, order: Order) -> Iterator[tuple[Sequence[Ty], Net]]:
     """Yield the types and the net of each reading, with nameless words as its first nodes."""
     for goal in _DEFAULT_TARGETS if target is None else [target]:
         found = False
@@ -58,7 +58,7 @@ def _named(names: list[str], types: Sequence[Ty], net: Net) -> Diagram:
     return Diagram.from_net(Net(UNIT, net.cod, nodes, net.sources, net.outputs))
 
 
-def _draw(reduction: Reduction, target: Ty, order: Order) -> Diagram:
+def _draw(reduction: Linkage, target: Ty, order: Order) -> Diagram:
     """Put cups below a row of words, and a coercion on each leg whose type is below the one asked of it."""
     words = [_word("", ty) for ty in reduction.types]
     if not order.pairs:

@@ -1,16 +1,31 @@
 """Partial orders on basic types, and the boxes that coerce along them."""
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import rshift
 
-from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box
 from cupcap.diagrams.types import Ty
 from cupcap.errors import ParseError
 
-COERCION = "coercion"
-"""The role of the box `a≤b`, from `a` to `b`."""
+
+@lru_cache(maxsize=1 << 10)
+def coercion(lower: Ty, upper: Ty) -> Box:
+    """Return the box that takes a basic type one step up an order."""
+    return Box(f"{lower}≤{upper}", lower, upper, "coercion")
+
+
+def is_coercion(node: Generator) -> bool:
+    """Whether a node is the coercion between its two types, and so has nothing of its own, such as data.
+
+    >>> is_coercion(step := coercion(Ty("name"), Ty("n"))), is_coercion(step.replace(params=[2]))
+    (True, False)
+    """
+    if not (node.n_in == node.n_out == 1 and isinstance(node, Box)):
+        return False
+    plain = node.undaggered
+    return plain == coercion(plain.dom, plain.cod)
 
 
 class Order:
@@ -56,7 +71,7 @@ class Order:
         below = self._paths(lower)
         boxes: list[Diagram] = []
         while upper is not lower:
-            boxes.append(Box(f"{below[upper]}≤{upper}", below[upper], upper, COERCION))
+            boxes.append(coercion(below[upper], upper))
             upper = below[upper]
         steps = reduce(rshift, reversed(boxes))
         for _ in range(abs(wire.z)):

@@ -9,13 +9,15 @@ from cupcap.diagrams.notation import Form, Residual, pregroup, typeset
 from cupcap.diagrams.types import Ty
 from cupcap.errors import LimitError
 from cupcap.grammar.pregroup.lexicon import Lexicon, Types
-from cupcap.grammar.pregroup.order import COERCION
+from cupcap.grammar.pregroup.order import is_coercion
 from cupcap.grammar.roles.legs import word_legs
 
 MAX_CHARACTERS = 10_000_000
 
+_WIRES = ("cup", "cap", "swap", "scalar")
 
-class _Phrase(NamedTuple):
+
+class _TypedSpan(NamedTuple):
     form: Form
     legs: list[int]
 
@@ -36,14 +38,16 @@ def reduction_steps(diagram: Diagram, lexicon: Mapping[str, Types] | None = None
     ≤ s
     """
     require_diagrams("reduction_steps", diagram)
+    if not _is_sentence(diagram):
+        return []
     words, partners, outputs = word_legs(diagram)
-    if not (words and _is_sentence(diagram) and partners.count(-1) == len(outputs) == len(diagram.cod)):
+    if not (words and partners.count(-1) == len(outputs) == len(diagram.cod)):
         return []
     for place, leg in enumerate(outputs, len(partners)):
         partners[leg] = place
     known = Lexicon.of(lexicon or {})
     stop = 0
-    phrases = [_Phrase(known.written(w.name, w.cod), list(range(stop, stop := stop + w.n_out))) for w in words]
+    phrases = [_TypedSpan(known.written(w.name, w.cod), list(range(stop, stop := stop + w.n_out))) for w in words]
     lines, size = [_row(phrases)], 0
     for relation, text in _Reducer(diagram, words, partners).steps(phrases):
         if text != lines[-1].lstrip("=≤≅ "):
@@ -54,11 +58,11 @@ def reduction_steps(diagram: Diagram, lexicon: Mapping[str, Types] | None = None
 
 
 def _is_sentence(diagram: Diagram) -> bool:
-    """Whether a diagram has nothing but words, coercions and bent or crossed wires."""
+    """Whether a diagram has nothing but words, coercions, scalars and bent or crossed wires."""
     net = diagram.net
-    if net.dom or net.origins or any(node.kind in ("spider", "sum") for node in net.nodes):
+    if net.dom or net.origins:
         return False
-    return all(isinstance(box, Word) or box.role == COERCION for box in diagram.boxes)
+    return all(isinstance(node, Word) or node.kind in _WIRES or is_coercion(node) for node in net.nodes)
 
 
 class _Reducer:
@@ -69,7 +73,7 @@ class _Reducer:
         self.width = len(self.types)
         self.types += diagram.cod
 
-    def steps(self, phrases: list[_Phrase]) -> Iterator[tuple[str, str]]:
+    def steps(self, phrases: list[_TypedSpan]) -> Iterator[tuple[str, str]]:
         if any(isinstance(phrase.form, Residual) for phrase in phrases):
             while self.apply(phrases):
                 yield "≤", _row(phrases)
@@ -83,7 +87,7 @@ class _Reducer:
         yield "≤", self.show([phrase.legs for phrase in phrases])
         yield from self.contract([leg for phrase in phrases for leg in phrase.legs])
 
-    def apply(self, phrases: list[_Phrase]) -> bool:
+    def apply(self, phrases: list[_TypedSpan]) -> bool:
         """Apply the rightmost arrow whose argument stands beside it, if there is one."""
         for at in reversed(range(len(phrases) - 1)):
             left, right = phrases[at : at + 2]
@@ -92,7 +96,7 @@ class _Reducer:
                     size = len(pregroup(form.argument))
                     taken, rest = (legs[:size], legs[size:]) if on_left else (legs[::-1][:size][::-1], legs[:-size])
                     if size and [self.partners[leg] for leg in reversed(taken)] == argument.legs:
-                        phrases[at : at + 2] = [_Phrase(form.result, rest)]
+                        phrases[at : at + 2] = [_TypedSpan(form.result, rest)]
                         return True
         return False
 
@@ -123,8 +127,8 @@ class _Reducer:
         return (self.types[leg].z, leg) > (self.types[other].z, other)
 
     def show(self, groups: list[list[int]]) -> str:
-        return _row([_Phrase(Ty.join([self.types[leg] for leg in group]), group) for group in groups])
+        return _row([_TypedSpan(Ty.join([self.types[leg] for leg in group]), group) for group in groups])
 
 
-def _row(phrases: list[_Phrase]) -> str:
+def _row(phrases: list[_TypedSpan]) -> str:
     return " · ".join([typeset(phrase.form, len(phrases) > 1) for phrase in phrases]) or "1"

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
+from cupcap.diagrams.traversal import nested
+from cupcap.errors import DiagramError
 
 
-class Legs(NamedTuple):
+class WordLegs(NamedTuple):
     """A diagram's words, whose legs are numbered from the left across all of them."""
 
     words: list[Word]
@@ -17,7 +19,7 @@ class Legs(NamedTuple):
     """The legs that reach the diagram's outputs, in the outputs' order."""
 
 
-def word_legs(diagram: Diagram) -> Legs:
+def word_legs(diagram: Diagram) -> WordLegs:
     """Follow each word's legs through cups, caps, swaps and boxes on one wire, such as coercions.
 
     >>> from cupcap import parse
@@ -28,15 +30,21 @@ def word_legs(diagram: Diagram) -> Legs:
     net = diagram.net
     words = [node for node in net.nodes if isinstance(node, Word)]
     if net.dom or not {node.kind for node in net.nodes[len(words) :]} <= {"cup"}:
-        return Legs(words, *_from_wiring(diagram))
+        return WordLegs(words, *_from_wiring(diagram))
     partner = [-1] * (len(net.sources) + len(net.outputs))
     ends = iter(net.sources)
     for left, right in zip(ends, ends, strict=True):
         partner[left], partner[right] = right, left
-    return Legs(words, partner, net.outputs)
+    return WordLegs(words, partner, net.outputs)
 
 
 def _from_wiring(diagram: Diagram) -> tuple[list[int], list[int]]:
+    for node in diagram.wiring.boxes:
+        if node.depth and (word := next((inner for inner in nested(node) if isinstance(inner, Word)), None)):
+            raise DiagramError(
+                f'"{word.name}" is inside a {node.kind}, so its legs cannot be followed. '
+                "Give each diagram of its `inside` by itself."
+            )
     shape = diagram.wiring.shape
     boxes = list(zip(diagram.wiring.boxes, shape.legs, strict=True))
     same: dict[int, int] = {}

@@ -7,7 +7,7 @@ A leg with an odd number of adjoints is an input, and has a label:
   argument too, as *man* is in "the man eating apples";
 - `conjunct`, in a coordinator.
 
-The labels follow from the word's type and part of speech. Where they do not, as in a passive, its role lists them.
+The labels follow from the word's type and part of speech. Otherwise, as in a passive, its `arguments` list them.
 """
 
 from functools import lru_cache
@@ -22,8 +22,9 @@ from cupcap.grammar.roles.word_classes import CLOSED_CLASSES
 # The "do" of "do kids play", as CCG and many lexicons have it.
 _INVERTED_AUXILIARY = S @ VP.l @ N.l
 
-_HOSTS = ("host", "host-subject", "host-object")
-_LABELS = {"subject", "object", "recipient", "clause", "complement", "conjunct", *_HOSTS}
+HOSTS = {"subject": "host-subject", "object": "host-object"}
+"""The label of a host that is also one of these arguments."""
+_HOSTS = ("host", *HOSTS.values())
 
 OWN = -1
 """The group of the legs that a word does not merely pass on."""
@@ -53,8 +54,8 @@ class Valency(NamedTuple):
         return [leg for leg, label in enumerate(self.labels) if label]
 
     @property
-    def arguments(self) -> list[int]:
-        """The inputs that are the word's own, in the order of the phrases that they take."""
+    def own_inputs(self) -> list[int]:
+        """The inputs that the word does not merely pass on, in the order of the phrases that they take."""
         own = [leg for leg in self.inputs if self.groups[leg] == OWN]
         return sorted(own, key=lambda leg: (leg > self.head, -leg))
 
@@ -73,7 +74,7 @@ def valency(word: Word) -> Valency:
     >>> valency(Word("in", Ty.parse("s.r @ n.r.r @ n.r @ s @ n.l"))).groups
     (-1, 2, 2, -1, -1)
     """
-    return valency_of(word.cod, word.role, word.pos or guess_pos(word))
+    return valency_of(word.cod, word.arguments, word.pos or guess_pos(word))
 
 
 def is_verb(word: Word) -> bool:
@@ -106,9 +107,10 @@ def _gives_clause(ty: Ty) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def valency_of(ty: Ty, role: str | None, pos: str) -> Valency:
-    """Return the valency of any word with this type, role and part of speech."""
-    labels, head = _read_role(ty, role) or default_labels(ty, pos), head_leg(ty)
+def valency_of(ty: Ty, arguments: tuple[str, ...], pos: str) -> Valency:
+    """Return the valency of any word with this type, arguments and part of speech."""
+    given, head = iter(arguments), head_leg(ty)
+    labels = tuple(next(given) if wire.z % 2 else "" for wire in ty) if arguments else default_labels(ty, pos)
     if "conjunct" in labels and conjunct(ty):
         flow = _coordination(ty)
         return Valency(labels, head, flow, _groups(ty, head, flow), None, None, False)
@@ -147,7 +149,7 @@ def _is_verb(ty: Ty, labels: tuple[str, ...], pos: str) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def default_labels(ty: Ty, pos: str) -> tuple[str, ...]:
-    """Label the legs of a word that has no role."""
+    """Label the legs of a word that lists no arguments."""
     if pos in ("CCONJ", "PUNCT") and conjunct(ty):
         return tuple("conjunct" if wire.z % 2 else "" for wire in ty)
     if pos == "AUX" and ty == _INVERTED_AUXILIARY:
@@ -181,10 +183,3 @@ def _coordination(ty: Ty) -> tuple[tuple[int, ...], ...]:
         else:
             flow[middle] = left, right
     return tuple(flow)
-
-
-def _read_role(ty: Ty, role: str | None) -> tuple[str, ...] | None:
-    labels = (role or "").split()[::-1]
-    if not _LABELS.issuperset(labels) or len(labels) != sum(wire.z % 2 for wire in ty):
-        return None
-    return tuple(labels.pop() if wire.z % 2 else "" for wire in ty)

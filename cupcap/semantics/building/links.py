@@ -150,6 +150,9 @@ class _Predicates:
         """The place of each dependent's head."""
         self.is_pronoun = _marked(self.shard.forms, RELATIVE_PRONOUNS.__contains__, self.shard.kinds)
         """This has an entry for every token of the shard."""
+        self.is_intransitive = self.among(INTRANSITIVE, self.tokens)
+        self.is_stranding = self.having(tagged(self.shard, "ADP") & forest.bearing(("obl",)))
+        """Whether each has a preposition with no object, as in "parks that kids play in"."""
 
     def doing(self, job: Job) -> set[str]:
         # An outer subject is a copula's, as in "the aim is to win".
@@ -164,8 +167,8 @@ class _Predicates:
         children[self.owners[chosen]] = self.dependents[chosen]
         return children
 
-    def having(self, dependents: Flags) -> Flags:
-        return np.bincount(self.owners[dependents], minlength=len(self.tokens)) > 0
+    def having(self, tokens: Flags) -> Flags:
+        return np.bincount(self.owners[tokens[self.dependents]], minlength=len(self.tokens)) > 0
 
     def among(self, lemmas: Container[str], tokens: Integers) -> Flags:
         return _marked(self.shard.lemmas, lemmas.__contains__, self.shard.kinds[tokens])
@@ -195,15 +198,14 @@ class _Predicates:
         is_active = (self.child(("nsubj",)) >= 0) & (self.child(("aux:pass",)) < 0)
         found["agent"][is_active] = -1
         is_passive = (self.child(PASSIVES) >= 0) & ~is_active
-        is_intransitive = self.among(INTRANSITIVE, self.tokens)
-        is_participle = (found["object"] < 0) & ~self.is_gerund & ~is_intransitive & (self.child(("aux",)) < 0)
+        is_participle = (found["object"] < 0) & ~self.is_gerund & ~self.is_intransitive & (self.child(("aux",)) < 0)
         is_passive |= is_bare & is_participle & is_passive[self.up]
 
-        is_before = self.dependents < self.tokens[self.owners]
-        is_opened = self.having(self.is_pronoun[self.dependents] & is_before) | (self.child(self.doing("marker")) >= 0)
+        opens = self.is_pronoun.copy()
+        opens[self.forest.heads[opens & self.forest.bearing(("nmod:poss", "det"))]] = True
+        is_opened = self.having((opens & (self.shard.heads > 0)) | self.forest.bearing(self.doing("marker")))
         modifies = self.bearing(self.forest.named(lambda name: universal(name) == "acl")) & self.is_verb & ~is_opened
-        is_stranded = tagged(self.shard, "ADP")[self.dependents] & self.forest.bearing(("obl",), self.dependents)
-        is_whole = is_intransitive | self.having(is_stranded) | self.among(CIRCUMSTANCES, self.hosts)
+        is_whole = self.is_intransitive | self.is_stranding | self.among(CIRCUMSTANCES, self.hosts)
         may_be_object = self.bearing(("acl:relcl",)) & ~is_whole
 
         features = [*(found[job] >= 0 for job in _JOBS), is_passive, modifies, self.is_gerund, may_be_object]
@@ -213,20 +215,28 @@ class _Predicates:
         """Give the object of "grow and sell figs" to both verbs. Parsers and treebanks hang it on either."""
         lasts = np.flatnonzero(is_bare & (self.is_gerund == self.is_gerund[self.up]))
         firsts = self.up[lasts]
-        down = (objects[firsts] > self.tokens[lasts]) & (objects[lasts] < 0)
+        is_outside = (objects[firsts] > self.tokens[lasts]) | self.is_fronted(objects)[firsts]
+        down = is_outside & (objects[lasts] < 0)
         is_next = self.tokens[lasts] == self.tokens[firsts] + 2
         back = is_next & (objects[firsts] < 0) & ~self.among(STANDING_ALONE, self.tokens[firsts])
         objects[lasts[down]] = objects[firsts[down]]
         objects[firsts[back]] = objects[lasts[back]]
+        objects[firsts[down & self.is_intransitive[firsts]]] = -1
+
+    def is_fronted(self, arguments: Integers) -> Flags:
+        return (arguments >= 0) & (arguments < self.tokens) & self.is_pronoun[arguments]
 
     def resolve_pronouns(self, found: dict[Job, Integers], is_joined: Flags) -> None:
         """Put the noun in each relative pronoun's place."""
         is_relative = self.bearing(("acl:relcl",))
-        is_later = is_joined & is_relative[self.up]
-        nouns = np.where(is_later, self.hosts[self.up], self.hosts)
-        for tokens in map(found.__getitem__, CONTROLLERS):
-            is_gap = (is_relative | is_later) & (tokens >= 0) & (tokens < self.tokens) & self.is_pronoun[tokens]
-            tokens[is_gap] = nouns[is_gap]
+        is_nested = self.bearing(self.doing("clause") | self.doing("open clause")) & (self.up >= 0)
+        is_inner = (is_joined | is_nested) & is_relative[self.up]
+        nouns = np.where(is_inner, self.hosts[self.up], self.hosts)
+        objects = found["object"]
+        is_prepositional = self.is_stranding | (self.forest.child(("case",))[objects] >= 0)
+        objects[self.is_fronted(objects) & is_prepositional] = -1
+        for job in CONTROLLERS:
+            found[job] = np.where((is_relative | is_inner) & self.is_fronted(found[job]), nouns, found[job])
 
 
 @cache

@@ -9,7 +9,7 @@ from cupcap.diagrams.generators import Spider, Sum, Word
 from cupcap.diagrams.traversal import nested, once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, DiagramError
-from cupcap.grammar.pregroup.order import COERCION
+from cupcap.grammar.pregroup.order import is_coercion
 from cupcap.grammar.roles.heads import is_clause
 from cupcap.grammar.roles.valency import is_verb, valency
 from cupcap.grammar.wirings import WordWiring, first_wiring, is_coordinator
@@ -103,7 +103,7 @@ def checked_wirings(wirings: Iterable[WordWiring]) -> tuple[WordWiring, ...]:
 
 def wire_node(node: Generator) -> Wired:
     """A node that is no word keeps its tensor, except that a coercion does nothing where all types share a space."""
-    if is_plain(node) and node.role == COERCION:
+    if is_coercion(node):
         return Wired(Spider.between(one_space(node.dom), one_space(node.cod)), 1, (0, 1))
     return Wired(one_space(node), node.n_in if node.n_out else 0)
 
@@ -125,5 +125,5 @@ def _carried(word: Word) -> tuple[int, ...]:
     clauses = [leg for leg, wire in enumerate(ty) if is_clause(wire)]
     if len(clauses) < 2 or legs.head not in clauses or is_verb(word):
         return ()
-    others = [] if is_coordinator(word) else sorted(set(clauses) & set(legs.arguments))[1:]
+    others = [] if is_coordinator(word) else sorted(set(clauses) & set(legs.own_inputs))[1:]
     return tuple(leg for leg in clauses if leg not in others)

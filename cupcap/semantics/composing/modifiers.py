@@ -4,7 +4,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
 from cupcap.grammar.joining import wire_up
 from cupcap.grammar.roles.valency import OWN, valency
-from cupcap.grammar.wirings import relative_kind, restyled
+from cupcap.grammar.wirings import is_bare, relative_kind, restyled
 from cupcap.semantics.composing.verbs import n, one_space
 
 
@@ -25,13 +25,13 @@ def copula(word: Word) -> Diagram | None:
     >>> print(copula(Word("are", n.r @ n @ n.l, pos="AUX")))
     Spider.between(Ty(), n.r @ n @ n.l)
     """
-    if word.pos != "AUX" or not (legs := valency(word)).arguments:
+    if word.pos != "AUX" or not is_bare(word) or not (legs := valency(word)).own_inputs:
         return None
     return wire_up(one_space(word.cod), legs.groups)
 
 
 def plain_possessive(word: Word) -> Diagram | None:
     """*Whose* with the identity for its box: owner and owned meet on one spider."""
-    if relative_kind(word.cod) != "possessive":
+    if relative_kind(word.cod) != "possessive" or not is_bare(word):
         return None
     return wire_up(one_space(word.cod), word.cod.base.wires)

@@ -62,7 +62,7 @@ def frame(word: Word, cubes: bool = True) -> Verb:
     """Assign a verb's legs to axes. Without `cubes`, its objects are merged on one axis, so that a matrix will do."""
     legs = valency(word)
     inputs, subject = legs.inputs, legs.find("subject", "host-subject", "host")
-    if subject is None and len(inputs) > 1 and not (word.pos or word.role):
+    if subject is None and len(inputs) > 1 and not (word.pos or word.arguments):
         # A lexicon may put verbs first, so the phrase that comes next gets an axis of its own.
         subject = inputs[-1]
     objects = [leg for leg in inputs if leg != subject]

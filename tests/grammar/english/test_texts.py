@@ -8,7 +8,7 @@ from hypothesis import given, settings, strategies as st
 
 from cupcap.errors import FileError, ParseError
 from cupcap.grammar.english import alternatives, analyse
-from cupcap.grammar.english.network import Network
+from cupcap.grammar.english.network import BiLstm
 from cupcap.grammar.english.texts import MAX_SENTENCE_TOKENS
 
 FARMER = "The old farmer who owns the orchard sells ripe apples."
@@ -150,7 +150,7 @@ def test_bad_arguments_are_named(call, message):
 def test_damaged_weights_say_so(tmp_path):
     (path := tmp_path / "weights.safetensors").write_text("not weights")
     with pytest.raises(FileError, match="Reinstall"):
-        Network(path)
+        BiLstm(path)
 
 
 def test_parsing_needs_no_network_and_no_heavy_library():

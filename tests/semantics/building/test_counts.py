@@ -9,8 +9,6 @@ from hypothesis import given, settings, strategies as st
 from numpy.testing import assert_allclose
 from scipy.sparse import csr_array
 
-from cupcap import parse, triples
-from cupcap.semantics.building import links
 from cupcap.semantics.building.build import build
 from cupcap.semantics.building.counts import count_words
 from cupcap.semantics.building.recipes import RECIPES, Recipe

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from parser_training.augment import as_written, clause, no_stop, with_s
-from parser_training.treebank import Sentence, Token
+from parser_training.token_rows import Sentence, TokenRow
 
 Triple = tuple[str, str, str]
 SPEAKERS = (
@@ -26,7 +26,7 @@ SAYINGS = ("say",) * 8 + ("reply", "ask", "cry", "shout", "add", "answer", "expl
 
 
 def leaf(form: str, tag: str, lemma: str = "") -> Sentence:
-    return [Token(form, lemma or form, tag, 0, "root")]
+    return [TokenRow(form, lemma or form, tag, 0, "root")]
 
 
 def join(*parts: tuple[Sentence, str]) -> Sentence:
@@ -43,7 +43,7 @@ def join(*parts: tuple[Sentence, str]) -> Sentence:
     return sentence
 
 
-class Clauses:
+class ClauseMaker:
     """Draws what an encyclopedia lacks: bare clauses, where word order must tell nouns from verbs, and dialogue."""
 
     def __init__(self, triples: list[Triple], sentences: Iterable[Sentence]) -> None:

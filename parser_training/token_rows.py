@@ -11,7 +11,7 @@ from cupcap.grammar.english.labels import TAGS
 INFLECTIONS = {"NNS": "s", "NNPS": "s", "VBZ": "s", "VBD": "ed", "VBN": "en", "VBG": "ing", "JJR": "er", "JJS": "er"}
 
 
-class Token(NamedTuple):
+class TokenRow(NamedTuple):
     form: str
     lemma: str
     tag: str
@@ -20,7 +20,7 @@ class Token(NamedTuple):
     relation: str
 
 
-Sentence = list[Token]
+Sentence = list[TokenRow]
 
 
 def read(path: Path) -> Iterator[Sentence]:
@@ -32,13 +32,13 @@ def read(path: Path) -> Iterator[Sentence]:
         yield [_token(index, row) for index, row in enumerate(rows)]
 
 
-def _token(index: int, row: list[str]) -> Token:
+def _token(index: int, row: list[str]) -> TokenRow:
     _, form, lemma, universal, fine, _, head, relation, *_ = row
     inflected = f"{universal}:{INFLECTIONS.get(fine)}"
     tag = fine if fine in TAGS[17:] else inflected if inflected in TAGS else universal
     # The treebank tells a hyphen from a dash by its tag, as the parser does by the spaces round it.
     form = "--" if form == "-" and fine in (",", ":", "NFP") else form
-    return Token(form, lemma, tag, int(head) - 1 if head != "0" else index, relation)
+    return TokenRow(form, lemma, tag, int(head) - 1 if head != "0" else index, relation)
 
 
 def block(sentence: Sentence) -> str:
