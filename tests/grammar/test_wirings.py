@@ -12,7 +12,9 @@ from cupcap import (
     Lexicon,
     Spider,
     Ty,
+    Verbs,
     Word,
+    copy_subject,
     curry,
     equivalent,
     evaluate,
@@ -128,7 +130,7 @@ def test_wirings_keep_parameters_and_data(name, ty):
 
 def test_a_verb_model_refuses_a_verb_with_its_own_data():
     with pytest.raises(CupcapError, match='"play" brings its own tensor'):
-        expand(Word("play", VP @ n.l, data=np.ones((2, 2, 2))), "copy-subject")
+        Verbs(copy_subject)(Word("play", VP @ n.l, data=np.ones((2, 2, 2))))
 
 
 def test_only_a_plain_coercion_becomes_a_wire():
