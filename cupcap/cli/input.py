@@ -117,9 +117,10 @@ class SentenceInput:
         self.failures += 1
         warn(f"Error: {self.where(line)}{error}")
 
-    def note(self, line: int, note: str | None) -> None:
-        """Report something about a sentence, if there is anything."""
-        if note:
+    def note_pieces(self, line: int, count: int) -> None:
+        """Say so if English came out in several pieces."""
+        if count > 1:
+            note = f"This is not one sentence or noun phrase, so its {count} pieces stand side by side."
             warn(f"Note: {self.where(line)}{note}")
 
     def _parsed(self, target: str | None, pairs: bool) -> Iterator[tuple[Item, Diagram | CupcapError]]:
@@ -130,7 +131,7 @@ class SentenceInput:
         for item, result in zip(items, parse_items(again, setup.lexicon, target, setup.pin), strict=True):
             assert isinstance(result.value, Diagram | CupcapError)
             if isinstance(item.value, str) and isinstance(result.value, Diagram) and not (setup.lexicon or target):
-                self.note(item.line, pieces(result.value))
+                self.note_pieces(item.line, len(result.value.cod))
             yield item, result.value
 
     def each(
@@ -166,13 +167,6 @@ class SentenceInput:
 def is_fatal(result: object, sentence: object) -> bool:
     """Whether a sentence's result is the fault of some other file, such as the model, which the next would meet too."""
     return isinstance(result, FileError) and not isinstance(sentence, CupcapError)
-
-
-def pieces(diagram: Diagram) -> str | None:
-    """Say so if English came out in several pieces."""
-    if len(diagram.cod) > 1:
-        return f"This is not one sentence or noun phrase, so its {len(diagram.cod)} pieces stand side by side."
-    return None
 
 
 def _argument(text: str) -> str | CupcapError:

@@ -124,11 +124,6 @@ class ModelOptions(GrammarOptions):
         if self.triples and not self.vectors:
             raise BadParameter("--triples needs --vectors.")
 
-    @property
-    def files(self) -> list[Path]:
-        """What it reads."""
-        return [path for path in (self.lexicon_file, self.vectors, self.triples, self.folder) if path]
-
     def load(self) -> None:
         """Open any model that was given, too."""
         super().load()
@@ -157,12 +152,6 @@ class Setup(ModelOptions):
             help="How words compose: copy-subject, relational, additive and others.",
         ),
     ] = None
-
-    def load(self, model: bool = False) -> None:
-        """Open any model that was given, or with `model` the built-in one, so that no sentence is blamed for it."""
-        super().load()
-        if model or self.vectors or self.folder:
-            self.model.embed([], self.composition, self.lexicon, self.pin)
 
     def expand(self, diagram: Diagram, otherwise: str | None = None) -> Diagram:
         """Expand as the given model would, or else by the given composition or `otherwise`, or else not at all."""

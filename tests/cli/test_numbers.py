@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cupcap.cli import embedding
+from cupcap.semantics.embedding import parallel
 
 CHASES = {"dogs chase cats": [5, 20], "cats chase dogs": [8, 8]}
 
@@ -48,17 +48,25 @@ def test_a_row_of_another_shape_is_an_error(run, files):
 
 
 def test_the_file_widens_for_a_row_past_float32(run, files):
-    assert run("eval", *files, "-o", "out.npy", stdin="dogs chase cats\n" * 100 + "big big big dogs").status == 0
+    assert run("eval", *files, "-o", "out.npy", stdin="dogs chase cats\n" * 9000 + "big big big dogs").status == 0
     rows = np.load("out.npy")
-    assert rows[:100].tolist() == [[5, 20]] * 100
-    np.testing.assert_allclose(rows[100], [1e60, 2e60], rtol=1e-6)
+    assert rows[:9000].tolist() == [[5, 20]] * 9000
+    np.testing.assert_allclose(rows[9000], [1e60, 2e60], rtol=1e-6)
 
 
 def test_workers_give_the_same_rows_in_order(run, files, monkeypatch):
-    monkeypatch.setattr(embedding, "_SECONDS_ALONE", -1)
-    monkeypatch.setattr(embedding, "_BLOCK_BYTES", 400)
-    assert run("eval", *files, "-o", "out.npy", stdin="\n".join([*CHASES] * 201)).status == 0
-    assert np.load("out.npy").tolist() == [*CHASES.values()] * 201
+    for name in ("SECONDS_ALONE", "SECONDS_AHEAD", "LEAST_SECONDS"):
+        monkeypatch.setattr(parallel, name, 0)
+    monkeypatch.setattr("cupcap.semantics.models.model._CHUNK_OF_STREAM", 320)
+    status, _, err = run("eval", *files, "-o", "out.npy", stdin="\n".join([*CHASES] * 601 + ["owls"]))
+    assert status == 1 and "line 1203" in err and "no vector" in err
+    assert np.load("out.npy")[:-1].tolist() == [*CHASES.values()] * 601
+
+
+def test_english_in_pieces_is_noted_with_its_line(run):
+    for command in ("eval", "similarity"):
+        status, _, err = run(command, stdin="owls hoot\n" * 3 + "Owls hoot. Frogs croak.")
+        assert status == 0 and "line 4: This is not one sentence" in err
 
 
 def test_similarity_takes_arguments_tabs_or_pairs_of_lines(run, files):

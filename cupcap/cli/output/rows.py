@@ -12,12 +12,12 @@ from typing import IO, Any
 import numpy as np
 
 from cupcap.cli.options import JSON_SUFFIXES
-from cupcap.errors import FileError
+from cupcap.errors import CupcapError, FileError
 from cupcap.grammar.inputs import Item
 from cupcap.io.files import Abandon, writing
 
-Write = Callable[[list[Item], Any, dict[int, str]], dict[int, str]]
-"""Takes items, their rows and the errors of those that have none. Returns the errors of any that it cannot write."""
+Write = Callable[[list[Item], list[Any]], dict[int, str]]
+"""Takes items, and a row or an error for each. Returns the errors, with those of any row that it cannot write."""
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": " "}
 _ENTRIES_AT_ONCE = 1 << 22
@@ -27,9 +27,8 @@ _ENTRIES_AT_ONCE = 1 << 22
 def row_writer(output: Path | None, as_json: bool, name: str = "vector") -> Iterator[Write]:
     """Write in the format that the suffix names. A file is left as it was unless some sentence has a row."""
     if output is None:
-        yield (
-            partial(_json, sys.stdout.buffer, name) if as_json else _Table(partial(_text, sys.stdout.buffer, " ")).write
-        )
+        out = sys.stdout.buffer
+        yield partial(_json, out, name) if as_json else _EvenRows(partial(_text, out, " ")).write
         return
     suffix = output.suffix.lower()
     if suffix not in (known := (".npy", *_SEPARATORS, *JSON_SUFFIXES)):
@@ -38,17 +37,16 @@ def row_writer(output: Path | None, as_json: bool, name: str = "vector") -> Iter
         )
     with writing(output) as file:
         array = _Npy(file)
-        table = _Table(array.append if suffix == ".npy" else partial(_text, file, _SEPARATORS.get(suffix, "")))
+        table = _EvenRows(array.append if suffix == ".npy" else partial(_text, file, _SEPARATORS.get(suffix, "")))
         found = False
 
-        def write(items: list[Item], rows: Any, errors: dict[int, str]) -> dict[int, str]:
+        def write(items: list[Item], rows: list[Any]) -> dict[int, str]:
             nonlocal found
-            found = found or len(errors) < len(items)
             if as_json:
-                _json(sys.stdout.buffer, name, items, rows, errors)
-            return (
-                _json(file, name, items, rows, errors) if suffix in JSON_SUFFIXES else table.write(items, rows, errors)
-            )
+                _json(sys.stdout.buffer, name, items, rows)
+            errors = _json(file, name, items, rows) if suffix in JSON_SUFFIXES else table.write(items, rows)
+            found = found or len(errors) < len(items)
+            return errors
 
         yield write
         if not found:
@@ -57,18 +55,23 @@ def row_writer(output: Path | None, as_json: bool, name: str = "vector") -> Iter
             array.close()
 
 
-def _json(file: IO[bytes], name: str, items: list[Item], rows: Any, errors: dict[int, str]) -> dict[int, str]:
+def _errors(rows: list[Any]) -> dict[int, str]:
+    return {at: str(row) for at, row in enumerate(rows) if isinstance(row, CupcapError)}
+
+
+def _json(file: IO[bytes], name: str, items: list[Item], rows: list[Any]) -> dict[int, str]:
+    errors = _errors(rows)
     for at, (item, row) in enumerate(zip(items, rows, strict=True)):
-        outcome = {"error": errors[at]} if row is None else {name: row.tolist()}
+        outcome = {"error": errors[at]} if at in errors else {name: np.asarray(row).tolist()}
         file.write(json.dumps({"line": item.line, "text": item.text, **outcome}).encode() + b"\n")
-    return {}
+    return errors
 
 
 def _text(file: IO[bytes], separator: str, rows: Any) -> None:
     np.savetxt(file, rows.reshape(len(rows), -1), "%.7g" if rows.ndim > 1 else "%.6f", separator)
 
 
-class _Table:
+class _EvenRows:
     """Makes rows of one shape, that of the first, with NaN for those that failed."""
 
     def __init__(self, append: Callable[[Any], None]) -> None:
@@ -76,26 +79,24 @@ class _Table:
         self.shape: tuple[int, ...] | None = None
         self.owed = 0
 
-    def write(self, items: list[Item], rows: Any, errors: dict[int, str]) -> dict[int, str]:
+    def write(self, items: list[Item], rows: list[Any]) -> dict[int, str]:
+        errors = _errors(rows)
         if self.shape is None:
             if len(errors) == len(items):
                 self.owed += len(items)
-                return {}
-            self.shape = next(row.shape for row in rows if row is not None)
+                return errors
+            self.shape = next(np.shape(row) for at, row in enumerate(rows) if at not in errors)
         blank = np.full(self.shape, np.nan, np.float32)
         for _ in range(self.owed):
             self.append(blank[None])
         self.owed = 0
-        if isinstance(rows, np.ndarray) and rows.shape[1:] == self.shape:
-            self.append(rows)
-            return {}
-        misfits = {
+        errors |= {
             at: f"Its result has shape {row.shape}, and the first has {self.shape}. Use --json, or another composition."
             for at, row in enumerate(rows)
-            if row is not None and row.shape != self.shape
+            if getattr(row, "shape", self.shape) != self.shape
         }
-        self.append(np.array([blank if row is None or at in misfits else row for at, row in enumerate(rows)]))
-        return misfits
+        self.append(np.array([blank if at in errors else row for at, row in enumerate(rows)] if errors else rows))
+        return errors
 
 
 class _Npy:

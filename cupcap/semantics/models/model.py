@@ -158,7 +158,7 @@ class Model:
         on_guess: Callable[[str], object] | None = None,
         on_pieces: Callable[[int, int], object] | None = None,
     ) -> Iterator[float | CupcapError]:
-        """Yield each pair's cosine, or its error, as `embed_each` yields rows.
+        """Yield each pair's cosine, or its error, as `embed_each` yields rows. `on_pieces` counts `a` and `b` in turn.
 
         >>> same, empty = Model.load().similarity_each(["owls hoot", "owls hoot"], ["Owls hoot", ""])
         >>> round(same, 3), str(empty)
@@ -263,13 +263,13 @@ def _reported(
 ) -> Iterator[tuple[int, list[Chunk]]]:
     start = 0
     for chunks in batches:
-        for chunk in chunks:
+        for side, chunk in enumerate(chunks):
             if on_guess is not None:
                 for word in chunk.guessed():
                     on_guess(word)
             if on_pieces is not None:
                 for row, count in chunk.pieces.items():
-                    on_pieces(start + row, count)
+                    on_pieces((start + row) * len(chunks) + side, count)
         yield start, chunks
         start += chunks[0].count
 
