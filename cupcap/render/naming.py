@@ -60,7 +60,8 @@ class Labeller:
             for node in nested(diagram):
                 if node.outline not in _UNLABELLED:
                     self._nodes.setdefault(node.key, node)
-                    self._nodes.setdefault(_upright(node).key, _upright(node))
+                if (upright := _upright(node)) is not node:
+                    self._nodes.setdefault(upright.key, upright)
                 if isinstance(node, Box) and qualifiers.setdefault(node.name, node.qualifier) != node.qualifier:
                     namesakes.add(node.name)
                 elif isinstance(node, Spider) and (node.colour in ("Z", "X") or (node.turns and not node.colour)):
@@ -180,7 +181,8 @@ def _(box: Box, names: Labeller, detail: _Detail) -> Marking:
         name, params = names.text(box.undaggered.label), ()
     else:
         name, marks = names.word(box.stem), "".join(f"({side})" for side in box.sides) + marks
-    lowered = filter(None, [detail.qualified and not isinstance(key, Box) and box.qualifier, detail.number])
+    qualifier = box.qualifier if detail.qualified and not isinstance(key, Box) else None
+    lowered = filter(None, [qualifier, detail.number])
     return Marking(name + plain(marks, "raised") + plain(" ".join(lowered), "lowered") + params)
 
 

@@ -22,8 +22,10 @@ _MOST_PARAMETERS = 6
 
 def plain(text: str, style: str = "plain") -> Runs:
     """Return text as one run, with anything that cannot be seen spelt as Python would spell it."""
+    if not text:
+        return ()
     shown = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
-    return (Run(unicodedata.normalize("NFC", shown), style),) if shown else ()
+    return (Run(unicodedata.normalize("NFC", shown), style),)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -98,11 +100,11 @@ def _expression_runs(expression: Any) -> Runs:
 def _printer() -> Any:
     from sympy.printing.str import StrPrinter
 
-    class Printer(StrPrinter):  # type: ignore[misc]
+    class NamesApart(StrPrinter):  # type: ignore[misc]
         """Sets each symbol's name between NULs, so that it is not taken for operators."""
 
         def _print_Symbol(self, symbol: Any) -> str:
-            return "\0" + symbol.name.replace("\0", r"\x00") + "\0"
+            return "\0" + str(symbol.name).replace("\0", r"\x00") + "\0"
 
         def _print_Pi(self, _: Any) -> str:
             return "π"
@@ -110,4 +112,4 @@ def _printer() -> Any:
         def _print_ImaginaryUnit(self, _: Any) -> str:
             return "i"
 
-    return Printer({"full_prec": False})
+    return NamesApart({"full_prec": False})

@@ -17,7 +17,7 @@ from cupcap.render.layout.heights import heights
 from cupcap.render.layout.insides import holes_of_frame, terms_of_sum
 from cupcap.render.layout.marks import Mark, level_names
 from cupcap.render.layout.outlines import vertex_kind
-from cupcap.render.layout.placing import HOLDERS, SOLID, Spot
+from cupcap.render.layout.placing import SOLID, Spot
 from cupcap.render.layout.routes import Routes
 from cupcap.render.layout.sketch import BOTTOM, TOP, UNSEEN, Vertex
 from cupcap.render.layout.sweep import Arrangement
@@ -73,9 +73,7 @@ def figure(
 ) -> Figure:
     """Lay out a diagram. Nodes stay in the spots that they had `before` if they can. Those in `changing` are marked."""
     nodes, within = diagram.net.nodes, _beneath(changing)
-    interiors = {
-        at: look.interior(node, within.get(at, ())) for at, node in enumerate(nodes) if vertex_kind(node) in HOLDERS
-    }
+    interiors = {at: look.interior(node, within.get(at, ())) for at, node in enumerate(nodes) if node.depth}
     if interiors and diagram.net.sole_node() is not None and nodes[0].outline == "sum":
         return Figure(interiors[0], {})
     if not nodes and not diagram.dom:

@@ -47,7 +47,7 @@ class Mark:
         if kind == "spider":
             side, rim = (max(self._radius, half + metrics.dot), self._radius) if self.colour else (0, 0)
             return Size(side, self._fan(len(vertex.ins), bend) + rim, self._fan(len(vertex.outs), bend) + rim)
-        return Size(0, *(bend if legs else metrics.dot for legs in (vertex.ins, vertex.outs)))
+        return Size(0, bend if vertex.ins else metrics.dot, bend if vertex.outs else metrics.dot)
 
     def _fan(self, legs: int, bend: int) -> int:
         """The height in which a spider's legs gather. Each further pair needs more, to come in at its own angle."""

@@ -8,8 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-HOLDERS = frozenset({"sum", "frame"})
-SOLID = frozenset({"box", "state", "effect", "scalar", "loop", *HOLDERS})
+SOLID = frozenset({"box", "state", "effect", "scalar", "loop", "sum", "frame"})
 
 Edges = list[list[tuple[int, int]]]
 """For each unknown, those that must come after it, and by how much."""
