@@ -12,16 +12,16 @@ from typing import Any, NamedTuple, overload
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.drawable import Drawable
-from cupcap.io.collector import uncollected
+from cupcap.diagrams.traversal import once
 from cupcap.rewrite.rules.rule import Rule, require_rules
-from cupcap.rewrite.stepwise.editable import Node, Sheet
+from cupcap.rewrite.stepwise.editable import Contents, EditableGraph, EditableNode
 from cupcap.rewrite.stepwise.laws import Move, find_twists, possible_moves, tidy
 from cupcap.rewrite.stepwise.places import describe
-from cupcap.rewrite.stepwise.readback import read_sheet
+from cupcap.rewrite.stepwise.readback import read_back
 from cupcap.rewrite.strategy import simplify
 
 
-class _Frame(NamedTuple):
+class _Snapshot(NamedTuple):
     """The diagram after some moves, the position in its net of each node by number, and what the next move changes."""
 
     diagram: Diagram
@@ -29,107 +29,107 @@ class _Frame(NamedTuple):
     changes: tuple[int, ...]
 
 
-class _Film:
+class _Replay:
     """Plays moves forward on one copy of a diagram, and starts again to go back."""
 
     def __init__(self, start: Diagram, moves: Sequence[Move]) -> None:
         self.start, self.moves = start, moves
-        self._top: Sheet | None = None
+        self._top: EditableGraph | None = None
         self._played = 0
-        self._recent: dict[int, _Frame] = {}
+        self._recent: dict[int, _Snapshot] = {}
         self._lock = RLock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Film, (self.start, self.moves)
+        return _Replay, (self.start, self.moves)
 
-    @uncollected
-    def frame(self, played: int) -> _Frame:
+    def snapshot(self, played: int) -> _Snapshot:
         with self._lock:
             if played not in self._recent:
-                top = self._wind(played)
+                top = self._play_to(played)
                 nodes = top.living()
                 positions = {node.number: position for position, node in enumerate(nodes)}
                 changed = _changed(top, nodes, self.moves[played]) if played < len(self.moves) else []
-                diagram = read_sheet(top, {}) if played else self.start
+                diagram = read_back(top) if played else self.start
                 self._recent = dict([*self._recent.items()][-2:])
-                self._recent[played] = _Frame(diagram, positions, tuple(sorted(positions[at] for at in changed)))
+                self._recent[played] = _Snapshot(diagram, positions, tuple(sorted(positions[at] for at in changed)))
             return self._recent[played]
 
-    def _wind(self, played: int) -> Sheet:
+    def _play_to(self, played: int) -> EditableGraph:
         # Taken away meanwhile, so that an interrupt cannot leave a half-played move behind.
         top, self._top = self._top, None
         if top is None or played < self._played:
-            top, self._played = Sheet(self.start, []), 0
+            top, self._played = EditableGraph(self.start, []), 0
         for move in self.moves[self._played : played]:
-            move.play(top.book)
+            move.play(top.graphs)
         self._top, self._played = top, played
         return top
 
     @cached_property
     def places(self) -> list[str]:
-        book, places = Sheet(self.start, []).book, []
+        graphs, places = EditableGraph(self.start, []).graphs, []
         for move in self.moves:
-            places.append(_place(book, move))
-            move.play(book)
+            places.append(_place(graphs, move))
+            move.play(graphs)
         return places
 
 
-def _place(book: list[Sheet], move: Move) -> str:
-    sheet = book[move.sheet]
-    return describe(sheet, [sheet.nodes[number] for number in move.nodes])
+def _place(graphs: list[EditableGraph], move: Move) -> str:
+    graph = graphs[move.graph]
+    return describe(graph, [graph.nodes[number] for number in move.nodes])
 
 
-def _changed(top: Sheet, nodes: list[Node], move: Move) -> Iterable[int]:
-    """Return the numbers of the top sheet's nodes that a move changes, or that hold the term which it changes."""
-    if move.sheet == top.number:
+def _changed(top: EditableGraph, nodes: list[EditableNode], move: Move) -> Iterable[int]:
+    """Return the numbers of the top graph's nodes that a move changes, or that hold the diagram which it changes."""
+    if move.graph == top.number:
         return move.nodes
-    answers: dict[int, bool] = {}
 
-    def holds(node: Node) -> bool:
-        if node.kind == "sum" and id(node.terms) not in answers:
-            answers[id(node.terms)] = any(t.number == move.sheet or any(map(holds, t.nodes)) for t in node.terms)
-        return node.kind == "sum" and answers[id(node.terms)]
+    @once
+    def holds(contents: Contents) -> bool:
+        return any(inner.number == move.graph or holders(inner.nodes) for inner in contents.graphs)
 
-    return [node.number for node in nodes if holds(node)]
+    def holders(among: list[EditableNode]) -> list[int]:
+        return [node.number for node in among if node.contents and node.kind != "gone" and holds(node.contents)]
+
+    return holders(nodes)
 
 
 class Step:
     """One use of one law or rule. Its `str` gives the rule and the place."""
 
-    __slots__ = ("_film", "_index", "_place")
+    __slots__ = ("_index", "_place", "_replay")
 
-    def __init__(self, film: _Film, index: int, place: str | None = None) -> None:
-        self._film, self._index, self._place = film, index, place
+    def __init__(self, replay: _Replay, index: int, place: str | None = None) -> None:
+        self._replay, self._index, self._place = replay, index, place
 
     @property
     def rule(self) -> str:
         """The law: yank, fuse, unit, swap, loop or scalars. Or the name of a user's rule."""
-        return self._film.moves[self._index].rule
+        return self._replay.moves[self._index].rule
 
     @property
     def place(self) -> str:
         """Where the step happens, in words."""
-        return self._place or self._film.places[self._index]
+        return self._place or self._replay.places[self._index]
 
     @property
     def before(self) -> Diagram:
         """The diagram before the step."""
-        return self._film.frame(self._index).diagram
+        return self._replay.snapshot(self._index).diagram
 
     @property
     def diagram(self) -> Diagram:
         """The diagram after the step."""
-        return self._film.frame(self._index + 1).diagram
+        return self._replay.snapshot(self._index + 1).diagram
 
     @property
     def changes(self) -> tuple[int, ...]:
-        """The nodes about to change, as indices into `before.net.nodes`. A change inside a sum marks the sum."""
-        return self._film.frame(self._index).changes
+        """The nodes about to change, as indices into `before.net.nodes`. One inside a sum or a frame marks that."""
+        return self._replay.snapshot(self._index).changes
 
     @property
     def kept(self) -> dict[int, int]:
         """For each node of `diagram.net` that was there before, changed or not, its index in `before.net`."""
-        old, new = (self._film.frame(self._index + after).positions for after in (0, 1))
+        old, new = (self._replay.snapshot(self._index + after).positions for after in (0, 1))
         return {position: old[number] for number, position in new.items() if number in old}
 
     def __str__(self) -> str:
@@ -143,18 +143,18 @@ class Derivation(Sequence[Step], Drawable):
     """The steps from `start` to `result`. Its `str` lists them."""
 
     def __init__(self, start: Diagram, moves: Sequence[Move]) -> None:
-        self._film = _Film(start, moves)
-        self._steps = [Step(self._film, index) for index in range(len(moves))]
+        self._replay = _Replay(start, moves)
+        self._steps = [Step(self._replay, index) for index in range(len(moves))]
 
     @property
     def start(self) -> Diagram:
         """The diagram before the first step."""
-        return self._film.start
+        return self._replay.start
 
     @property
     def result(self) -> Diagram:
         """The diagram after the last step, which is `start` if there are none."""
-        return self._film.frame(len(self)).diagram
+        return self._replay.snapshot(len(self)).diagram
 
     def __len__(self) -> int:
         return len(self._steps)
@@ -195,7 +195,6 @@ def derive(
     return Derivation(diagram, simplify(diagram, require_rules("derive", rules, fuse), fuse, max_steps)[1])
 
 
-@uncollected
 def next_steps(diagram: Diagram, rules: Iterable[Rule] | None = None, *, fuse: bool = True) -> list[Step]:
     """List every step that could come first. To take one by hand, go on from its `.diagram`.
 
@@ -207,19 +206,19 @@ def next_steps(diagram: Diagram, rules: Iterable[Rule] | None = None, *, fuse: b
     ['fuse', 'unit']
     """
     require_diagrams("next_steps", diagram)
-    book = Sheet(diagram, []).book
+    graphs = EditableGraph(diagram, []).graphs
     moves: dict[object, Move] = {}
-    for sheet in book:
-        for move in (*possible_moves(sheet, fuse), *find_twists(sheet, fuse)):
-            moves.setdefault((move.rule, move.sheet, frozenset(move.nodes)), move)
-    steps = [Step(_Film(diagram, [move]), 0, _place(book, move)) for move in moves.values()]
+    for graph in graphs:
+        for move in (*possible_moves(graph, fuse), *find_twists(graph, fuse)):
+            moves.setdefault((move.rule, move.graph, frozenset(move.nodes)), move)
+    steps = [Step(_Replay(diagram, [move]), 0, _place(graphs, move)) for move in moves.values()]
     for rule in require_rules("next_steps", rules, fuse):
         for match in rule.matches(diagram):
             move = match.move._replace(act=partial(_tidy_and_play, match.move), nodes=match.nodes)
-            steps.append(Step(_Film(diagram, [move]), 0, str(match)))
+            steps.append(Step(_Replay(diagram, [move]), 0, str(match)))
     return steps
 
 
-def _tidy_and_play(move: Move, sheet: Sheet, *nodes: Node) -> None:
-    tidy(sheet, [])
-    move.play(sheet.book)
+def _tidy_and_play(move: Move, graph: EditableGraph, *nodes: EditableNode) -> None:
+    tidy(graph, [])
+    move.play(graph.graphs)

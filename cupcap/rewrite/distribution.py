@@ -3,10 +3,10 @@
 from itertools import product
 
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
 from cupcap.diagrams.generators import Sum
+from cupcap.diagrams.traversal import once
 from cupcap.errors import LimitError
-from cupcap.io.collector import uncollected
 
 MAX_DISTRIBUTED_TERMS = 10_000
 MAX_DISTRIBUTED_NODES = 1_000_000
@@ -15,6 +15,8 @@ MAX_DISTRIBUTED_NODES = 1_000_000
 def distribute(diagram: Diagram) -> Diagram:
     """Multiply out every sum and bracket. Rules then match where the edge of a sum used to be.
 
+    A frame need not be linear, so what is inside one is multiplied out and stays there.
+
     >>> from cupcap import Box, Ty
     >>> f, g, h = (Box(name, Ty("n"), Ty("n")) for name in "fgh")
     >>> print(distribute(f >> (g + h)))
@@ -22,38 +24,54 @@ def distribute(diagram: Diagram) -> Diagram:
     """
     require_diagrams("distribute", diagram)
     check_extent(diagram, "this diagram", "Distribute a part of it.")
-    terms = distributed_terms(diagram)
-    return terms[0] if len(terms) == 1 else Sum(terms, diagram.dom, diagram.cod)
+    return _added(distributed_terms(diagram), diagram)
 
 
 def check_extent(diagram: Diagram, what: str, advice: str) -> None:
     """Refuse a diagram that would be too large once multiplied out."""
-    terms, nodes = _extent(diagram, {})
-    if terms > MAX_DISTRIBUTED_TERMS or terms * nodes > MAX_DISTRIBUTED_NODES:
-        raise LimitError(
-            f"Multiplied out, {what} is past the limit of {MAX_DISTRIBUTED_TERMS:,} terms or of "
-            f"{MAX_DISTRIBUTED_NODES:,} nodes in all. {advice}"
-        )
+
+    @once
+    def of_holder(holder: Generator) -> tuple[int, int]:
+        extents = [of_diagram(inner) for inner in holder.inside]
+        if isinstance(holder, Sum):
+            return sum(terms for terms, _ in extents) or 1, max((nodes for _, nodes in extents), default=0)
+        # A frame is multiplied out once, however often it recurs, so its insides are bounded by themselves.
+        return 1, 0
+
+    def of_diagram(part: Diagram) -> tuple[int, int]:
+        """Bound the number of terms, and the nodes in any one of them."""
+        terms, nodes = 1, len(part.net.nodes)
+        for count, size in [of_holder(node) for node in part.net.nodes if node.depth]:
+            terms, nodes = min(terms * count, MAX_DISTRIBUTED_TERMS + 1), nodes + size
+        if terms > MAX_DISTRIBUTED_TERMS or terms * nodes > MAX_DISTRIBUTED_NODES:
+            raise LimitError(
+                f"Multiplied out, {what} is past the limit of {MAX_DISTRIBUTED_TERMS:,} terms or of "
+                f"{MAX_DISTRIBUTED_NODES:,} nodes in all. {advice}"
+            )
+        return terms, nodes
+
+    of_diagram(diagram)
 
 
-def _extent(diagram: Diagram, known: dict[int, tuple[int, int]]) -> tuple[int, int]:
-    """Bound the number of a diagram's terms once it is multiplied out, and the nodes in any one of them."""
-    terms, nodes = 1, len(diagram.net.nodes)
-    for node in diagram.net.nodes:
-        if isinstance(node, Sum):
-            if id(node) not in known:
-                counts, sizes = zip(*[_extent(term, known) for term in node.terms] or [(1, 0)], strict=True)
-                known[id(node)] = sum(counts), max(sizes)
-            terms, nodes = min(terms * known[id(node)][0], MAX_DISTRIBUTED_TERMS + 1), nodes + known[id(node)][1]
-    return terms, nodes
-
-
-@uncollected
 def distributed_terms(diagram: Diagram) -> list[Diagram]:
-    """List the diagrams without sums that add up to one which `check_extent` allows."""
-    net = diagram.net
-    choices: list[list[Part]] = []
-    for index, (node, ins, outs) in enumerate(net.legs()):
-        options = [part for term in node.terms for part in distributed_terms(term)] if isinstance(node, Sum) else [node]
-        choices.append([(option, ins, outs, net.origin(index)) for option in options])
-    return [Diagram.wired(net.dom, range(len(net.dom)), parts, net.outputs) for parts in product(*choices)]
+    """List the diagrams that add up to one which `check_extent` allows. They have sums only inside frames."""
+
+    @once
+    def of_holder(holder: Generator) -> list[Diagram]:
+        if isinstance(holder, Sum):
+            return [term for inner in holder.terms for term in of_diagram(inner)]
+        return [holder.holding([_added(of_diagram(inner), inner) for inner in holder.inside])]
+
+    def of_diagram(part: Diagram) -> list[Diagram]:
+        net = part.net
+        choices: list[list[Part]] = [
+            [(option, ins, outs, net.origin(index)) for option in (of_holder(node) if node.depth else [node])]
+            for index, (node, ins, outs) in enumerate(net.legs())
+        ]
+        return [Diagram.wired(net.dom, range(len(net.dom)), parts, net.outputs) for parts in product(*choices)]
+
+    return of_diagram(diagram)
+
+
+def _added(terms: list[Diagram], whole: Diagram) -> Diagram:
+    return terms[0] if len(terms) == 1 else Sum(terms, whole.dom, whole.cod)

@@ -1,26 +1,34 @@
 """The normal form: a diagram rebuilt from its wiring."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Cap, Cup, Scalar, Spider, Sum, are_adjoint
+from cupcap.diagrams.generators import Cap, Cup, Scalar, Spider, are_adjoint
 from cupcap.diagrams.net import Net
+from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty
-from cupcap.io.collector import uncollected
 
 # For the boundary and then each box: the number of its first leg on one side, and the classes of its legs there.
 _Side = list[tuple[int, Sequence[int]]]
 
 
-@uncollected
-def normal_form(diagram: Diagram, done: dict[int, Sum] | None = None) -> Diagram:
-    """Keep the boxes in order, and join each class of legs by one wire, cup, cap or spider.
+def normal_form(diagram: Diagram) -> Diagram:
+    """Keep the boxes in order, and join each class of legs by one wire, cup, cap or spider, in sums and frames too.
 
-    `done` holds the sums already normalised, so that shared ones stay shared.
+    A coloured or phased spider counts as a box here. `normalize` fuses those as well.
     """
+
+    @once
+    def of_holder(holder: Generator) -> Generator:
+        return holder.holding([_rebuilt(inner, of_holder) for inner in holder.inside])
+
+    return _rebuilt(diagram, of_holder)
+
+
+def _rebuilt(diagram: Diagram, of_holder: Callable[[Generator], Generator]) -> Diagram:
     net, wiring = diagram.net, diagram.wiring
-    shape, done = wiring.shape, {} if done is None else done
-    nodes: list[Generator] = [_normal_sum(box, done) if isinstance(box, Sum) else box for box in wiring.boxes]
+    shape = wiring.shape
+    nodes: list[Generator] = [of_holder(box) if box.depth else box for box in wiring.boxes]
     # A start is a leg where a wire begins, and is numbered as that wire is. An end is where one stops.
     start_types, end_types = list(net.dom), list(net.cod)
     starts: _Side = [(0, shape.inputs)]
@@ -61,12 +69,6 @@ def junction(base: Ty, dom: Ty, cod: Ty) -> Generator:
     if len(cod) == 2 and not dom and are_adjoint(*cod):
         return Cap(*cod)
     return Spider.between(dom, cod) if dom or cod else Spider(base, 0, 0)
-
-
-def _normal_sum(node: Sum, done: dict[int, Sum]) -> Sum:
-    if id(node) not in done:
-        done[id(node)] = Sum([normal_form(term, done) for term in node.terms], node.dom, node.cod)
-    return done[id(node)]
 
 
 def gather_legs(side: _Side, opposite: _Side, count: int) -> list[list[int]]:

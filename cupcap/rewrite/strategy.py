@@ -7,11 +7,10 @@ from numbers import Integral
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import MAX_SUM_DEPTH
 from cupcap.errors import DiagramError, LimitError
-from cupcap.io.collector import uncollected
 from cupcap.rewrite.rules.matching import Embedding, Matcher
 from cupcap.rewrite.rules.rule import Rule, rule_move
-from cupcap.rewrite.stepwise.editable import Node, Sheet
-from cupcap.rewrite.stepwise.laws import Move, find_twists, tidy
+from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
+from cupcap.rewrite.stepwise.laws import Move, tidy, untwist
 
 MAX_STEPS = 10_000
 STEPS_PER_NODE = 10
@@ -19,25 +18,23 @@ STEPS_PER_NODE = 10
 GROWTH_PER_STEP = 50
 
 
-@uncollected
-def simplify(diagram: Diagram, rules: list[Rule], fuse: bool, max_steps: int | None) -> tuple[Sheet, list[Move]]:
-    """Rewrite a copy of a diagram to the end, and return its top sheet with the moves that were played."""
+def simplify(
+    diagram: Diagram, rules: list[Rule], fuse: bool, max_steps: int | None
+) -> tuple[EditableGraph, list[Move]]:
+    """Rewrite a copy of a diagram to the end, and return its top graph with the moves that were played."""
     if max_steps is not None and not (isinstance(max_steps, int | Integral) and max_steps >= 0):
         raise DiagramError(f"max_steps is a whole number of steps, not {max_steps!r}.")
-    top = Sheet(diagram, [])
-    book = top.book
+    top = EditableGraph(diagram, [])
+    graphs = top.graphs
     moves: list[Move] = []
-    for sheet in book:
-        tidy(sheet, moves, fuse)
+    for graph in graphs:
+        tidy(graph, moves, fuse)
     if rules:
-        allowed = MAX_STEPS + STEPS_PER_NODE * sum(len(sheet.nodes) for sheet in book)
+        allowed = MAX_STEPS + STEPS_PER_NODE * sum(len(graph.nodes) for graph in graphs)
         rewriter = _Rewriter(rules, moves, allowed if max_steps is None else max_steps, allowed)
-        for sheet in book.copy():
-            rewriter.finish(sheet)
-    for sheet in book:
-        for move in find_twists(sheet, fuse):
-            moves.append(move)
-            move.play(book)
+        for graph in graphs.copy():
+            rewriter.finish(graph)
+    untwist(top, moves, fuse)
     return top, moves
 
 
@@ -53,11 +50,12 @@ class _Rewriter:
             for anchor, label in enumerate(rule.pattern.labels):
                 self.anchors[label].append((rule, anchor))
 
-    def finish(self, sheet: Sheet) -> None:
-        """Rewrite until a whole sweep finds nothing. Only such a sweep, of a sheet at rest, is sure to miss nothing."""
+    def finish(self, graph: EditableGraph) -> None:
+        """Rewrite until a whole sweep finds nothing. Only such a sweep, of a graph at rest, is sure to miss nothing."""
         swept = -1
-        while swept < (swept := len(self.used)):
-            matcher = Matcher(sheet)
+        while swept < len(self.used):
+            swept = len(self.used)
+            matcher = Matcher(graph)
             for box in matcher.boxes:
                 if box.label in self.anchors and (match := self._match_at(matcher, box, first_only=True)):
                     self._follow(matcher, *match)
@@ -65,7 +63,7 @@ class _Rewriter:
                 while found := next(matcher.everywhere(rule.pattern), None):
                     self._follow(matcher, rule, found)
 
-    def _match_at(self, matcher: Matcher, box: Node, first_only: bool) -> tuple[Rule, Embedding] | None:
+    def _match_at(self, matcher: Matcher, box: EditableNode, first_only: bool) -> tuple[Rule, Embedding] | None:
         for rule, anchor in self.anchors.get(box.label, ()):
             if not (first_only and anchor) and (found := next(matcher.search(rule.pattern, anchor, (box,)), None)):
                 return rule, found
@@ -78,29 +76,33 @@ class _Rewriter:
             if match := self._match_at(matcher, pending.pop(), first_only=False):
                 pending += self._rewrite(matcher, *match)
 
-    def _rewrite(self, matcher: Matcher, rule: Rule, found: Embedding) -> list[Node]:
-        sheet = matcher.sheet
-        self._count(rule, sheet)
-        nodes, sheets, ports = len(sheet.nodes), len(sheet.book), len(sheet.mate)
-        self.moves.append(move := rule_move(rule, sheet, found))
-        move.play(sheet.book)
-        self.room -= len(sheet.nodes) - nodes + (len(sheet.mate) - ports) // 2
-        disturbed = tidy(sheet, self.moves)
-        for term in sheet.book[sheets:]:
-            self.room -= len(term.nodes) + len(term.mate) // 2 + 1
-            tidy(term, self.moves)
-            self.finish(term)
-        matcher.notice(fresh := [node for node in sheet.nodes[nodes:] if node.label is not None])
+    def _rewrite(self, matcher: Matcher, rule: Rule, found: Embedding) -> list[EditableNode]:
+        graph = matcher.graph
+        self._count(rule, graph)
+        nodes, known, ports = len(graph.nodes), len(graph.graphs), len(graph.mate)
+        self.moves.append(move := rule_move(rule, graph, found))
+        move.play(graph.graphs)
+        self.room -= len(graph.nodes) - nodes + (len(graph.mate) - ports) // 2
+        disturbed = tidy(graph, self.moves)
+        for inner in graph.graphs[known:]:
+            self.room -= len(inner.nodes) + len(inner.mate) // 2 + 1
+            tidy(inner, self.moves)
+            self.finish(inner)
+        fresh = [node for node in graph.nodes[nodes:] if node.label is not None]
+        matcher.notice(fresh)
         return [*dict.fromkeys(matcher.near(disturbed) + fresh)][::-1]
 
-    def _count(self, rule: Rule, sheet: Sheet) -> None:
+    def _count(self, rule: Rule, graph: EditableGraph) -> None:
         advice = "If they do end, raise max_steps."
         if len(self.used) >= self.limit:
             problem = f"within the limit of {self.limit:,} steps"
         elif self.room < 0:
             problem = f"and in {len(self.used):,} steps the diagram grew past the limit"
-        elif sheet.term and sheet.term.depth > MAX_SUM_DEPTH:
-            problem, advice = f"and in {len(self.used):,} steps sums nested past the limit of {MAX_SUM_DEPTH}", ""
+        elif graph.nesting and graph.nesting.depth > MAX_SUM_DEPTH:
+            problem, advice = (
+                f"and in {len(self.used):,} steps sums or frames nested past the limit of {MAX_SUM_DEPTH}",
+                "",
+            )
         else:
             self.used.append(rule.name)
             return

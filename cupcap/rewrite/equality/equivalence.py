@@ -1,16 +1,18 @@
 """Equality under the laws of cups, caps, swaps, spiders, scalars and sums."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Hashable
 from functools import reduce
 from operator import and_
 
-from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
+from cupcap.diagrams.hypergraph import Hypergraph
+from cupcap.diagrams.traversal import once
 from cupcap.errors import LimitError
-from cupcap.io.collector import uncollected
-from cupcap.rewrite.equality.isomorphism import isomorphic
-from cupcap.rewrite.equality.monomials import Monomial
-from cupcap.rewrite.equality.polynomials import Algebra, Polynomial, add_to, agree
+from cupcap.rewrite.equality.coefficients import OUT_OF_RANGE, agree
+from cupcap.rewrite.equality.polynomials import Algebra, Polynomial, add_to
 from cupcap.rewrite.equality.regrouping import regrouped
+from cupcap.rewrite.labels import outline_of
 
 # With this many terms or fewer, expanding is quicker than looking for tensors that tell two diagrams apart.
 _FEW_TERMS = 32
@@ -31,51 +33,67 @@ def equivalent(a: Diagram, b: Diagram) -> bool:
     if a.dom != b.dom or a.cod != b.cod:
         return False
     try:
-        return a is b or _compare(a, b)
+        return a is b or _Comparison().compare(a, b)
     except OverflowError:
-        raise LimitError("The scalars of these diagrams multiply to a number that a float cannot hold.") from None
+        raise LimitError(OUT_OF_RANGE) from None
 
 
-@uncollected
-def _compare(a: Diagram, b: Diagram) -> bool:
-    algebra = Algebra()
-    (x, one), (y, other) = algebra.read(a), algebra.read(b)
-    if not (x or y) or (agree(x, y) and isomorphic(one, other, algebra.budget)):
-        return True
-    if not algebra.sums:
-        return False
-    # Expanding one side to the size of the other is not search.
-    algebra.budget.left += 40 * sum(monomial.size for monomial in (one, other, *algebra.monomials))
-    difference: Polynomial = {}
-    for coefficient, monomial in ((x, one), (-y, other)):
-        if coefficient:
-            add_to(difference, algebra.number(monomial), coefficient)
-    if _is_large(algebra, difference):
+class _Comparison:
+    """One algebra, in which frames have one label if their insides are equivalent."""
+
+    def __init__(self) -> None:
+        self.algebra = Algebra(once(self.read_frame))
+        # The insides that stand for their like, each with its label: by their types, and then by their monomials.
+        self.insides: defaultdict[Hashable, dict[Hashable, list[tuple[Polynomial, object]]]] = defaultdict(dict)
+
+    def compare(self, a: Diagram, b: Diagram) -> bool:
+        algebra = self.algebra
+        (x, one), (y, other) = algebra.read(a), algebra.read(b)
+        if not (x or y) or (agree(x, y) and algebra.are_isomorphic(one, other)):
+            return True
+        if not algebra.sums:
+            return False
+        # Expanding one side to the size of the other is not search.
+        algebra.budget.left += 40 * sum(monomial.size for monomial in (one, other, *algebra.monomials))
+        difference: Polynomial = {}
+        for coefficient, monomial in ((x, one), (-y, other)):
+            if coefficient:
+                add_to(difference, algebra.number(monomial), coefficient)
+        return _is_zero(algebra, difference)
+
+    def read_frame(self, frame: Generator) -> Hashable:
+        return outline_of(frame), *map(self.read_inside, frame.inside)
+
+    def read_inside(self, diagram: Diagram) -> object:
+        """Label a frame's inside. A small one is multiplied out and looked up, and a large one meets all the others."""
+        algebra, known = self.algebra, self.insides[diagram.dom, diagram.cod]
+        terms = algebra.read_terms([diagram])
+        if algebra.cost(terms) > _FEW_TERMS:
+            key, rivals = None, [rival for found in known.values() for rival in found]
+        else:
+            terms = algebra.multiplied_out(terms)
+            key = frozenset(terms)
+            rivals = known.get(key, []) + known.get(None, [])
+        for other, label in rivals:
+            difference = terms.copy()
+            for number, coefficient in other.items():
+                add_to(difference, number, -coefficient)
+            if _is_zero(algebra, difference):
+                return label
+        label = object()
+        known.setdefault(key, []).append((terms, label))
+        return label
+
+
+def _is_zero(algebra: Algebra, polynomial: Polynomial) -> bool:
+    if algebra.cost(polynomial) > _FEW_TERMS and any(algebra.count_sums(polynomial).values()):
         from cupcap.rewrite.equality.witness import is_surely_nonzero
 
-        if is_surely_nonzero(algebra, difference):
+        if is_surely_nonzero(algebra, polynomial):
             return False
-        options = regrouped(algebra, difference), difference
-        difference = min(options, key=lambda option: _mismatch(algebra.count_sums(option)))
-    return _expands_to_zero(algebra, difference)
-
-
-def _is_large(algebra: Algebra, polynomial: Polynomial) -> bool:
-    """Whether expanding everything would open many sums or make many terms."""
-    costs: dict[int, int] = {}
-
-    def cost(terms: Polynomial) -> int:
-        total = 1
-        for number in terms:
-            product = 1
-            for label in algebra.monomials[number].labels:
-                product = min(product * costs.get(label, 1), _FEW_TERMS)
-            total += product
-        return total
-
-    for label, terms in algebra.sums.items():
-        costs[label] = cost(terms)
-    return cost(polynomial) > _FEW_TERMS
+        options = regrouped(algebra, polynomial), polynomial
+        polynomial = min(options, key=lambda option: _mismatch(algebra.count_sums(option)))
+    return _expands_to_zero(algebra, polynomial)
 
 
 def _expands_to_zero(algebra: Algebra, polynomial: Polynomial) -> bool:
@@ -116,6 +134,6 @@ def _mismatch(counts: dict[int, Counter[int]]) -> int:
     return sum((count - shared).total() for count in counts.values())
 
 
-def _cancelling(algebra: Algebra, monomial: Monomial, boxes: list[int], rest: Polynomial) -> list[int] | None:
+def _cancelling(algebra: Algebra, monomial: Hypergraph, boxes: list[int], rest: Polynomial) -> list[int] | None:
     """Choose, among several occurrences of a sum, one whose expansion meets terms that are already there."""
     return next(([box] for box in boxes if algebra.expand(monomial, [box]).keys() & rest.keys()), None)

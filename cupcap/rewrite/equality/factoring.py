@@ -10,15 +10,17 @@ from math import prod
 from operator import and_
 from typing import NamedTuple
 
+from cupcap.diagrams.hypergraph import Hypergraph
 from cupcap.rewrite.connection import connect
-from cupcap.rewrite.equality.monomials import HOLE, Monomial, common_factor, excerpt, substitute
-from cupcap.rewrite.equality.polynomials import Algebra, Number, Polynomial, add_to, agree, divide
+from cupcap.rewrite.equality.coefficients import Coefficient, agree, divide
+from cupcap.rewrite.equality.monomials import HOLE, common_factor, excerpt, plug
+from cupcap.rewrite.equality.polynomials import Algebra, Polynomial, add_to
 
 # What is multiplied out, in order to be recognised, has at most this many terms and this many boxes in a term.
 _MOST_TERMS, _MOST_BOXES = 128, 32
 
-Scaled = tuple[Number, Monomial]
-_ZERO: Scaled = 0, Monomial((), (), (), ())
+Scaled = tuple[Coefficient, Hypergraph]
+_ZERO: Scaled = 0, Hypergraph((), (), (), ())
 
 
 class Content(NamedTuple):
@@ -32,14 +34,14 @@ class Content(NamedTuple):
 LARGE = Content(_MOST_TERMS + 1, _MOST_BOXES + 1, frozenset())
 
 
-def filled(outer: Monomial, forms: dict[int, Scaled]) -> Scaled:
+def filled(outer: Hypergraph, forms: dict[int, Scaled]) -> Scaled:
     """Put multiples of monomials in the place of some boxes."""
     factor = prod(factor for factor, _ in forms.values())
     if not all(factor for factor, _ in forms.values()):
         return _ZERO
     if not factor:
         raise OverflowError
-    return factor, substitute(outer, {box: monomial for box, (_, monomial) in forms.items()})
+    return factor, plug(outer, {box: monomial for box, (_, monomial) in forms.items()})
 
 
 class Factoring:
@@ -82,21 +84,10 @@ class Factoring:
     def standardise(self, terms: Polynomial) -> Scaled:
         """Write a polynomial as what all its terms share, round sums. In a small one, those hold no other sums."""
         if self._sum_content(terms) is not LARGE:
-            return self._factored(self._multiplied_out(terms))
+            return self._factored(self.algebra.multiplied_out(terms))
         terms = self.substituted(terms)
         # A large bracket stays whole, since it may be shared.
         return self.algebra.boxed(terms) if len(terms) == 1 else self._factored(terms)
-
-    def _multiplied_out(self, polynomial: Polynomial) -> Polynomial:
-        algebra, pending = self.algebra, [*polynomial.items()]
-        result: Polynomial = {}
-        for number, coefficient in pending:
-            monomial = algebra.monomials[number]
-            if sums := [box for box, label in enumerate(monomial.labels) if label in algebra.sums]:
-                pending += [(term, coefficient * factor) for term, factor in algebra.expand(monomial, sums[:1]).items()]
-            else:
-                add_to(result, number, coefficient)
-        return result
 
     def _factored(self, terms: Polynomial) -> Scaled:
         algebra, layers = self.algebra, []
@@ -114,7 +105,7 @@ class Factoring:
             form = filled(layer, {layer.labels.index(HOLE): form})
         return form
 
-    def _detached(self, terms: list[Monomial]) -> tuple[Monomial, list[Monomial]]:
+    def _detached(self, terms: list[Hypergraph]) -> tuple[Hypergraph, list[Hypergraph]]:
         """Take out the spiders on the open wires, and the closed parts, that every term has."""
         # A port is known by its class in each term. Those that only meet their like need not enter the sum.
         ports = [*zip(*[term.boundary for term in terms], strict=True)]
@@ -138,10 +129,10 @@ class Factoring:
             inners.append(excerpt(term, sorted(boxes), [port[at] for port in kept], loops))
         closed = dict(enumerate([self.algebra.monomials[number] for number in common.elements()], 1))
         types, legs = tuple(terms[0].types[port[0]] for port in wires), tuple(wires[port] for port in kept)
-        outer = Monomial(types, tuple(map(wires.__getitem__, ports)), (legs, *[()] * len(closed)), (HOLE, *closed))
-        return substitute(outer, closed), inners
+        outer = Hypergraph(types, tuple(map(wires.__getitem__, ports)), (legs, *[()] * len(closed)), (HOLE, *closed))
+        return plug(outer, closed), inners
 
-    def _closed_parts(self, term: Monomial) -> list[tuple[int, list[int], list[int]]]:
+    def _closed_parts(self, term: Hypergraph) -> list[tuple[int, list[int], list[int]]]:
         """List each closed part's number, with its boxes, or with its class if it is a loop."""
         groups = [[row - 1 for row in group] for group in connect([term.boundary, *term.legs])[1:]]
         parts: list[tuple[list[int], list[int]]] = [(boxes, []) for boxes in groups]
@@ -169,12 +160,12 @@ class Factoring:
                 agree(table.get((i, j), 0), column[i] * row[j]) for i in column for j in row
             ):
                 types = tuple(terms[0].types[joined] for joined in terms[0].boundary)
-                outer = Monomial(types, tuple(ports), (tuple(these), tuple(those)), (HOLE, HOLE))
+                outer = Hypergraph(types, tuple(ports), (tuple(these), tuple(those)), (HOLE, HOLE))
                 return filled(outer, {0: self._factored(column), 1: self._factored(row)})
         return None
 
-    def _halves(self, term: Monomial, these: Sequence[int], those: Sequence[int]) -> tuple[int, int]:
-        """Number the part of a term that some ports reach, and the rest."""
+    def _halves(self, term: Hypergraph, these: Sequence[int], those: Sequence[int]) -> tuple[int, int]:
+        """Coefficient the part of a term that some ports reach, and the rest."""
         near, far = ([term.boundary[port] for port in side] for side in (these, those))
         reached = [row - 1 for row in connect([near, *term.legs])[0][1:]]
         rest = sorted(set(range(len(term.legs))).difference(reached))

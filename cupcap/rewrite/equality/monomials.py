@@ -1,12 +1,10 @@
-"""Wirings as plain numbers: putting one inside another, and taking out what several have in common."""
+"""Monomials, which are hypergraphs with numbers for labels: putting one inside another, and finding common factors."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
 
-from cupcap.diagrams.hypergraph import unite
-from cupcap.diagrams.types import Ty
+from cupcap.diagrams.hypergraph import Hypergraph, unite
 
 HOLE = -2
 """The label of the box that a common factor goes round."""
@@ -15,36 +13,16 @@ HOLE = -2
 _MOST_LAYERS = 64
 
 
-class Monomial(NamedTuple):
-    """A wiring with numbers for its boxes' names, and no scalar."""
-
-    types: tuple[Ty, ...]
-    """The basic type of each class."""
-    boundary: tuple[int, ...]
-    """The class of each input and then of each output."""
-    legs: tuple[tuple[int, ...], ...]
-    labels: tuple[int, ...]
-
-    @property
-    def size(self) -> int:
-        """How many classes and boxes there are."""
-        return len(self.types) + len(self.legs)
-
-    def loops(self) -> list[int]:
-        """Return the classes that nothing meets."""
-        return sorted(set(range(len(self.types))).difference(self.boundary, *self.legs))
-
-
-def excerpt(term: Monomial, boxes: Sequence[int], boundary: Sequence[int], loops: Sequence[int] = ()) -> Monomial:
+def excerpt(term: Hypergraph, boxes: Sequence[int], boundary: Sequence[int], loops: Sequence[int] = ()) -> Hypergraph:
     """Return just some of a term's boxes and closed loops, with the given classes open."""
     rows = [boundary, *(term.legs[box] for box in boxes), loops]
     numbers = {joined: number for number, joined in enumerate(dict.fromkeys(chain(*rows)))}
     edge, *legs, _ = [tuple([numbers[joined] for joined in row]) for row in rows]
     types, labels = [term.types[joined] for joined in numbers], [term.labels[box] for box in boxes]
-    return Monomial(tuple(types), edge, tuple(legs), tuple(labels))
+    return Hypergraph(tuple(types), edge, tuple(legs), tuple(labels))
 
 
-def substitute(outer: Monomial, inside: Mapping[int, Monomial]) -> Monomial:
+def plug(outer: Hypergraph, inside: Mapping[int, Hypergraph]) -> Hypergraph:
     """Put monomials in the place of some boxes, and fuse the classes that they join."""
     types = [*outer.types]
     legs: list[Iterable[int]] = []
@@ -65,10 +43,10 @@ def substitute(outer: Monomial, inside: Mapping[int, Monomial]) -> Monomial:
     roots = unite([*range(len(types))], these, those)
     numbers = {root: number for number, root in enumerate(dict.fromkeys(roots))}
     boundary, *rows = [tuple([numbers[roots[joined]] for joined in row]) for row in (outer.boundary, *legs)]
-    return Monomial(tuple([types[root] for root in numbers]), boundary, tuple(rows), tuple(labels))
+    return Hypergraph(tuple([types[root] for root in numbers]), boundary, tuple(rows), tuple(labels))
 
 
-def port_order(terms: list[Monomial]) -> list[int]:
+def port_order(terms: list[Hypergraph]) -> list[int]:
     """Order the open wires by the legs that they meet in all the terms. Those that meet the same keep their order."""
     meetings = [0] * len(terms[0].boundary)
     for term in terms if len(meetings) > 1 else ():
@@ -81,7 +59,7 @@ def port_order(terms: list[Monomial]) -> list[int]:
     return sorted(range(len(meetings)), key=meetings.__getitem__)
 
 
-def common_factor(terms: list[Monomial]) -> tuple[Monomial | None, list[Monomial]]:
+def common_factor(terms: list[Hypergraph]) -> tuple[Hypergraph | None, list[Hypergraph]]:
     """Peel off the boxes and wires that every term has at the same open wires. Return them, and what is left."""
     outer = None
     for _ in range(_MOST_LAYERS):
@@ -91,12 +69,12 @@ def common_factor(terms: list[Monomial]) -> tuple[Monomial | None, list[Monomial
             break
         port, _, leg = found = min(shared)
         layer = _layer(terms[0], port, edges[0][found], leg)
-        outer = layer if outer is None else substitute(outer, {outer.labels.index(HOLE): layer})
+        outer = layer if outer is None else plug(outer, {outer.labels.index(HOLE): layer})
         terms = [_peeled(term, port, edge[found], leg) for term, edge in zip(terms, edges, strict=True)]
     return outer, terms
 
 
-def _edge(term: Monomial) -> dict[tuple[int, int, int], int | None]:
+def _edge(term: Hypergraph) -> dict[tuple[int, int, int], int | None]:
     """Say where each open wire leads, if to just one place.
 
     `(port, label, leg)` gives the box that it enters, and `(port, HOLE, other port)` gives None.
@@ -111,14 +89,14 @@ def _edge(term: Monomial) -> dict[tuple[int, int, int], int | None]:
     return edge
 
 
-def _reopened(term: Monomial, port: int, box: int | None, leg: int) -> list[int]:
+def _reopened(term: Hypergraph, port: int, box: int | None, leg: int) -> list[int]:
     """List the classes that are open once a wire is gone, or a box, whose other legs then take its place."""
     if box is None:
         return [joined for at, joined in enumerate(term.boundary) if at not in (port, leg)]
     return [*term.boundary[:port], *term.legs[box][:leg], *term.legs[box][leg + 1 :], *term.boundary[port + 1 :]]
 
 
-def _layer(term: Monomial, port: int, box: int | None, leg: int) -> Monomial:
+def _layer(term: Hypergraph, port: int, box: int | None, leg: int) -> Hypergraph:
     """Return one of a term's wires or boxes, with a hole for the rest."""
     width, legs = len(term.boundary), () if box is None else term.legs[box]
     apart = [*term.boundary, *legs]
@@ -126,7 +104,7 @@ def _layer(term: Monomial, port: int, box: int | None, leg: int) -> Monomial:
     (boundary if box is None else ours)[leg] = port
     lost = leg if box is None else width + leg
     del apart[lost]
-    alone = Monomial(
+    alone = Hypergraph(
         tuple(term.types[joined] for joined in apart),
         _closed_up(boundary, lost),
         () if box is None else (_closed_up(ours, lost),),
@@ -136,7 +114,7 @@ def _layer(term: Monomial, port: int, box: int | None, leg: int) -> Monomial:
     return alone._replace(legs=(hole, *alone.legs), labels=(HOLE, *alone.labels))
 
 
-def _peeled(term: Monomial, port: int, box: int | None, leg: int) -> Monomial:
+def _peeled(term: Hypergraph, port: int, box: int | None, leg: int) -> Hypergraph:
     """Return a term without one of its wires or boxes."""
     reopened = _reopened(term, port, box, leg)
     return excerpt(term, [at for at in range(len(term.legs)) if at != box], reopened, term.loops())

@@ -6,8 +6,9 @@ from functools import reduce
 from itertools import islice
 from operator import or_
 
+from cupcap.diagrams.hypergraph import Hypergraph
 from cupcap.rewrite.equality.factoring import LARGE, Factoring, Scaled, filled
-from cupcap.rewrite.equality.monomials import Monomial, excerpt
+from cupcap.rewrite.equality.monomials import excerpt
 from cupcap.rewrite.equality.polynomials import Algebra, Polynomial, add_to
 
 # How many groups of neighbours round one sum are tried, and in how many products at most.
@@ -32,7 +33,7 @@ def regrouped(algebra: Algebra, polynomial: Polynomial) -> Polynomial:
 class _Gathering:
     """Replaces groups of a product's neighbouring boxes by the `wanted` sums that they multiply out to."""
 
-    def __init__(self, factoring: Factoring, product: Monomial, wanted: Counter[int]) -> None:
+    def __init__(self, factoring: Factoring, product: Hypergraph, wanted: Counter[int]) -> None:
         self.factoring, self.product, self.wanted = factoring, product, wanted
         contents = {factoring.content([label]) for label in wanted} - {LARGE}
         # Like terms may have been collected, so their count says nothing.
@@ -43,7 +44,7 @@ class _Gathering:
         for box, classes in enumerate(product.legs):
             for joined in classes:
                 self.members[joined].append(box)
-        self.tried: dict[Monomial, Scaled] = {}
+        self.tried: dict[Hypergraph, Scaled] = {}
 
     def result(self) -> Scaled:
         product, legs = self.product, [*self.product.legs]

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from opt_einsum.paths import ssa_greedy_optimize
 
-from cupcap.rewrite.equality.monomials import Monomial
-from cupcap.rewrite.equality.polynomials import Algebra, Number, Polynomial, agree
+from cupcap.diagrams.hypergraph import Hypergraph
+from cupcap.rewrite.equality.coefficients import Coefficient, agree
+from cupcap.rewrite.equality.polynomials import Algebra, Polynomial
 
 # A prime with a square root of -1, small enough for a contraction's sums of products to fit in 64 bits.
 _PRIME, _I = 1_000_033, 649_529
@@ -31,20 +32,22 @@ def is_surely_nonzero(algebra: Algebra, polynomial: Polynomial) -> bool:
     """
     try:
         try:
-            return bool(_Model(algebra, _residue, exact=True).value(polynomial))
+            return bool(_RandomTensors(algebra, _residue, exact=True).value(polynomial))
         except ValueError:
             with np.errstate(all="ignore"):
-                value, bound = (_Model(algebra, read, exact=False).value(polynomial) for read in (complex, _magnitude))
+                value, bound = (
+                    _RandomTensors(algebra, read, exact=False).value(polynomial) for read in (complex, _magnitude)
+                )
             return bool(1e-250 < _MARGIN * bound < abs(value))
     except OverflowError:
         return False
 
 
-def _magnitude(number: Number) -> float:
+def _magnitude(number: Coefficient) -> float:
     return abs(complex(number))
 
 
-def _residue(number: Number) -> int:
+def _residue(number: Coefficient) -> int:
     """Return a number modulo the prime, or raise ValueError if it may carry rounding."""
     if isinstance(number, complex):
         return (_residue(number.real) + _I * _residue(number.imag)) % _PRIME
@@ -56,11 +59,14 @@ def _residue(number: Number) -> int:
     return fraction.numerator * pow(fraction.denominator, -1, _PRIME) % _PRIME
 
 
-class _Model:
-    """Gives each box a fixed random tensor of positive numbers. OverflowError means that the work is too large."""
+class _RandomTensors:
+    """Gives each box a fixed random tensor of positive numbers. OverflowError means that the work is too large.
 
-    def __init__(self, algebra: Algebra, read: Callable[[Number], complex], exact: bool) -> None:
-        self.monomials, self.read, self.exact = algebra.monomials, read, exact
+    The tensors obey the laws: a box with symmetries has them all, and every spider is taken for the plain one.
+    """
+
+    def __init__(self, algebra: Algebra, read: Callable[[Coefficient], complex], exact: bool) -> None:
+        self.algebra, self.read, self.exact = algebra, read, exact
         self.random = np.random.default_rng(0)
         self.tensors: dict[object, Any] = {}
         # Inner sums come first, so nothing recurses.
@@ -71,7 +77,9 @@ class _Model:
         """Add up the terms. If `closed`, a fixed vector stops each open wire."""
         total: Any = 0
         for number, coefficient in polynomial.items():
-            total = self._reduce(total + self.read(coefficient) * self._contract(self.monomials[number], closed))
+            total = self._reduce(
+                total + self.read(coefficient) * self._contract(self.algebra.monomials[number], closed)
+            )
         return total
 
     def _reduce(self, array: Any) -> Any:
@@ -82,10 +90,15 @@ class _Model:
             raise OverflowError
         if label not in self.tensors:
             array = self.random.integers(1, _PRIME, (2,) * legs)
+            if label in self.algebra.marks or label in self.algebra.spiders:
+                ones = sum(np.indices((2,) * legs, sparse=True))
+                if label in self.algebra.spiders:
+                    return np.where(ones % legs, 0, 1) if legs else np.array(2)
+                array = np.asarray(array).ravel()[ones]
             self.tensors[label] = array if self.exact else array * (2 ** (1 - legs / 2) / _PRIME)
         return self.tensors[label]
 
-    def _contract(self, monomial: Monomial, closed: bool) -> Any:
+    def _contract(self, monomial: Hypergraph, closed: bool) -> Any:
         fresh, boxes = len(monomial.types), zip(monomial.labels, monomial.legs, strict=True)
         operands = [(self._tensor(label, len(classes)), [*classes]) for label, classes in boxes]
         outputs = [] if closed else [*range(fresh, fresh + len(monomial.boundary))]

@@ -11,15 +11,13 @@ from typing import TYPE_CHECKING
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.net import Net
 from cupcap.errors import DiagramError, LimitError
-from cupcap.io.collector import uncollected
-from cupcap.rewrite.normal_form import normal_form
 from cupcap.rewrite.rules.matching import Embedding, Matcher
 from cupcap.rewrite.rules.patterns import Pattern
 from cupcap.rewrite.rules.replacing import replace
-from cupcap.rewrite.stepwise.editable import Node, Sheet
-from cupcap.rewrite.stepwise.laws import Move, tidy
+from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
+from cupcap.rewrite.stepwise.laws import Move, tidy, untwist
 from cupcap.rewrite.stepwise.places import describe
-from cupcap.rewrite.stepwise.readback import read_sheet
+from cupcap.rewrite.stepwise.readback import loose_spider, read_back
 
 if TYPE_CHECKING:
     from cupcap.io.files import StrPath
@@ -29,7 +27,7 @@ MAX_MATCHES = 500_000
 
 @dataclass(frozen=True)
 class Rule:
-    """An equation, used from left to right. It is matched up to yanking and fusion, inside sums too.
+    """An equation, used from left to right. It is matched up to yanking and fusion, inside sums and frames too.
 
     >>> from cupcap import Box, Ty
     >>> n = Ty("n")
@@ -60,9 +58,8 @@ class Rule:
         """Read the rules in a file, whose format docs/rewriting.md gives."""
         from cupcap.rewrite.rules.rule_files import load_rules
 
-        return load_rules(path)
+        return load_rules(path, Rule)
 
-    @uncollected
     def matches(self, diagram: Diagram) -> list[Match]:
         """List every place where the left side occurs. Matches may overlap."""
         require_diagrams("Rule.matches", diagram)
@@ -74,7 +71,6 @@ class Rule:
             )
         return found
 
-    @uncollected
     def apply(self, diagram: Diagram, match: Match | None = None) -> Diagram:
         """Rewrite once, at `match` or else at the first, and return the normal form. With no match, nothing changes."""
         require_diagrams("Rule.apply", diagram)
@@ -85,13 +81,16 @@ class Rule:
         top = tidy_copy(match.diagram if match else diagram)
         if not (match := match or next(self._search(diagram, top), None)):
             return diagram
-        match.move.play(top.book)
-        return normal_form(read_sheet(top, {}))
+        match.move.play(top.graphs)
+        for graph in top.graphs:
+            tidy(graph, [])
+        untwist(top, [])
+        return read_back(top)
 
-    def _search(self, diagram: Diagram, top: Sheet) -> Iterator[Match]:
-        for sheet in (top, *top.book[:-1]):
-            for found in Matcher(sheet).everywhere(self.pattern):
-                yield Match(self, diagram, sheet, found)
+    def _search(self, diagram: Diagram, top: EditableGraph) -> Iterator[Match]:
+        for graph in (top, *top.graphs[:-1]):
+            for found in Matcher(graph).everywhere(self.pattern):
+                yield Match(self, diagram, graph, found)
 
     @cached_property
     def pattern(self) -> Pattern:
@@ -113,17 +112,19 @@ class _Rewrite:
     rule: Rule
     found: Embedding
 
-    def __call__(self, sheet: Sheet, *nodes: Node) -> None:
-        replace(sheet, self.rule.pattern, self.found, self.rule.replacement)
+    def __call__(self, graph: EditableGraph, *nodes: EditableNode) -> None:
+        replace(graph, self.rule.pattern, self.found, self.rule.replacement)
 
 
-def rule_move(rule: Rule, sheet: Sheet, found: Embedding) -> Move:
+def rule_move(rule: Rule, graph: EditableGraph, found: Embedding) -> Move:
     """Return the move that rewrites at an embedding. It changes the boxes, and the junctions that only they meet."""
     pattern = rule.pattern
     inner = [
-        ~host for guest, host in enumerate(found.classes) if host < 0 and not (pattern.ports[guest] and found.boxes)
+        ~host
+        for guest, host in enumerate(found.classes)
+        if host < 0 and (pattern.turns[guest] or not (pattern.ports[guest] and found.boxes))
     ]
-    return Move(rule.name, _Rewrite(rule, found), sheet.number, (*found.boxes, *inner))
+    return Move(rule.name, _Rewrite(rule, found), graph.number, (*found.boxes, *inner))
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -132,23 +133,25 @@ class Match:
 
     rule: Rule
     diagram: Diagram
-    _sheet: Sheet = field(repr=False)
+    _graph: EditableGraph = field(repr=False)
     _found: Embedding = field(repr=False)
 
     @property
     def nodes(self) -> tuple[int, ...]:
-        """Where the left side's boxes are among the nodes of the diagram's net, or of the term's that holds them."""
+        """Where the left side's boxes are among the nodes of the diagram's net, or of the inner one's that has them."""
         return self._found.boxes
 
     @property
     def boxes(self) -> list[Diagram]:
         """The matched boxes, in the order of the left side's."""
-        return [box for number in self.nodes if (box := self._sheet.nodes[number].generator) is not None]
+        graph = self._graph
+        nodes = [graph.nodes[number] for number in self.nodes]
+        return [node.generator or loose_spider(graph, node, graph.legs_in_order(node)) for node in nodes]
 
     @property
     def move(self) -> Move:
         """The rewrite, to be played on a tidy copy of the diagram."""
-        return rule_move(self.rule, self._sheet, self._found)
+        return rule_move(self.rule, self._graph, self._found)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Match):
@@ -159,17 +162,17 @@ class Match:
         return hash(self._found)
 
     def __str__(self) -> str:
-        return describe(self._sheet, [self._sheet.nodes[number] for number in self.move.nodes])
+        return describe(self._graph, [self._graph.nodes[number] for number in self.move.nodes])
 
     def __repr__(self) -> str:
         return f"<Match of {self.rule.name}: {self}>"
 
 
-def tidy_copy(diagram: Diagram) -> Sheet:
-    """Return the top sheet of a diagram, yanked and fused throughout."""
-    top = Sheet(diagram, [])
-    for sheet in top.book:
-        tidy(sheet, [])
+def tidy_copy(diagram: Diagram) -> EditableGraph:
+    """Return the top graph of a diagram, yanked and fused throughout."""
+    top = EditableGraph(diagram, [])
+    for graph in top.graphs:
+        tidy(graph, [])
     return top
 
 

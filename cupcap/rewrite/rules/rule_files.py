@@ -1,16 +1,16 @@
 """Rule files: lines that declare boxes and words, and lines that give equations between them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import CupcapError, FileError, LimitError, ParseError
 from cupcap.io.files import StrPath, read_lines
 from cupcap.rewrite.rules.equations import QUOTED, read_equation
-from cupcap.rewrite.rules.rule import Rule
 
 MAX_RULE_LENGTH = 10_000
 
@@ -22,6 +22,8 @@ _OPERATORS = (">>", "@", "⊗", "+", "*", "=")
 _STARTS, _ENDS = (*_OPERATORS, "- ", "->", "→", "⇒", ")"), (*_OPERATORS, ":", "(", ",")
 _FORMS = '"box f: n -> n", "word owls: n" or "name: left side = right side"'
 
+_Made = TypeVar("_Made")
+
 
 class _Statement(NamedTuple):
     line: int
@@ -30,8 +32,8 @@ class _Statement(NamedTuple):
     body: str
 
 
-def load_rules(path: StrPath) -> list[Rule]:
-    """Read a file's rules in order. Boxes and words may be declared anywhere in it."""
+def load_rules(path: StrPath, make: Callable[[str, Diagram, Diagram], _Made]) -> list[_Made]:
+    """Make each of a file's rules from its name and sides. Boxes and words may be declared anywhere in it."""
     statements = []
     for line, text in _joined_lines(path):
         with _blamed(path, line):
@@ -54,7 +56,7 @@ def load_rules(path: StrPath) -> list[Rule]:
             with _blamed(path, line):
                 if not re.search("[=→⇒]|->", body):
                     raise ParseError(f'This rule has no "=". Write a line like {_FORMS}.')
-                rules.append(Rule(_unquoted(name), *read_equation(body, boxes, types)))
+                rules.append(make(_unquoted(name), *read_equation(body, boxes, types)))
     if not rules:
         raise FileError(f'{path} has no rules. Write one on a line, like "compose: f >> g = h".')
     return rules

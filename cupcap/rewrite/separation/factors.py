@@ -107,10 +107,12 @@ def factor_boxes(box: Box, cut: Cut = None, rank: int | Ty = 1) -> list[Box]:
     >>> [factor.name for factor in factor_boxes(Word("play", Ty.parse("n.r @ s @ n.l")))]
     ['play^(l)', 'play^(m)', 'play^(r)']
     """
+    if box.depth:
+        raise DiagramError(f'The frame "{box.name}" has no tensor of its own to separate. Name the words inside it.')
     groups, bond = box_groups(box, cut), bond_type(rank)
     if len(groups) == 1:
         return [box]
-    legs, role = (box.dom @ box.cod).wires, box.role
+    legs, role = (box.dom @ box.cod).wires, _role_of_factors(box)
     whole = box.whole or ((box.dom, box.cod) if role is None else None)
     factors: list[Box] = []
     for side, group in zip({2: "lr", 3: "lmr"}.get(len(groups), range(1, len(groups) + 1)), groups, strict=True):
@@ -122,6 +124,16 @@ def factor_boxes(box: Box, cut: Cut = None, rank: int | Ty = 1) -> list[Box]:
             factor = Box(box.stem, dom, cod, role)
         factors.append(factor.replace(params=box.params, sides=(*box.sides, str(side)), whole=whole))
     return factors
+
+
+def _role_of_factors(box: Box) -> str | None:
+    """Factors are plain boxes, so a digest keeps apart those of boxes that differ only in their data or their kind."""
+    if box.kind == "box" and box.data is None:
+        return box.role
+    from hashlib import sha256
+
+    digest = f"{box.kind} {sha256(repr(box.key).encode()).hexdigest()[:12]}"
+    return digest if box.role is None else f"{box.role}, {digest}"
 
 
 def separated(box: Box, cut: Cut = None, rank: int | Ty = 1) -> Diagram:

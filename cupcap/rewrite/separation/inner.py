@@ -4,7 +4,7 @@ from itertools import product
 
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Spider
+from cupcap.diagrams.generators import Box, Spider
 from cupcap.diagrams.net import Origin
 from cupcap.errors import DiagramError
 from cupcap.rewrite.distribution import check_extent, distributed_terms
@@ -57,7 +57,7 @@ def comparisons(a: Diagram, b: Diagram) -> list[list[Diagram]]:
 
 def _sides(part: Diagram) -> tuple[bool, bool]:
     """Order the parts: those within the first diagram, those within the second, and those that join the two."""
-    daggers = {box.is_dagger for box in part.boxes}
+    daggers = {box.is_dagger for box in part.wiring.boxes if isinstance(box, Box)}
     return len(daggers) > 1, False in daggers
 
 

@@ -1,26 +1,25 @@
 """Separability: splitting words into factors, and the disconnected parts that this leaves."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
-from cupcap.diagrams.generators import Box, Sum, Word
+from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.net import Net, Origin
+from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
-from cupcap.io.collector import uncollected
 from cupcap.rewrite.connection import connect
-from cupcap.rewrite.normal_form import normal_form
-from cupcap.rewrite.separation.factors import Cut, bond_type, separated, sides_of, type_text
+from cupcap.rewrite.normalize import normalize
+from cupcap.rewrite.separation.factors import Cut, bond_type, separated, type_text
 
 Names = str | Box | Iterable[str | Box] | None
 
 _NAMES_SHOWN = 20
 
 
-@uncollected
 def separate(diagram: Diagram, names: Names = None, cut: Cut = None, rank: int | Ty = 1) -> Diagram:
     """Split the named words into one factor for each leg, or for each side of `cut`. No names means every word.
 
@@ -44,32 +43,31 @@ def sources(diagram: Diagram, names: Names) -> dict[Box, Box]:
     That is itself, unless its factors could be taken for another's. Then its role also states its type.
     """
     chosen = _select(diagram, names)
-    alike = Counter((box.name, box.role) for box in chosen if box.n_in + box.n_out > 1)
+    types = {(box.name, box.role, box.dom, box.cod) for box in chosen if box.n_in + box.n_out > 1}
+    alike = Counter((name, role) for name, role, _, _ in types)
 
     def source(box: Box) -> Box:
         if box.role is None or alike[box.name, box.role] < 2 or box.n_in + box.n_out < 2:
             return box
-        role = f"{box.role}, {type_text(box)}"
-        if isinstance(box, Word):
-            return Word(box.name, box.cod, role, box.lemma, box.pos, box.span)
-        return Box(box.name, box.dom, box.cod, role)
+        return box.replace(role=f"{box.role}, {type_text(box)}")
 
     return {box: source(box) for box in chosen}
 
 
 def _select(diagram: Diagram, names: Names) -> list[Box]:
-    """Find the boxes that `names` means, none of them a dagger: by name, or else by lemma or the word around them."""
+    """Find the boxes that `names` means, each `undaggered`: by name, or else by lemma or the word around them."""
     named: dict[str | Box, dict[Box, None]] = {}
     aliased: dict[str | Box, dict[Box, None]] = {}
-    for found, origin in _boxes(diagram, set()):
+    for found, origin in _boxes(diagram):
         box = found.undaggered
         named.setdefault(box.name, {})[box] = None
         named[box] = named[found] = {box: None}
-        for alias in sides_of(box.name)[0], box.lemma if isinstance(box, Word) else None, origin and origin.word:
-            if alias:
+        for alias in box.stem, box.lemma if isinstance(box, Word) else None, origin and origin.word:
+            if alias and not box.depth:
                 aliased.setdefault(alias, {})[box] = None
     if names is None:
-        return [box for box in named if isinstance(box, Box) and not box.is_dagger and box.n_in + box.n_out > 1]
+        plain = [box for box in named if isinstance(box, Box) and box.undaggered is box and not box.depth]
+        return [box for box in plain if box.n_in + box.n_out > 1]
     wanted = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
     if strange := [name for name in wanted if not isinstance(name, str | Box)]:
         raise DiagramError(f"Say what to separate by names or boxes, not by {strange[0]!r}.")
@@ -81,20 +79,25 @@ def _select(diagram: Diagram, names: Names) -> list[Box]:
     return list({box: None for name in wanted for box in named.get(name) or aliased[name]})
 
 
-def _boxes(diagram: Diagram, seen: set[int], around: Origin | None = None) -> Iterator[tuple[Box, Origin | None]]:
-    net = diagram.net
-    for index, node in enumerate(net.nodes):
-        if isinstance(node, Box):
-            yield node, net.origin(index) or around
-        elif isinstance(node, Sum) and id(node) not in seen:
-            seen.add(id(node))
-            for term in node.terms:
-                yield from _boxes(term, seen, net.origin(index) or around)
+def _boxes(diagram: Diagram) -> list[tuple[Box, Origin | None]]:
+    """List the boxes, each with the word that it is inside."""
+    found: list[tuple[Box, Origin | None]] = []
+
+    @once
+    def collect(part: Diagram, around: Origin | None) -> None:
+        net = part.net
+        for index, node in enumerate(net.nodes):
+            if isinstance(node, Box):
+                found.append((node, net.origin(index) or around))
+            for inner in node.inside:
+                collect(inner, net.origin(index) or around)
+
+    collect(diagram, None)
+    return found
 
 
-@uncollected
 def components(diagram: Diagram) -> list[Diagram]:
-    """List the disconnected parts of the normal form. A closed part is a scalar; a sum counts as one box.
+    """List the disconnected parts of the normal form. A closed part is a scalar; a sum or a frame is one box.
 
     >>> from cupcap import Cup
     >>> n = Ty("n")
@@ -103,7 +106,7 @@ def components(diagram: Diagram) -> list[Diagram]:
     ['happy^(l)', 'happy^(r) @ kids >> Cup(n.l, n)']
     """
     require_diagrams("components", diagram)
-    net = normal_form(diagram).net
+    net = normalize(diagram).net
     legs, types = list(net.legs()), net.types()
     # The rows are the inputs, the nodes and the outputs, in turn.
     first, last = len(net.dom), len(net.dom) + len(legs)
@@ -140,7 +143,7 @@ def carriers(diagram: Diagram) -> Carriers:
     """
     require_diagrams("carriers", diagram)
     shape = diagram.wiring.shape
-    rows = [shape.inputs + shape.outputs, *shape.legs]
+    rows = [shape.boundary, *shape.legs]
     reached = {joined for row in connect(rows)[0] for joined in rows[row]}
     wires = [joined in reached for joined in diagram.wiring.classes]
     return Carriers([any(wires[wire] for wire in (*ins, *outs)) for _, ins, outs in diagram.net.legs()], wires)

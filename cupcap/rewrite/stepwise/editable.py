@@ -3,82 +3,123 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Spider, Sum
+from cupcap.diagrams.generators import ColouredSpider, Spider
 from cupcap.diagrams.net import Net, Origin
+from cupcap.diagrams.parameters import Parameter
+from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import UNIT, Ty
+from cupcap.errors import DiagramError
+from cupcap.rewrite.labels import label_of
 
-JUNCTIONS = frozenset({"cup", "cap", "spider"})
 
-
-class Node:
+class EditableNode:
     """A node, whose legs are ports. A wire starts at an even port and ends at an odd one.
 
-    A junction that a step has changed is loose: it has no generator, and its legs have no order until it is read.
+    A junction is a cup, a cap or a spider of the standard basis, with any phase. Any other spider has a label, as a box
+    does. A spider that a step has changed is loose: it has no generator, and its legs have no order until it is read.
     """
 
-    __slots__ = ("base", "bend", "generator", "heirs", "joins", "kind", "label", "legs", "number", "origin", "terms")
+    __slots__ = (
+        "base",
+        "bend",
+        "contents",
+        "generator",
+        "joins",
+        "kind",
+        "label",
+        "legs",
+        "number",
+        "origin",
+        "replacements",
+        "turns",
+    )
 
     base: Ty
     """The basic type of a junction."""
-    terms: list[Sheet]
-    """The inside of a sum. Every occurrence of a shared sum has the same list."""
+    turns: Parameter
+    """The phase of a junction."""
 
     def __init__(self, number: int, kind: str, generator: Generator | None, origin: Origin | None) -> None:
         self.number, self.kind, self.generator, self.origin = number, kind, generator, origin
-        self.joins = kind in JUNCTIONS
-        self.bend = False
-        self.label: Hashable = None
-        # A junction keeps its legs in an OrderedDict, whose first key stays quick to find however many have gone.
+        self.joins = self.bend = False
+        self.label: Any = None
+        self.contents: Contents | None = None
+        # A spider keeps its legs in an OrderedDict, whose first key stays quick to find however many have gone.
         self.legs: Any = ()
         # The nodes that follow this one in the diagram's order, because a step put them in its place.
-        self.heirs: tuple[Node, ...] = ()
+        self.replacements: tuple[EditableNode, ...] = ()
+
+    def make_junction(self, base: Ty, turns: Parameter = 0) -> None:
+        """Let it join its legs."""
+        self.joins, self.base, self.turns, self.label, self.legs = (
+            True,
+            base,
+            turns,
+            None,
+            OrderedDict.fromkeys(self.legs),
+        )
 
 
-GONE = Node(-1, "gone", None, None)
+GONE = EditableNode(-1, "gone", None, None)
 
 
-class Term(NamedTuple):
-    """Which term of a sum a sheet is, how many sums are round it, and the word that its sum is inside."""
+class Contents(NamedTuple):
+    """A sum or a frame, and a graph for each diagram in it. Every occurrence of a shared one has the same object."""
 
+    holder: Generator
+    graphs: list[EditableGraph]
+
+
+class Nesting(NamedTuple):
+    """What holds a graph, which of its diagrams that is, how deep it lies, and the word that it is inside."""
+
+    holder: Generator
     position: int
-    total: int
     depth: int
     origin: Origin | None
 
 
-def label_of(box: Generator) -> Hashable:
-    """Return what two boxes, or two sums, must share if one is to match the other."""
-    return (box.dom, box.cod) if isinstance(box, Sum) else box.key
+_Opener = Callable[[Generator], Contents]
 
 
-class Sheet:
-    """One diagram's nodes and wires. Each term of a sum has a sheet of its own, listed in `book` before its owner's."""
+def _opener() -> _Opener:
+    return once(lambda holder: Contents(holder, []))
+
+
+class EditableGraph:
+    """One diagram's nodes and wires. Each diagram in a sum or a frame has one too, listed earlier in `graphs`."""
 
     def __init__(
-        self, diagram: Diagram, book: list[Sheet], term: Term | None = None, sums: dict[int, list[Sheet]] | None = None
+        self,
+        diagram: Diagram,
+        graphs: list[EditableGraph],
+        nesting: Nesting | None = None,
+        opener: _Opener | None = None,
     ) -> None:
-        self.dom, self.cod, self.book, self.term = diagram.dom, diagram.cod, book, term
-        self.nodes: list[Node] = []
+        self.dom, self.cod, self.graphs, self.nesting = diagram.dom, diagram.cod, graphs, nesting
+        self.nodes: list[EditableNode] = []
         self.mate: list[int] = []
-        self.owner: list[Node] = []
+        self.owner: list[EditableNode] = []
         self.types: list[Ty] = []
-        # The ports at which a law may have come to apply, and the scalars, since the sheet was last tidied.
+        # Where a law may have come to apply since the graph was last tidied: ports, scalars and spiders with labels.
         self.dirty: list[int] = []
-        self.scalars: list[Node] = []
-        self.boundary = self.insert(diagram.net, None, {} if sums is None else sums)
-        self.boundary.heirs = tuple(self.nodes)
-        self.number = len(book)
-        book.append(self)
+        self.scalars: list[EditableNode] = []
+        self.coloured: list[EditableNode] = []
+        self.has_colours = False
+        self.boundary = self.insert(diagram.net, None, opener)
+        self.boundary.replacements = tuple(self.nodes)
+        self.number = len(graphs)
+        graphs.append(self)
         if diagram.net.origins:
             self._take_words_inside_out()
 
     def _take_words_inside_out(self) -> None:
         """Leave a cap that only carries a wire over its word till last: yanked sooner, it would cross the rest."""
-        firsts: dict[Origin | Node, int] = {}
+        firsts: dict[Origin | EditableNode, int] = {}
 
         def rank(port: int) -> tuple[int, int]:
             node = self.owner[port]
@@ -87,13 +128,13 @@ class Sheet:
 
         self.dirty.sort(key=rank)
 
-    def insert(self, net: Net, origin: Origin | None, sums: dict[int, list[Sheet]]) -> Node:
+    def insert(self, net: Net, origin: Origin | None, opener: _Opener | None = None) -> EditableNode:
         """Add a net's nodes, and return a node whose legs are the far ends of its inputs and then of its outputs."""
         nodes, mate, owner = self.nodes, self.mate, self.owner
         first, types = len(mate), net.types()
         arriving = [*net.sources, *net.outputs]
         last, start, end = first + 2 * len(types), first + 2 * len(net.dom), first + 1
-        boundary = Node(-1, "boundary", None, None)
+        boundary = EditableNode(-1, "boundary", None, None)
         boundary.legs = [*range(first, start, 2), *range(end + 2 * len(net.sources), last, 2)]
         mate += [0] * (last - first)
         owner += [boundary] * (last - first)
@@ -104,49 +145,70 @@ class Sheet:
             mate[other] = port
         origins = net.origins if net.origins and origin is None else [origin] * len(net.nodes)
         for generator, inside in zip(net.nodes, origins, strict=True):
-            nodes.append(node := Node(len(nodes), generator.kind, generator, inside))
+            nodes.append(node := EditableNode(len(nodes), generator.kind, generator, inside))
             node.legs = legs = [
                 *range(end, end := end + 2 * generator.n_in, 2),
                 *range(start, start := start + 2 * generator.n_out, 2),
             ]
             for port in legs:
                 owner[port] = node
-            if node.kind == "box":
-                node.label = generator.key
+            if generator.wires_as != "kept":
+                self._furnish_structure(node, generator)
+            elif isinstance(generator, ColouredSpider):
+                self._furnish_spider(node, generator)
             else:
-                self._furnish(node, generator, sums)
+                node.label = label_of(generator)
+                if generator.depth:
+                    opener = opener or _opener()
+                    self._furnish_holder(node, opener(generator), opener)
         return boundary
 
-    def _furnish(self, node: Node, generator: Generator, sums: dict[int, list[Sheet]]) -> None:
-        if isinstance(generator, Sum):
-            if id(generator) not in sums:
-                depth, terms = self.term.depth + 1 if self.term else 1, generator.terms
-                sums[id(generator)] = [
-                    Sheet(term, self.book, Term(at, len(terms), depth, node.origin), sums)
-                    for at, term in enumerate(terms)
-                ]
-            node.label, node.terms = label_of(generator), sums[id(generator)]
-        elif node.kind == "scalar":
+    def _furnish_structure(self, node: EditableNode, generator: Generator) -> None:
+        if generator.wires_as == "multiplied":
             self.scalars.append(node)
+            return
+        self.dirty += node.legs
+        if generator.wires_as == "crossed":
+            node.kind = "swap"
+        elif generator.wires_as != "joined":
+            raise DiagramError(
+                f"A {type(generator).__name__} says that it is {generator.wires_as!r}, which no law knows."
+            )
+        elif isinstance(generator, Spider):
+            # A spider that only turns n into n.r.r is what is left of a snake, and is yanked like one.
+            node.bend = generator.n_in == generator.n_out == 1 and generator.dom is not generator.cod
+            node.make_junction(generator.type)
         else:
-            self.dirty += node.legs
-            if isinstance(generator, Spider):
-                # A spider that only turns n into n.r.r is what is left of a snake, and is yanked like one.
-                node.bend = generator.n_in == generator.n_out == 1 and generator.dom is not generator.cod
-                node.base, node.legs = generator.type, OrderedDict.fromkeys(node.legs)
-            elif node.joins:
-                node.bend, node.base, node.legs = True, self.types[node.legs[0]].base, OrderedDict.fromkeys(node.legs)
+            node.bend = len(node.legs) == 2
+            node.make_junction(self.types[node.legs[0]].base)
 
-    def add_spider(self, base: Ty, ports: Iterable[int], after: Node) -> Node:
+    def _furnish_spider(self, node: EditableNode, spider: ColouredSpider) -> None:
+        self.dirty += node.legs
+        node.label = label_of(spider)
+        if node.label.is_standard:
+            node.make_junction(spider.type, spider.turns)
+        else:
+            node.legs, self.has_colours = OrderedDict.fromkeys(node.legs), True
+            self.coloured.append(node)
+
+    def _furnish_holder(self, node: EditableNode, contents: Contents, opener: _Opener) -> None:
+        node.contents, holder = contents, contents.holder
+        if not contents.graphs:
+            depth = self.nesting.depth + 1 if self.nesting else 1
+            for position, inner in enumerate(holder.inside):
+                nesting = Nesting(holder, position, depth, node.origin)
+                contents.graphs.append(EditableGraph(inner, self.graphs, nesting, opener))
+
+    def add_spider(self, base: Ty, ports: Iterable[int], after: EditableNode) -> EditableNode:
         """Add a loose spider with the given legs."""
-        self.nodes.append(spider := Node(len(self.nodes), "spider", None, after.origin))
-        spider.base, spider.legs = base, OrderedDict()
-        after.heirs += (spider,)
+        self.nodes.append(spider := EditableNode(len(self.nodes), "spider", None, after.origin))
+        spider.make_junction(base)
+        after.replacements += (spider,)
         self.give(spider, ports)
         return spider
 
-    def give(self, junction: Node, ports: Iterable[int]) -> None:
-        """Make ports legs of a junction."""
+    def give(self, junction: EditableNode, ports: Iterable[int]) -> None:
+        """Make ports legs of a spider."""
         for port in ports:
             junction.legs[port] = None
             self.owner[port] = junction
@@ -156,7 +218,7 @@ class Sheet:
         del self.owner[port].legs[port]
         self.owner[port] = GONE
 
-    def remove(self, node: Node) -> None:
+    def remove(self, node: EditableNode) -> None:
         """Remove a node with its legs."""
         for port in node.legs:
             self.owner[port] = GONE
@@ -167,7 +229,7 @@ class Sheet:
         self.mate[one], self.mate[other] = other, one
         self.dirty += one, other
 
-    def split(self, start: int, after: Node) -> Node:
+    def split(self, start: int, after: EditableNode) -> EditableNode:
         """Put a spider with two legs on the wire that starts at a port."""
         fresh, end = len(self.mate), self.mate[start]
         self.mate += 0, 0
@@ -177,13 +239,19 @@ class Sheet:
         self.link(fresh, end)
         return self.add_spider(self.types[start].base, (fresh + 1, fresh), after)
 
-    def living(self) -> list[Node]:
+    def legs_in_order(self, node: EditableNode) -> list[int]:
+        """List the inputs and then the outputs of a node that is no junction. Loose legs follow their far ends."""
+        if node.generator is not None:
+            return [*node.legs]
+        return sorted(node.legs, key=lambda port: (not port % 2, self.mate[port]))
+
+    def living(self) -> list[EditableNode]:
         """List the nodes in the diagram's order."""
-        order, pending = [], [*reversed(self.boundary.heirs)]
+        order, pending = [], [*reversed(self.boundary.replacements)]
         while pending:
             node = pending.pop()
             if node.kind != "gone":
                 order.append(node)
-            if node.heirs:
-                pending += reversed(node.heirs)
+            if node.replacements:
+                pending += reversed(node.replacements)
         return order

@@ -2,43 +2,49 @@
 
 from itertools import islice
 
-from cupcap.diagrams.generators import Box, Scalar
-from cupcap.rewrite.stepwise.editable import Node, Sheet
+from cupcap.diagrams.generators import Box, Scalar, Sum
+from cupcap.rewrite.labels import SpiderLabel
+from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
 
 # How many nodes to look through for a landmark, and how many things to name.
 _HORIZON = 24
 _MOST_NAMED = 4
 
 
-def describe(sheet: Sheet, nodes: list[Node]) -> str:
+def describe(graph: EditableGraph, nodes: list[EditableNode]) -> str:
     """Name the nodes that a step changes, what is nearest to them, and the term that they are in."""
-    if not (text := _among_words(sheet, nodes)):
+    if not (text := _among_words(graph, nodes)):
         text = _names([node for node in nodes if node.label is not None] or nodes)
-        if near := _landmarks(sheet, nodes):
+        if near := _landmarks(graph, nodes):
             text += f", {'between' if len(near) > 1 else 'next to'} {_listing(near, len(near))}"
-    if term := sheet.term:
-        text += f", in term {term.position + 1} of a sum of {term.total}" if term.total > 1 else ", in a bracket"
-        text += f' in "{term.origin.word}"' if term.origin else ""
+    if graph.nesting:
+        holder, position, _, origin = graph.nesting
+        total = len(holder.inside)
+        if isinstance(holder, Sum):
+            text += f", in term {position + 1} of a sum of {total}" if total > 1 else ", in a bracket"
+        else:
+            text += f', in part {position + 1} of "{holder.label}"' if total > 1 else f', inside "{holder.label}"'
+        text += f' in "{origin.word}"' if origin else ""
     return text
 
 
-def _among_words(sheet: Sheet, nodes: list[Node]) -> str | None:
+def _among_words(graph: EditableGraph, nodes: list[EditableNode]) -> str | None:
     """Where a word's wiring meets a sentence's cup, name the cup by the word at its other end."""
     if len(nodes) != 2 or not all(node.joins for node in nodes):
         return None
     for inner, bend in (nodes, nodes[::-1]):
         for leg in bend.legs if inner.origin and bend.bend and not bend.origin else ():
-            other = sheet.owner[sheet.mate[leg]]
-            if other is not inner and (other.origin or other.kind == "box"):
+            other = graph.owner[graph.mate[leg]]
+            if other is not inner and (other.origin or isinstance(other.generator, Box)):
                 word = other.origin.word if other.origin else other.generator
                 return f'{_name(inner)} and {_name(bend)} at "{word}", on a wire of type {bend.base}'
     return None
 
 
-def _names(nodes: list[Node]) -> str:
+def _names(nodes: list[EditableNode]) -> str:
     names = [_name(node) for node in nodes[:_MOST_NAMED]]
-    if len(names) == 2 and names[0] == names[1] == f"the {nodes[0].kind}":
-        return f"two {nodes[0].kind}s"
+    if len(names) == 2 and names[0] == names[1] == f"the {_kind(nodes[0])}":
+        return f"two {_kind(nodes[0])}s"
     return _listing(names, len(nodes)) or "the wire"
 
 
@@ -48,27 +54,32 @@ def _listing(names: list[str], total: int) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def _name(node: Node) -> str:
+def _name(node: EditableNode) -> str:
     if isinstance(node.generator, Box):
-        return f'"{node.generator}"'
+        return f'"{node.generator.label if node.contents else node.generator}"'
     if isinstance(node.generator, Scalar):
         return f"the scalar {node.generator.value}"
-    kind = "closed loop" if node.joins and not node.legs else node.kind
-    return f'the {kind} in "{node.origin.word}"' if node.origin else f"the {kind}"
+    return f'the {_kind(node)} in "{node.origin.word}"' if node.origin else f"the {_kind(node)}"
 
 
-def _landmarks(sheet: Sheet, nodes: list[Node]) -> list[str]:
+def _kind(node: EditableNode) -> str:
+    if isinstance(node.label, SpiderLabel):
+        return f"{node.label.family[1]} spider"
+    return "closed loop" if node.joins and not node.legs and not node.turns else node.kind
+
+
+def _landmarks(graph: EditableGraph, nodes: list[EditableNode]) -> list[str]:
     """Follow the wires a short way, to the first boxes and open wires that they reach."""
     passed = nodes[:_HORIZON]
     found: dict[tuple[int, int], str] = {}
-    inputs = len(sheet.dom)
+    inputs = len(graph.dom)
     for node in passed:
         for leg in islice(node.legs, _HORIZON):
-            port = sheet.mate[leg]
-            other = sheet.owner[port]
-            if other is sheet.boundary and port % 2:
+            port = graph.mate[leg]
+            other = graph.owner[port]
+            if other is graph.boundary and port % 2:
                 found[2, port] = f"output {(port - other.legs[inputs]) // 2 + 1}"
-            elif other is sheet.boundary:
+            elif other is graph.boundary:
                 found[0, port] = f"input {port // 2 + 1}"
             elif other not in passed and other.label is not None:
                 found[1, other.number] = _name(other)

@@ -1,57 +1,64 @@
-"""Reading a sheet back as a diagram."""
+"""Reading a graph back as a diagram."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Spider, Sum
+from cupcap.diagrams.generators import Spider
 from cupcap.diagrams.net import Net
+from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty
 from cupcap.rewrite.normal_form import gather_legs, junction
-from cupcap.rewrite.stepwise.editable import Node, Sheet
+from cupcap.rewrite.stepwise.editable import Contents, EditableGraph, EditableNode
 
 
-def read_sheet(sheet: Sheet, sums: dict[int, Sum]) -> Diagram:
-    """Return the diagram as it stands. `sums` holds those already read, so that shared ones stay shared."""
-    nodes, mate = sheet.living(), sheet.mate
-    orders = leg_orders(sheet, nodes) if any(node.generator is None for node in nodes) else {}
+def read_back(graph: EditableGraph) -> Diagram:
+    """Return the diagram as it stands."""
+    return _read(graph, contents_reader())
+
+
+def contents_reader() -> Callable[[Contents], Generator]:
+    """Return a function that gives a sum or a frame as it now stands. Shared ones stay shared."""
+
+    @once
+    def read(contents: Contents) -> Generator:
+        return contents.holder.holding([_read(inner, read) for inner in contents.graphs])
+
+    return read
+
+
+def _read(graph: EditableGraph, read_contents: Callable[[Contents], Generator]) -> Diagram:
+    nodes, mate = graph.living(), graph.mate
+    orders = leg_orders(graph, nodes) if any(node.generator is None for node in nodes) else {}
     generators: list[Generator] = []
     ports: list[int] = []
     for node in nodes:
         if node.generator is None:
-            ports += (legs := orders.get(node, []))
-            generators.append(_loose_junction(sheet, node, legs))
+            legs = orders.get(node, []) if node.joins else graph.legs_in_order(node)
+            ports += legs
+            generators.append(loose_spider(graph, node, legs))
         else:
             ports += node.legs
-            generators.append(read_sum(node, sums) if node.kind == "sum" else node.generator)
-    outputs, inputs = _sides(sheet.boundary.legs)
+            generators.append(read_contents(node.contents) if node.contents else node.generator)
+    outputs, inputs = _sides(graph.boundary.legs)
     ends, starts = _sides(ports)
     wires = {mate[start]: wire for wire, start in enumerate(inputs + starts)}
     origins = [node.origin for node in nodes]
     arriving = [wires[end] for end in ends], [wires[end] for end in outputs]
-    return Diagram.from_net(Net(sheet.dom, sheet.cod, generators, *arriving, origins if any(origins) else ()))
+    return Diagram.from_net(Net(graph.dom, graph.cod, generators, *arriving, origins if any(origins) else ()))
 
 
-def read_sum(node: Node, sums: dict[int, Sum]) -> Sum:
-    """Return a sum with its terms as they stand."""
-    assert node.generator is not None
-    if id(node.terms) not in sums:
-        terms = [read_sheet(term, sums) for term in node.terms]
-        sums[id(node.terms)] = Sum(terms, node.generator.dom, node.generator.cod)
-    return sums[id(node.terms)]
-
-
-def leg_orders(sheet: Sheet, nodes: list[Node]) -> dict[Node, list[int]]:
+def leg_orders(graph: EditableGraph, nodes: list[EditableNode]) -> dict[EditableNode, list[int]]:
     """Give each junction's inputs and then its outputs the order, from left to right, that the normal form would."""
-    mate, owner = sheet.mate, sheet.owner
-    fixed = [_sides(sheet.boundary.legs)]
+    mate, owner = graph.mate, graph.owner
+    fixed = [_sides(graph.boundary.legs)]
     for node in nodes:
         if not node.joins:
-            fixed.append(_sides(node.legs))
+            fixed.append(_sides(node.legs if node.generator else graph.legs_in_order(node)))
         else:
             # A wire between two junctions stands in for a box, so that each keeps its own legs.
             fixed += [([mate[port]], [port]) for port in node.legs if port % 2 == 0 and owner[mate[port]].joins]
 
-    classes: dict[Node | int, int] = {}
+    classes: dict[EditableNode | int, int] = {}
 
     def class_of(port: int) -> int:
         other = owner[mate[port]]
@@ -68,7 +75,7 @@ def leg_orders(sheet: Sheet, nodes: list[Node]) -> dict[Node, list[int]]:
     return {
         node: [mate[ports[leg]] for leg in above[number] + below[number]]
         for node, number in classes.items()
-        if isinstance(node, Node)
+        if isinstance(node, EditableNode)
     }
 
 
@@ -77,6 +84,12 @@ def _sides(ports: list[int]) -> tuple[list[int], list[int]]:
     return [port for port in ports if port % 2], [port for port in ports if not port % 2]
 
 
-def _loose_junction(sheet: Sheet, node: Node, legs: list[int]) -> Generator:
-    dom, cod = (Ty.join([sheet.types[port] for port in side]) for side in _sides(legs))
-    return Spider.between(dom, cod) if node.kind == "spider" and legs else junction(node.base, dom, cod)
+def loose_spider(graph: EditableGraph, node: EditableNode, legs: list[int]) -> Generator:
+    """Return the generator that a loose node is, with its legs in this order."""
+    dom, cod = (Ty.join([graph.types[port] for port in side]) for side in _sides(legs))
+    if node.joins and not node.turns:
+        return Spider.between(dom, cod) if node.kind == "spider" and legs else junction(node.base, dom, cod)
+    (base, colour, conjugate), phase = ((node.base, "Z", False), node.turns) if node.joins else node.label[:2]
+    spider = Spider.from_attributes(dom, cod, type=base, colour=colour, phase=phase, conjugate=conjugate)
+    assert isinstance(spider, Generator)
+    return spider

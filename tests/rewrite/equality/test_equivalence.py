@@ -11,7 +11,7 @@ from hypothesis import given, settings, strategies as st
 
 from cupcap import Box, Cap, Cup, CupcapError, Diagram, Id, Spider, Sum, Swap, Ty, Word, derive, equivalent, normalize
 from cupcap.errors import LimitError
-from cupcap.rewrite.equality import isomorphism
+from cupcap.rewrite.equality import refinement
 from tests.oracle import dense_value, diagrams, n, s
 
 f, g, h, k = (Box(name, n, n) for name in "fghk")
@@ -87,14 +87,14 @@ def test_graphs_that_refinement_cannot_tell_apart():
 
 
 def test_search_stops_at_its_limit(monkeypatch):
-    monkeypatch.setattr(isomorphism, "MAX_SEARCH", 100)
+    monkeypatch.setattr(refinement, "MAX_SEARCH", 100)
     complete = nx.Graph(combinations(range(14), 2))
     with pytest.raises(LimitError, match="100 steps of search"):
         equivalent(undirected(complete), undirected(complete, 1))
 
 
 def test_large_diagrams_need_no_search(monkeypatch):
-    monkeypatch.setattr(isomorphism, "MAX_SEARCH", 0)
+    monkeypatch.setattr(refinement, "MAX_SEARCH", 0)
     boxes = random.Random(0).choices([f, g], k=2000)
     assert equivalent(chain(boxes).trace(), chain(boxes[700:] + boxes[:700]).trace())
     assert not equivalent(chain(boxes), chain(boxes[::-1]))
@@ -213,7 +213,7 @@ def test_distributing_any_context_over_a_sum(context, rng):
 
 
 def test_many_terms_each_with_its_own_sum(monkeypatch):
-    monkeypatch.setattr(isomorphism, "MAX_SEARCH", 0)
+    monkeypatch.setattr(refinement, "MAX_SEARCH", 0)
     boxes = [Box(f"v{at}", n, n) for at in range(300)]
     assert equivalent(Sum((x + f) >> g for x in boxes), Sum(x >> g for x in boxes) + 300 * (f >> g))
 

@@ -5,11 +5,27 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from cupcap import Box, Cap, Cup, Id, Spider, Sum, Swap, Ty, Word, components, evaluate, normalize, separate
+from cupcap import (
+    Box,
+    Cap,
+    Cup,
+    CupcapError,
+    Frame,
+    Id,
+    Spider,
+    Sum,
+    Swap,
+    Ty,
+    Word,
+    components,
+    evaluate,
+    normalize,
+    separate,
+)
 from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.sentences import join_words
 from cupcap.errors import DiagramError
-from cupcap.rewrite.separation.factors import factor_boxes, split_name, superscript_name
+from cupcap.rewrite.separation.factors import factor_boxes
 from cupcap.rewrite.separation.influence import influence
 from cupcap.rewrite.separation.separate import carriers
 from tests.oracle import SIZES, assert_close, dense_value, diagrams, diagrams_with_values, n, s, tensors_of
@@ -92,9 +108,8 @@ def test_factors_of_different_boxes_are_different_boxes():
 
 def test_a_factor_can_be_separated_again():
     twice = separate(separate(play, cut=1), "play^(r)")
-    assert [superscript_name(name) for name in names(twice)] == ["play⁽ˡ⁾", "play⁽ʳ⁾⁽ˡ⁾", "play⁽ʳ⁾⁽ʳ⁾"]
-    assert split_name("x^2") == ("x^2", "")
-    assert superscript_name(factor_boxes(Word("w", n**12))[-1].name) == "w⁽¹²⁾"
+    assert [box.sides for box in twice.boxes] == [("l",), ("r", "l"), ("r", "r")]
+    assert factor_boxes(Word("w", n**12))[-1].name == "w^(12)"
 
 
 def test_shared_sums_stay_shared():
@@ -178,3 +193,29 @@ def test_words_of_length_cannot_turn_the_result(diagram, seed):
     changed = {box: np.cos(array) if box.name in idle else array for box, array in tensors.items()}
     before, after = (evaluate(diagram, given, SIZES) for given in (tensors, changed))
     assert abs(np.vdot(before, after)) == pytest.approx(np.linalg.norm(before) * np.linalg.norm(after))
+
+
+def test_words_in_a_frame_are_separated_and_the_frame_is_not():
+    happy, kids = Word("happy", n @ n.l), Word("kids", n)
+    framed = Frame("not", n, n, happy.conjugate() @ kids >> n @ Cup(n.l, n))
+    assert names(separate(framed)) == ["not", "happy^(l)", "happy^(r)", "kids"]
+    assert [box.is_conjugate for box in separate(framed).boxes] == [False, True, True, False]
+    assert influence(separate(framed)) == (("not", "happy", "kids"), ())
+    assert influence(framed.trace() @ Word("owls", n)) == (("owls",), ("not", "happy", "kids"))
+    with pytest.raises(CupcapError, match="Name the words inside it"):
+        separate(framed, "not")
+
+
+def test_factors_of_boxes_that_differ_in_what_they_carry_differ():
+    carried = [{}, {"params": [1]}, {"params": [2]}, {"data": np.eye(2)}, {"data": 2 * np.eye(2)}]
+    assert len({separate(Word("w", n @ n, **options)) for options in carried}) == len(carried)
+
+
+def test_a_name_that_looks_like_a_factor_is_none():
+    assert influence(Word("x^(2)", n)).direction == ("x^(2)",)
+
+
+def test_components_are_those_of_the_fused_spiders():
+    turn = Spider(n, 1, 1, "X", 0.5)
+    assert components((turn >> turn.dagger()) @ turn) == [Id(n), turn]
+    assert influence(Word("a", n) >> turn) == (("a",), ())

@@ -1,0 +1,123 @@
+"""Numbering a hypergraph's boxes and classes in a way that depends only on its shape and labels.
+
+Ports fix most of the order, and a walk follows them. Spiders and symmetric legs leave choices, to refinement.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from cupcap.diagrams.hypergraph import Hypergraph
+from cupcap.rewrite.equality.refinement import Budget, Edges, order_vertices
+from cupcap.rewrite.labels import Marks
+
+
+def canonical_code(graph: Hypergraph, marks: Mapping[int, Marks], budget: Budget, thorough: bool = True) -> Hashable:
+    """Return a value that just the isomorphic hypergraphs share. Labels are numbers, with `marks` if symmetric.
+
+    Unless `thorough`, some isomorphic ones may differ, if `budget.guesses` has grown.
+    """
+    walk = _PortWalk(graph, marks)
+    walk.spread(0)
+    if len(walk.boxes) < len(graph.legs):
+        walk.start_at_rare_boxes()
+    if len(walk.boxes) < len(graph.legs) or len(walk.classes) < len(graph.types):
+        walk.finish(budget, thorough)
+    return walk.code()
+
+
+class _PortWalk:
+    """The boxes and the classes that have their places so far."""
+
+    def __init__(self, graph: Hypergraph, marks: Mapping[int, Marks]) -> None:
+        self.graph, self.marks = graph, marks
+        # For each class: the label, the mark and the box of each leg on it.
+        self.members: list[list[tuple[int, int, int]]] = [[] for _ in graph.types]
+        members = self.members
+        for box, (label, row) in enumerate(zip(graph.labels, graph.legs, strict=True)):
+            for mark, joined in zip(marks[label], row, strict=True) if label in marks else enumerate(row):
+                members[joined].append((label, mark, box))
+        self.boxes: dict[int, None] = {}
+        self.classes = [*dict.fromkeys(graph.boundary)]
+        self.numbers = {joined: number for number, joined in enumerate(self.classes)}
+
+    def spread(self, at: int) -> None:
+        """From the classes that start at some place, go on to each box that a label and a leg single out."""
+        boxes, classes, members, place = self.boxes, self.classes, self.members, self.place
+        while at < len(classes):
+            fresh = [member for member in members[classes[at]] if member[2] not in boxes]
+            at += 1
+            if len(fresh) == 1:
+                place(fresh[0][2])
+            elif fresh:
+                alone: dict[tuple[int, int], int] = {}
+                for label, mark, box in sorted(fresh):
+                    alone[label, mark] = -1 if (label, mark) in alone else box
+                for box in alone.values():
+                    if box >= 0 and box not in boxes:
+                        place(box)
+
+    def place(self, box: int) -> None:
+        self.boxes[box] = None
+        row: Any = self.graph.legs[box]
+        if self.marks and (marks := self.marks.get(self.graph.labels[box])):
+            row = [joined for mark, joined in zip(marks, row, strict=True) if mark >= 0]
+        numbers = self.numbers
+        for joined in row:
+            if joined not in numbers:
+                numbers[joined] = len(numbers)
+                self.classes.append(joined)
+
+    def start_at_rare_boxes(self) -> None:
+        """Go on from each box whose label no other box without a place has."""
+        rest = [(label, box) for box, label in enumerate(self.graph.labels) if box not in self.boxes]
+        counts = Counter([label for label, _ in rest])
+        for _, box in sorted([pair for pair in rest if counts[pair[0]] == 1]):
+            if box not in self.boxes:
+                start = len(self.classes)
+                self.place(box)
+                self.spread(start)
+
+    def finish(self, budget: Budget, thorough: bool) -> None:
+        """Order what is left as a graph with a vertex for each class and box. What has a place becomes colour."""
+        first, places = len(self.members), {box: place for place, box in enumerate(self.boxes)}
+        rest = [(box, label) for box, label in enumerate(self.graph.labels) if box not in places]
+        kinds: dict[int, list[Any]] = {first + box: [(1, label)] for box, label in rest}
+        edges: Edges = {vertex: [] for vertex in kinds}
+        for joined, members in enumerate(self.members):
+            if (number := self.numbers.get(joined)) is not None:
+                for _, mark, box in members:
+                    if box not in places:
+                        kinds[first + box].append((2, mark, number))
+            elif members:
+                kinds[joined], edges[joined] = kind, near = [], []
+                for _, mark, box in members:
+                    if box in places:
+                        kind.append((0, mark, places[box]))
+                    else:
+                        near.append((mark, first + box))
+                        edges[first + box].append((mark, joined))
+        colours = {vertex: tuple(sorted(kind)) for vertex, kind in kinds.items()}
+        for vertex in order_vertices(colours, edges, budget, thorough) if colours else ():
+            if vertex >= first:
+                self.boxes[vertex - first] = None
+            else:
+                self.numbers[vertex] = len(self.classes)
+                self.classes.append(vertex)
+
+    def code(self) -> Hashable:
+        types, boundary, legs, labels, _ = self.graph
+        numbers, marks = self.numbers, self.marks
+        flat: list[Any] = [numbers[joined] for joined in boundary]
+        for box in self.boxes:
+            if labels[box] in marks:
+                flat += sorted(zip(marks[labels[box]], [numbers[joined] for joined in legs[box]], strict=True))
+            else:
+                for joined in legs[box]:
+                    flat.append(numbers[joined])
+        loops = None
+        if len(numbers) < len(types):
+            loops = frozenset(Counter([base for joined, base in enumerate(types) if joined not in numbers]).items())
+        # A box's label gives the types of its legs, and how many there are.
+        edge = tuple([types[joined] for joined in boundary])
+        return edge, tuple([labels[box] for box in self.boxes]), tuple(flat), loops
