@@ -51,6 +51,7 @@ from .render.drawing import (
 )
 from .rewrite.derivation import Derivation as Derivation, Step as Step, derive as derive, next_steps as next_steps
 from .rewrite.distribution import distribute as distribute
+from .rewrite.equality.canonical import canonical as canonical
 from .rewrite.equality.equivalence import equivalent as equivalent
 from .rewrite.normalize import normalize as normalize
 from .rewrite.rules.rule import Rule as Rule
