@@ -91,9 +91,9 @@ def derivation(steps: Derivation) -> Scene:
         made: list[Panel] = []
         diagram, before = steps.start, None
         for step in steps:
-            drawn = figure(diagram, look, before, [(index,) for index in step.changes])
+            drawn = figure(diagram, look, before, step.nested_changes)
             made.append(Panel(drawn.picture, diagram, "=", step.rule, str(step)))
-            before = drawn.through({new: old for new, old in step.kept.items() if old not in step.changes})
+            before = drawn.through({new: old for new, old in step.kept.items() if old not in step.nested_changes})
             diagram = step.diagram
         return [*made, Panel(figure(diagram, look, before).picture, diagram)]
 

@@ -5,7 +5,7 @@ A derivation keeps only its moves. A step's diagram is made when it is asked for
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from threading import RLock
 from typing import Any, NamedTuple, overload
@@ -20,13 +20,16 @@ from cupcap.rewrite.stepwise.places import describe
 from cupcap.rewrite.stepwise.readback import read_back
 from cupcap.rewrite.strategy import simplify
 
+Changes = Mapping[int, Mapping[int, "Changes"]]
+"""Nodes by index. A sum or a frame that is changed within has the changes of those insides, by their index."""
+
 
 class _Snapshot(NamedTuple):
     """The diagram after some moves, the position in its net of each node by number, and what the next move changes."""
 
     diagram: Diagram
     positions: dict[int, int]
-    changes: tuple[int, ...]
+    changes: Changes
 
 
 class _Replay:
@@ -46,12 +49,11 @@ class _Replay:
         with self._lock:
             if played not in self._recent:
                 top = self._play_to(played)
-                nodes = top.living()
-                positions = {node.number: position for position, node in enumerate(nodes)}
-                changed = _changed(top, nodes, self.moves[played]) if played < len(self.moves) else []
+                positions = {node.number: position for position, node in enumerate(top.living())}
+                changed = _changed(top, self.moves[played]) if played < len(self.moves) else {}
                 diagram = read_back(top) if played else self.start
                 self._recent = dict([*self._recent.items()][-2:])
-                self._recent[played] = _Snapshot(diagram, positions, tuple(sorted(positions[at] for at in changed)))
+                self._recent[played] = _Snapshot(diagram, positions, changed)
             return self._recent[played]
 
     def _play_to(self, played: int) -> EditableGraph:
@@ -78,19 +80,21 @@ def _place(graphs: list[EditableGraph], move: Move) -> str:
     return describe(graph, [graph.nodes[number] for number in move.nodes])
 
 
-def _changed(top: EditableGraph, nodes: list[EditableNode], move: Move) -> Iterable[int]:
-    """Return the numbers of the top graph's nodes that a move changes, or that hold the diagram which it changes."""
-    if move.graph == top.number:
-        return move.nodes
+def _changed(top: EditableGraph, move: Move) -> Changes:
+    """Find the nodes that a move changes, and the sums and frames that lead to them."""
 
     @once
-    def holds(contents: Contents) -> bool:
-        return any(inner.number == move.graph or holders(inner.nodes) for inner in contents.graphs)
+    def within(contents: Contents) -> Mapping[int, Changes]:
+        return {at: found for at, inner in enumerate(contents.graphs) if (found := among(inner))}
 
-    def holders(among: list[EditableNode]) -> list[int]:
-        return [node.number for node in among if node.contents and node.kind != "gone" and holds(node.contents)]
+    def among(graph: EditableGraph) -> Changes:
+        nodes = list(enumerate(graph.living()))
+        if graph.number == move.graph:
+            numbers = set(move.nodes)
+            return {at: {} for at, node in nodes if node.number in numbers}
+        return {at: found for at, node in nodes if node.contents and (found := within(node.contents))}
 
-    return holders(nodes)
+    return among(top)
 
 
 class Step:
@@ -124,6 +128,11 @@ class Step:
     @property
     def changes(self) -> tuple[int, ...]:
         """The nodes about to change, as indices into `before.net.nodes`. One inside a sum or a frame marks that."""
+        return tuple(self.nested_changes)
+
+    @property
+    def nested_changes(self) -> Changes:
+        """`changes`, followed into sums and frames: `{0: {1: {2: {}}}}` is node 2 of inside 1 of node 0."""
         return self._replay.snapshot(self._index).changes
 
     @property

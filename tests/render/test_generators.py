@@ -12,6 +12,8 @@ from hypothesis import given, settings, strategies as st
 
 from cupcap import (
     Box,
+    Cap,
+    Cup,
     CupcapError,
     Frame,
     Id,
@@ -20,6 +22,7 @@ from cupcap import (
     Swap,
     Ty,
     Word,
+    derive,
     draw_equation,
     normalize,
     text_picture,
@@ -238,6 +241,20 @@ def test_a_users_own_kinds_are_drawn_by_what_they_say_of_themselves():
 def test_a_dot_whose_legs_do_not_commute_keeps_their_order():
     swapped = [normalize(Swap(n, n) >> dot) for dot in (Product("m", n @ n, n), Spider(n, 2, 1, "X"))]
     assert [(swaps(each), crossings(picture(each))) for each in swapped] == [(0, 1), (0, 0)]
+
+
+@pytest.mark.parametrize("hold", [lambda d: Frame("not", n, n, f, d), lambda d: Frame("not", n, n, f + d)])
+def test_a_step_inside_a_frame_lights_up_what_it_changes_there(hold):
+    snake, spiders = n @ Cap(n.r, n) >> Cup(n, n.r) @ n, Spider(n, 1, 1, "X", 0.25) >> Spider(n, 1, 1, "X", 0.5)
+    drawn = derive(hold(spiders >> f >> snake)).draw(width=10_000).picture()
+    assert names(drawn).count("not") == 3
+    assert names(drawn, "phase")[-1] == "3π/4"
+    assert [shape.kind for shape in drawn.shapes if shape.changing] == ["spider", "spider"]
+    holes = shapes(drawn, "hole")
+    lit = [(*wire.points[0], *wire.points[0]) for wire in drawn.wires if wire.tone == "changing"]
+    assert len(lit) == 4
+    assert all(any(holds(hole[1:5], point) for hole in holes) for point in lit)
+    assert faults(drawn) == []
 
 
 @needs("pdflatex", "pdftotext")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box
@@ -28,8 +28,8 @@ from cupcap.render.picture import DrawnShape, Label, Picture, Point, Runs, Wire,
 from cupcap.render.runs import plain, type_runs
 from cupcap.rewrite.separation.separate import carriers
 
-NodePath = tuple[int, ...]
-"""A node's index. For one within a sum or a frame: that node's index, the index of the inside, and its path there."""
+if TYPE_CHECKING:
+    from cupcap.rewrite.derivation import Changes
 
 
 class FigureOptions:
@@ -37,12 +37,12 @@ class FigureOptions:
 
     def __init__(self, metrics: Metrics, names: Labeller, types: bool, shade: bool | None, width: float) -> None:
         self.metrics, self.names, self.types, self.shade, self.width = metrics, names, types, shade, width
-        self.interior = once(self._interior)
+        self.shared_interior = once(self.interior)
 
-    def _interior(self, node: Generator, changing: tuple[NodePath, ...]) -> Picture:
-        """Return what is drawn within a sum or a frame. Each path here starts with the index of an inside."""
-        paths, metrics = _beneath(changing), self.metrics
-        insides = [figure(part, self, None, paths.get(at, ())).picture for at, part in enumerate(node.inside)]
+    def interior(self, node: Generator, changes: Mapping[int, Changes] | None = None) -> Picture:
+        """Return what is drawn within a sum or a frame. `changes` has those of each inside."""
+        changes, metrics = changes or {}, self.metrics
+        insides = [figure(part, self, None, changes.get(at)).picture for at, part in enumerate(node.inside)]
         if node.outline == "sum":
             return terms_of_sum(insides, metrics, self.width)
         # The picture of a sum has no open wires, whatever its type.
@@ -69,11 +69,15 @@ class Figure(NamedTuple):
 
 
 def figure(
-    diagram: Diagram, look: FigureOptions, before: Figure | None = None, changing: Collection[NodePath] = ()
+    diagram: Diagram, look: FigureOptions, before: Figure | None = None, changes: Changes | None = None
 ) -> Figure:
-    """Lay out a diagram. Nodes stay in the spots that they had `before` if they can. Those in `changing` are marked."""
-    nodes, within = diagram.net.nodes, _beneath(changing)
-    interiors = {at: look.interior(node, within.get(at, ())) for at, node in enumerate(nodes) if node.depth}
+    """Lay out a diagram. Nodes stay in the spots that they had `before` if they can. Those in `changes` are marked."""
+    nodes, changes = diagram.net.nodes, changes or {}
+    interiors = {
+        at: look.interior(node, changes[at]) if changes.get(at) else look.shared_interior(node)
+        for at, node in enumerate(nodes)
+        if node.depth
+    }
     if interiors and diagram.net.sole_node() is not None and nodes[0].outline == "sum":
         return Figure(interiors[0], {})
     if not nodes and not diagram.dom:
@@ -86,17 +90,11 @@ def figure(
     if layout.displaced and possible:
         bent = _PlacedNet(diagram, look, interiors, kept, arrange(diagram.net, needed + possible, enough))
         layout = min(layout, bent, key=lambda each: each.displaced)
-    return layout.figure({path[0] for path in changing if not path[1:]})
+    return layout.figure({at for at, within in changes.items() if not within})
 
 
 def _swaps(nodes: Sequence[Generator]) -> int:
     return sum(node.outline == "swap" for node in nodes)
-
-
-def _beneath(paths: Collection[NodePath]) -> dict[int, tuple[NodePath, ...]]:
-    """Group the paths that go on past their first index by that index, and drop it."""
-    firsts = {path[0] for path in paths if path[1:]}
-    return {first: tuple(path[1:] for path in paths if path[0] == first and path[1:]) for first in firsts}
 
 
 def _misaligned(diagram: Diagram, kept: Mapping[int, Spot]) -> tuple[list[int], list[int]]:
