@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from cupcap.diagrams.net import BOUNDARY, Net
+from cupcap.io.collector import uncollected
 
 _Entry = tuple[int, tuple[tuple[int, int], ...]]
 
@@ -15,6 +16,7 @@ _Entry = tuple[int, tuple[tuple[int, int], ...]]
 _FEW, _MOST_ROUNDS = 4, 16
 
 
+@uncollected
 def graph_key(net: Net) -> Hashable:
     """Return a value that is equal exactly for nets with the same graph, in whatever order they list their nodes."""
     if (node := net._replace(origins=()).sole_node()) is not None:

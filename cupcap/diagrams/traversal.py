@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Reversible
+from collections.abc import Callable, Hashable, Iterable, Reversible, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
 
 _Node = TypeVar("_Node", bound=Hashable)
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_depth = attrgetter("depth")
 
 
 def once(function: _Function) -> _Function:
@@ -38,11 +41,14 @@ def once(function: _Function) -> _Function:
     return cast(_Function, remembered)
 
 
-def nested(diagram: Diagram) -> list[Generator]:
+def nested(diagram: Diagram) -> Sequence[Generator]:
     """List a diagram's nodes in order, each followed by those inside it. A node that recurs is entered once."""
+    nodes = diagram.net.nodes
+    if not any(map(_depth, nodes)):
+        return nodes
     found: list[Generator] = []
     entered: set[int] = set()
-    pending = list(reversed(diagram.net.nodes))
+    pending = list(reversed(nodes))
     while pending:
         node = pending.pop()
         found.append(node)

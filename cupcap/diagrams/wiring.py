@@ -12,6 +12,7 @@ from cupcap.diagrams.hypergraph import Hypergraph, unite
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
+from cupcap.io.collector import uncollected
 
 if TYPE_CHECKING:
     from cupcap.diagrams.generators import Box, Sum
@@ -32,6 +33,7 @@ class Wiring(NamedTuple):
     """The class of each wire of the net."""
 
 
+@uncollected
 def read_wiring(net: Net) -> Wiring:
     """Yank, fuse and unswap in near-linear time."""
     sources = net.sources

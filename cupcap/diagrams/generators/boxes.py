@@ -35,6 +35,7 @@ ARGUMENTS = (
 )
 """What a word's legs can take."""
 
+_NO_PARAMS = ()
 # What a diagram works out when it is first asked, and so what a changed copy must forget.
 _VIEWS = ("_net", "_wiring", "_graph", "_hash", "backend_form")
 
@@ -78,7 +79,7 @@ class Box(Generator):
         self, name: str, dom: Ty, cod: Ty, role: str | None = None, params: Iterable[Parameter] = (), data: Any = None
     ) -> None:
         self._set_name_and_type(name, dom, cod, role)
-        if data is not None or type(params) is not tuple or params or self.kind != "box":
+        if params is not _NO_PARAMS or data is not None or self.kind != "box":
             self._set_params(params)
             self._set_data(data)
             self._set_key()
@@ -368,7 +369,11 @@ class Word(Box):
                     f"for each leg with an odd adjoint, but it was given {labels}."
                 )
             role = " ".join(labels)
-        Box.__init__(self, name, UNIT, type, role, params, data)
+        # Words are made by the million, so the usual one saves a call.
+        if params is _NO_PARAMS and data is None and self.kind == "box":
+            self._set_name_and_type(name, UNIT, type, role)
+        else:
+            Box.__init__(self, name, UNIT, type, role, params, data)
         self._notes = lemma, pos, span
         if role is not None:
             self._arguments = _labels_of(role, type)

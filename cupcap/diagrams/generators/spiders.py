@@ -69,10 +69,11 @@ class Spider(Routing):
         >>> print(Spider.between(Ty(), n.r @ n @ n.l))
         Spider.between(Ty(), n.r @ n @ n.l)
         """
-        require_types("Spider.between", dom, cod)
-        if colour is not None or type(phase) is not int:
-            colour, phase = _checked(colour, phase)
-        return _node(dom, cod, _base_of(dom, cod), colour, phase)
+        if not (isinstance(dom, Ty) and isinstance(cod, Ty)):
+            require_types("Spider.between", dom, cod)
+        if colour is None and type(phase) is int and not phase:
+            return _plain_between(dom, cod)
+        return _node(dom, cod, _base_of(dom, cod), *_checked(colour, phase))
 
     @property
     def type(self) -> Ty:
@@ -226,6 +227,10 @@ def _spider(type: Ty, n_in: int, n_out: int, colour: str | None, phase: Paramete
 
 
 @lru_cache(maxsize=1 << 12)
+def _plain_between(dom: Ty, cod: Ty) -> Spider:
+    return _node(dom, cod, _base_of(dom, cod), None, 0)
+
+
 def _base_of(dom: Ty, cod: Ty) -> Ty:
     bases: set[Ty] = {wire.base for wire in {*dom, *cod}}
     if len(bases) != 1:

@@ -40,7 +40,7 @@ class _DocumentWriter:
     def __init__(self) -> None:
         self.table: list[dict[str, Any]] = []
         self.version = 1
-        self.row, self.node, self.type = once(self._row), once(self._node), once(self._type)
+        self.row, self.node = once(self._row), once(self._node)
 
     def _row(self, inside: Diagram) -> int:
         self.table.append(self.diagram(inside))
@@ -53,18 +53,22 @@ class _DocumentWriter:
             nodes.append({**self.node(node), **(origin._asdict() if origin else {}), "in": [*ins], "out": [*outs]})
         return {"dom": self.type(net.dom), "in": [*range(len(net.dom))], "nodes": nodes, "out": list(net.outputs)}
 
-    def _type(self, ty: Any) -> Any:
-        if any(wire.rank for wire in ty):
+    def type(self, ty: Any) -> Any:
+        wires = write_type(ty)
+        if 3 in map(len, wires):
             self.version = VERSION
-        return write_type(ty)
+        return wires
 
     def _node(self, node: Generator) -> dict[str, Any]:
         fields: dict[str, Any] = {}
+        defaults = node.defaults
         for name, value in describe(node, None).items():
-            default = node.defaults.get(name, fields)
-            if type(value) is type(default) and value == default:
+            default = defaults.get(name, fields)
+            if value is default or (type(value) is type(default) and value == default):
                 continue
-            if name in _TYPED:
+            if type(value) is str:
+                fields[name] = value
+            elif name in _TYPED:
                 fields[name] = self.type(value)
             elif name in _HELD:
                 fields[name] = [*map(self.row, value)]

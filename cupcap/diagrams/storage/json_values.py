@@ -1,6 +1,7 @@
 """Types, numbers, arrays and SymPy expressions as JSON. What JSON has no form for is an object of one named field."""
 
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 from numbers import Integral
 from typing import Any
@@ -45,6 +46,7 @@ _ENTRIES: dict[str, set[type]] = {"b": {bool}, "i": {int}, "u": {int}, "f": {int
 _CONSTANTS = ("pi", "E", "I")
 
 
+@lru_cache(maxsize=1 << 10)
 def write_type(ty: Ty) -> list[tuple[Any, ...]]:
     """List a type's wires: a name and an adjoint each, and a rank too for a bond."""
     return [(wire.name, wire.z, wire.rank) if wire.rank else (wire.name, wire.z) for wire in ty]
@@ -56,7 +58,8 @@ def read_type(wires: Any, name: str) -> Ty:
         isinstance(wire, list) and len(wire) in (2, 3) and type(wire[1]) is int for wire in wires
     ):
         raise DiagramError(f'"{name}" must be a list of wires, each a name and a whole number of adjoints.')
-    return Ty.join((Ty.bond(*rank) if rank else Ty(basic)).adjoint(z) for basic, z, *rank in wires)
+    basics = [(Ty.bond(wire[2]) if len(wire) == 3 else Ty(wire[0]), wire[1]) for wire in wires]
+    return Ty.join([basic.adjoint(z) if z else basic for basic, z in basics])
 
 
 def write_value(value: Any) -> Any:
