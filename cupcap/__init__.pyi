@@ -22,7 +22,7 @@ from .diagrams.generators import (
 from .diagrams.types import Ty as Ty
 from .errors import CupcapError as CupcapError
 from .experiments.agreement import experiment as experiment
-from .experiments.choices import disambiguate as disambiguate, paraphrase as paraphrase
+from .experiments.candidates import disambiguate as disambiguate, paraphrase as paraphrase
 from .experiments.entailment import entailment as entailment, entailment_experiment as entailment_experiment
 from .experiments.reports import Report as Report
 from .experiments.survey import entanglement as entanglement

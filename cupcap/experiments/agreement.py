@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cupcap.errors import CupcapError
-from cupcap.experiments.judged import BAGS, Ordering, Ranking, Scored
+from cupcap.experiments.rated_tasks import BAGS, Ordering, Ranking, Scored
 from cupcap.experiments.ratings import Ratings, read_ratings
-from cupcap.experiments.reports import Report, Table
-from cupcap.experiments.scoring import Embedder, Nearness, given_or_built_in
+from cupcap.experiments.reports import Report, ReportTable
+from cupcap.experiments.scoring import Nearness, Scorer, given_or_built_in
 from cupcap.experiments.statistics import Bootstrap, estimate
 from cupcap.grammar.parsing import Words
 from cupcap.io.files import StrPath
@@ -85,7 +85,7 @@ def experiment(
     paths = [ratings] if isinstance(ratings, str | PathLike) or not isinstance(ratings, Iterable) else list(ratings)
     if not all(isinstance(path, str | PathLike) for path in paths):
         raise CupcapError("experiment takes the path of a file of ratings, or a list of paths.")
-    model, done, tables = given_or_built_in(model), 0, list[Table]()
+    model, done, tables = given_or_built_in(model), 0, list[ReportTable]()
     tasks = [
         (Path(path).name, Ordering(found, lexicon, pin) if isinstance(found, Ratings) else Ranking(found))
         for path in paths
@@ -95,8 +95,8 @@ def experiment(
     for (name, task), choices in zip(tasks, plans, strict=True):
         results = {}
         for label, choice in choices.items():
-            embedder = Embedder(model, choice)
-            results[label] = _resampled(task, task.score(embedder), bootstrap)._replace(error=embedder.error)
+            scorer = Scorer(model, choice)
+            results[label] = _resampled(task, task.score(scorer), bootstrap)._replace(error=scorer.error)
             if progress:
                 progress(done := done + 1, sum(map(len, plans)))
         if against is None and (people := task.people()):
@@ -125,7 +125,9 @@ def _resampled(task: _Task, scored: Scored, bootstrap: Bootstrap) -> _Result:
     return _Result(scored, dict(zip(figures, draws, strict=True)), None)
 
 
-def _tables(task: _Task, source: dict[str, str], results: dict[str, _Result], against: str | None) -> Iterator[Table]:
+def _tables(
+    task: _Task, source: dict[str, str], results: dict[str, _Result], against: str | None
+) -> Iterator[ReportTable]:
     base, lead = ({}, {}) if against is None else (results[against].draws, {"against": against})
     for statistic in task.statistics:
         rows: list[dict[str, Any]] = []
@@ -137,7 +139,7 @@ def _tables(task: _Task, source: dict[str, str], results: dict[str, _Result], ag
                 row = {**source, "statistic": statistic, "composition": label, **lead, **figures, **coverage}
                 rows.append(row | {"error": error and str(error)})
         title = f"{source['file']}, {source['kind']}: {statistic}" + f", less that of {against}" * bool(against)
-        yield Table(title, _HEADINGS, rows)
+        yield ReportTable(title, _HEADINGS, rows)
 
 
 def _notes(task: _Task, results: dict[str, _Result], bootstrap: Bootstrap) -> Iterator[str]:

@@ -9,11 +9,11 @@ import numpy as np
 
 from cupcap.diagrams.generators import Box
 from cupcap.errors import TensorError
-from cupcap.experiments.items import Item, diagrams_of, text_of
 from cupcap.experiments.ratings import read_entailments
-from cupcap.experiments.reports import Report, Table
-from cupcap.experiments.scoring import Embedder, given_or_built_in
+from cupcap.experiments.reports import Report, ReportTable
+from cupcap.experiments.scoring import Scorer, given_or_built_in
 from cupcap.experiments.statistics import Bootstrap, area_under_curve, best_threshold, estimate, mean
+from cupcap.experiments.stimuli import Stimulus, diagrams_of, text_of
 from cupcap.grammar.parsing import Words
 from cupcap.io.files import StrPath
 from cupcap.semantics.compositions import Choice
@@ -161,11 +161,11 @@ def entailment_experiment(
         "curve."
     )
     headings = _HEADINGS | {"f1": "F1", "auc": "AUC", "scored": "Scored"}
-    return Report([Table(f"{Path(test).name}: entailment", headings, rows, [note])])
+    return Report([ReportTable(f"{Path(test).name}: entailment", headings, rows, [note])])
 
 
 def _all_degrees(
-    pairs: list[tuple[Item, Item]],
+    pairs: list[tuple[Stimulus, Stimulus]],
     model: Model,
     compositions: str | Sequence[str],
     lexicon: Words | None,
@@ -174,10 +174,10 @@ def _all_degrees(
     diagrams = diagrams_of((item for pair in pairs for item in pair), lexicon, pin)
     scores: dict[tuple[str, str], Array] = {}
     for composition in [compositions] if isinstance(compositions, str) else compositions:
-        embedder = Embedder(model, composition)
-        found = embedder.pairs([(diagrams[a], diagrams[b]) for a, b in pairs], degrees, len(MEASURES))
-        if embedder.error and np.isnan(found).all():
-            raise _explained(embedder.error, model)
+        scorer = Scorer(model, composition)
+        found = scorer.pairs([(diagrams[a], diagrams[b]) for a, b in pairs], degrees, len(MEASURES))
+        if scorer.error and np.isnan(found).all():
+            raise _explained(scorer.error, model)
         scores |= {(composition, name): values for name, values in zip(MEASURES, found.T, strict=True)}
     return scores
 

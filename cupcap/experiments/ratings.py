@@ -9,11 +9,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from cupcap.errors import FileError
-from cupcap.experiments.items import ROLES, Item, Tagged
+from cupcap.experiments.stimuli import ROLES, Stimulus, Tagged
 from cupcap.io.files import StrPath
 from cupcap.io.tables import Row, has_decimal_commas, is_number, number, plain, read_table
 
-Pair = tuple[Item, Item]
+Pair = tuple[Stimulus, Stimulus]
 
 
 class Ratings(NamedTuple):

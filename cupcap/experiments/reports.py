@@ -28,7 +28,7 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """Rows of results. Text and LaTeX show the keys that have `headings`; CSV and JSON have them all."""
 
     title: str
@@ -49,7 +49,7 @@ class Table:
 class Report:
     """The tables of an experiment. It prints as text.
 
-    >>> report = Report([Table("Owls", {"name": "Name", "rho": "ρ"}, [{"name": "R&D", "rho": 0.5}])])
+    >>> report = Report([ReportTable("Owls", {"name": "Name", "rho": "ρ"}, [{"name": "R&D", "rho": 0.5}])])
     >>> report
     Owls
     <BLANKLINE>
@@ -59,7 +59,7 @@ class Report:
     [{'name': 'R&D', 'rho': 0.5}]
     """
 
-    tables: list[Table]
+    tables: list[ReportTable]
 
     def records(self) -> list[dict[str, Any]]:
         """Return all the rows, flat, as `pandas.DataFrame` takes them. An interval's keys end `_low` and `_high`."""
@@ -94,7 +94,7 @@ class Report:
         return self.text().rstrip("\n")
 
 
-FORMATS: dict[str, Callable[[Report], str]] = {
+REPORT_FORMATS: dict[str, Callable[[Report], str]] = {
     ".txt": Report.text,
     ".csv": Report.csv,
     ".tsv": lambda report: report.csv("\t"),
@@ -106,9 +106,11 @@ FORMATS: dict[str, Callable[[Report], str]] = {
 
 def format_of(path: StrPath) -> Callable[[Report], str]:
     """Return the way to write a report that a path's suffix names."""
-    if (suffix := Path(path).suffix.lower()) not in FORMATS:
-        raise FileError(f'"{suffix or path}" names no format for a table. The suffixes are {", ".join(FORMATS)}.')
-    return FORMATS[suffix]
+    if (suffix := Path(path).suffix.lower()) not in REPORT_FORMATS:
+        raise FileError(
+            f'"{suffix or path}" names no format for a table. The suffixes are {", ".join(REPORT_FORMATS)}.'
+        )
+    return REPORT_FORMATS[suffix]
 
 
 def _flat(row: dict[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -138,7 +140,7 @@ def _shown(value: Any) -> str:
     return "" if value is None else f"{value:.3f}" if isinstance(value, float) else f"{value:,}"
 
 
-def _text(table: Table) -> str:
+def _text(table: ReportTable) -> str:
     rows, numeric = table.cells(), table.numeric()
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
@@ -151,7 +153,7 @@ def _text(table: Table) -> str:
     return "\n".join([table.title, "", *map(line, rows), *([""] if notes else []), *notes, ""])
 
 
-def _latex(table: Table) -> str:
+def _latex(table: ReportTable) -> str:
     # Lists of numbers would not fit a page.
     lists = {key for row in table.rows for key, value in row.items() if isinstance(value, list)}
     table = replace(table, headings={key: text for key, text in table.headings.items() if key not in lists})

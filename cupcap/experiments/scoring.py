@@ -7,7 +7,7 @@ import numpy as np
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, TensorError
-from cupcap.experiments.items import Parsed
+from cupcap.experiments.stimuli import Analysis
 from cupcap.semantics.compositions import Choice
 from cupcap.semantics.embedding.precision import normalised
 from cupcap.semantics.models.model import Model
@@ -16,7 +16,7 @@ from cupcap.semantics.sources import Array
 # Figures that differ only by float32's rounding are ties: cosines to these decimals, and distances to this share.
 _DECIMALS, _NOISE = 7, 1e-6
 
-Pair = tuple[Parsed, Parsed]
+Pair = tuple[Analysis, Analysis]
 
 
 def given_or_built_in(model: Model | None) -> Model:
@@ -26,7 +26,7 @@ def given_or_built_in(model: Model | None) -> Model:
     return model or Model.load()
 
 
-class Embedder:
+class Scorer:
     """Embeds with one composition, and remembers what it had to guess and why it first failed."""
 
     def __init__(self, model: Model, composition: Choice | None) -> None:
@@ -34,7 +34,7 @@ class Embedder:
         self.guesses: dict[str, None] = {}
         self.error: CupcapError | None = None
 
-    def rows(self, sentences: Sequence[Parsed]) -> Iterator[Array | None]:
+    def rows(self, sentences: Sequence[Analysis]) -> Iterator[Array | None]:
         """Yield each sentence's row in double precision, or `None`."""
         for row in self.model.embed_each(sentences, self.composition, on_guess=self.guesses.setdefault):
             if isinstance(row, CupcapError):
@@ -72,9 +72,9 @@ class Nearness(NamedTuple):
     euclidean: Array
 
 
-def pair_nearness(embedder: Embedder, pairs: Sequence[Pair]) -> Nearness:
+def pair_nearness(scorer: Scorer, pairs: Sequence[Pair]) -> Nearness:
     """Compare the two sentences of each pair."""
-    return _nearness(*embedder.pairs(pairs, _products, 4).T)
+    return _nearness(*scorer.pairs(pairs, _products, 4).T)
 
 
 def cross_nearness(left: Sequence[Array | None], right: Sequence[Array | None]) -> Nearness:

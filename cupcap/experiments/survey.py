@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cupcap.errors import CupcapError, TensorError
-from cupcap.experiments.reports import Report, Table
+from cupcap.experiments.reports import Report, ReportTable
 from cupcap.experiments.scoring import given_or_built_in
 from cupcap.experiments.spectra import LABELS, TENSORS, Measured, measure
 from cupcap.experiments.statistics import spearman
@@ -97,10 +97,12 @@ def entanglement(
     notes = [note for part, note in _LEGEND.items() if any(part in row["tensor"] for row in rows)]
     named = {"space": "Space"} if any(data) else {}
     if asked is None if mean is None else mean:
-        table = Table("Entanglement: means over words", named | _MEANS, _means(rows), [*notes, *_dependence(rows)])
+        table = ReportTable(
+            "Entanglement: means over words", named | _MEANS, _means(rows), [*notes, *_dependence(rows)]
+        )
     else:
         order = {word: at for at, word in enumerate(dict.fromkeys(word for _, word in jobs))}
-        table = Table("Entanglement", named | _EACH, sorted(rows, key=lambda row: order[row["word"]]), notes)
+        table = ReportTable("Entanglement", named | _EACH, sorted(rows, key=lambda row: order[row["word"]]), notes)
     if least > 1:
         table.notes.append(f"Tensors made from fewer than {least:,} distinct triples or phrases are left out.")
     return Survey([table], () if asked is None else missing)

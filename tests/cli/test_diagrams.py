@@ -134,6 +134,6 @@ def test_explain_takes_a_diagram_without_words(run):
 
 
 def test_a_report_fits_the_terminal(run, monkeypatch):
-    monkeypatch.setattr("cupcap.cli.output.results.terminal_width", lambda: 28)
+    monkeypatch.setattr("cupcap.cli.output.diagram_output.terminal_width", lambda: 28)
     drawn = [line for line in run("explain", "happy kids play games").out.splitlines() if "│" in line]
     assert 0 < max(map(len, drawn)) <= 28

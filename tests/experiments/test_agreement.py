@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import spearmanr
 
 from cupcap import CupcapError, Model, expand, experiment
-from cupcap.experiments.judged import MEANS, SINGLE
+from cupcap.experiments.rated_tasks import MEANS, SINGLE
 
 VERBS = ("win", "lose", "watch")
 HEADER = "subject1 verb1 object1 subject2 verb2 object2 score\n"

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from cupcap import CupcapError, Ty, triples
-from cupcap.experiments.items import diagram_of, text_of
 from cupcap.experiments.ratings import read_entailments, read_ratings, read_verbs
+from cupcap.experiments.stimuli import diagram_of, text_of
 
 
 def texts(path):

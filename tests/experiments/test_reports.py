@@ -7,14 +7,14 @@ import pytest
 from rich.cells import cell_len
 
 from cupcap import CupcapError, Report
-from cupcap.experiments.reports import Estimate, Table
+from cupcap.experiments.reports import Estimate, ReportTable
 
 NAMES = ["R&D_50% \\input{x}", "[1] *", "=1+1", "国立"]
 
 
 def report(names=NAMES):
     rows = [{"name": name, "rho": Estimate(-0.5, -0.75, 0.25), "count": 1200} for name in names]
-    return Report([Table("#1 $", {"name": "Name", "rho": "ρ", "count": "Count"}, rows, ["a_b ^ c"])])
+    return Report([ReportTable("#1 $", {"name": "Name", "rho": "ρ", "count": "Count"}, rows, ["a_b ^ c"])])
 
 
 def test_columns_line_up():
@@ -28,7 +28,7 @@ def test_csv_splits_intervals_and_holds_no_formula():
 
 
 def test_json_has_no_infinity():
-    assert json.loads(Report([Table("", {}, [{"threshold": float("inf")}])]).json()) == {"threshold": None}
+    assert json.loads(Report([ReportTable("", {}, [{"threshold": float("inf")}])]).json()) == {"threshold": None}
 
 
 def test_latex_keeps_text_as_text():

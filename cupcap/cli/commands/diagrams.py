@@ -12,7 +12,7 @@ from typer import Option
 import cupcap
 from cupcap.cli import options as o
 from cupcap.cli.input import SentenceInput
-from cupcap.cli.output.results import DiagramOutput, sketch, terminal_width
+from cupcap.cli.output.diagram_output import DiagramOutput, sketch, terminal_width
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
@@ -36,7 +36,7 @@ def parse(
 
     Example: cupcap parse "kids play games in parks" --readings 2
     """
-    from cupcap.cli.output.describing import grammar, report, section
+    from cupcap.cli.output.sections import grammar, report, section
     from cupcap.grammar.parsing import unused_pins
 
     def show(item: Item, diagram: Diagram, number: int) -> None:
@@ -112,7 +112,7 @@ def simplify(
 
     Example: cupcap simplify "kids play games" --steps
     """
-    from cupcap.cli.output.describing import report, section, step_records
+    from cupcap.cli.output.sections import report, section, step_records
 
     own = cupcap.Rule.load(rules) if rules else []
 

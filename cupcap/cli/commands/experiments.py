@@ -9,7 +9,7 @@ from typer import Argument, BadParameter, Exit, Option
 
 from cupcap.cli import options as o
 from cupcap.cli.console import progress, warn
-from cupcap.cli.output import reporting as r
+from cupcap.cli.output import report_output as r
 
 if TYPE_CHECKING:
     from cupcap.semantics.models.model import Model

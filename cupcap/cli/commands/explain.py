@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from cupcap.cli import options as o
 from cupcap.cli.console import say, say_json, warn_of_guesses
 from cupcap.cli.input import SentenceInput
-from cupcap.cli.output.results import DiagramOutput
+from cupcap.cli.output.diagram_output import DiagramOutput
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram

@@ -12,11 +12,11 @@ from typer import Argument, BadParameter, Option
 from cupcap.cli import options as o
 from cupcap.cli.console import warn_of_guesses
 from cupcap.cli.input import SentenceInput
-from cupcap.cli.output import reporting as r
+from cupcap.cli.output import report_output as r
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
-    from cupcap.experiments.choices import Candidate
+    from cupcap.experiments.candidates import Candidate
     from cupcap.experiments.reports import Report
 
 
@@ -31,7 +31,7 @@ def paraphrase(
 
     Example: cupcap paraphrase "programme faces difficulty" "project hits problem" "man shut doors"
     """
-    from cupcap.experiments import choices
+    from cupcap.experiments import candidates
 
     guessed: list[str] = []
     texts, diagrams = zip(*_parsed(source, pairs), strict=True)
@@ -39,11 +39,11 @@ def paraphrase(
         wanted = "an even number of sentences" if pairs else "two sentences or more"
         raise BadParameter(f"Give {wanted}, each in quotes, not {len(texts)}.")
     firsts, seconds = (diagrams[::2], diagrams[1::2]) if pairs else (repeat(diagrams[0]), diagrams[1:])
-    ranked = choices.paraphrase(
+    ranked = candidates.paraphrase(
         zip(firsts, seconds, strict=False), setup.model, setup.composition, on_guess=guessed.append
     )
     text_of = dict(zip(map(id, diagrams), texts, strict=True))
-    named = [choices.Candidate(text_of[id(a)], text_of[id(b)], cosine) for a, b, cosine in ranked]
+    named = [candidates.Candidate(text_of[id(a)], text_of[id(b)], cosine) for a, b, cosine in ranked]
     sink.give(_ranking("The best paraphrase first", "Paraphrase", named))
     warn_of_guesses(guessed)
 
@@ -67,10 +67,10 @@ def disambiguate(
 
     Example: cupcap disambiguate "man drew sword" drew pulled sketched
     """
-    from cupcap.experiments import choices
+    from cupcap.experiments import candidates
 
     guessed: list[str] = []
-    ranked = choices.disambiguate(
+    ranked = candidates.disambiguate(
         sentence,
         word,
         o.split_words(senses),
@@ -85,10 +85,10 @@ def disambiguate(
 
 
 def _ranking(title: str, heading: str, ranked: list[Candidate]) -> Report:
-    from cupcap.experiments.reports import Report, Table
+    from cupcap.experiments.reports import Report, ReportTable
 
     headings = {"sentence": "Sentence", "candidate": heading, "cosine": "Cosine"}
-    return Report([Table(title, headings, [candidate._asdict() for candidate in ranked])])
+    return Report([ReportTable(title, headings, [candidate._asdict() for candidate in ranked])])
 
 
 def entailment(
@@ -130,7 +130,7 @@ def entailment(
 
 def _both_ways(sentences: list[tuple[str, Diagram]], setup: o.ModelOptions, compositions: list[str]) -> Report:
     from cupcap.experiments import entailment as library
-    from cupcap.experiments.reports import Report, Table
+    from cupcap.experiments.reports import Report, ReportTable
 
     rows, guessed = [], list[str]()
     for name in compositions:
@@ -138,4 +138,4 @@ def _both_ways(sentences: list[tuple[str, Diagram]], setup: o.ModelOptions, comp
             found = library.entailment(premise, hypothesis, setup.model, name, on_guess=guessed.append)
             rows.append({"composition": name, "premise": a, "hypothesis": b, **found})
     warn_of_guesses(guessed)
-    return Report([Table("Degrees of entailment, from 0 to 1", {key: key.capitalize() for key in rows[0]}, rows)])
+    return Report([ReportTable("Degrees of entailment, from 0 to 1", {key: key.capitalize() for key in rows[0]}, rows)])

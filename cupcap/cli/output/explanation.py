@@ -9,8 +9,8 @@ import cupcap
 from cupcap.backends.contraction.tensors import Sizes, Tensors, look_up
 from cupcap.backends.entanglement import separate_tensors
 from cupcap.cli.options import Setup
-from cupcap.cli.output.describing import columns, grammar, report, section, step_records
-from cupcap.cli.output.results import sketch
+from cupcap.cli.output.diagram_output import sketch
+from cupcap.cli.output.sections import columns, grammar, report, section, step_records
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
 from cupcap.errors import LimitError

@@ -16,7 +16,7 @@ from cupcap.io.workers import Workers, hire
 from cupcap.semantics.building import skipgram
 from cupcap.semantics.building.corpus import corpus_files, read_chunks
 from cupcap.semantics.building.counts import Contexts, count_phrases, count_words
-from cupcap.semantics.building.phrase_selection import Cells, choose_phrases, choose_triples
+from cupcap.semantics.building.phrase_selection import PairCounts, choose_phrases, choose_triples
 from cupcap.semantics.building.recipes import Recipe, recipe_named
 from cupcap.semantics.building.shards import Shard
 from cupcap.semantics.building.slots import fit_slots
@@ -29,8 +29,8 @@ from cupcap.semantics.building.vocabulary import (
     inflections,
     word_weights,
 )
-from cupcap.semantics.building.words import Words, fit_words
-from cupcap.semantics.building.work import Work, is_shard
+from cupcap.semantics.building.word_vectors import WordVectors, fit_words
+from cupcap.semantics.building.work_folder import WorkFolder, is_shard
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.models.folder import as_lines, check_destination, is_model_file, write_folder
 from cupcap.semantics.models.guesses import GuessingData
@@ -71,7 +71,7 @@ def build(
     """
     recipe = recipe if isinstance(recipe, Recipe) else recipe_named(recipe)
     target = Path(output).resolve()
-    shards = Work(target.parent / f"{target.name}.building" if work is None else Path(work))
+    shards = WorkFolder(target.parent / f"{target.name}.building" if work is None else Path(work))
     files = _inputs([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     check_destination(output)
     try:
@@ -109,7 +109,7 @@ def _size(file: Path) -> int | None:
 @dataclass(frozen=True)
 class _Stages:
     recipe: Recipe
-    shards: Work
+    shards: WorkFolder
     workers: Workers
     progress: Callable[[Progress], None]
 
@@ -138,7 +138,7 @@ class _Stages:
         *counts, phrases = self._count("Counting contexts", partial(count_words, vocabulary=vocabulary, recipe=recipe))
         arrays |= choose_triples(phrases, size, recipe).arrays("triples")
         chosen = choose_phrases(phrases, size, recipe)
-        pairs = [Cells.of(phrases, kind, size) for kind in (Phrase.SUBJECT_VERB, Phrase.VERB_OBJECT)]
+        pairs = [PairCounts.of(phrases, kind, size) for kind in (Phrase.SUBJECT_VERB, Phrase.VERB_OBJECT)]
         del phrases
         self.progress(Progress("Fitting the space", 0, 1))
         words = fit_words(Contexts(*counts), vocabulary, recipe)
@@ -147,7 +147,7 @@ class _Stages:
         arrays |= fit_slots(pairs[0], pairs[1], words.nouns, recipe.word_group)
         return vocabulary, arrays | words.arrays | self._phrases(chosen, vocabulary, words)
 
-    def _phrases(self, chosen: Cells, vocabulary: Vocabulary, words: Words) -> Arrays:
+    def _phrases(self, chosen: PairCounts, vocabulary: Vocabulary, words: WordVectors) -> Arrays:
         """Return the phrases that have contexts, with their holistic vectors and their share of the skip-gram."""
         if not len(chosen.keys):
             return chosen.arrays("phrases")

@@ -29,7 +29,7 @@ LONE_ARGUMENTS = 20
 MIN_PHRASE_COUNT = 3
 
 
-class Cells(NamedTuple):
+class PairCounts(NamedTuple):
     """Counted pairs of arguments under keys. An argument is a lemma's place, or -1."""
 
     keys: Integers
@@ -38,20 +38,20 @@ class Cells(NamedTuple):
     counts: Integers
 
     @classmethod
-    def of(cls, table: csr_array, kind: Phrase, size: int) -> "Cells":
+    def of(cls, table: csr_array, kind: Phrase, size: int) -> "PairCounts":
         """Return one kind's part of the table of phrases, under the places of its verbs or adjectives."""
         part = table[kind * size : (kind + 1) * size].tocoo()
         return cls(part.row.astype(np.int64), *np.divmod(part.col.astype(np.int64), size), part.data.astype(np.int64))
 
     @classmethod
-    def joined(cls, parts: list["Cells"]) -> "Cells":
+    def joined(cls, parts: list["PairCounts"]) -> "PairCounts":
         """Put cells together, by key and then with the most frequent first, and then the commonest arguments."""
         cells = cls(*map(np.concatenate, zip(*parts, strict=True)))
         return cells.take(np.lexsort((np.maximum(cells.left, cells.right), -cells.counts, cells.keys)))
 
-    def take(self, chosen: NDArray[Any]) -> "Cells":
+    def take(self, chosen: NDArray[Any]) -> "PairCounts":
         """Select cells."""
-        return Cells(*(column[chosen] for column in self))
+        return PairCounts(*(column[chosen] for column in self))
 
     def ranks(self) -> Integers:
         """Number sorted cells from 0 within each key."""
@@ -72,36 +72,38 @@ class Cells(NamedTuple):
         }
 
 
-def choose_phrases(table: csr_array, size: int, recipe: Recipe) -> Cells:
+def choose_phrases(table: csr_array, size: int, recipe: Recipe) -> PairCounts:
     """Pick the most frequent phrases of each kind."""
-    parts: list[Cells] = []
+    parts: list[PairCounts] = []
     room = 0.0
     for kind, share in SHARES.items():
-        cells = Cells.of(table, kind, size)
-        cells = Cells.joined([cells.take(cells.counts >= min(MIN_PHRASE_COUNT, recipe.min_count))])
+        cells = PairCounts.of(table, kind, size)
+        cells = PairCounts.joined([cells.take(cells.counts >= min(MIN_PHRASE_COUNT, recipe.min_count))])
         cells = cells.take(cells.ranks() < (CUBE_RANK if kind is Phrase.SUBJECT_VERB_OBJECT else MOST_PAIRS))
         room += share * recipe.phrases
         cells = cells.take(np.lexsort((cells.ranks(), -cells.counts))[: int(room)])
         room -= len(cells.keys)
         parts.append(cells._replace(keys=cells.keys + kind * size))
-    return Cells.joined(parts)
+    return PairCounts.joined(parts)
 
 
-def choose_triples(table: csr_array, size: int, recipe: Recipe) -> Cells:
+def choose_triples(table: csr_array, size: int, recipe: Recipe) -> PairCounts:
     """Keep as many triples as the recipe allows, sharing the room evenly among verbs, and some lone arguments."""
-    whole = Cells.joined([Cells.of(table, Phrase.SUBJECT_VERB_OBJECT, size)])
-    subjects = _lone(Cells.of(table, Phrase.SUBJECT_VERB, size), whole.keys * size + whole.left, whole.counts, size)
-    objects = _lone(Cells.of(table, Phrase.VERB_OBJECT, size), whole.keys * size + whole.right, whole.counts, size)
+    whole = PairCounts.joined([PairCounts.of(table, Phrase.SUBJECT_VERB_OBJECT, size)])
+    subjects = _lone(
+        PairCounts.of(table, Phrase.SUBJECT_VERB, size), whole.keys * size + whole.left, whole.counts, size
+    )
+    objects = _lone(PairCounts.of(table, Phrase.VERB_OBJECT, size), whole.keys * size + whole.right, whole.counts, size)
     kept = whole.take(np.argsort(whole.ranks(), kind="stable")[: recipe.triples])
     nobody = [np.full(len(cells.keys), -1) for cells in (subjects, objects)]
-    return Cells.joined([kept, subjects._replace(right=nobody[0]), objects._replace(left=nobody[1])])
+    return PairCounts.joined([kept, subjects._replace(right=nobody[0]), objects._replace(left=nobody[1])])
 
 
-def _lone(pairs: Cells, in_triples: Integers, counts: Integers, size: int) -> Cells:
+def _lone(pairs: PairCounts, in_triples: Integers, counts: Integers, size: int) -> PairCounts:
     """Take the uses in triples out of a verb's pairs, and keep the most frequent of what is left."""
     places = pairs.keys * size + pairs.left
     at = np.searchsorted(places, in_triples)
     found = np.append(places, -1)[at] == in_triples
     rest = pairs._replace(counts=pairs.counts - np.bincount(at[found], counts[found], len(places)).astype(np.int64))
-    rest = Cells.joined([rest.take(rest.counts > 0)])
+    rest = PairCounts.joined([rest.take(rest.counts > 0)])
     return rest.take(rest.ranks() < LONE_ARGUMENTS)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import block_diag, coo_array, csr_array
 from scipy.special import expit
 
-from cupcap.semantics.building.phrase_selection import Cells
+from cupcap.semantics.building.phrase_selection import PairCounts
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.models.quantised import Floats
 
@@ -28,7 +28,7 @@ _DECAY = 0.1
 
 
 def train(
-    phrases: Cells,
+    phrases: PairCounts,
     size: int,
     nouns: Floats,
     met: csr_array,
@@ -70,7 +70,7 @@ def gradient(predictions: Floats, true: Floats, false: Floats) -> Floats:
     return slope
 
 
-def _gram(phrases: Cells, size: int, nouns: Floats) -> csr_array:
+def _gram(phrases: PairCounts, size: int, nouns: Floats) -> csr_array:
     """Return the inner products between the arguments of each word's phrases."""
     blocks = []
     for rows in np.split(np.arange(len(phrases.keys)), np.flatnonzero(np.diff(phrases.keys)) + 1):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from cupcap.semantics.building.phrase_selection import Cells
+from cupcap.semantics.building.phrase_selection import PairCounts
 from cupcap.semantics.building.shards import Integers
 from cupcap.semantics.models.quantised import Arrays, Floats, encode, unit
 
@@ -15,7 +15,7 @@ _SMOOTHING = 0.75
 _HALF_LIFT = 2
 
 
-def fit_slots(subjects: Cells, objects: Cells, nouns: Floats, group: int | None) -> Arrays:
+def fit_slots(subjects: PairCounts, objects: PairCounts, nouns: Floats, group: int | None) -> Arrays:
     """Return the verbs that have expectations, and two rows for each: its subject's slot, and its object's."""
     verbs = np.flatnonzero(np.maximum(*(_uses(pairs, len(nouns)) for pairs in (subjects, objects))) >= MIN_USES)
     if not len(verbs):
@@ -25,11 +25,11 @@ def fit_slots(subjects: Cells, objects: Cells, nouns: Floats, group: int | None)
     return {"slots.verbs": verbs} | encode("slots", slots.reshape(-1, nouns.shape[1]), group)
 
 
-def _uses(pairs: Cells, size: int) -> Floats:
+def _uses(pairs: PairCounts, size: int) -> Floats:
     return np.bincount(pairs.keys, pairs.counts, size).astype(np.float32)
 
 
-def _slots(pairs: Cells, verbs: Integers, nouns: Floats) -> Floats:
+def _slots(pairs: PairCounts, verbs: Integers, nouns: Floats) -> Floats:
     """Regress each verb's liking for the nouns on their vectors, and scale so that its own arguments average 1.
 
     Liking is the lift P(noun | verb) / P(noun), squashed to lie below 1. A noun weighs as much as it occurs.

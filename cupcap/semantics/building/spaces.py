@@ -23,14 +23,14 @@ _SPARE_DIMENSIONS = 60
 _POWER_STEPS = 3
 
 
-class Block(NamedTuple):
+class ContextKind(NamedTuple):
     """One kind of context: the columns in use, and the logarithm of each one's smoothed probability."""
 
     columns: Integers
     log_chances: Floats
 
     @classmethod
-    def of(cls, counts: csr_array, smoothing: float, limit: int | None = None) -> "Block":
+    def of(cls, counts: csr_array, smoothing: float, limit: int | None = None) -> "ContextKind":
         """Use every column of a table of counts, or only the most frequent."""
         totals = np.asarray(counts.sum(axis=0, dtype=np.float64))
         columns = np.arange(len(totals))
@@ -57,7 +57,7 @@ class Space:
     """The map from contexts to vectors. It is fitted to the words, and serves the phrases too."""
 
     recipe: Recipe
-    blocks: Sequence[Block]
+    blocks: Sequence[ContextKind]
     basis: Floats | None = None
     """A row for each context, and a column for each dimension."""
 

@@ -9,7 +9,7 @@ import pytest
 
 from cupcap import CupcapError, Model
 from cupcap.errors import FileError
-from cupcap.semantics.building import work
+from cupcap.semantics.building import work_folder
 from cupcap.semantics.building.build import build
 from cupcap.semantics.building.recipes import Recipe
 from cupcap.semantics.models import folder
@@ -62,8 +62,8 @@ def test_plain_text_is_parsed_and_lone_arguments_are_kept(tmp_path):
 @pytest.mark.usefixtures("small_chunks")
 def test_an_interrupted_build_resumes_and_leaves_the_earlier_model(store, treebank, recipe, tmp_path, monkeypatch):
     earlier = build(treebank.path, tmp_path / "m", replace(recipe, dimensions=4, phrases=0))
-    before, made, make_shard = files_of(earlier), [], work.make_shard
-    monkeypatch.setattr(work, "make_shard", lambda *task: made.append(task) or make_shard(*task))
+    before, made, make_shard = files_of(earlier), [], work_folder.make_shard
+    monkeypatch.setattr(work_folder, "make_shard", lambda *task: made.append(task) or make_shard(*task))
 
     def interrupt(progress):
         if progress.done == 4:

@@ -49,11 +49,11 @@ class ReportOutput:
     as_json: JsonOption = False
 
     def __post_init__(self) -> None:
-        from cupcap.experiments.reports import FORMATS
+        from cupcap.experiments.reports import REPORT_FORMATS
 
         if self.as_json + self.csv + self.latex > 1:
             raise BadParameter("Give only one of --json, --csv and --latex. To keep several, repeat -o.")
-        known = (*FORMATS, *self.PICTURES)
+        known = (*REPORT_FORMATS, *self.PICTURES)
         for path in self._files:
             check_output(path, *self.inputs)
             if path.suffix.lower() not in known:
@@ -70,13 +70,13 @@ class ReportOutput:
 
     def give(self, report: Report) -> None:
         """Write the report's tables, and print it."""
-        from cupcap.experiments.reports import FORMATS
+        from cupcap.experiments.reports import REPORT_FORMATS
 
         for path in self._files:
             if path not in self.pictures:
                 report.save(path)
         printed = ".json" if self.as_json else ".csv" if self.csv else ".tex" if self.latex else ".txt"
-        say(FORMATS[printed](report).rstrip("\n"))
+        say(REPORT_FORMATS[printed](report).rstrip("\n"))
 
 
 @dataclass(frozen=True)

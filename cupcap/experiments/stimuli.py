@@ -23,8 +23,8 @@ ROLES = {
 
 Tagged = tuple[tuple[str, str], ...]
 """Lemmas in English order, each with its role."""
-Item = str | Tagged
-Parsed = Diagram | CupcapError
+Stimulus = str | Tagged
+Analysis = Diagram | CupcapError
 
 _TYPES = {role: Ty.parse(text) for role, (text, _) in ROLES.items()}
 _KINDS = {
@@ -34,7 +34,7 @@ _KINDS = {
 }
 
 
-def kind_of(sentence: Parsed) -> str:
+def kind_of(sentence: Analysis) -> str:
     """Name the kind of a simple phrase, whatever its adjectives and articles. Anything else is a `sentence`."""
     types = [box.cod for box in sentence.boxes] if isinstance(sentence, Diagram) else []
     if types == [_TYPES["adjective"], _TYPES["noun"]]:
@@ -42,7 +42,7 @@ def kind_of(sentence: Parsed) -> str:
     return _KINDS.get(tuple(ty for ty in types if ty != _TYPES["adjective"]), "sentence")
 
 
-def text_of(item: Item) -> str:
+def text_of(item: Stimulus) -> str:
     """Return an item's words."""
     return item if isinstance(item, str) else " ".join(word for word, _ in item)
 
@@ -64,7 +64,9 @@ def diagram_of(tagged: Tagged) -> Diagram:
     return join_words(words, links)
 
 
-def diagrams_of(items: Iterable[Item], lexicon: Words | None = None, pin: Words | None = None) -> dict[Item, Parsed]:
+def diagrams_of(
+    items: Iterable[Stimulus], lexicon: Words | None = None, pin: Words | None = None
+) -> dict[Stimulus, Analysis]:
     """Return each distinct item's diagram, or its error. Only texts are parsed."""
     distinct = dict.fromkeys(items)
     texts = [item for item in distinct if isinstance(item, str)]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cupcap.experiments.items import Tagged, diagram_of, diagrams_of, kind_of, text_of
 from cupcap.experiments.ratings import Descriptions, Ratings
-from cupcap.experiments.scoring import Embedder, cross_nearness, pair_nearness
+from cupcap.experiments.scoring import Scorer, cross_nearness, pair_nearness
 from cupcap.experiments.statistics import average_precision, mean, spearman
+from cupcap.experiments.stimuli import Tagged, diagram_of, diagrams_of, kind_of, text_of
 from cupcap.grammar.parsing import Words
 from cupcap.semantics.sources import Array
 
@@ -47,16 +47,16 @@ class Ordering:
         a, b = map(text_of, next(iter(ratings.pairs)))
         self.summary = f'Pairs: {self.units:,}, such as "{a}" and "{b}". Ratings: {len(self._ratings):,}.'
 
-    def score(self, embedder: Embedder) -> Scored:
+    def score(self, scorer: Scorer) -> Scored:
         """Correlate each measure with the ratings."""
-        near, figures = pair_nearness(embedder, self._pairs), {}
+        near, figures = pair_nearness(scorer, self._pairs), {}
         for measure, values in near._asdict().items():
             figures[SINGLE, measure] = spearman(values[self._pair_of], self._ratings, self._pair_of)
             if MEANS in self.statistics:
                 means = (self._sums / self._counts).round(_DECIMALS)
                 figures[MEANS, measure] = spearman(values, means, np.arange(self.units))
         covered = ~np.isnan(near.cosine)
-        return Scored(figures, covered, embedder.count_guessed([self._pairs[at] for at in np.flatnonzero(covered)]))
+        return Scored(figures, covered, scorer.count_guessed([self._pairs[at] for at in np.flatnonzero(covered)]))
 
     def people(self) -> Scored | None:
         """Score, as if it were a model, the mean of a pair's other ratings, if most pairs have others."""
@@ -81,17 +81,17 @@ class Ranking:
         term, clause = text_of(descriptions.terms[0]), text_of(self._clauses[0])
         self.summary = f'Terms: {self.units:,}, such as "{term}". Clauses: {self.items:,}, such as "{clause}".'
 
-    def score(self, embedder: Embedder) -> Scored:
+    def score(self, scorer: Scorer) -> Scored:
         """Average each term's precision over the clauses that the model can embed."""
-        clauses = [diagram_of(_content(words) if embedder.composition in BAGS else words) for words in self._clauses]
-        near = cross_nearness(list(embedder.rows(self._terms)), list(embedder.rows(clauses)))
+        clauses = [diagram_of(_content(words) if scorer.composition in BAGS else words) for words in self._clauses]
+        near = cross_nearness(list(scorer.rows(self._terms)), list(scorer.rows(clauses)))
         covered = ~np.isnan(near.cosine[self._term_of, np.arange(self.items)])
         term_of, figures = self._term_of[covered], {}
         for measure, values in near._asdict().items():
             precisions = [average_precision(row, term_of == term) for term, row in enumerate(values[:, covered])]
             figures[MAP, measure] = mean(np.array(precisions))
         pairs = [(self._terms[self._term_of[at]], clauses[at]) for at in np.flatnonzero(covered)]
-        return Scored(figures, covered, embedder.count_guessed(pairs))
+        return Scored(figures, covered, scorer.count_guessed(pairs))
 
     def people(self) -> None:
         """There is one judgement of each clause, so no agreement to measure."""

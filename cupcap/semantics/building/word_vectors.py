@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from cupcap.semantics.building.counts import Contexts
 from cupcap.semantics.building.recipes import Recipe
 from cupcap.semantics.building.shards import Integers
-from cupcap.semantics.building.spaces import LINK_CONTEXTS, Block, Space
+from cupcap.semantics.building.spaces import LINK_CONTEXTS, ContextKind, Space
 from cupcap.semantics.building.vocabulary import TinyCorpusError, Vocabulary
 from cupcap.semantics.models.quantised import Arrays, Floats, encode
 from cupcap.semantics.models.word_data import NOT_VERB, READINGS, VERB
@@ -21,7 +21,7 @@ _OWN_COUNT = 30
 _OWN_SHARES = 0.03, 0.9
 
 
-class Words(NamedTuple):
+class WordVectors(NamedTuple):
     """A fitted space, and its words."""
 
     space: Space
@@ -30,10 +30,13 @@ class Words(NamedTuple):
     arrays: Arrays
 
 
-def fit_words(counts: Contexts, vocabulary: Vocabulary, recipe: Recipe) -> Words:
+def fit_words(counts: Contexts, vocabulary: Vocabulary, recipe: Recipe) -> WordVectors:
     """Weigh and reduce the counts."""
     size = len(vocabulary.lemmas)
-    blocks = [Block.of(counts.window, recipe.smoothing), Block.of(counts.links, recipe.smoothing, LINK_CONTEXTS)]
+    blocks = [
+        ContextKind.of(counts.window, recipe.smoothing),
+        ContextKind.of(counts.links, recipe.smoothing, LINK_CONTEXTS),
+    ]
     readings, rows = _readings(vocabulary.uses)
     space = Space(recipe, blocks)
     weights = space.weigh([rows @ table for table in counts])
@@ -50,7 +53,7 @@ def fit_words(counts: Contexts, vocabulary: Vocabulary, recipe: Recipe) -> Words
     if recipe.dimensions:
         arrays["contexts"] = vocabulary.contexts[:FEATURES]
         arrays |= _features(vectors[:size] - arrays["mean"], weights[:size, : len(arrays["contexts"])], recipe)
-    return Words(space, vectors[readings[NOT_VERB]], arrays)
+    return WordVectors(space, vectors[readings[NOT_VERB]], arrays)
 
 
 def _readings(uses: Integers) -> tuple[Integers, csr_array]:

@@ -15,17 +15,16 @@ from typer import Option
 from cupcap.cli.console import INDENT, say, say_json, warn
 from cupcap.cli.options import JSON_SUFFIXES, JsonOption, check_output, destination
 from cupcap.cli.signatures import InputPaths
-from cupcap.diagrams.generators import Sum
+from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.errors import CupcapError, LimitError
 from cupcap.io.files import Abandon, write_file, writing
 
 if TYPE_CHECKING:
     from cupcap.cli.input import SentenceInput
-    from cupcap.diagrams.diagram import Diagram
     from cupcap.grammar.inputs import Item
     from cupcap.render.drawing import Drawing
 
-_WIDTH_OF_SUMS = 120
+_WIDTH_OF_TERMS = 120
 
 
 class DiagramOutput:
@@ -126,8 +125,9 @@ def sketch(diagram: Diagram) -> str:
     """Draw a diagram as text for a section of a report, or say why not."""
     from cupcap.render.drawing import text_picture
 
-    # Off a terminal, only a sum is wrapped, since its terms stay whole.
-    width = terminal_width() or (_WIDTH_OF_SUMS if isinstance(diagram, Sum) else None)
+    # Off a terminal, only a row of several diagrams is wrapped, since each stays whole.
+    has_terms = isinstance(diagram, Generator) and len(diagram.inside) > 1
+    width = terminal_width() or (_WIDTH_OF_TERMS if has_terms else None)
     try:
         return text_picture(diagram, width and max(width - len(INDENT), 1))
     except LimitError as error:

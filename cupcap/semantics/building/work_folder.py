@@ -17,7 +17,7 @@ _SUFFIX, _NAME_BYTES = ".shard", 12
 _NAMES = "[0-9a-f]" * 2 * _NAME_BYTES + _SUFFIX
 
 
-class Work:
+class WorkFolder:
     """Shards are named after the text that they hold, so one left by another corpus is never taken for this one's."""
 
     def __init__(self, folder: Path) -> None:
