@@ -20,7 +20,15 @@ from .diagrams.generators import (
     Word as Word,
 )
 from .diagrams.types import Ty as Ty
-from .errors import CupcapError as CupcapError
+from .errors import (
+    CupcapError as CupcapError,
+    DiagramError as DiagramError,
+    FileError as FileError,
+    LimitError as LimitError,
+    ParseError as ParseError,
+    TensorError as TensorError,
+    WorkerError as WorkerError,
+)
 from .experiments.agreement import experiment as experiment
 from .experiments.candidates import disambiguate as disambiguate, paraphrase as paraphrase
 from .experiments.entailment import entailment as entailment, entailment_experiment as entailment_experiment
@@ -42,6 +50,7 @@ from .grammar.reading import read as read
 from .grammar.triples import triples as triples
 from .grammar.wirings import rewire as rewire, unknown_words as unknown_words
 from .render.drawing import (
+    FORMATS as FORMATS,
     Drawing as Drawing,
     draw as draw,
     draw_equation as draw_equation,

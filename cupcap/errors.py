@@ -5,31 +5,73 @@ from typing import Any
 
 
 class CupcapError(Exception):
-    """The base of every error that input can cause."""
+    """The base of every error that input can cause.
+
+    >>> import cupcap
+    >>> try:
+    ...     cupcap.parse("otters", {"owls": "n"})
+    ... except cupcap.CupcapError as error:
+    ...     print(error)
+    "otters" is not in the lexicon...
+    """
 
 
 class DiagramError(CupcapError):
-    """Types that do not fit, or a graph that is no diagram."""
+    """Types that do not fit, or a graph that is no diagram.
+
+    >>> import cupcap
+    >>> cupcap.Id(cupcap.Ty("n")) >> cupcap.Id(cupcap.Ty("s"))
+    Traceback (most recent call last):
+    cupcap.errors.DiagramError: ...
+    """
 
 
 class ParseError(CupcapError):
-    """A text with no reading, or a type that cannot be read."""
+    """A text with no reading, or a type that cannot be read.
+
+    >>> import cupcap
+    >>> cupcap.parse("hoot hoot", {"hoot": "n.r @ s"})
+    Traceback (most recent call last):
+    cupcap.errors.ParseError: "hoot hoot" does not reduce...
+    """
 
 
 class TensorError(CupcapError):
-    """A tensor that is missing, or that does not fit its box."""
+    """A tensor that is missing, or that does not fit its box.
+
+    >>> import cupcap
+    >>> cupcap.evaluate(cupcap.Word("owls", cupcap.Ty("n")), {})
+    Traceback (most recent call last):
+    cupcap.errors.TensorError: There is no tensor for "owls"...
+    """
 
 
 class FileError(CupcapError):
-    """A file that cannot be read, understood or written."""
+    """A file that cannot be read, understood or written.
+
+    >>> import cupcap
+    >>> cupcap.Model.load("absent")
+    Traceback (most recent call last):
+    cupcap.errors.FileError: absent is not a model...
+    """
 
 
 class LimitError(CupcapError):
-    """Work past one of the stated limits."""
+    """Work past one of the stated limits.
+
+    >>> import cupcap
+    >>> cupcap.parse("owls " * 20_000, {"owls": "n"})
+    Traceback (most recent call last):
+    cupcap.errors.LimitError: A sentence of 20,000 words is past the limit...
+    """
 
 
 class WorkerError(CupcapError):
-    """Work that was lost with the process or the cluster that held it."""
+    """Work that was lost with the process or the cluster that held it. The same `build` again resumes.
+
+    >>> issubclass(WorkerError, CupcapError)
+    True
+    """
 
 
 def import_extra(module: str, extra: str) -> Any:

@@ -263,6 +263,11 @@ FORMATS: dict[str, Callable[[Drawing], str | bytes]] = {
     ".html": Drawing._page,
     ".gif": Drawing._animation,
 }
+"""The painter of each suffix. Add an entry, and every drawing can be saved in that format.
+
+>>> ".svg" in FORMATS
+True
+"""
 
 
 def exporter(suffix: str) -> Callable[[Drawing], str | bytes]:
