@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.diagram import Generator
 from cupcap.diagrams.generators import ColouredSpider, Spider, Sum
 from cupcap.diagrams.parameters import Parameter
 from cupcap.diagrams.types import Ty
@@ -54,6 +54,10 @@ class SymmetricLabel(NamedTuple):
     marks: Marks
 
 
+SYMMETRIC = SpiderLabel, SymmetricLabel
+"""The classes of the labels that have marks."""
+
+
 def add_turns(one: Parameter, other: Parameter) -> Parameter:
     """Add two phases exactly, modulo a whole turn."""
     if not (one and other):
@@ -71,7 +75,7 @@ def outline_of(holder: Generator) -> Hashable:
 
 def label_of(node: Generator, read_holder: Callable[[Generator], Hashable] = outline_of) -> Hashable:
     """Return what nodes must share to be equal by the laws. `read_holder` says that of one which holds diagrams."""
-    if isinstance(node, ColouredSpider):
+    if type(node) is ColouredSpider:
         return SpiderLabel(node.family, node.turns, node.n_in, node.n_out)
     key = read_holder(node) if node.depth else node.key
     return SymmetricLabel(key, _marks(node, node.symmetries)) if node.symmetries else key
@@ -79,7 +83,7 @@ def label_of(node: Generator, read_holder: Callable[[Generator], Hashable] = out
 
 def marks_of(label: Hashable) -> Marks | None:
     """Return the marks of a label whose legs may change places."""
-    return label.marks if isinstance(label, SpiderLabel | SymmetricLabel) else None
+    return label.marks if isinstance(label, SYMMETRIC) else None
 
 
 def _marks(node: Generator, groups: Sequence[Sequence[int]]) -> Marks:
@@ -88,8 +92,3 @@ def _marks(node: Generator, groups: Sequence[Sequence[int]]) -> Marks:
         for leg in group if len(group) > 1 else ():
             marks[leg] = ~number
     return tuple(marks)
-
-
-def has_colours(diagram: Diagram) -> bool:
-    """Whether a coloured or phased spider is among a diagram's own nodes."""
-    return ColouredSpider in map(type, diagram.wiring.boxes)

@@ -7,6 +7,7 @@ from numbers import Integral
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import MAX_SUM_DEPTH
 from cupcap.errors import DiagramError, LimitError
+from cupcap.io.collector import uncollected
 from cupcap.rewrite.rules.matching import Embedding, Matcher
 from cupcap.rewrite.rules.rule import Rule, rule_move
 from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
@@ -18,6 +19,7 @@ STEPS_PER_NODE = 10
 GROWTH_PER_STEP = 50
 
 
+@uncollected  # It saves a third of the time at 10,000 steps.
 def simplify(
     diagram: Diagram, rules: list[Rule], fuse: bool, max_steps: int | None
 ) -> tuple[EditableGraph, list[Move]]:

@@ -5,13 +5,15 @@ from collections.abc import Callable, Hashable, Iterable
 
 from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
 from cupcap.diagrams.generators import Sum
+from cupcap.diagrams.hypergraph import Hypergraph
 from cupcap.diagrams.traversal import once
 from cupcap.errors import LimitError
+from cupcap.io.collector import uncollected
 from cupcap.rewrite.equality.coefficients import OUT_OF_RANGE, Coefficient, agree, coefficient_of
 from cupcap.rewrite.equality.labelling import canonical_code
 from cupcap.rewrite.equality.refinement import Budget
 from cupcap.rewrite.fusion import fuse_spiders
-from cupcap.rewrite.labels import has_colours, label_of, marks_of, outline_of
+from cupcap.rewrite.labels import SYMMETRIC, SpiderLabel, label_of, outline_of
 
 # Labels have no order of their own, so their hashes give one. Unequal labels with one hash keep the order of arrival.
 _TIED: dict[Hashable, int] = {}
@@ -47,6 +49,7 @@ class CanonicalKey:
         return f"<canonical key {self._hash & 0xFFFFFFFF:08x}>"
 
 
+@uncollected  # It pays as it does in `equivalent`.
 def canonical(diagram: Diagram) -> Hashable:
     """Return a key that diagrams without sums share just when they are `equivalent`. It holds within one process.
 
@@ -77,13 +80,14 @@ def _key(diagram: Diagram, read_holder: Callable[[Generator], Hashable], budget:
     wiring, scalar = diagram.wiring, coefficient_of(diagram)
     if not scalar:
         return CanonicalKey((diagram.dom, diagram.cod), 0)
-    graph = wiring.shape._replace(labels=[label_of(box, read_holder) for box in wiring.boxes])
-    if has_colours(diagram):
-        graph, _ = fuse_spiders(graph)
-    labels = _in_order(graph.labels)
+    types, boundary, legs, _, _ = wiring.shape
+    found = tuple([label_of(box, read_holder) for box in wiring.boxes])
+    if SpiderLabel in map(type, found):
+        types, boundary, legs, found, _ = fuse_spiders(Hypergraph(types, boundary, legs, found))[0]
+    labels = _in_order(found)
     numbers = {label: number for number, label in enumerate(labels)}
-    marks = {number: found for number, label in enumerate(labels) if (found := marks_of(label))}
-    code = canonical_code(graph._replace(labels=[numbers[label] for label in graph.labels]), marks, budget)
+    marks = {number: label.marks for number, label in enumerate(labels) if isinstance(label, SYMMETRIC)}
+    code = canonical_code(Hypergraph(types, boundary, legs, tuple(map(numbers.__getitem__, found))), marks, budget)
     return CanonicalKey((diagram.dom, diagram.cod, tuple(labels), code), scalar)
 
 

@@ -11,6 +11,11 @@ from cupcap.diagrams.hypergraph import Hypergraph
 from cupcap.rewrite.equality.refinement import Budget, Edges, order_vertices
 from cupcap.rewrite.labels import Marks
 
+# What an entry in a vertex's kind speaks of.
+_LABEL, _CLASS, _BOX = range(3)
+# An edge's mark holds those of the legs at both its ends. This stands for a class, at one of them.
+_HUB = 1 << 30
+
 
 def canonical_code(graph: Hypergraph, marks: Mapping[int, Marks], budget: Budget, thorough: bool = True) -> Hashable:
     """Return a value that just the isomorphic hypergraphs share. Labels are numbers, with `marks` if symmetric.
@@ -79,31 +84,49 @@ class _PortWalk:
                 self.spread(start)
 
     def finish(self, budget: Budget, thorough: bool) -> None:
-        """Order what is left as a graph with a vertex for each class and box. What has a place becomes colour."""
-        first, places = len(self.members), {box: place for place, box in enumerate(self.boxes)}
-        rest = [(box, label) for box, label in enumerate(self.graph.labels) if box not in places]
-        kinds: dict[int, list[Any]] = {first + box: [(1, label)] for box, label in rest}
-        edges: Edges = {vertex: [] for vertex in kinds}
-        for joined, members in enumerate(self.members):
-            if (number := self.numbers.get(joined)) is not None:
-                for _, mark, box in members:
-                    if box not in places:
-                        kinds[first + box].append((2, mark, number))
-            elif members:
-                kinds[joined], edges[joined] = kind, near = [], []
-                for _, mark, box in members:
-                    if box in places:
-                        kind.append((0, mark, places[box]))
-                    else:
-                        near.append((mark, first + box))
-                        edges[first + box].append((mark, joined))
-        colours = {vertex: tuple(sorted(kind)) for vertex, kind in kinds.items()}
-        for vertex in order_vertices(colours, edges, budget, thorough) if colours else ():
+        """Order what is left, as a graph whose vertices are the boxes and the classes of three legs or more."""
+        first, numbers = len(self.members), self.numbers
+        kinds, edges = self._graph_of_rest()
+        for vertex in order_vertices(kinds, edges, budget, thorough) if kinds else ():
             if vertex >= first:
                 self.boxes[vertex - first] = None
             else:
-                self.numbers[vertex] = len(self.classes)
-                self.classes.append(vertex)
+                numbers[vertex] = len(numbers)
+        # Every other class is known by its legs, or is exchanged with its like by a symmetry of their boxes.
+        places = {box: place for place, box in enumerate(self.boxes)}
+        wires = [
+            (sorted([(places[box], mark) for _, mark, box in members]), joined)
+            for joined, members in enumerate(self.members)
+            if members and joined not in numbers
+        ]
+        for _, joined in sorted(wires):
+            numbers[joined] = len(numbers)
+
+    def _graph_of_rest(self) -> tuple[dict[int, Any], Edges]:
+        """Number the boxes after the classes. What has a place already becomes part of its neighbours' kinds."""
+        first, places = len(self.members), {box: place for place, box in enumerate(self.boxes)}
+        rest = [(box, label) for box, label in enumerate(self.graph.labels) if box not in places]
+        kinds: dict[int, list[Any]] = {first + box: [(_LABEL, label)] for box, label in rest}
+        edges: Edges = {vertex: [] for vertex in kinds}
+        for joined, members in enumerate(self.members):
+            if joined in self.numbers:
+                for _, mark, box in members:
+                    if box not in places:
+                        kinds[first + box].append((_CLASS, mark, self.numbers[joined]))
+            elif len(members) == 2:
+                for (_, mark, box), (_, far, other) in members, members[::-1]:
+                    if box in places:
+                        continue
+                    if other in places:
+                        kinds[first + box].append((_BOX, mark, far, places[other]))
+                    else:
+                        edges[first + box].append(((mark << 32) + far, first + other))
+            elif len(members) > 2:
+                kinds[joined] = [(_BOX, mark, places[box]) for _, mark, box in members if box in places]
+                edges[joined] = [((mark << 32) + _HUB, first + box) for _, mark, box in members if box not in places]
+                for mark, vertex in edges[joined]:
+                    edges[vertex].append((mark, joined))
+        return {vertex: tuple(sorted(kind)) for vertex, kind in kinds.items()}, edges
 
     def code(self) -> Hashable:
         types, boundary, legs, labels, _ = self.graph

@@ -5,7 +5,7 @@ parts, and only inside a part is there any search. That skips a vertex if its re
 far, or if a symmetry sends it to one that was tried.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any
@@ -16,7 +16,7 @@ MAX_SEARCH = 3_000_000
 MAX_GUESSES = 150
 
 Edges = dict[int, list[tuple[int, int]]]
-"""For each vertex, the mark and the far end of each of its edges."""
+"""For each vertex, the mark and the far end of each of its edges. The mark at one end must fix that at the other."""
 _Colours = dict[int, int]
 _Cells = list[set[int]]
 _Trace = list[tuple[Any, ...]]
@@ -49,7 +49,7 @@ def order_vertices(kinds: dict[int, Any], edges: Edges, budget: Budget, thorough
     >>> order_vertices({0: "end", 1: "middle", 2: "end"}, path, Budget())[0]
     1
     """
-    budget.left += 12 * len(kinds)
+    budget.left += 24 * len(kinds)
     search = _Refinement(edges, budget)
     colours, cells = _partition(kinds)
     search.refine(colours, cells, [*range(len(cells))], None)
@@ -83,28 +83,30 @@ class _Refinement:
         for splitter in pending:
             if len(cells) == len(colours):
                 break
-            for colour, pieces in self._pieces(colours, cells, splitter):
-                cell, sizes = cells[colour], [len(piece) for _, piece in pieces]
+            for colour, groups in self._neighbours(colours, cells, splitter):
+                cell, marks = cells[colour], sorted(groups)
+                pieces = [groups[key] for key in marks]
+                sizes = [*map(len, pieces)]
                 if sizes[0] == len(cell):
                     continue
-                trace.append((splitter, colour, sizes, [marks for marks, _ in pieces]))
+                trace.append((splitter, colour, sizes, marks))
                 if best is not None and trace[-1:] != (rival := best[len(trace) - 1 : len(trace)]):
                     if trace[-1:] > rival:
                         return None
                     best = None
-                moving = [piece for _, piece in pieces]
-                if len(cell) - sum(sizes) < (most := max(sizes)):
-                    moving[sizes.index(most)] = cell.difference(*moving)
-                for piece in filter(None, moving):
+                if len(cell) - sum(sizes) < max(sizes):
+                    pieces[sizes.index(max(sizes))] = cell.difference(*pieces)
+                for piece in filter(None, pieces):
                     cell -= piece
+                    fresh = len(cells)
                     for vertex in piece:
-                        colours[vertex] = len(cells)
-                    pending.append(len(cells))
+                        colours[vertex] = fresh
+                    pending.append(fresh)
                     cells.append(piece)
         return trace
 
-    def _pieces(self, colours: _Colours, cells: _Cells, splitter: int) -> list[tuple[int, list[tuple[Any, set[int]]]]]:
-        """Group a cell's neighbours by their colour, and then by the edges that they have to it."""
+    def _neighbours(self, colours: _Colours, cells: _Cells, splitter: int) -> list[tuple[int, dict[Any, set[int]]]]:
+        """Group a cell's neighbours by their colour, and then by the marks of the edges that they have to it."""
         found: dict[int, list[int]] = {}
         for vertex in cells[splitter]:
             for mark, other in self.edges[vertex]:
@@ -112,13 +114,17 @@ class _Refinement:
                     found[other].append(mark)
                 elif other in colours and len(cells[colours[other]]) > 1:
                     found[other] = [mark]
-        if len(found) < 2:
-            return [(colours[other], [(tuple(sorted(marks)), {other})]) for other, marks in found.items()]
-        groups: dict[int, defaultdict[Any, set[int]]] = defaultdict(lambda: defaultdict(set))
+        groups: dict[int, dict[Any, set[int]]] = {}
         for other, marks in found.items():
             marks.sort()
-            groups[colours[other]][tuple(marks)].add(other)
-        return [(colour, sorted(groups[colour].items())) for colour in sorted(groups)]
+            colour, key = colours[other], tuple(marks)
+            if colour not in groups:
+                groups[colour] = {key: {other}}
+            elif key in groups[colour]:
+                groups[colour][key].add(other)
+            else:
+                groups[colour][key] = {other}
+        return sorted(groups.items())
 
     def settle(self, colours: _Colours, depth: int, thorough: bool) -> list[int]:
         """Order vertices whose colours are refined."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.net import Net
 from cupcap.errors import DiagramError, LimitError
+from cupcap.io.collector import uncollected
 from cupcap.rewrite.rules.matching import Embedding, Matcher
 from cupcap.rewrite.rules.patterns import Pattern
 from cupcap.rewrite.rules.replacing import replace
@@ -60,6 +61,7 @@ class Rule:
 
         return load_rules(path, Rule)
 
+    @uncollected  # It saves a seventh of the time at 10,000 boxes.
     def matches(self, diagram: Diagram) -> list[Match]:
         """List every place where the left side occurs. Matches may overlap."""
         require_diagrams("Rule.matches", diagram)
