@@ -14,9 +14,23 @@ from typing import Any
 import networkx as nx
 
 from benchmarks.harness import Job, Row, measure, seconds
-from cupcap import Box, Cap, Cup, Diagram, Id, Rule, Spider, Ty, Word, derive, equivalent, normalize
+from cupcap import (
+    Box,
+    Cap,
+    Cup,
+    Diagram,
+    Id,
+    Rule,
+    Spider,
+    Ty,
+    Word,
+    canonical,
+    derive,
+    equivalent,
+    next_steps,
+    normalize,
+)
 from cupcap.errors import LimitError
-from cupcap.rewrite.derivation import next_steps
 
 n = Ty("n")
 f, g, h, k = (Box(name, n, n) for name in "fghk")
@@ -97,6 +111,21 @@ def equality() -> Iterator[Row]:
     yield measure("`equivalent`, 30 factored sums, not equal", comparing(chain(sums), chain(turned[::-1]), False))
 
 
+def keys() -> Iterator[Row]:
+    def keying(diagram: Diagram) -> Job:
+        return lambda: canonical(fresh(diagram))
+
+    yield measure("`canonical`, 8 boxes", keying(grids([f, g], 2, 4)[0]))
+    small, large = (keying(grids([f, g], 100, depth)[0]) for depth in (100, 1000))
+    yield measure("`canonical`, 10,000 boxes in a grid", small, tenfold=large)
+    yield measure("`canonical`, the complete graph on 20 spiders", keying(network(nx.complete_graph(20), 0)))
+    cnot = Spider(n, 1, 2) @ n >> n @ Spider(n, 2, 1, "X")
+    layer = cnot >> Spider(n, 1, 1, "Z", 0.25) @ Spider(n, 1, 1, "X", 0.5) >> Spider(n, 1, 1, "X", 1) @ n
+    for name, job in (("canonical", canonical), ("normalize", normalize)):
+        small, large = (lambda job=job, d=d: job(fresh(d)) for d in (chain([layer] * 2000), chain([layer] * 20_000)))
+        yield measure(f"`{name}`, 10,000 coloured spiders", small, tenfold=large)
+
+
 def derivations() -> Iterator[Row]:
     from discopy import rigid
 
@@ -162,5 +191,6 @@ def rules() -> Iterator[Row]:
 
 def rows(data: Path) -> Iterator[Row]:
     yield from equality()
+    yield from keys()
     yield from derivations()
     yield from rules()

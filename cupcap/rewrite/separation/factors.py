@@ -19,7 +19,6 @@ lists every group.
 """
 
 _FACTOR = re.compile(r"(.+)\^\(([lmr]|[1-9][0-9]*)\)", re.DOTALL)
-_RAISED = str.maketrans("()lmr0123456789", "⁽⁾ˡᵐʳ⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def split_name(name: str) -> tuple[str, str]:
@@ -39,21 +38,6 @@ def sides_of(name: str) -> tuple[str, list[str]]:
         name = parts[0]
         sides.insert(0, parts[1])
     return name, sides
-
-
-def superscript(side: str) -> str:
-    """Raise a factor's mark."""
-    return f"({side})".translate(_RAISED)
-
-
-def superscript_name(name: str) -> str:
-    """Write a factor's name as the papers do. Other names stay as they are.
-
-    >>> superscript_name("play^(m)")
-    'play⁽ᵐ⁾'
-    """
-    word, sides = sides_of(name)
-    return word + "".join(map(superscript, sides))
 
 
 def leg_groups(cut: Cut, legs: int, owner: str) -> list[list[int]]:
