@@ -52,6 +52,7 @@ def parses(
     return chain(best, readings)
 
 
+# With the collector running, 200,000 short sentences take 1.7 times as long.
 @uncollected
 def parse_all(
     texts: Iterable[Any], lexicon: Words | None = None, target: Ty | str | None = None, pin: Words | None = None

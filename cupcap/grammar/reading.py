@@ -10,7 +10,7 @@ from cupcap.diagrams.types import Ty
 from cupcap.grammar.roles.heads import VP, is_modifier
 from cupcap.grammar.roles.legs import word_legs
 from cupcap.grammar.roles.valency import HOSTS, guess_pos, valency_of
-from cupcap.grammar.roles.word_classes import CLOSED_CLASSES, NEGATIONS, PASSIVE_AUXILIARIES, is_among
+from cupcap.grammar.roles.word_classes import CLOSED_CLASSES, PASSIVE_AUXILIARIES, is_negation
 
 _TELLING_NAMES = {*CLOSED_CLASSES, *PASSIVE_AUXILIARIES, "by", "to"}
 _HOSTED = {label: argument for argument, label in HOSTS.items()}
@@ -54,13 +54,13 @@ def read(diagram: Diagram) -> Reading:
         found = paths.modified(leg) if relation == "degree" else paths.follow(leg, relation != "conjunct")
         if relation in ("modifier", "preposition", "degree"):
             if relation != "preposition":
-                relation = "negation" if is_among(words[index], NEGATIONS) else "modifier"
+                relation = "negation" if is_negation(words[index]) else "modifier"
             for head in found:
                 links.append((head, relation, index))
         else:
             for dependent in found:
                 links.append((index, relation, dependent))
-    verbs = [index for index, route in enumerate(routes) if route.is_verb]
+    verbs = [index for index, own in enumerate(routes) if own.is_verb]
     reading = Reading(words, links, verbs, [head for leg in outputs for head in paths.heads(leg)])
     return _undo_passives(reading) if words and words[0].pos is None else reading
 
@@ -71,7 +71,7 @@ def reads_name(word: Word) -> bool:
     >>> reads_name(Word("and", Ty.parse("n.r @ n @ n.l"))), reads_name(Word("of", Ty.parse("n.r @ n @ n.l")))
     (True, False)
     """
-    if is_among(word, NEGATIONS):
+    if is_negation(word):
         return True
     name = word.name.lower()
     return word.pos is None and (name in _TELLING_NAMES or (word.n_out > 1 and name.endswith("ing")))
@@ -172,7 +172,7 @@ def _lexical_pos(words: list[Word], index: int) -> str:
     """Guess a part of speech. Before "to", a word with an auxiliary's type is a verb such as "wants"."""
     word = words[index]
     pos = guess_pos(word)
-    if pos == "X" and word.cod == VP @ VP.l and not is_among(word, NEGATIONS):
+    if pos == "X" and word.cod == VP @ VP.l and not is_negation(word):
         return "VERB" if [other.name.lower() for other in words[index + 1 : index + 2]] == ["to"] else pos
     return pos
 

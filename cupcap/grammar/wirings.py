@@ -15,7 +15,7 @@ from cupcap.errors import DiagramError
 from cupcap.grammar.joining import wire_up
 from cupcap.grammar.roles.heads import conjunct, head_leg, is_clause
 from cupcap.grammar.roles.valency import OWN, is_verb, valency
-from cupcap.grammar.roles.word_classes import AUXILIARIES, CONNECTORS, COORDINATORS, DETERMINERS, NEGATIONS, is_among
+from cupcap.grammar.roles.word_classes import AUXILIARIES, CONNECTORS, COORDINATORS, DETERMINERS, is_among, is_negation
 
 WordWiring = Callable[[Word], Diagram | None]
 
@@ -86,7 +86,7 @@ def negation(word: Word) -> Diagram | None:
     >>> [(box.name, str(box.dom), str(box.cod)) for box in negation(Word("not", Ty.parse("n.r @ s @ s.l @ n"))).boxes]
     [('not', 's', 's')]
     """
-    if not (_among(word, NEGATIONS) and _modified(word) == 1):
+    if not (word.n_out > 1 and is_negation(word) and _modified(word) == 1):
         return None
     legs = valency(word)
     labels: list[Hashable] = [*_groups_by_type(word)]
@@ -171,9 +171,6 @@ def rewire(diagram: Diagram, wirings: Iterable[WordWiring] = FUNCTION_WORDS + WI
 
 def first_wiring(wirings: Iterable[WordWiring], word: Word) -> Diagram | None:
     """Return the diagram from the first wiring that applies to a word."""
-    if word.is_conjugate:
-        image = first_wiring(wirings, word.undaggered)
-        return None if image is None else image.conjugate()
     for wiring in wirings if word.cod else ():
         if (image := wiring(word)) is not None:
             return image

@@ -4,7 +4,7 @@ from cupcap.diagrams.generators import Word
 
 
 def _set(lemmas: str) -> frozenset[str]:
-    return frozenset(lemmas.split())
+    return frozenset(lemmas.split() + lemmas.replace("'", "’").split())
 
 
 def _spellings(words: str) -> set[str]:
@@ -26,14 +26,13 @@ _NEGATED_AUXILIARIES = _set(
 NEGATIONS = _NEGATED_AUXILIARIES | _set("not n't never no nicht pas")
 
 CLOSED_CLASSES = {
-    spelling: pos
+    word: pos
     for pos, words in {
         "CCONJ": COORDINATORS,
         "AUX": (AUXILIARIES | _NEGATED_AUXILIARIES) - {"to"},
-        "PART": ("'s", "'"),
+        "PART": _set("'s '"),
     }.items()
     for word in words
-    for spelling in (word, word.replace("'", "’"))
 }
 """A lexicon gives no parts of speech. These words need one, because they share their types with other kinds of word."""
 
@@ -64,11 +63,16 @@ STANDING_ALONE = INTRANSITIVE | _set(
 CIRCUMSTANCES = _set("day evening hour minute moment month morning night place reason time way week year")
 
 
+def is_negation(word: Word) -> bool:
+    """Whether a word negates what it modifies."""
+    return word.lemma.lower() in NEGATIONS
+
+
 def is_among(word: Word, names: frozenset[str]) -> bool:
     """Whether a word's lemma or name is listed, in any letter case and with either apostrophe.
 
     >>> from cupcap import Ty
-    >>> is_among(Word("Isn’t", Ty("n")), NEGATIONS)
+    >>> is_among(Word("’Ve", Ty("n")), AUXILIARIES)
     True
     """
-    return word.lemma.lower() in names or word.name.lower().replace("’", "'") in names
+    return word.lemma.lower() in names or word.name.lower() in names
