@@ -89,8 +89,9 @@ def test_graphs_that_refinement_cannot_tell_apart():
 def test_search_stops_at_its_limit(monkeypatch):
     monkeypatch.setattr(refinement, "MAX_SEARCH", 100)
     complete = nx.Graph(combinations(range(14), 2))
+    assert equivalent(undirected(complete), undirected(complete, 1))
     with pytest.raises(LimitError, match="100 steps of search"):
-        equivalent(undirected(complete), undirected(complete, 1))
+        equivalent(Sum([undirected(complete)]), undirected(complete, 1))
 
 
 def test_large_diagrams_need_no_search(monkeypatch):
