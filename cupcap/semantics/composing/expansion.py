@@ -109,7 +109,8 @@ def wire_node(node: Generator) -> Wired:
 
 
 def _in_one_space(image: Diagram) -> Diagram:
-    return image if all(_is_in_one_space(node.cod) for node in nested(image)) else one_space(image)
+    nodes = [image] if isinstance(image, Word) else nested(image)
+    return image if all(_is_in_one_space(node.cod) for node in nodes) else one_space(image)
 
 
 @lru_cache(maxsize=1 << 12)

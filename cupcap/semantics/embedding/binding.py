@@ -6,7 +6,7 @@ from operator import is_
 import numpy as np
 
 from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, Sum
+from cupcap.diagrams.generators import Box, Sum, Word
 from cupcap.diagrams.traversal import once, substitute
 from cupcap.semantics.embedding.tensor_cache import LackError, TensorCache
 from cupcap.semantics.sources import Array, find, lemma_of
@@ -33,7 +33,7 @@ class Binding:
 
         @once
         def of_term(term: Diagram) -> tuple[Diagram, Sequence[Box]]:
-            boxes = term.boxes
+            boxes = [term] if isinstance(term, Word) else term.boxes
             images = [*map(of_node, boxes)]
             if all(map(is_, images, boxes)):
                 return term, ()

@@ -9,7 +9,7 @@ from cupcap.errors import TensorError
 from cupcap.grammar.dependency.trees import Tree
 
 _AT_ONCE = 32
-_USUAL_LETTERS, _LETTERS_OF_WORD = 64, 6
+_USUAL_LETTERS, _LETTERS_OF_WORD, _LETTERS_OF_NODE = 64, 6, 3
 
 
 def cut(streams: Sequence[Iterable[Any]], most: int) -> Iterator[list[list[Any]]]:
@@ -45,7 +45,7 @@ def _letters(sentences: list[Any]) -> int:
 
 def _length(sentence: Any) -> int:
     if isinstance(sentence, Diagram):
-        return _LETTERS_OF_WORD * len(sentence.boxes)
+        return _LETTERS_OF_NODE * len(sentence.net.nodes)
     if isinstance(sentence, Tree):
         return _LETTERS_OF_WORD * len(sentence.forms)
     return len(sentence) if isinstance(sentence, str) else 0

@@ -138,9 +138,7 @@ class Templates:
         keyword = identity(box) if reads and (not isinstance(box, Word) or reads(box)) else None
         # Wirings are of one kind if they are the same once their names are blanks.
         image, boxes, _ = _blanked(wired.image, 0)
-        net = image.net
-        outline = *[node.key for node in net.nodes], tuple(net.sources), tuple(net.outputs)
-        key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, outline
+        key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, _outline(image)
         return Entry(self._kinds.setdefault(key, len(self._kinds)), boxes, wired, keyword is not None)
 
     def template(self, sentence: Diagram, entries: Sequence[int]) -> Template | None:
@@ -217,6 +215,14 @@ def _blanked(image: Diagram, place: int) -> tuple[Diagram, list[Box], list[Box]]
         return blanks[-1]
 
     return blank(image) or image if isinstance(image, Box) else substitute(image, blank), boxes, blanks
+
+
+def _outline(image: Diagram) -> Hashable:
+    """Return what tells diagrams apart, sooner than `==` does, by heeding the order of their nodes too."""
+    if isinstance(image, Box):
+        return image.key
+    net = image.net
+    return *[node.key for node in net.nodes], tuple(net.sources), tuple(net.outputs)
 
 
 @lru_cache(maxsize=1 << 12)
