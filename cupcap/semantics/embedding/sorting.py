@@ -11,7 +11,6 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar.parsing import Words, parse_each
 from cupcap.grammar.pregroup.lexicon import Lexicon
-from cupcap.io.collector import uncollected
 from cupcap.semantics.embedding.binding import Binding
 from cupcap.semantics.embedding.groups import DiagramGroup, Group, TemplateGroup
 from cupcap.semantics.embedding.lexicon_shapes import LexiconIndex
@@ -42,7 +41,6 @@ class Sorter:
 class Chunk:
     """A chunk of sentences, each of which is in one of `groups` or has one of `errors`, by its number in the chunk."""
 
-    @uncollected
     def __init__(self, sorter: Sorter, sentences: Sequence[Any], lexicon: Lexicon | None, pin: Words | None) -> None:
         self.count = len(sentences)
         self.groups: list[Group] = []
