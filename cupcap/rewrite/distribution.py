@@ -64,6 +64,8 @@ def distributed_terms(diagram: Diagram) -> list[Diagram]:
 
     def of_diagram(part: Diagram) -> list[Diagram]:
         net = part.net
+        if not any(node.depth for node in net.nodes):
+            return [part]
         choices: list[list[Part]] = [
             [(option, ins, outs, net.origin(index)) for option in (of_holder(node) if node.depth else [node])]
             for index, (node, ins, outs) in enumerate(net.legs())

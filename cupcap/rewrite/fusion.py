@@ -11,7 +11,7 @@ from typing import Any
 from cupcap.diagrams.hypergraph import Hypergraph, unite
 from cupcap.diagrams.parameters import Parameter
 from cupcap.diagrams.types import Ty
-from cupcap.rewrite.labels import SpiderLabel, add_turns
+from cupcap.rewrite.node_labels import SpiderLabel, add_turns
 
 
 @dataclass(eq=False, slots=True)

@@ -100,7 +100,7 @@ class _Rewriter:
             problem = f"within the limit of {self.limit:,} steps"
         elif self.room < 0:
             problem = f"and in {len(self.used):,} steps the diagram grew past the limit"
-        elif graph.nesting and graph.nesting.depth > MAX_SUM_DEPTH:
+        elif graph.enclosure and graph.enclosure.depth > MAX_SUM_DEPTH:
             problem, advice = (
                 f"and in {len(self.used):,} steps sums or frames nested past the limit of {MAX_SUM_DEPTH}",
                 "",

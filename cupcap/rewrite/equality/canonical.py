@@ -13,7 +13,7 @@ from cupcap.rewrite.equality.coefficients import OUT_OF_RANGE, Coefficient, agre
 from cupcap.rewrite.equality.labelling import canonical_code
 from cupcap.rewrite.equality.refinement import Budget
 from cupcap.rewrite.fusion import fuse_spiders
-from cupcap.rewrite.labels import SYMMETRIC, SpiderLabel, label_of, outline_of
+from cupcap.rewrite.node_labels import SYMMETRIC, SpiderLabel, label_of, outline_of
 
 # Labels have no order of their own, so their hashes give one. Unequal labels with one hash keep the order of arrival.
 _TIED: dict[Hashable, int] = {}

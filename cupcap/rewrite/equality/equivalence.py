@@ -13,7 +13,7 @@ from cupcap.io.collector import uncollected
 from cupcap.rewrite.equality.coefficients import OUT_OF_RANGE, agree
 from cupcap.rewrite.equality.polynomials import Algebra, Polynomial, add_to
 from cupcap.rewrite.equality.regrouping import regrouped
-from cupcap.rewrite.labels import outline_of
+from cupcap.rewrite.node_labels import outline_of
 
 # With this many terms or fewer, expanding is quicker than looking for tensors that tell two diagrams apart.
 _FEW_TERMS = 32

@@ -9,7 +9,7 @@ from typing import Any
 
 from cupcap.diagrams.hypergraph import Hypergraph
 from cupcap.rewrite.equality.refinement import Budget, Edges, order_vertices
-from cupcap.rewrite.labels import Marks
+from cupcap.rewrite.node_labels import Marks
 
 # What an entry in a vertex's kind speaks of.
 _LABEL, _CLASS, _BOX = range(3)

@@ -13,7 +13,7 @@ from cupcap.rewrite.equality.labelling import canonical_code
 from cupcap.rewrite.equality.monomials import plug, port_order
 from cupcap.rewrite.equality.refinement import Budget
 from cupcap.rewrite.fusion import fuse_spiders
-from cupcap.rewrite.labels import Marks, SpiderLabel, label_of, marks_of
+from cupcap.rewrite.node_labels import Marks, SpiderLabel, label_of, marks_of
 
 # Terms are counted no further than this.
 _MANY_TERMS = 1 << 16

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.parameters import Parameter
 from cupcap.rewrite.fusion import fuse_spiders
-from cupcap.rewrite.labels import Marks, SpiderLabel, label_of, marks_of
+from cupcap.rewrite.node_labels import Marks, SpiderLabel, label_of, marks_of
 
 
 class Probe(NamedTuple):

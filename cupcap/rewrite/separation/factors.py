@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
 
-from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Spider, Word
+from cupcap.diagrams.net import Net
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import DiagramError
 
@@ -91,17 +91,20 @@ def factor_boxes(box: Box, cut: Cut = None, rank: int | Ty = 1) -> list[Box]:
     >>> [factor.name for factor in factor_boxes(Word("play", Ty.parse("n.r @ s @ n.l")))]
     ['play^(l)', 'play^(m)', 'play^(r)']
     """
+    return _factors(box, box_groups(box, cut), bond_type(rank))
+
+
+def _factors(box: Box, groups: list[list[int]], bond: Ty) -> list[Box]:
     if box.depth:
         raise DiagramError(f'The frame "{box.name}" has no tensor of its own to separate. Name the words inside it.')
-    groups, bond = box_groups(box, cut), bond_type(rank)
     if len(groups) == 1:
         return [box]
     legs, role = (box.dom @ box.cod).wires, _role_of_factors(box)
     whole = box.whole or ((box.dom, box.cod) if role is None else None)
     factors: list[Box] = []
     for side, group in zip({2: "lr", 3: "lmr"}.get(len(groups), range(1, len(groups) + 1)), groups, strict=True):
-        dom = bond @ Ty.join(legs[leg] for leg in group if leg < box.n_in)
-        cod = Ty.join(legs[leg] for leg in group if leg >= box.n_in)
+        dom = bond @ Ty.join([legs[leg] for leg in group if leg < box.n_in]) if box.n_in else bond
+        cod = Ty.join([legs[leg] for leg in group if leg >= box.n_in])
         if isinstance(box, Word) and not dom:
             factor: Box = Word(box.stem, cod, role, box.lemma, box.pos, box.span)
         else:
@@ -126,12 +129,15 @@ def separated(box: Box, cut: Cut = None, rank: int | Ty = 1) -> Diagram:
     >>> print(separated(Word("happy", Ty.parse("n @ n.l")), rank=2))
     Spider(k2, 0, 2) >> happy^(l) @ happy^(r)
     """
-    factors, bond = factor_boxes(box, cut, rank), bond_type(rank)
+    groups, bond = box_groups(box, cut), bond_type(rank)
+    factors = _factors(box, groups, bond)
     if len(factors) == 1:
         return box
-    strands = [[-1 - number] * len(bond) for number in range(len(factors))]
-    parts: list[Part] = [(Spider(bond, 0, len(factors)), (), [strand for (strand,) in strands])] if bond else []
-    for factor, strand, group in zip(factors, strands, box_groups(box, cut), strict=True):
-        ins, outs = [leg for leg in group if leg < box.n_in], [leg for leg in group if leg >= box.n_in]
-        parts.append((factor, strand + ins, outs))
-    return Diagram.wired(box.dom, range(box.n_in), parts, range(box.n_in, box.n_in + box.n_out))
+    # Wires are numbered as they start: the box's inputs, the spider's legs, and then each factor's outputs.
+    spiders = [Spider(bond, 0, len(factors))] if bond else []
+    sources: list[int] = []
+    for strand, group in enumerate(groups, box.n_in):
+        sources += [strand] * len(bond) + [leg for leg in group if leg < box.n_in]
+    leaving = [leg for group in groups for leg in group if leg >= box.n_in]
+    wires = {leg: wire for wire, leg in enumerate(leaving, box.n_in + len(bond) * len(factors))}
+    return Diagram.from_net(Net(box.dom, box.cod, [*spiders, *factors], sources, [wires[leg] for leg in sorted(wires)]))

@@ -13,7 +13,7 @@ from cupcap.diagrams.parameters import Parameter
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import DiagramError
-from cupcap.rewrite.labels import label_of
+from cupcap.rewrite.node_labels import label_of
 
 
 class EditableNode:
@@ -74,7 +74,7 @@ class Contents(NamedTuple):
     graphs: list[EditableGraph]
 
 
-class Nesting(NamedTuple):
+class Enclosure(NamedTuple):
     """What holds a graph, which of its diagrams that is, how deep it lies, and the word that it is inside."""
 
     holder: Generator
@@ -97,10 +97,10 @@ class EditableGraph:
         self,
         diagram: Diagram,
         graphs: list[EditableGraph],
-        nesting: Nesting | None = None,
+        enclosure: Enclosure | None = None,
         opener: _Opener | None = None,
     ) -> None:
-        self.dom, self.cod, self.graphs, self.nesting = diagram.dom, diagram.cod, graphs, nesting
+        self.dom, self.cod, self.graphs, self.enclosure = diagram.dom, diagram.cod, graphs, enclosure
         self.nodes: list[EditableNode] = []
         self.mate: list[int] = []
         self.owner: list[EditableNode] = []
@@ -194,10 +194,10 @@ class EditableGraph:
     def _furnish_holder(self, node: EditableNode, contents: Contents, opener: _Opener) -> None:
         node.contents, holder = contents, contents.holder
         if not contents.graphs:
-            depth = self.nesting.depth + 1 if self.nesting else 1
+            depth = self.enclosure.depth + 1 if self.enclosure else 1
             for position, inner in enumerate(holder.inside):
-                nesting = Nesting(holder, position, depth, node.origin)
-                contents.graphs.append(EditableGraph(inner, self.graphs, nesting, opener))
+                enclosure = Enclosure(holder, position, depth, node.origin)
+                contents.graphs.append(EditableGraph(inner, self.graphs, enclosure, opener))
 
     def add_spider(self, base: Ty, ports: Iterable[int], after: EditableNode) -> EditableNode:
         """Add a loose spider with the given legs."""

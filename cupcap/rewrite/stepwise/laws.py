@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cupcap.diagrams.arithmetic import multiply
 from cupcap.diagrams.generators import Scalar, are_adjoint
-from cupcap.rewrite.labels import SpiderLabel, add_turns
+from cupcap.rewrite.node_labels import SpiderLabel, add_turns
 from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
 from cupcap.rewrite.stepwise.readback import leg_orders
 

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from cupcap.diagrams.generators import Box, Scalar, Sum
-from cupcap.rewrite.labels import SpiderLabel
+from cupcap.rewrite.node_labels import SpiderLabel
 from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
 
 # How many nodes to look through for a landmark, and how many things to name.
@@ -17,8 +17,8 @@ def describe(graph: EditableGraph, nodes: list[EditableNode]) -> str:
         text = _names([node for node in nodes if node.label is not None] or nodes)
         if near := _landmarks(graph, nodes):
             text += f", {'between' if len(near) > 1 else 'next to'} {_listing(near, len(near))}"
-    if graph.nesting:
-        holder, position, _, origin = graph.nesting
+    if graph.enclosure:
+        holder, position, _, origin = graph.enclosure
         total = len(holder.inside)
         if isinstance(holder, Sum):
             text += f", in term {position + 1} of a sum of {total}" if total > 1 else ", in a bracket"
