@@ -22,7 +22,8 @@ from cupcap.semantics.composing.strands import Wired, wire_in
 from cupcap.semantics.embedding.tensor_cache import TensorCache, identity, is_vector
 from cupcap.semantics.sources import lemma_of
 
-MOST_TEMPLATES = 1 << 12
+MOST_TEMPLATES, MOST_WORDS = 1 << 12, 1 << 16
+"""Past so many templates, or so many words in them all, they are dropped."""
 
 
 class TensorNumbers(dict[tuple[int, ...], int]):
@@ -108,6 +109,7 @@ class Templates:
         self._blanks: dict[tuple[int, int], tuple[Wired, dict[Hashable, Slot]]] = {}
         self._lookups: dict[Hashable, TensorNumbers] = {}
         self._templates: dict[Hashable, Template | None] = {}
+        self._words = 0
 
     def fits(self, sentence: Diagram) -> bool:
         """Whether a template can stand for a diagram."""
@@ -147,8 +149,10 @@ class Templates:
         try:
             return self._templates[key]
         except KeyError:
-            if len(self._templates) >= MOST_TEMPLATES:
+            if len(self._templates) >= MOST_TEMPLATES or self._words >= MOST_WORDS:
                 self._templates.clear()
+                self._words = 0
+            self._words += len(entries)
         with self.cache.lock:
             template = self._templates[key] = self._new_template(sentence, entries)
         return template
