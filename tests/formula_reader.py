@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from fractions import Fraction
 from functools import reduce
 
 import numpy as np
@@ -48,6 +49,10 @@ CONSTANTS = {"dim": np.array, "ones": np.ones, "id": np.eye}
 
 def unquote(name):
     return json.loads(name) if name.startswith('"') else name
+
+
+def parameter(text):
+    return complex(text.replace("i", "j")) if "i" in text else float(Fraction(text))
 
 
 class Reader:
@@ -118,7 +123,15 @@ class Reader:
         name, sides, tag = self.take(rf"({NAME})((?:⁽.+?⁾)*)(?:{{((?:{QUOTED}|[^}}])*)}})?").groups()
         if name in self.defined and not sides and not tag:
             return self.defined[name]
-        return np.asarray(self.lookup(unquote(name) + unicodedata.normalize("NFKC", sides).replace("(", "^("), tag))
+        found = self.lookup(unquote(name) + unicodedata.normalize("NFKC", sides).replace("(", "^("), tag)
+        params = self.take(r"\(([^()]*)\)")
+        arguments = [*map(parameter, params[1].split(", "))] if params else []
+        if self.take(r"\["):
+            arguments.append(self.sum())
+            while self.take(", "):
+                arguments.append(self.sum())
+            self.closing(None, "]")
+        return np.asarray(found(*arguments) if callable(found) else found)
 
     def indices(self):
         return re.findall(f"[{LETTERS}][{DIGITS}]*", self.take(f"(?:[{LETTERS}][{DIGITS}]*)*")[0])
@@ -137,5 +150,8 @@ class Reader:
 
 
 def read(text, tensors, sizes=None):
-    """Return the value of a formula. `tensors` maps names to arrays, or is a function of a name and its tag."""
+    """Return the value of a formula. `tensors` is a mapping from names, or a function of a name and its tag.
+
+    Either gives an array, or a function of the parameters and the insides.
+    """
     return Reader(text, tensors if callable(tensors) else lambda name, _: tensors[name], sizes).formula()

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cupcap.backends.contraction.tensors import Sizes, Tensors, label, look_up
+from cupcap.backends.contraction.plan import arrays_for
+from cupcap.backends.contraction.tensors import Sizes, Tensors, label
 from cupcap.backends.low_rank import Array, approximate, multiply_out
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
@@ -88,7 +89,7 @@ def factorize(tensor: ArrayLike, cut: Cut = None, rank: int = 1) -> Factors:
 
 
 def separate_tensors(
-    diagram: Diagram, tensors: Tensors, names: Names = None, cut: Cut = None, rank: int = 1
+    diagram: Diagram, tensors: Tensors | None = None, names: Names = None, cut: Cut = None, rank: int = 1
 ) -> Separation:
     """Do what `separate` does, and add each factor's tensor to the others, under its box and under its name.
 
@@ -100,17 +101,19 @@ def separate_tensors(
     """
     separated = separate(diagram, names, cut, rank)
     chosen = {box: source for box, source in sources(diagram, names).items() if len(box_groups(box, cut)) > 1}
-    arrays = look_up(list(chosen), tensors)
-    Sizes(None).fit(list(chosen), arrays)
+    arrays = arrays_for(list(chosen), tensors, Sizes(None))
     found: dict[Any, Array] = {}
     residuals: dict[Box, float] = {}
     for (box, source), array in zip(chosen.items(), arrays, strict=True):
         factors = _factorize(_numbers(array, f"The tensor of {label(box)}"), box_groups(box, cut), rank)
-        found.update(zip(factor_boxes(source, cut, rank), factors.arrays, strict=True))
+        parts = factor_boxes(source, cut, rank)
+        if parts[0] in found:
+            raise DiagramError(f"Two boxes called {label(box)} would have the same factors. Give them different roles.")
+        found.update(zip(parts, factors.arrays, strict=True))
         residuals[box] = factors.residual
     uses = Counter(box.name for box in found)
     found.update({box.name: array for box, array in found.items() if uses[box.name] == 1})
-    given: Any = tensors
+    given: Any = {} if tensors is None else tensors
     return Separation(separated, ChainMap(found, given), residuals)
 
 

@@ -1,6 +1,7 @@
 """Approximating an array by a sum of a few tensor products of vectors.
 
-Factors are matrices, one for each axis, with a row for each term of the sum.
+Factors are matrices, one for each axis, with a row for each term of the sum. TensorLy's `parafac` is not used: it
+stops on singular steps, and from the same starts it takes half as long again.
 """
 
 from collections.abc import Iterator

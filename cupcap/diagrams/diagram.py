@@ -50,8 +50,6 @@ class Diagram(Drawable):
     _graph: nx.MultiDiGraph[Any] | None = None
     _key: Hashable = None
     _hash: int | None = None
-    backend_form: Any = None
-    """Where the backends keep their reading of the diagram."""
     # So that NumPy leaves `np.float64(2) * diagram` to us.
     __array_ufunc__ = None
 

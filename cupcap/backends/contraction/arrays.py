@@ -97,6 +97,22 @@ def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
     return Numbers(xp, dtype, device)
 
 
+def adapted(array: Array, samples: Sequence[Array]) -> Array:
+    """Give a NumPy array the library, device and precision of some others, as if its entries were Python's numbers."""
+    if len({(library_of(sample), getattr(sample, "device", None)) for sample in samples if not is_traced(sample)}) > 1:
+        # The contraction that mixes them will name two.
+        return array
+    xp, dtype, device, _ = numbers_for([*samples, {"c": 1j, "f": 1.0}.get(array.dtype.kind, 1)], str)
+    if not samples or (xp is np and array.dtype.kind not in "fc"):
+        return array
+    return xp.asarray(array.copy(), dtype=dtype, device=device)
+
+
+def is_traced(array: object) -> bool:
+    """Whether JAX is compiling with an array, whose entries are then unknown."""
+    return "jax" in sys.modules and isinstance(array, sys.modules["jax"].core.Tracer)
+
+
 def library_of(array: object) -> str | None:
     """Name the library of an array, without importing any."""
     for name, (module, cls) in _LIBRARIES.items():

@@ -53,7 +53,7 @@ class _Planner:
         self.leaf_sizes = [1] * skeleton.leaves
         self.lines: list[Contraction] = []
         self.brackets: dict[tuple[Labels, Labels], int] = {}
-        self.uses = Counter(part for network in self.networks for part in network.parts if isinstance(part, tuple))
+        self.uses = Counter(part for network in self.networks for part in network.labels if isinstance(part, tuple))
 
     def program(self) -> Program:
         root, writer = self.networks[-1], self.writer
@@ -74,7 +74,7 @@ class _Planner:
     def operands(self, network: int, names: list[int] | range) -> list[Operand | _Waiting]:
         """List a network's parts, with the labels that `names` gives its classes."""
         operands: list[Operand | _Waiting] = []
-        for part, legs in zip(self.networks[network].parts, self.networks[network].legs, strict=True):
+        for part, legs in zip(self.networks[network].labels, self.networks[network].legs, strict=True):
             labels = tuple(map(names.__getitem__, legs))
             if isinstance(part, int):
                 self.leaf_sizes[part] = self.writer.size(labels)
@@ -161,7 +161,7 @@ class _Planner:
     def cheapest_stage(self, waiting: _Waiting) -> int:
         """Say how many of the operands that a sum has met should go into each of its terms."""
         terms, _, met, stages = waiting
-        nested = any(isinstance(part, tuple) for term in terms for part in self.networks[term].parts)
+        nested = any(isinstance(part, tuple) for term in terms for part in self.networks[term].labels)
         if nested and self.uses[terms] > 1:
             # Planning its inside anew at each use would cost 2^depth.
             return 0

@@ -17,7 +17,7 @@ from cupcap.backends.contraction.batching import Column, Index, groups, numbered
 from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.limits import check_cost, check_exact
 from cupcap.backends.contraction.programs import Program
-from cupcap.backends.contraction.skeletons import form_of
+from cupcap.backends.contraction.skeletons import forms_of
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Sum
@@ -44,7 +44,7 @@ class Batch:
             units = list(chain.from_iterable(sums))
             self.terms, firsts = _number(map(id, units))
             units, self.term_starts = [units[at] for at in firsts], _starts([*map(len, sums)])
-        forms = [unit.backend_form or form_of(unit) for unit in units]
+        forms = forms_of(units)
         self.skeletons, self.kinds = numbered(map(attrgetter("skeleton"), forms))
         self.leaf_starts = _starts(np.array([skeleton.leaves for skeleton in self.skeletons], np.intp)[self.kinds])
         self.places, firsts = _number(chain.from_iterable(map(attrgetter("keys"), forms)))

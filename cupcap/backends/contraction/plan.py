@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from math import inf, prod
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
-from cupcap.backends.contraction.arrays import Array, Numbers, compute, numbers_for
+from cupcap.backends.contraction.arrays import Array, Numbers, adapted, compute, numbers_for
 from cupcap.backends.contraction.batching import Column, run_batch
 from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.limits import MAX_FLOPS, amount, check_cost, check_exact, memory_text
+from cupcap.backends.contraction.lookup import Lookup, plain_arrays
 from cupcap.backends.contraction.programs import Add, Arrange, Constant, Contraction, Loop, Product, Program
-from cupcap.backends.contraction.skeletons import Form, form_of
-from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, look_up, require_finite
+from cupcap.backends.contraction.skeletons import FilledSkeleton, form_of
+from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite, upright
 from cupcap.diagrams.arithmetic import number_text
-from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
 from cupcap.diagrams.drawable import Drawable
 from cupcap.diagrams.generators import Box, Scalar
+from cupcap.diagrams.traversal import postorder
 from cupcap.errors import TensorError
 
 _FLOAT64 = 8
@@ -36,7 +38,7 @@ class PlanStep(NamedTuple):
     flops: int
 
 
-def compile(diagram: Diagram, dims: Dims, *, memory: int | None = None, max_flops: int = MAX_FLOPS) -> Plan:
+def compile(diagram: Diagram, dims: Dims = None, *, memory: int | None = None, max_flops: int = MAX_FLOPS) -> Plan:
     """Plan a diagram's contraction for wires of the given sizes.
 
     A plan that needs more than `memory` bytes is split into slices, with the cotengra extra. One that still does not
@@ -54,13 +56,51 @@ def compile(diagram: Diagram, dims: Dims, *, memory: int | None = None, max_flop
     for name, limit in (("memory", memory), ("max_flops", max_flops)):
         if not (isinstance(limit, int | Real) and limit >= 1) and (name, limit) != ("memory", None):
             raise TensorError(f"{name} must be a number of at least 1, not {limit!r}.")
-    return Plan(form_of(diagram), Sizes(dims), None if memory is None or memory == inf else int(memory), max_flops)
+    form, sizes = form_of(diagram), Sizes(dims)
+    for inside in _insides(form.leaves):
+        sizes.of(form_of(inside).skeleton.types)
+    return Plan(form, sizes, None if memory is None or memory == inf else int(memory), max_flops)
+
+
+def arrays_for(
+    leaves: Sequence[Generator],
+    tensors: Tensors | None,
+    sizes: Sizes,
+    memory: int | None = None,
+    max_flops: int = MAX_FLOPS,
+) -> list[Array]:
+    """Return each leaf's array, and learn sizes from them. Each inside of a frame has a plan, with these limits."""
+    arrays = plain_arrays(leaves, tensors)
+    if arrays is not None:
+        sizes.fit(leaves, arrays)
+        return arrays
+    lookup = Lookup(leaves, tensors, sizes, partial(_contract_each, memory, max_flops))
+    lookup.fit()
+    return lookup.arrays(leaves)
+
+
+def _contract_each(memory: int | None, max_flops: int, diagrams: list[Diagram], lookup: Lookup) -> Iterator[Array]:
+    for form in map(form_of, diagrams):
+        arrays = lookup.arrays(form.leaves)
+        yield Plan(form, lookup.sizes, memory, max_flops).run(arrays)
+
+
+def _insides(leaves: Sequence[Generator]) -> list[Diagram]:
+    """List the distinct diagrams inside frames, at any depth."""
+
+    def held(nodes: Sequence[Generator]) -> list[Diagram]:
+        return [inside for node in nodes if node.depth for inside in node.inside]
+
+    outermost = held(leaves)
+    return outermost and postorder(outermost, lambda inside: held(form_of(inside).leaves))
 
 
 class Plan(Drawable):
     """A contraction whose order is settled. `compile` makes one; call it with the tensors."""
 
-    def __init__(self, form: Form, sizes: Sizes, memory: int | None = None, max_flops: int = MAX_FLOPS) -> None:
+    def __init__(
+        self, form: FilledSkeleton, sizes: Sizes, memory: int | None = None, max_flops: int = MAX_FLOPS
+    ) -> None:
         self._leaves, self._sizes, self._memory, self._max_flops = form.leaves, sizes, memory, max_flops
         self._shaped = form.skeleton, sizes.of(form.skeleton.types)
         self._program = program_for(*self._shaped, memory and memory // _FLOAT64)
@@ -97,28 +137,32 @@ class Plan(Drawable):
 
     @property
     def flops(self) -> int:
-        """How many multiplications and additions a run takes."""
-        return self._program.flops
+        """How many multiplications and additions a run takes, those inside frames included."""
+        return sum(program.flops for program in (self._program, *self._inner))
 
     @property
     def peak_bytes(self) -> int:
         """The most memory that a run in float64 holds beside its inputs."""
-        return self._program.peak * _FLOAT64
+        held = sum(prod(program.shape) for program in self._inner)
+        return (held + max(program.peak for program in (self._program, *self._inner))) * _FLOAT64
+
+    @cached_property
+    def _inner(self) -> list[Program]:
+        forms = map(form_of, _insides(self._leaves))
+        return [Plan(form, self._sizes, self._memory)._program for form in forms]
 
     @property
     def steps(self) -> list[PlanStep]:
         """The leaves and then the steps, each of which names its operands by their place in this list."""
-        names = [leaf.name if isinstance(leaf, Box) else number_text(leaf.value) for leaf in self._leaves]
+        names = [number_text(leaf.value) if isinstance(leaf, Scalar) else leaf.label for leaf in self._leaves]
         leaves = [PlanStep(name, (), size, 0) for name, size in zip(names, self._program.leaf_sizes, strict=True)]
         return leaves + [PlanStep(_ACTIONS[type(s)], s.operands, s.size, s.flops) for s in self._program.steps]
 
-    def __call__(self, tensors: Tensors) -> Array:
-        arrays = look_up(self._leaves, tensors)
-        self._sizes.fit(self._leaves, arrays)
-        return self.run(arrays)
+    def __call__(self, tensors: Tensors | None = None) -> Array:
+        return self.run(arrays_for(self._leaves, tensors, self._sizes, self._memory, self._max_flops))
 
     def run(self, arrays: list[Array]) -> Array:
-        """Run on arrays that are known to fit, one for each box and scalar."""
+        """Run on arrays that are known to fit, one for each leaf."""
         program, numbers = self._prepare(arrays, 1)
         check = partial(check_exact, [program], [1])
         (result,) = compute(lambda kind: [program.run(kind, [*map(kind.cast, arrays)])], numbers, check)
@@ -136,15 +180,26 @@ class Plan(Drawable):
         counts = {len(column.index) for column in columns}
         if len(columns) != len(self.boxes) or len(counts) != 1 or not (count := counts.pop()):
             raise TensorError(f"A batch needs a column for each of {len(self.boxes)} boxes, all of one length above 0.")
-        given, zeros = iter(columns), np.zeros(count, np.intp)
-        columns = [Column([leaf.value], zeros) if isinstance(leaf, Scalar) else next(given) for leaf in self._leaves]
+        columns = self._with_constants(columns, count)
         samples = [table[int(index[0])] for table, index in columns]
-        self._sizes.fit(self._leaves, samples)
+        self._sizes.fit([*map(upright, self._leaves)], samples)
         program, numbers = self._prepare(samples, count)
         room = max(self._memory // numbers.itemsize - count * prod(self.shape), 1) if self._memory else 0
         check = partial(check_exact, [program], [count])
         (rows,) = compute(lambda kind: [run_batch(program, kind, columns, count, room)], numbers, check)
         return rows.reshape(count, *self.shape)
+
+    def _with_constants(self, columns: Sequence[Column], count: int) -> list[Column]:
+        """Add a column for each leaf that is no box, such as a scalar or a spider's phase."""
+        if any(leaf.depth for leaf in self._leaves):
+            raise TensorError("Columns have no place for the insides of frames. Use evaluate_all.")
+        constants = [leaf for leaf in self._leaves if not isinstance(leaf, Box)]
+        if not constants:
+            return list(columns)
+        samples = [table[int(index[0])] for table, index in columns]
+        arrays = (adapted(x, samples) if hasattr(x, "dtype") else x for x in arrays_for(constants, None, self._sizes))
+        given, zeros = iter(columns), np.zeros(count, np.intp)
+        return [next(given) if isinstance(leaf, Box) else Column([next(arrays)], zeros) for leaf in self._leaves]
 
     def _prepare(self, arrays: list[Array], rows: int) -> tuple[Program, Numbers]:
         """Settle the number type, slice more finely if it is wider than float64, and refuse what costs too much."""

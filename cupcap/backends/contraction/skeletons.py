@@ -2,82 +2,97 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
+from weakref import ref
 
-from cupcap.diagrams.diagram import Diagram
+from cupcap.backends.definitions import unfolded
+from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box, Scalar, Sum
-from cupcap.diagrams.types import Ty
+from cupcap.diagrams.hypergraph import Hypergraph
+from cupcap.diagrams.traversal import once
 
-Leaf = Box | Scalar
 Labels = tuple[int, ...]
 
 # Larger diagrams seldom recur, and a cache would keep them in memory.
 MOST_LEAVES_CACHED = 500
 
 
-class Network(NamedTuple):
-    """One wiring. Its classes are the labels of a contraction."""
-
-    types: tuple[Ty, ...]
-    boundary: Labels
-    legs: tuple[Labels, ...]
-    """For each part, a label for each axis of its array."""
-    parts: tuple[int | tuple[int, ...], ...]
-    """The number of a leaf or, for a sum, the numbers of its terms' networks."""
-
-
 class Skeleton:
-    """The networks of a diagram's sums, and last its own. Equal small skeletons are usually one object."""
+    """The networks of a diagram's sums, and last its own. Equal small skeletons are usually one object.
 
-    def __init__(self, networks: tuple[Network, ...], leaves: int) -> None:
+    A network's classes are the labels of a contraction, and its legs are in the order of each array's axes. What stands
+    for a box is the number of a leaf or, for a sum, the numbers of its terms' networks.
+    """
+
+    def __init__(self, networks: tuple[Hypergraph, ...], leaves: int) -> None:
         self.networks, self.leaves = networks, leaves
         self.types = tuple(dict.fromkeys([ty for network in networks for ty in network.types]))
 
 
-class Form(NamedTuple):
-    """A skeleton, and the boxes and scalars that fill it."""
+class FilledSkeleton(NamedTuple):
+    """A skeleton, and the nodes whose tensors fill it. A frame is one such leaf."""
 
     skeleton: Skeleton
-    leaves: list[Leaf]
+    leaves: list[Generator]
     keys: list[Hashable]
 
 
 _shared_skeleton = lru_cache(maxsize=1 << 12)(Skeleton)
 _shared_scalar = lru_cache(maxsize=1 << 8, typed=True)(Scalar)
+# An entry lasts as long as its diagram. A WeakKeyDictionary would hash the diagram, which is slower than evaluating it.
+_known: dict[int, tuple[FilledSkeleton, ref[Diagram]]] = {}
 
 
-def form_of(diagram: Diagram) -> Form:
+def form_of(diagram: Diagram) -> FilledSkeleton:
     """Split a diagram into its skeleton and its leaves, once."""
-    form: Form | None = diagram.backend_form
-    if form is None:
-        networks: list[Network] = []
-        leaves: list[Leaf] = []
-        _add(diagram, networks, leaves, {})
-        make = _shared_skeleton if len(leaves) <= MOST_LEAVES_CACHED else Skeleton
-        form = Form(make(tuple(networks), len(leaves)), leaves, [leaf.key for leaf in leaves])
-        diagram.backend_form = form
-    return form
+    return (_known.get(id(diagram)) or _split(diagram))[0]
 
 
-def _add(diagram: Diagram, networks: list[Network], leaves: list[Leaf], sums: dict[int, tuple[int, ...]]) -> int:
-    shape, boxes, scalar, _, _ = diagram.wiring
-    legs = list(shape.legs)
-    parts: list[int | tuple[int, ...]] = []
-    for at, box in enumerate(boxes):
-        if isinstance(box, Sum):
-            if id(box) not in sums:
-                sums[id(box)] = tuple([_add(term, networks, leaves, sums) for term in box.terms])
-            parts.append(sums[id(box)])
-            continue
-        if box.is_dagger:
-            legs[at] = legs[at][box.n_in :] + legs[at][: box.n_in]
-        parts.append(len(leaves))
-        leaves.append(box)
-    if scalar != 1:
-        legs.append(())
-        parts.append(len(leaves))
-        leaves.append(_shared_scalar(scalar))
-    networks.append(Network(shape.types, shape.inputs + shape.outputs, tuple(legs), tuple(parts)))
-    return len(networks) - 1
+def forms_of(diagrams: Iterable[Diagram]) -> list[FilledSkeleton]:
+    """Do so for many diagrams, without a call for each."""
+    return [(_known.get(id(diagram)) or _split(diagram))[0] for diagram in diagrams]
+
+
+def _split(diagram: Diagram) -> tuple[FilledSkeleton, ref[Diagram]]:
+    splitter = _Splitter()
+    splitter.add(diagram)
+    leaves = splitter.leaves
+    make = _shared_skeleton if len(leaves) <= MOST_LEAVES_CACHED else Skeleton
+    form = FilledSkeleton(make(tuple(splitter.networks), len(leaves)), leaves, [leaf.key for leaf in leaves])
+    entry = form, ref(diagram, partial(_known.pop, id(diagram)))
+    # A lone node is its own leaf, so its entry would keep it alive.
+    if not (leaves and leaves[0] is diagram):
+        _known[id(diagram)] = entry
+    return entry
+
+
+class _Splitter:
+    def __init__(self) -> None:
+        self.networks: list[Hypergraph] = []
+        self.leaves: list[Generator] = []
+
+    @cached_property
+    def terms(self) -> Callable[[Sum], tuple[int, ...]]:
+        return once(lambda node: tuple(map(self.add, node.terms)))
+
+    def add(self, diagram: Diagram) -> int:
+        """Add a diagram's network after those of its sums, and return its number."""
+        shape, nodes, scalar, _, _ = unfolded(diagram)
+        legs, leaves = list(shape.legs), self.leaves
+        parts: list[int | tuple[int, ...]] = []
+        for at, node in enumerate(nodes):
+            if isinstance(node, Sum):
+                parts.append(self.terms(node))
+                continue
+            if isinstance(node, Box) and node.is_dagger:
+                legs[at] = legs[at][node.n_in :] + legs[at][: node.n_in]
+            parts.append(len(leaves))
+            leaves.append(node)
+        if scalar != 1:
+            legs.append(())
+            parts.append(len(leaves))
+            leaves.append(_shared_scalar(scalar))
+        self.networks.append(Hypergraph(shape.types, shape.boundary, tuple(legs), tuple(parts)))
+        return len(self.networks) - 1

@@ -12,7 +12,7 @@ def formula(diagram: Diagram, latex: bool = False, indices: bool = False, real: 
     """Write a diagram's value with ×, ⊙, ⊗, ⟨·|·⟩ and transposes, and with indices where those do not suffice.
 
     `latex` gives math-mode source for amsmath. `indices` uses index notation throughout. `real` takes the tensors to
-    be real, as the papers do, and so leaves out the conjugation that a dagger brings.
+    be real, as the papers do, and so leaves out conjugation, unless a box that needs it has a tensor of its own.
 
     >>> from cupcap import Cup, Ty, Word
     >>> n = Ty("n")

@@ -1,16 +1,21 @@
 """The tokens of a formula: what part each plays, and how Unicode and LaTeX spell it."""
 
 import json
+import re
+import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from cupcap.backends.formulas.latex import escape
+from cupcap.diagrams.parameters import Parameter, is_symbolic, symbols_of
 
 _RAISED = str.maketrans("()lmr0123456789", "⁽⁾ˡᵐʳ⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("ijklmnoprstuv0123456789", "ᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥ₀₁₂₃₄₅₆₇₈₉")
 _LETTERS = "ijklmnoprstuv"
+_FUNCTIONS = ("dim", "ones", "id", "diag", "tr")
+_ARITHMETIC = re.compile(r"[\w+*/()., -]+")
 
 
 class Token(NamedTuple):
@@ -76,9 +81,9 @@ def _is_plain(char: str) -> bool:
     return unicodedata.category(char)[0] in "LMN" or char in "_-'’."
 
 
-def word(name: str, order: int) -> Token:
+def word(name: str, order: int, has_params: bool = False) -> Token:
     """A word, given the order of its tensor."""
-    text = quote(name)
+    text = f'"{name}"' if has_params and name in _FUNCTIONS else quote(name)
     if not order:
         return Token("name", text, rf"\text{{{escape(text)}}}")
     return Token("name", text, rf"\over{'rightarrow' if order == 1 else 'line'}{{\text{{{escape(name)}}}}}")
@@ -119,14 +124,28 @@ def number(value: float, imaginary: bool = False) -> Token:
     return Token("number", text + "i", tex + r"\mathrm{i}") if imaginary else Token("number", text, tex)
 
 
+def param(value: Parameter) -> Token:
+    """A parameter of a box."""
+    text = str(value)
+    if isinstance(value, complex):
+        text = str(value + 0).strip("()").replace("j", "i")
+    if not _ARITHMETIC.fullmatch(text):
+        text = quote(text)
+    elif is_symbolic(value) and text.isascii() and all(str(symbol).isalnum() for symbol in symbols_of([value])):
+        return Token("number", text, sys.modules["sympy"].latex(value))
+    return Token("number", text, rf"\text{{{escape(text.replace('-', '−'))}}}")
+
+
 def letters(needed: int) -> list[tuple[str, str, str]]:
     """Name so many indices, each in Unicode, in LaTeX and in ordinary letters."""
     if needed <= len(_LETTERS):
         return [(letter.translate(_LOWERED), letter, letter) for letter in _LETTERS[:needed]]
-    return [(f"i{at}".translate(_LOWERED), f"i_{{{at}}}", f"i{at}") for at in range(1, needed + 1)]
+    numbers = [*map(str, range(1, needed + 1))]
+    lowered = " ".join(numbers).translate(_LOWERED).split()
+    return [("ᵢ" + low, f"i_{{{digits}}}", "i" + digits) for digits, low in zip(numbers, lowered, strict=True)]
 
 
-def indices(row: Sequence[tuple[str, str, str]]) -> Token:
+def indices(row: Iterable[tuple[str, str, str]]) -> Token:
     """Some of the `letters`, as one subscript."""
     texts, texs, scripts = zip(*row, strict=True)
     return Token("lowered", "".join(texts), f"_{{{' '.join(texs)}}}", "".join(scripts))

@@ -1,15 +1,18 @@
 """Turning a diagram into an expression: part by part, sum by sum, and with the bra apart from the ket."""
 
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
+from cupcap.backends.definitions import has_own_tensor, unfolded
 from cupcap.backends.formulas.expressions import Expression, conjugate, constant, dot, scaled, tensor, transpose
 from cupcap.backends.formulas.reduction import Factor, OpenSum, Placed, Reduction
-from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box, Sum
+from cupcap.diagrams.hypergraph import Hypergraph
+from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty
 from cupcap.rewrite.connection import connect
 
@@ -18,50 +21,72 @@ _OPEN_DEPTH = 16
 
 
 class _PlacedNode(NamedTuple):
-    node: Box | Sum | Expression
+    node: Generator | Expression
     legs: tuple[int, ...]
     place: int
+
+
+@dataclass
+class _Holder:
+    """What is known of a sum or a frame."""
+
+    conjugations: set[bool]
+    """Whether the boxes in it conjugate their tensors, do not, or are of both kinds."""
+    uses: int = 0
+    openness: int = 0
+    totals: dict[bool, Expression] = field(default_factory=dict)
 
 
 class Translation:
     """The translation of one diagram. Wherever `flip` is true, the expression is that of the conjugate."""
 
     def __init__(self, diagram: Diagram, indices: bool, real: bool) -> None:
-        self.indices = indices
-        self.uses: Counter[int] = Counter()
-        self.daggers: dict[int, set[bool]] = {}
-        self.found: list[Sum] = []
-        self.sums: dict[tuple[int, bool], Expression] = {}
-        self.openness: dict[int, int] = {}
-        flips = {False, *self.survey(diagram)}
-        self.conjugating = True in flips and not real
-        # From the innermost out, so that each sum finds those inside it done.
+        self.indices, self.real = indices, real
+        self.wiring, self.holder, self.inside = once(unfolded), once(self.enter), once(self.diagram)
+        self.found: list[Generator] = []
+        self.flips = {False}
+        self.survey(diagram)
+        self.conjugating = True in self.flips and not self.real
+        # From the innermost out, so that each sum or frame finds those inside it done.
         for node in self.found:
-            self.openness[id(node)] = 0 if indices else self.open_depth(node)
-            for flip in () if self.openness[id(node)] else flips:
+            if not isinstance(node, Sum):
+                for part in node.inside:
+                    self.inside(part)
+                continue
+            holder = self.holder(node)
+            holder.openness = 0 if indices else self.open_depth(node)
+            for flip in () if holder.openness else self.flips:
                 self.sum(node, flip, 0, {})
 
     def survey(self, diagram: Diagram) -> set[bool]:
-        """Count the uses of each sum, and find whether the boxes in it are daggers, plain or of both kinds."""
+        """Count the uses of each sum, and find which of the boxes conjugate their tensors."""
         found: set[bool] = set()
-        for node in diagram.wiring.boxes:
-            if isinstance(node, Box):
-                found.add(node.is_dagger)
-                continue
-            self.uses[id(node)] += 1
-            if id(node) not in self.daggers:
-                self.daggers[id(node)] = set().union(*map(self.survey, node.terms))
-                self.found.append(node)
-            found |= self.daggers[id(node)]
+        for node in self.wiring(diagram).boxes:
+            if node.depth:
+                holder = self.holder(node)
+                holder.uses += 1
+                if isinstance(node, Sum):
+                    found |= holder.conjugations
+                    continue
+            conjugates = isinstance(node, Box) and node.conjugates
+            found.add(conjugates)
+            if conjugates and self.real and _may_be_complex(node):
+                self.real = False
+        self.flips |= found
         return found
+
+    def enter(self, node: Generator) -> _Holder:
+        holder = _Holder(set().union(*map(self.survey, node.inside)))
+        self.found.append(node)
+        return holder
 
     def diagram(
         self, diagram: Diagram, flip: bool = False, plugs: dict[int, Placed] | None = None, turned: bool = False
     ) -> Expression:
         """Translate a diagram, with vectors plugged into some of its legs. If `turned`, its outputs count first."""
-        wiring, plugs = diagram.wiring, plugs or {}
+        wiring, plugs = self.wiring(diagram), plugs or {}
         shape = wiring.shape
-        boundary = shape.outputs + shape.inputs if turned else shape.inputs + shape.outputs
+        boundary = shape.outputs + shape.inputs if turned else shape.boundary
         items = list(map(_PlacedNode, wiring.boxes, shape.legs, range(len(shape.legs))))
         # A vector of ones changes nothing on a spider.
         items += [
@@ -121,35 +146,38 @@ class Translation:
         """A cup never conjugates, so it is ⟨a|b⟩ only in a formula where that does not either."""
         return dot(a, b) if self.conjugating else Expression("bracket", 0, (a, b))
 
-    def is_bra(self, node: Box | Sum | Expression, flip: bool) -> bool:
+    def is_bra(self, node: Generator | Expression, flip: bool) -> bool:
         if isinstance(node, Box):
-            return node.is_dagger != flip
-        return isinstance(node, Sum) and self.daggers[id(node)] == {not flip}
+            return node.conjugates != flip
+        if isinstance(node, Sum):
+            return self.holder(node).conjugations == {not flip}
+        return flip and isinstance(node, Generator)
 
     def network(self, items: list[_PlacedNode], outputs: list[int], types: Sequence[Ty], flip: bool) -> Reduction:
         return Reduction([self.factor(*item, flip) for item in items], outputs, types)
 
-    def factor(self, node: Box | Sum | Expression, legs: tuple[int, ...], place: int, flip: bool) -> Factor:
+    def factor(self, node: Generator | Expression, legs: tuple[int, ...], place: int, flip: bool) -> Factor:
         if isinstance(node, Expression):
             return node, legs, place
         # A dagger reads its box's own array, whose axes are the dagger's outputs and then its inputs.
         turned = legs[node.n_in :] + legs[: node.n_in]
-        if isinstance(node, Box):
-            value = Expression("box", len(legs), data=node.undaggered)
-            if self.conjugating and node.is_dagger != flip:
+        if not isinstance(node, Sum):
+            plain, is_dagger = (node.undaggered, node.is_dagger) if isinstance(node, Box) else (node, False)
+            value = Expression("box", len(legs), [*map(self.inside, node.inside)] if node.depth else (), plain)
+            if self.conjugating and self.is_bra(node, flip):
                 value = conjugate(value)
-                if node.is_dagger and node.n_in == node.n_out == 1 and not self.indices:
+                if is_dagger and node.n_in == node.n_out == 1 and not self.indices:
                     return transpose(value), legs, place
-            return value, turned if node.is_dagger else legs, place
+            return value, turned if is_dagger else legs, place
         if self.is_turned(node):
             legs = turned
-        if self.openness[id(node)]:
+        if self.holder(node).openness:
             return OpenSum(partial(self.sum, node, flip, place), list(range(len(legs)))), legs, place
         return self.sum(node, flip, place, {}), legs, place
 
     def is_turned(self, node: Sum) -> bool:
         """Whether a sum is the reflection of one without daggers, whose order of axes it then takes."""
-        return self.daggers[id(node)] == {True}
+        return self.holder(node).conjugations == {True}
 
     def open_depth(self, node: Sum) -> int:
         """Return 0 if a sum stays shut to its neighbours, and otherwise how deeply open sums nest from it down.
@@ -157,15 +185,17 @@ class Translation:
         It opens where its terms copy wires, which × alone cannot write. But a shared sum with sums inside stays shut:
         opening each use could double the formula at every level.
         """
-        inner = [self.openness[id(box)] for term in node.terms for box in term.wiring.boxes if isinstance(box, Sum)]
-        depth, once = max(inner, default=0), self.uses[id(node)] == 1
-        wanted = depth or any(map(_copies, node.terms)) or (once and len(node.terms) == 1)
-        return depth + 1 if wanted and (once or not inner) and depth < _OPEN_DEPTH else 0
+        wirings = [*map(self.wiring, node.terms)]
+        inner = [self.holder(box).openness for wiring in wirings for box in wiring.boxes if isinstance(box, Sum)]
+        depth, is_alone = max(inner, default=0), self.holder(node).uses == 1
+        wanted = depth or any(_copies(wiring.shape) for wiring in wirings) or (is_alone and len(node.terms) == 1)
+        return depth + 1 if wanted and (is_alone or not inner) and depth < _OPEN_DEPTH else 0
 
     def sum(self, node: Sum, flip: bool, place: int, plugs: dict[int, Placed]) -> Expression:
         """Translate a sum, with vectors from either side of its `place` plugged into every term."""
-        if not plugs and (id(node), flip) in self.sums:
-            return self.sums[id(node), flip]
+        totals = self.holder(node).totals
+        if not plugs and flip in totals:
+            return totals[flip]
         plugs = {leg: (at - place, vector) for leg, (at, vector) in plugs.items()}
         terms = [self.diagram(term, flip, plugs, self.is_turned(node)) for term in node.terms]
         if not terms:
@@ -173,13 +203,17 @@ class Translation:
             terms = [scaled(0, [tensor(ones)] if ones else [])]
         total = terms[0] if len(terms) == 1 else Expression("sum", terms[0].order, terms)
         if not plugs:
-            self.sums[id(node), flip] = total
+            totals[flip] = total
         return total
 
 
-def _copies(term: Diagram) -> bool:
-    shape = term.wiring.shape
-    boundary = shape.inputs + shape.outputs
+def _may_be_complex(node: Generator) -> bool:
+    """Whether a node brings a tensor that is not the caller's to take as real."""
+    return has_own_tensor(node) or (isinstance(node, Box) and node.data is not None and node.data.dtype.kind in "cO")
+
+
+def _copies(shape: Hypergraph) -> bool:
+    boundary = shape.boundary
     return len(set(boundary)) < len(boundary) and (len(boundary) > 2 or bool(shape.legs))
 
 

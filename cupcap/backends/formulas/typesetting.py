@@ -1,19 +1,25 @@
 """Printing an expression without recursion, with a name for each large part that it uses more than once."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from itertools import count
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from itertools import chain, count
+from operator import attrgetter
+from typing import TypeVar
 
 from cupcap.backends.formulas import spellings
 from cupcap.backends.formulas.expressions import Expression, dot, transpose
 from cupcap.backends.formulas.spellings import SYMBOLS, Token, quote
+from cupcap.diagrams.diagram import Generator, Id
 from cupcap.diagrams.generators import Box
+from cupcap.diagrams.parameters import Parameter
 from cupcap.diagrams.traversal import postorder
 from cupcap.diagrams.types import Ty
-from cupcap.rewrite.separation.factors import sides_of
 
 Pieces = list[Token | Expression]
+_Piece = TypeVar("_Piece", Token, Expression)
+_Naming = tuple[str, tuple[str, ...], tuple[Parameter, ...]]
 
+_parts = attrgetter("parts")
 _OPEN, _CLOSE = SYMBOLS["("], SYMBOLS[")"]
 # A part with no more words than this is written out at each use.
 _SHORT = 2
@@ -27,18 +33,17 @@ class Printer:
         self.root = root
         order, uses = _walk(root)
         self.conjugating = conjugating and any(x.operator == "bracket" for x in order)
-        self.labels = self.label({x.data: None for x in order if x.operator == "box"})
-        taken = {box.name for box in self.labels}
-        names = (name for name in map(spellings.abbreviation, count(1)) if spellings.unicode_of(name) not in taken)
+        self.labels = _labels({_identity(x.data): x.data for x in order if x.operator == "box"})
+        names = self.abbreviations()
         self.names: dict[Expression, list[Token]] = {}
         lengths: dict[Expression, int] = {}
         for x in order:
-            lengths[x] = sum([lengths[part] for part in x.parts]) or 1
+            lengths[x] = sum(map(lengths.__getitem__, x.parts)) or 1
             if lengths[x] > _SHORT and uses[x] > 1:
                 self.names[x], lengths[x] = next(names), 1
         self.layouts: dict[str, Callable[[Expression], Pieces]] = {
             **dict.fromkeys(("hadamard", "tensor", "kronecker", "product"), self.row),
-            "box": lambda x: [*self.labels[x.data]],
+            "box": self.box,
             "constant": lambda x: [spellings.function(x.data[0]), _OPEN, spellings.basic_type(x.data[1].name), _CLOSE],
             "function": lambda x: [spellings.function(x.data), _OPEN, x.parts[0], _CLOSE],
             "conjugate": lambda x: [*self.tight(x.parts[0]), SYMBOLS["conjugate"]],
@@ -51,18 +56,11 @@ class Printer:
             "indexed": self.indexed,
         }
 
-    def label(self, boxes: Iterable[Box]) -> dict[Box, list[Token]]:
-        """Spell each box. Those that share a name are told apart by their roles, their types, or both."""
-        namesakes: dict[str, list[Box]] = {}
-        for box in boxes:
-            namesakes.setdefault(box.name, []).append(box)
-        labels: dict[Box, list[Token]] = {}
-        for name, group in namesakes.items():
-            word, sides = sides_of(name)
-            for box, tag in zip(group, _tags(group), strict=True):
-                labels[box] = [spellings.word(word, box.n_in + box.n_out), *map(spellings.side, sides)]
-                labels[box] += [spellings.tag(tag)] if tag else []
-        return labels
+    def abbreviations(self) -> Iterator[list[Token]]:
+        taken = {label[0].text for label in self.labels.values()}
+        for name in map(spellings.abbreviation, count(1)):
+            if spellings.unicode_of(name) not in taken:
+                yield name
 
     def whole(self) -> list[Token]:
         """Return the whole formula."""
@@ -96,6 +94,12 @@ class Printer:
 
     def term(self, x: Expression) -> Pieces:
         return [_OPEN, x, _CLOSE] if self.operator(x) in ("sum", "negative") else [x]
+
+    def box(self, x: Expression) -> Pieces:
+        """A box, and in square brackets what it holds."""
+        if not x.data.depth:
+            return [*self.labels[x.data.key]]
+        return [*self.labels[_identity(x.data)], SYMBOLS["["], *_listed(x.parts), SYMBOLS["]"]]
 
     def row(self, x: Expression) -> Pieces:
         pieces: Pieces = []
@@ -144,33 +148,72 @@ class Printer:
     def indexed(self, x: Expression) -> Pieces:
         rows, outputs = x.data
         every = list(dict.fromkeys([*outputs, *(index for row in rows for index in row)]))
-        names = dict(zip(every, spellings.letters(len(every)), strict=True))
+        letter = dict(zip(every, spellings.letters(len(every)), strict=True)).__getitem__
 
         def below(row: Sequence[int]) -> Pieces:
-            return [spellings.indices([names[index] for index in row])] if row else []
+            return [spellings.indices(map(letter, row))] if row else []
 
         summed = below(every[len(outputs) :])
         pieces: Pieces = [SYMBOLS["sum"], *summed, SYMBOLS[" "]] if summed else []
         for part, row in zip(x.parts, rows, strict=True):
-            wrapped: Pieces = [_OPEN, part, _CLOSE] if self.operator(part) == "indexed" else self.tight(part)
-            pieces += *wrapped, *below(row), SYMBOLS["product"]
+            operator = self.operator(part)
+            pieces += (_OPEN, part, _CLOSE) if operator == "indexed" or operator in _NEEDS_BRACKETS else (part,)
+            pieces += below(row)
+            pieces.append(SYMBOLS["product"])
         return [SYMBOLS["["], *pieces[:-1], SYMBOLS["]"], *below(outputs)]
 
 
 def _walk(root: Expression) -> tuple[list[Expression], Counter[Expression]]:
     """List the parts, each once and after its own parts, and count their uses."""
-    order = postorder([root], lambda x: x.parts)
-    return order, Counter(part for x in order for part in x.parts)
+    order = postorder([root], _parts)
+    return order, Counter(chain.from_iterable(map(_parts, order)))
 
 
-def _tags(boxes: list[Box]) -> list[str]:
-    if len(boxes) == 1:
-        return [""]
-    roles = ["" if box.role is None else quote(box.role) for box in boxes]
-    if len(set(roles)) == len(boxes):
+def _listed(pieces: Sequence[_Piece]) -> list[_Piece | Token]:
+    return [each for piece in pieces for each in (SYMBOLS[", "], piece)][1:]
+
+
+def _identity(node: Generator) -> Hashable:
+    """Frames that differ only in their insides are one function."""
+    return node.holding([Id()] * len(node.inside)).key if node.depth else node.key
+
+
+def _labels(nodes: Mapping[Hashable, Generator]) -> dict[Hashable, list[Token]]:
+    """Spell each node: its name, the factor that it is, what tells it from its namesakes, and its parameters."""
+    namesakes: dict[_Naming, list[Hashable]] = {}
+    for identity, node in nodes.items():
+        namesakes.setdefault(_naming(node), []).append(identity)
+    labels: dict[Hashable, list[Token]] = {}
+    for (stem, sides, params), group in namesakes.items():
+        tags = _tags([nodes[identity] for identity in group]) if len(group) > 1 else [""]
+        for identity, tag in zip(group, tags, strict=True):
+            node = nodes[identity]
+            label = labels[identity] = [spellings.word(stem, node.n_in + node.n_out, bool(params))]
+            if sides:
+                label += map(spellings.side, sides)
+            if tag:
+                label.append(spellings.tag(tag))
+            if params:
+                label += _OPEN, *_listed([*map(spellings.param, params)]), _CLOSE
+    return labels
+
+
+def _naming(node: Generator) -> _Naming:
+    if isinstance(node, Box):
+        return node.stem, node.sides, node.params
+    # Any other node has only a label, which may show its parameters already.
+    params = tuple(node.parameters())
+    return node.label.removesuffix(f"({', '.join(map(str, params))})"), (), params
+
+
+def _tags(nodes: list[Generator]) -> list[str]:
+    """Tell namesakes apart by their roles, or else by their types too, or else by number."""
+    roles = [quote(node.qualifier) if isinstance(node, Box) and node.qualifier is not None else "" for node in nodes]
+    if len(set(roles)) == len(nodes):
         return roles
-    types = [f"{_type(box.dom)} → {_type(box.cod)}" if box.dom else _type(box.cod) for box in boxes]
-    return [f"{role}: {ty}" if role else ty for role, ty in zip(roles, types, strict=True)]
+    types = [f"{_type(node.dom)} → {_type(node.cod)}" if node.dom else _type(node.cod) for node in nodes]
+    tags = [f"{role}: {ty}" if role else ty for role, ty in zip(roles, types, strict=True)]
+    return tags if len(set(tags)) == len(nodes) else [f"#{number}" for number in range(1, len(nodes) + 1)]
 
 
 def _type(ty: Ty) -> str:

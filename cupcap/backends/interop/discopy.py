@@ -1,12 +1,26 @@
 """Converting diagrams to and from DisCoPy."""
 
 from collections.abc import Iterator
-from numbers import Complex
+from numbers import Complex, Number
 from typing import Any
 
-from cupcap.backends.interop.peers import from_layers, joint, peer_layers, read_type, rotated
+import numpy as np
+
+from cupcap.backends.interop.peers import (
+    from_layers,
+    joint,
+    peer_layers,
+    read_type,
+    refuse_quantum,
+    rotated,
+    stated,
+    wire_name,
+)
 from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
-from cupcap.diagrams.generators import Box, Scalar, Spider, Sum, Swap, Word
+from cupcap.diagrams.generators import Box, Cap, Cup, Frame, PlainSpider, Scalar, Spider, Sum, Swap, Word
+from cupcap.diagrams.kinds import class_of
+from cupcap.diagrams.parameters import is_symbolic
+from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError, import_extra
 
@@ -14,7 +28,8 @@ from cupcap.errors import DiagramError, import_extra
 def to_discopy(diagram: Diagram) -> Any:
     """Return the same diagram in `discopy.grammar.pregroup`.
 
-    A box's role becomes `data={"role": role}`. A scalar becomes a box without wires whose `data` is its value.
+    What DisCoPy has no place for goes into a box's `data`, as in `{"role": role}`, and comes back from there. A scalar
+    becomes a box without wires whose `data` is its value.
 
     >>> _ = __import__("pytest").importorskip("discopy")
     >>> to_discopy(Word("owls", Ty("n"))).boxes[0].name
@@ -25,7 +40,7 @@ def to_discopy(diagram: Diagram) -> Any:
 
 
 def from_discopy(diagram: Any) -> Diagram:
-    """Return a DisCoPy diagram as one of ours. Boxes keep their names and types, and leave their arrays behind.
+    """Return a DisCoPy diagram as one of ours. A box's `data` becomes our `data`, or a parameter if it is a number.
 
     >>> pregroup = __import__("pytest").importorskip("discopy.grammar.pregroup")
     >>> from_discopy(pregroup.Word("owls", pregroup.Ty("n"))) == Word("owls", Ty("n"))
@@ -43,10 +58,10 @@ def _module(name: str) -> Any:
 class _ToDiscopy:
     def __init__(self) -> None:
         self.peer, self.wire = _module("grammar.pregroup"), _module("rigid").Ob
-        self.sums: dict[int, Any] = {}
+        self.node = once(self.convert)
 
     def type(self, ty: Ty) -> Any:
-        return self.peer.Ty(*[self.wire(wire.name, wire.z) for wire in ty])
+        return self.peer.Ty(*[self.wire(wire_name(wire), wire.z) for wire in ty])
 
     def diagram(self, diagram: Diagram) -> Any:
         dom, cod, layer = self.type(diagram.dom), self.type(diagram.cod), self.peer.Diagram.layer_factory
@@ -55,30 +70,44 @@ class _ToDiscopy:
             return inside[0][1]
         return self.peer.Diagram(tuple([layer(*parts) for parts in inside]), dom, cod)
 
-    def node(self, node: Generator) -> Any:
+    def convert(self, node: Generator) -> Any:
         peer, dom, cod = self.peer, self.type(node.dom), self.type(node.cod)
         match node:
             case Box(is_dagger=True):
                 return self.node(node.dagger()).dagger()
-            case Box():
-                data = None if node.role is None else {"role": node.role}
-                return (peer.Word if isinstance(node, Word) else peer.Box)(node.name, dom=dom, cod=cod, data=data)
             case Scalar():
                 return peer.Box(str(node.value), dom, cod, data=node.value)
-            case Spider():
+            case PlainSpider():
                 return peer.Spider(node.n_in, node.n_out, (dom or cod)[:1])
             case Sum():
-                if id(node) not in self.sums:
-                    self.sums[id(node)] = peer.Diagram.sum_factory(tuple(map(self.diagram, node.terms)), dom, cod)
-                return self.sums[id(node)]
-        legs = dom or cod
-        return {"cup": peer.Cup, "cap": peer.Cap, "swap": peer.Swap}[node.kind](legs[:1], legs[1:])
+                return peer.Diagram.sum_factory(tuple(map(self.diagram, node.terms)), dom, cod)
+            case Cup() | Cap() | Swap():
+                legs = dom or cod
+                return {"cup": peer.Cup, "cap": peer.Cap, "swap": peer.Swap}[node.kind](legs[:1], legs[1:])
+        # The name shows parameters and conjugation, so that a functor that goes by name cannot miss them.
+        name = node.label + "*" if isinstance(node, Box) and node.is_conjugate else node.label
+        data = {key: self.attribute(value) for key, value in stated(node).items()}
+        if node.kind != "box":
+            data["kind"] = node.kind
+        elif data["name"] == name:
+            del data["name"]
+        return (peer.Word if isinstance(node, Word) else peer.Box)(name, dom=dom, cod=cod, data=data or None)
+
+    def attribute(self, value: Any) -> Any:
+        """Make a value one that DisCoPy can compare."""
+        if isinstance(value, tuple):
+            return tuple(map(self.attribute, value))
+        if isinstance(value, Diagram):
+            return self.diagram(value)
+        if isinstance(value, Ty):
+            return self.type(value)
+        return value.tolist() if isinstance(value, np.ndarray) else value
 
 
 class _FromDiscopy:
     def __init__(self) -> None:
         self.peer, self.word = import_extra("discopy", "discopy"), _module("grammar.thue").Word
-        self.sums: dict[int, Diagram] = {}
+        self.box = once(self.convert)
 
     def type(self, ty: Any) -> Ty:
         if any(isinstance(wire, self.peer.closed.Exp) for wire in ty.inside):
@@ -96,32 +125,69 @@ class _FromDiscopy:
                 yield offset + len(left), self.box(box)
                 offset += len(left) + len(box.cod)
 
-    def box(self, box: Any) -> Diagram:
+    def convert(self, box: Any) -> Diagram:
         peer, dom, cod = self.peer, self.type(box.dom), self.type(box.cod)
         if isinstance(box, peer.rigid.Cup | peer.rigid.Cap):
             return joint(dom, cod)
         if isinstance(box, peer.symmetric.Swap):
             return Swap(dom[:1], dom[1:])
+        refuse_quantum(box)
         if isinstance(box, peer.frobenius.Spider) and not box.phase:
             return Spider(self.type(box.typ), len(dom), len(cod))
         if isinstance(box, peer.markov.Copy | peer.markov.Merge):
             return Spider.between(dom, cod)
         if isinstance(box, peer.cat.Sum):
-            if id(box) not in self.sums:
-                self.sums[id(box)] = Sum(map(self.diagram, box.terms), dom, cod)
-            return self.sums[id(box)]
+            return Sum(map(self.diagram, box.terms), dom, cod)
         if isinstance(box, peer.traced.Trace):
             return self.diagram(box.arg).trace(left=box.left)
+        if isinstance(box, peer.cat.Bubble) and not hasattr(box, "func"):
+            return Frame(box.name or box.drawing_name or box.method, dom, cod, *map(self.diagram, box.args))
         if isinstance(box, peer.cat.Bubble | peer.frobenius.Spider | peer.braided.Braid):
-            raise DiagramError(f"cupcap has no bubbles, braids or phases, so it cannot convert {box}. Make it a Box.")
+            raise DiagramError(
+                f"cupcap cannot convert {box}: DisCoPy's braids, phases and bubbles with a function have no like here. "
+                "Make it a Box."
+            )
         if z := getattr(box, "z", 0):
             return rotated(self.box(_unwound(box)), dom, cod, z)
         if box.is_dagger:
             return self.box(box.dagger()).dagger()
         if not (dom or cod) and isinstance(box.data, Complex) and box.name == str(box.data):
             return Scalar(box.data)  # type: ignore[arg-type]
-        role = box.data.get("role") if isinstance(box.data, dict) else None
-        return Word(box.name, cod, role) if isinstance(box, self.word) and not dom else Box(box.name, dom, cod, role)
+        attributes = {"name": box.name, **self.attributes(box)}
+        cls = class_of(attributes.pop("kind", "box"))
+        if "name" not in cls.defaults:
+            del attributes["name"]
+        if unknown := [key for key in attributes if key not in cls.defaults]:
+            raise DiagramError(
+                f'cupcap has no place for {unknown[0]!r} in the data of "{box.name}". Take it out first.'
+            )
+        if cls is Box and isinstance(box, self.word) and not dom:
+            attributes["lemma"] = None
+        node: Diagram = cls.from_attributes(dom, cod, **attributes)
+        return node
+
+    def attributes(self, box: Any) -> dict[str, Any]:
+        """Read a box's `data`."""
+        data, legs = box.data, len(box.dom) + len(box.cod)
+        if data is None:
+            return {}
+        if isinstance(data, dict):
+            return {key: self.attribute(value) for key, value in data.items()}
+        if isinstance(box, self.peer.tensor.Box):
+            return {"data": box.array}
+        if legs and (isinstance(data, Number) or is_symbolic(data)):
+            return {"params": [data]}
+        array = Box(box.name, Ty(), Ty(), data=data).data
+        if array.ndim != legs:
+            raise DiagramError(f'The data of "{box.name}" needs an axis for each of {legs} legs, not {array.ndim}.')
+        return {"data": array}
+
+    def attribute(self, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(self.attribute, value))
+        if isinstance(value, self.peer.monoidal.Diagram):
+            return self.diagram(value)
+        return self.type(value) if isinstance(value, self.peer.monoidal.Ty) else value
 
 
 def _unwound(box: Any) -> Any:

@@ -1,17 +1,35 @@
 """Converting diagrams to and from lambeq."""
 
+import json
 import re
-from functools import partial
 from typing import Any
 
-from cupcap.backends.interop.peers import from_layers, joint, peer_layers, read_type, rotated
+from cupcap.backends.interop.peers import (
+    from_layers,
+    joint,
+    peer_layers,
+    read_type,
+    read_wire,
+    refuse_quantum,
+    rotated,
+    stated,
+    wire_name,
+)
 from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
-from cupcap.diagrams.generators import Box, Cap, Cup, Spider, Swap, Word
+from cupcap.diagrams.generators import Box, Cap, Cup, Frame, PlainSpider, Spider, Swap, Word
+from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError, import_extra
 
+# A box there has only a name, so that is where its role goes, and which factor it is.
 _WITH_ROLE = re.compile(r"(.*)⟨([^⟨⟩]*)⟩", re.DOTALL)
-_MISSING = {"sum": "sums. Convert each of the sum's .terms by itself", "scalar": "scalars. Leave the factor out"}
+_FACTOR = re.compile(r"(.*)⟨factor (\[[^⟨⟩]*\])⟩", re.DOTALL)
+_MISSING = {
+    "sum": "sums. Convert each of the sum's .terms by itself",
+    "scalar": "scalars. Leave the factor out",
+    "spider": "spiders with a colour or a phase. Put a Box in the place of each",
+}
+_UNKEPT = {"params": "parameters", "data": "data", "conjugate": "conjugation"}
 
 
 def to_lambeq(diagram: Diagram) -> Any:
@@ -24,9 +42,7 @@ def to_lambeq(diagram: Diagram) -> Any:
     'owls'
     """
     require_diagrams("to_lambeq", diagram)
-    peer = _grammar()
-    dom, cod = _type(peer, diagram.dom), _type(peer, diagram.cod)
-    return peer.Diagram(dom, cod, [peer.Layer(*parts) for parts in peer_layers(diagram, dom, partial(_write, peer))])
+    return _ToLambeq().diagram(diagram)
 
 
 def from_lambeq(diagram: Any) -> Diagram:
@@ -36,55 +52,114 @@ def from_lambeq(diagram: Any) -> Diagram:
     >>> from_lambeq(grammar.Word("owls", grammar.Ty("n"))) == Word("owls", Ty("n"))
     True
     """
-    peer = _grammar()
-    if not isinstance(diagram, peer.Diagram | peer.Box):
+    reader = _FromLambeq()
+    if not isinstance(diagram, reader.peer.Diagram | reader.peer.Box):
         raise DiagramError(f"from_lambeq needs a lambeq diagram, but it was given a {type(diagram).__name__}.")
-    pieces = ((len(layer.left), _read(peer, layer.box)) for layer in diagram.to_diagram().layers)
-    return from_layers(read_type(diagram.dom), pieces)
+    return reader.diagram(diagram)
 
 
 def _grammar() -> Any:
     return import_extra("lambeq.backend.grammar", "lambeq")
 
 
-def _type(peer: Any, ty: Ty) -> Any:
-    return peer.Ty().tensor(*[peer.Ty(wire.name, z=wire.z) for wire in ty]) if ty else peer.Ty()
+class _ToLambeq:
+    def __init__(self) -> None:
+        self.peer, self.node = _grammar(), once(self.convert)
+
+    def type(self, ty: Ty) -> Any:
+        wires = [self.peer.Ty(wire_name(wire), z=wire.z) for wire in ty]
+        return self.peer.Ty().tensor(*wires) if wires else self.peer.Ty()
+
+    def diagram(self, diagram: Diagram) -> Any:
+        dom, cod = self.type(diagram.dom), self.type(diagram.cod)
+        return self.peer.Diagram(dom, cod, [self.peer.Layer(*parts) for parts in peer_layers(diagram, dom, self.node)])
+
+    def convert(self, node: Generator) -> Any:
+        peer, dom, cod = self.peer, self.type(node.dom), self.type(node.cod)
+        match node:
+            case Box(is_dagger=True):
+                return self.node(node.dagger()).dagger()
+            case Box(kind="box"):
+                return peer.Word(_name(node), cod) if isinstance(node, Word) else peer.Box(_name(node), dom, cod)
+            case Frame(kind="frame"):
+                return peer.Frame(_name(node), dom, cod, components=[*map(self.diagram, node.inside)])
+            case PlainSpider():
+                return peer.Spider((dom @ cod)[0], node.n_in, node.n_out)
+            case Cup():
+                return peer.Cup(*dom, is_reversed=dom[0].z > dom[1].z)
+            case Cap():
+                return peer.Cap(*cod, is_reversed=cod[0].z < cod[1].z)
+            case Swap():
+                return peer.Swap(*dom)
+        missing = _MISSING.get(node.kind, f'nodes of kind "{node.kind}". Put a Box in the place of each')
+        raise DiagramError(f"lambeq has no {missing}, or use to_discopy.")
 
 
-def _write(peer: Any, node: Generator) -> Any:
-    dom, cod = _type(peer, node.dom), _type(peer, node.cod)
-    match node:
-        case Box(is_dagger=True):
-            return _write(peer, node.dagger()).dagger()
-        case Box():
-            name = node.name if node.role is None else f"{node.name}⟨{node.role}⟩"
-            return peer.Word(name, cod) if isinstance(node, Word) else peer.Box(name, dom, cod)
-        case Spider():
-            return peer.Spider((dom @ cod)[0], node.n_in, node.n_out)
-        case Cup():
-            return peer.Cup(*dom, is_reversed=dom[0].z > dom[1].z)
-        case Cap():
-            return peer.Cap(*cod, is_reversed=cod[0].z < cod[1].z)
-        case Swap():
-            return peer.Swap(*dom)
-    raise DiagramError(f"lambeq has no {_MISSING[node.kind]}, or use to_discopy.")
+class _FromLambeq:
+    def __init__(self) -> None:
+        self.peer, self.box = _grammar(), once(self.convert)
+
+    def diagram(self, diagram: Any) -> Diagram:
+        pieces = ((len(layer.left), self.box(layer.box)) for layer in diagram.to_diagram().layers)
+        return from_layers(read_type(diagram.dom), pieces)
+
+    def convert(self, box: Any) -> Diagram:
+        peer, dom, cod = self.peer, read_type(box.dom), read_type(box.cod)
+        if isinstance(box, peer.Cup | peer.Cap):
+            return joint(dom, cod)
+        if isinstance(box, peer.Swap):
+            return Swap(*dom)
+        if isinstance(box, peer.Spider):
+            return Spider(read_type(box.type), len(dom), len(cod))
+        refuse_quantum(box)
+        if isinstance(box, peer.Daggered | peer.DaggeredFrame):
+            return self.box(box.dagger()).dagger()
+        if box.z:
+            # A half turn in lambeq is a mirror image, which is the transpose of the dagger.
+            upright = self.box(box.unwind())
+            return rotated(upright.dagger() if box.z % 2 else upright, dom, cod, box.z)
+        attributes = _attributes(box.name)
+        if isinstance(box, peer.Frame):
+            return Frame.from_attributes(dom, cod, inside=[*map(self.diagram, box.components)], **attributes)
+        if isinstance(box, peer.Word):
+            attributes["lemma"] = None
+        if vars(box).get("data") is not None:
+            if box.free_symbols:
+                raise DiagramError(f'The tensor of "{box.name}" is a symbol. Convert the diagram before its ansatz.')
+            attributes["data"] = box.array
+        return Box.from_attributes(dom, cod, **attributes)
 
 
-def _read(peer: Any, box: Any) -> Diagram:
-    dom, cod = read_type(box.dom), read_type(box.cod)
-    if isinstance(box, peer.Cup | peer.Cap):
-        return joint(dom, cod)
-    if isinstance(box, peer.Swap):
-        return Swap(*dom)
-    if isinstance(box, peer.Spider):
-        return Spider(read_type(box.type), len(dom), len(cod))
-    if isinstance(box, peer.Frame):
-        raise DiagramError(f'cupcap has no frames, so it cannot convert "{box.name}". Replace the frame first.')
-    if isinstance(box, peer.Daggered):
-        return _read(peer, box.box).dagger()
-    if box.z:
-        # A half turn in lambeq is a mirror image, which is the transpose of the dagger.
-        upright = _read(peer, box.unwind())
-        return rotated(upright.dagger() if box.z % 2 else upright, dom, cod, box.z)
-    name, role = match.groups() if (match := _WITH_ROLE.fullmatch(box.name)) else (box.name, None)
-    return Word(name, cod, role) if isinstance(box, peer.Word) else Box(name, dom, cod, role)
+def _name(box: Box) -> str:
+    """Spell all that tells a box from others, or refuse it."""
+    attributes = stated(box)
+    for key, noun in _UNKEPT.items():
+        if key in attributes:
+            raise DiagramError(f'lambeq\'s grammar has no place for the {noun} of "{box.label}". Use to_discopy.')
+    name = box.name if box.role is None else f"{box.name}⟨{box.role}⟩"
+    if box.sides:
+        whole = box.whole and [[[wire_name(wire), wire.z] for wire in ty] for ty in box.whole]
+        name += f"⟨factor {json.dumps([box.sides, whole])}⟩"
+    attributes.pop("inside", None)
+    if _attributes(name) != attributes:
+        raise DiagramError(
+            f'"{name}" would come back from lambeq as another box. Take ⟨ and ⟩ out of its name or role.'
+        )
+    return name
+
+
+def _attributes(name: str) -> dict[str, Any]:
+    """Undo `_name`."""
+    attributes: dict[str, Any] = {}
+    if factor := _FACTOR.fullmatch(name):
+        try:
+            sides, whole = json.loads(factor[2])
+            attributes["sides"] = tuple(sides)
+            if whole:
+                attributes["whole"] = tuple(Ty.join([read_wire(*wire) for wire in ty]) for ty in whole)
+        except (TypeError, ValueError):
+            raise DiagramError(f'"{name}" is marked as a factor, but does not say which.') from None
+        name = factor[1]
+    if with_role := _WITH_ROLE.fullmatch(name):
+        name, attributes["role"] = with_role.groups()
+    return {"name": name, **attributes}

@@ -12,8 +12,9 @@ from itertools import pairwise
 
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, Generator, Id
-from cupcap.diagrams.generators import Cap, Cup, Spider, Sum, Swap
+from cupcap.diagrams.generators import Cap, Cup, PlainSpider, Spider, Sum, Swap
 from cupcap.diagrams.net import BOUNDARY, Net
+from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import LimitError
 
@@ -32,7 +33,7 @@ def layers(diagram: Diagram) -> list[Layer]:
     >>> [(offset, node.kind) for offset, node in layers(Word("owls", n) @ n >> Spider(n, 2, 1))]
     [(0, 'box'), (0, 'spider')]
     """
-    net = _without_loops(_plain(diagram, {})).net
+    net = _without_loops(_plain(diagram)).net
     # A row of words stays a row of words if it can.
     stacked = _Stacker(net, floating=False).run(cross=False)
     return stacked if stacked is not None else _Stacker(net, floating=True).run(cross=True) or []
@@ -46,25 +47,24 @@ def _check_size(count: int, cells: int = 0) -> None:
         )
 
 
-def _plain(diagram: Diagram, opened: dict[int, Diagram]) -> Diagram:
-    """Open the brackets, and give each spider legs of one type."""
-    net = diagram.net
-    _check_size(size := len(net.nodes))
-    parts: list[Part] = []
-    for node, ins, outs in net.legs():
-        if id(node) not in opened:
-            terms = node.terms if isinstance(node, Sum) else ()
-            opened[id(node)] = _plain(terms[0], opened) if len(terms) == 1 else _uniform(node)
-        if (piece := opened[id(node)]) is not node:
-            _check_size(size := size + len(piece.net.nodes))
-        parts.append((piece, ins, outs))
-    if all(opened[id(node)] is node for node in net.nodes):
-        return diagram
-    return Diagram.wired(net.dom, range(len(net.dom)), parts, net.outputs)
+def _plain(diagram: Diagram) -> Diagram:
+    """Open the brackets, and give each plain spider legs of one type."""
+
+    @once
+    def of_node(node: Generator) -> Diagram:
+        return of_diagram(node.terms[0]) if isinstance(node, Sum) and len(node.terms) == 1 else _uniform(node)
+
+    def of_diagram(part: Diagram) -> Diagram:
+        _check_size(len(part.net.nodes))
+        pieces = [*map(of_node, part.net.nodes)]
+        _check_size(sum(len(piece.net.nodes) for piece in pieces))
+        return part.with_nodes(pieces)
+
+    return of_diagram(diagram)
 
 
 def _uniform(node: Generator) -> Diagram:
-    if not isinstance(node, Spider) or len(legs := Counter([*node.dom, *node.cod])) == 1:
+    if not isinstance(node, PlainSpider) or len(legs := Counter([*node.dom, *node.cod])) == 1:
         return node
     if not legs:
         # DisCoPy evaluates a spider without legs to 1, and this pair rightly to the wire's size.

@@ -1,29 +1,61 @@
 """What the converters for DisCoPy and lambeq share: both store a diagram as a list of layers."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from cupcap.backends.interop.layers import layers
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import UNIT, Ty
+from cupcap.errors import DiagramError
 from cupcap.rewrite.normal_form import junction
+
+# A peer's wire has only a name, so that is where a bond is marked.
+_BOND = re.compile(r"k([1-9][0-9]*)⟨bond⟩")
 
 
 def peer_layers(diagram: Diagram, row: Any, convert: Callable[[Generator], Any]) -> Iterator[tuple[Any, Any, Any]]:
     """Yield each layer's left type, box and right type in a peer's classes, given the inputs' type in them."""
-    boxes: dict[int, Any] = {}
     for offset, node in layers(diagram):
-        if id(node) not in boxes:
-            boxes[id(node)] = convert(node)
-        left, box, right = row[:offset], boxes[id(node)], row[offset + node.n_in :]
+        left, box, right = row[:offset], convert(node), row[offset + node.n_in :]
         yield left, box, right
         row = left @ box.cod @ right
 
 
+def wire_name(wire: Ty) -> str:
+    """Name a wire for a peer."""
+    if _BOND.fullmatch(wire.name):
+        raise DiagramError(f"The type {wire.name} would come back as a bond. Give it another name.")
+    return f"{wire.name}⟨bond⟩" if wire.rank else wire.name
+
+
+def read_wire(name: str, z: int) -> Ty:
+    """Undo `wire_name`, and take the adjoints."""
+    bond = _BOND.fullmatch(name)
+    return (Ty.bond(int(bond[1])) if bond else Ty(name)).adjoint(z)
+
+
 def read_type(wires: Iterable[Any]) -> Ty:
     """Convert a peer's wires. Those of a category without adjoints have no `z`."""
-    return Ty.join([Ty(str(getattr(wire, "name", wire))).adjoint(getattr(wire, "z", 0)) for wire in wires])
+    return Ty.join([read_wire(str(getattr(wire, "name", wire)), getattr(wire, "z", 0)) for wire in wires])
+
+
+def stated(node: Generator) -> dict[str, Any]:
+    """Return the attributes of a node that are not at their defaults. A word's notes are none of them."""
+    notes = ("lemma", "pos", "span") if isinstance(node, Word) else ()
+    return {
+        name: value
+        for name, value in node.attributes().items()
+        if name not in notes and (hasattr(value, "shape") or value != node.defaults.get(name))
+    }
+
+
+def refuse_quantum(box: Any) -> None:
+    """Refuse a peer's gate or ZX spider, whose value is in its class, where no name or parameter would keep it."""
+    if any("quantum" in cls.__module__.split(".") for cls in type(box).__mro__):
+        raise DiagramError(f"cupcap cannot convert {box} from a circuit or a ZX diagram. Make it a Box with data.")
 
 
 def from_layers(dom: Ty, pieces: Iterable[tuple[int, Diagram]]) -> Diagram:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 import cupcap
-from cupcap.backends.contraction.tensors import Sizes, Tensors, look_up
+from cupcap.backends.contraction.plan import arrays_for
+from cupcap.backends.contraction.tensors import Sizes, Tensors
 from cupcap.backends.entanglement import separate_tensors
 from cupcap.cli.options import Setup
 from cupcap.cli.output.diagram_output import sketch
@@ -45,7 +46,7 @@ class Explanation:
             if names:
                 self.expanded, tensors, self.residuals = separate_tensors(self.whole, tensors, names)
             sizes = Sizes({"n": setup.model.size})
-            sizes.fit(self.expanded.boxes, look_up(self.expanded.boxes, tensors))
+            arrays_for(self.expanded.boxes, tensors, sizes)
             self.plan = cupcap.compile(cupcap.normalize(self.expanded), sizes.known)
             self.value = self.plan(tensors)
         self.derivation = cupcap.derive(self.expanded)

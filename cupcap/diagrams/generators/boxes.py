@@ -37,7 +37,7 @@ ARGUMENTS = (
 
 _NO_PARAMS = ()
 # What a diagram works out when it is first asked, and so what a changed copy must forget.
-_VIEWS = ("_net", "_wiring", "_graph", "_hash", "backend_form")
+_VIEWS = ("_net", "_wiring", "_graph", "_hash")
 
 
 class Box(Generator):

@@ -2,17 +2,49 @@ import random
 import re
 import shutil
 import subprocess
+from fractions import Fraction
 
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from cupcap import Box, Cap, Cup, Diagram, Id, Spider, Sum, Swap, Ty, Word, evaluate, formula, inner, separate
+from cupcap import (
+    Box,
+    Cap,
+    Cup,
+    Diagram,
+    Frame,
+    Functor,
+    Id,
+    Spider,
+    Sum,
+    Swap,
+    Ty,
+    Word,
+    evaluate,
+    formula,
+    inner,
+    separate,
+)
 from cupcap.backends.formulas.latex import escape
 from cupcap.diagrams.generators import MAX_SUM_DEPTH
+from cupcap.diagrams.traversal import substitute
 from cupcap.errors import DiagramError
 from tests.formula_reader import read
-from tests.oracle import SIZES, assert_close, diagrams_with_values, layered, n, s, tensor_of, tensors_of
+from tests.oracle import (
+    SIZES,
+    assert_close,
+    basis_of,
+    dense_value,
+    diagrams_with_values,
+    frame_function,
+    layered,
+    n,
+    s,
+    tensor_of,
+    tensors_of,
+)
+from tests.strategies import open_diagrams
 
 a, b, c = (Word(name, n) for name in "abc")
 f, g = Box("f", n, n), Box("g", n, n)
@@ -54,6 +86,30 @@ def test_the_printed_text_has_the_value_of_the_diagram(case, indices):
     diagram, value = case
     assert_close(read(formula(diagram, indices=indices), lookup(diagram), SIZES), value)
     assert_close(read(formula(inner(diagram, diagram), indices=indices), lookup(diagram), SIZES), np.vdot(value, value))
+
+
+@given(open_diagrams(nesting=2, sums=True, depth=6), st.booleans())
+def test_every_generator_has_a_formula(diagram, indices):
+    """One size for all wires and a name for each box, so that the text alone says which tensor is meant."""
+    boxes = {box.undaggered: None for box in diagram.boxes}
+    names = {box: box.name if box.inside else f"b{at}" for at, box in enumerate(boxes)}
+
+    def named(node):
+        return node.replace(name=names[node.undaggered]) if node.kind == "box" else None
+
+    diagram = Functor(ob={s: n})(substitute(diagram, lambda node: named(node) and named(node).replace(data=None)))
+    tensors = {"Z": lambda phase: [1, np.exp(1j * np.pi * phase)]}
+    tensors |= {f"{colour} basis": basis_of(colour, 2) for colour in ("X", "red")}
+    for box in (box.undaggered for box in diagram.boxes):
+        tensors[box.name] = frame_function(box.name, box.dom, box.cod) if box.inside else tensor_of(box)
+    value = dense_value(diagram)
+    assert_close(read(formula(diagram, indices=indices), tensors, SIZES), value)
+    assert_close(read(formula(inner(diagram, diagram), indices=indices), tensors, SIZES), np.vdot(value, value))
+
+
+def test_own_tensors_are_not_taken_to_be_real():
+    spider = Spider(s, 1, 1, "X", 1)
+    assert formula(spider, real=True) == formula(spider) == '"X basis"† × diag(Z(1)) × "X basis"'
 
 
 def network(rng, depth):
@@ -144,6 +200,15 @@ CASES = [
     (Word("open", n, role="noun") @ Word("open", n, role="verb") @ Word("open", n), "open{noun} ⊗ open{verb} ⊗ open"),
     (Word("f", n) >> f, "f{n}ᵀ × f{n → n}"),
     (Word("f", n, "x") @ Word("f", s, "x") @ Word("f", n), "f{x: n} ⊗ f{x: s} ⊗ f{n}"),
+    (a >> f.conjugate(), "aᵀ × f*"),
+    (f.conjugate().dagger(), "fᵀ"),
+    (f.replace(params=[0.5, -1j]) >> f.replace(params=[Fraction(-1, 3)]), "f(0.5, -1i) × f(-1/3)"),
+    (Word("tr", n, params=[2]), '"tr"(2)'),
+    (Word("a", n, data=[1, 2]) @ Word("a", n, data=[3, 4]), "a{#1} ⊗ a{#2}"),
+    (Word("x^(2)", n), '"x^(2)"'),
+    (Frame("not", Ty(), n, a >> f) @ Frame("not", Ty(), n, b + c), "not[aᵀ × f] ⊗ not[b + c]"),
+    (Frame("both", n, n, f, a.dagger()).dagger(), "both[f, a*]†"),
+    (a @ b >> Spider(n, 2, 1, phase=0.5), "a ⊙ b ⊙ Z(0.5)"),
     (separate(cube, rank=2), "[Σₗ T⁽ˡ⁾ₗᵢ T⁽ᵐ⁾ₗⱼ T⁽ʳ⁾ₗₖ]ᵢⱼₖ"),
     (separate(f, rank=2), "f⁽ˡ⁾ᵀ × f⁽ʳ⁾"),
     (Word("hide-and-seek", n) @ Word("caffè", n) @ Word("a + b", n), 'hide-and-seek ⊗ caffè ⊗ "a + b"'),

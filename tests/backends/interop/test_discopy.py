@@ -4,12 +4,28 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from cupcap import Box, Cap, CupcapError, Spider, Ty, Word, equivalent, from_discopy, normalize, parse, to_discopy
+from cupcap import (
+    Box,
+    Cap,
+    CupcapError,
+    Frame,
+    Spider,
+    Ty,
+    Word,
+    equivalent,
+    from_discopy,
+    normalize,
+    parse,
+    separate,
+    to_discopy,
+)
 from tests.oracle import SIZES, assert_close, dense_value, diagrams_with_values, tensor_of
+from tests.strategies import open_diagrams
 
 pytest.importorskip("discopy")
-from discopy import frobenius, markov, monoidal, rigid, tensor
+from discopy import frobenius, markov, monoidal, quantum, rigid, tensor
 from discopy.grammar import categorial, pregroup
+from discopy.quantum import zx
 
 n, s = Ty("n"), Ty("s")
 LEXICON = {"kids": "n", "play": "n.r @ s @ n.l", "games": "n"}
@@ -61,6 +77,28 @@ def test_a_rotated_box_reads_the_upright_boxs_tensor(turns):
     assert_close(dense_value(from_discopy(box)), upright.T if len(turns) % 2 else upright)
 
 
+@settings(max_examples=30)
+@given(open_diagrams(nesting=2, sums=True, depth=5))
+def test_every_generator_comes_back(diagram):
+    assert_close(dense_value(from_discopy(to_discopy(diagram))), dense_value(diagram))
+
+
+def test_factors_and_bonds_come_back_equal():
+    diagram = (
+        separate(Word("w", n @ s, params=[2]), rank=2) @ Word("x^(l)", Ty("k2")) @ separate(Box("f", n, n, "verb"))
+    )
+    assert from_discopy(to_discopy(diagram)) == diagram
+    assert to_discopy(diagram) == to_discopy(diagram)
+
+
+def test_their_data_and_bubbles_are_kept():
+    x, two, f = monoidal.Ty("n"), tensor.Dim(2), Box("f", n, n)
+    assert from_discopy(monoidal.Box("f", x, x, data=0.5).dagger()) == f.replace(params=[0.5]).dagger()
+    assert from_discopy(monoidal.Box("f", x, x, data=np.eye(2))) == f.replace(data=np.eye(2))
+    assert from_discopy(tensor.Box("f", two, two, [1, 2, 3, 4])).data.tolist() == [[1, 2], [3, 4]]
+    assert from_discopy(monoidal.Box("f", x, x).bubble()) == Frame("bubble", n, n, f)
+
+
 def test_other_categories_come_in_too():
     assert from_discopy(monoidal.Box("f", monoidal.Ty("n"), monoidal.Ty("s"))) == Box("f", n, s)
     assert normalize(from_discopy(rigid.Id(rigid.Ty("n")).transpose())) == normalize(Spider(n.r, 1, 1))
@@ -75,7 +113,12 @@ def test_other_categories_come_in_too():
     [
         ("kids play", "needs a DisCoPy diagram"),
         (frobenius.Spider(1, 1, frobenius.Ty("n"), 0.5), "phases"),
-        (monoidal.Id(monoidal.Ty("n")).bubble(), "bubbles"),
+        (tensor.Box("f", tensor.Dim(2), tensor.Dim(1), [1, 2]).bubble(func=abs), "bubbles with a function"),
+        (zx.X(1, 2), "ZX diagram"),
+        (quantum.Rz(0.1), "circuit"),
+        (monoidal.Box("f", monoidal.Ty("n"), monoidal.Ty("n"), data=[1, 2, 3, 4]), "an axis for each"),
+        (monoidal.Box("f", monoidal.Ty("n"), monoidal.Ty("n"), data="text"), "must hold numbers"),
+        (monoidal.Box("f", monoidal.Ty("n"), monoidal.Ty("n"), data={"weight": 2}), "no place for 'weight'"),
         (categorial.Word("run", categorial.Ty("n") >> categorial.Ty("s")), "to_pregroup"),
     ],
 )

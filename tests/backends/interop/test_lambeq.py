@@ -1,12 +1,15 @@
 """Round trips through the real lambeq, and on into its circuits."""
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 
 from cupcap import (
     Box,
     CupcapError,
+    Frame,
     Model,
+    Spider,
     Ty,
     Word,
     compile,
@@ -16,6 +19,7 @@ from cupcap import (
     from_lambeq,
     normalize,
     parse,
+    separate,
     to_lambeq,
 )
 from tests.oracle import assert_close, dense_value, diagrams_with_values, tensor_of
@@ -83,11 +87,31 @@ def test_roles_keep_boxes_apart_and_come_back():
     assert from_lambeq(to_lambeq(pair)) == pair
 
 
+def test_factors_bonds_and_frames_come_back_equal():
+    split = separate(Word("w", n @ s), rank=2) @ Word("x^(l)", Ty("k2")) @ separate(Box("f", n, n, "verb"))
+    for diagram in split, Frame("both", n, s, split, SENTENCE, role="verb").dagger():
+        assert from_lambeq(to_lambeq(diagram)) == diagram
+
+
+def test_their_arrays_are_kept():
+    two = lambeq.backend.tensor.Dim(2)
+    assert from_lambeq(lambeq.backend.tensor.Box("f", two, two, np.arange(4))).data.tolist() == [[0, 1], [2, 3]]
+
+
 def test_what_either_side_lacks_is_named():
-    for ours, message in [(SENTENCE + SENTENCE, "no sums"), (2 * SENTENCE, "no scalars"), ("kids", "Parse the text")]:
+    for ours, message in [
+        (SENTENCE + SENTENCE, "no sums"),
+        (2 * SENTENCE, "no scalars"),
+        ("kids", "Parse the text"),
+        (Spider(n, 1, 2, "X"), "a colour or a phase"),
+        (Word("w", n, params=[1]).dagger(), "parameters"),
+        (Frame("not", n, n, Word("w", n, data=[1, 2])), "data"),
+        (Word("w", n).conjugate(), "conjugation"),
+        (Word("w⟨x⟩", n), "as another box"),
+    ]:
         with pytest.raises(CupcapError, match=message):
             to_lambeq(ours)
-    for theirs, message in [(grammar.Frame("f", N, N), "no frames"), (SENTENCE, "needs a lambeq diagram")]:
+    for theirs, message in [(lambeq.backend.quantum.Rz(0.1), "circuit"), (SENTENCE, "needs a lambeq diagram")]:
         with pytest.raises(CupcapError, match=message):
             from_lambeq(theirs)
 
