@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,10 +15,12 @@ import numpy as np
 from cupcap.backends.contraction.arrays import Array, numbers_for
 from cupcap.backends.contraction.batching import Column, Index, grouped
 from cupcap.backends.contraction.grouping import Batch
-from cupcap.backends.contraction.tensors import Dims, Sizes
-from cupcap.diagrams.diagram import Diagram
+from cupcap.backends.contraction.plan import arrays_for
+from cupcap.backends.contraction.tensors import Dims, Sizes, label, upright
+from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Box, Scalar, Word
+from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, FileError, LimitError, TensorError, import_extra
 from cupcap.io.files import StrPath, reading, write_file
 from cupcap.semantics.ansatz import ANSATZES
@@ -26,7 +28,8 @@ from cupcap.semantics.ansatz import ANSATZES
 torch = import_extra("torch", "torch")
 
 FORMAT = "cupcap-weights"
-VERSION = 1
+VERSION = 2
+"""In version 1, `dims` also gave the size of a bond between factors."""
 MAX_PARAMETERS = 2_000_000_000
 
 # The spread of the first weights, beside a constant that makes every cup worth 1.
@@ -35,12 +38,32 @@ _NOISE = 0.3
 _Shape = tuple[int, ...]
 
 
+class _LeafRows(NamedTuple):
+    """Where the leaves of one shape are in the tables of types and of words."""
+
+    shape: _Shape
+    types: Array
+    words: Array
+    fixed: tuple[Array, Array] | None
+    """The places of the leaves that are not trained, and their tensors."""
+    conjugated: Array | None
+    """The places of the trained leaves that conjugate a complex tensor."""
+
+
+class _SizesOfVersion1(Sizes):
+    def of(self, types: Iterable[Ty]) -> tuple[int, ...]:
+        return super().of(map(_unranked, types))
+
+    def shape(self, leaf: Generator) -> _Shape:
+        return self.of(upright(leaf).dom @ upright(leaf).cod)
+
+
 class Prepared(NamedTuple):
     """Diagrams with their words looked up, so that running them again takes no work for each sentence."""
 
     batch: Batch
-    lookups: list[tuple[_Shape, Array, Array] | list[complex]]
-    """For each table: a shape with a row of `types` and of `words` for each of its leaves, or else the scalars."""
+    lookups: list[_LeafRows | list[complex]]
+    """For each table: the rows of the leaves of one shape, or else the scalars."""
     tables: Index
     rows: Index
     vocabulary: dict[str, dict[str, int]]
@@ -73,7 +96,7 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
         self._word_rows: dict[str, dict[str, int]] = defaultdict(dict)
         shapes = {}
         for box in self._batch(diagrams).leaves:
-            if isinstance(box, Box):
+            if _is_trained(box):
                 shape = self._sizes.shape(box)
                 shapes[table := _table(shape)] = shape
                 for rows, key in zip((self._type_rows[table], self._word_rows[table]), _keys(box), strict=True):
@@ -107,7 +130,7 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
         """Put the vocabulary in `state_dict`, as UTF-8 JSON, since the weights mean nothing without it."""
         header = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": 1 if isinstance(self._sizes, _SizesOfVersion1) else VERSION,
             "dims": self._sizes.default or self._sizes.known,
             "ansatz": None if callable(self._ansatz) else self._ansatz,
             "max_order": self._max_order,
@@ -138,21 +161,39 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
         batch = self._batch(diagrams)
         alike = grouped(None if isinstance(leaf, Scalar) else self._sizes.shape(leaf) for leaf in batch.leaves)
         tables, rows = np.zeros((2, len(batch.leaves)), np.intp)
-        lookups = []
+        lookups: list[_LeafRows | list[complex]] = []
         for number, (shape, places) in enumerate(alike.items()):
             tables[places], rows[places] = number, range(len(places))
-            lookups.append(self._lookup(shape, [batch.leaves[at] for at in places.tolist()]))
+            leaves = [batch.leaves[at] for at in places.tolist()]
+            lookups.append(self._numbers(leaves) if shape is None else self._rows(shape, leaves))
         return Prepared(batch, lookups, tables, rows, self._word_rows)
 
-    def _lookup(self, shape: _Shape | None, leaves: list[Any]) -> tuple[_Shape, Array, Array] | list[complex]:
-        if shape is None:
-            if any(isinstance(leaf.value, complex) for leaf in leaves) and not self._anchor.is_complex():
-                raise TensorError("These diagrams have a complex scalar, but the module's tensors are real.")
-            return [leaf.value for leaf in leaves]
+    def _numbers(self, scalars: list[Any]) -> list[complex]:
+        values = [scalar.value for scalar in scalars]
+        self._require_fitting(scalars, values)
+        return values
+
+    def _rows(self, shape: _Shape, leaves: list[Any]) -> _LeafRows:
         types, words = (rows.get(_table(shape), {}) for rows in (self._type_rows, self._word_rows))
-        found = torch.tensor([(types.get(ty, 0), words.get(word, 0)) for ty, word in map(_keys, leaves)])
-        type_rows, word_rows = found.T.contiguous().to(self._anchor.device)
-        return shape, type_rows, word_rows
+        keys = [_keys(leaf) if _is_trained(leaf) else ("", "") for leaf in leaves]
+        found = torch.tensor([(types.get(ty, 0), words.get(word, 0)) for ty, word in keys])
+        device, fixed, conjugated = self._anchor.device, None, None
+        if places := [at for at, (ty, _) in enumerate(keys) if not ty]:
+            own = [leaves[at] for at in places]
+            self._require_fitting(own, arrays := arrays_for(own, None, self._sizes))
+            fixed = torch.tensor(places, device=device), self._anchor.new_tensor(np.array(arrays))
+        if self._anchor.is_complex():
+            conjugated = [at for at, leaf in enumerate(leaves) if keys[at][0] and leaf.conjugates]
+            conjugated = torch.tensor(conjugated, dtype=torch.long, device=device)
+        type_rows, word_rows = found.T.contiguous().to(device)
+        return _LeafRows(shape, type_rows, word_rows, fixed, conjugated)
+
+    def _require_fitting(self, leaves: list[Generator], values: list[Any]) -> None:
+        for leaf, value in zip(leaves, values, strict=True):
+            if np.iscomplexobj(value) and not self._anchor.is_complex():
+                raise TensorError(
+                    f"These diagrams have {label(leaf)} that is complex, but the module's tensors are real."
+                )
 
     def forward(self, diagrams: Iterable[Diagram] | Prepared) -> Array:
         """Return a value for each diagram, stacked when their shapes agree."""
@@ -160,20 +201,27 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
         batch, lookups, tables, rows, vocabulary = prepared
         if vocabulary is not self._word_rows and vocabulary != self._word_rows:
             raise TensorError("This batch was prepared for other words than the module's. Prepare it again.")
-        stacks = [lookup if isinstance(lookup, list) else self._stack(*lookup) for lookup in lookups]
+        stacks = [lookup if isinstance(lookup, list) else self._stack(lookup) for lookup in lookups]
         numbers = numbers_for([self._anchor], str)
         return batch.run(self._sizes, numbers, lambda places: Column(stacks[tables[places[0]]], rows[places]))
 
-    def _stack(self, shape: _Shape, types: Array, words: Array) -> Array:
-        if (table := _table(shape)) not in self.words:
-            return self._anchor.new_full((), _neutral(shape)).expand(len(words), *shape)
-        return self.types[table].index_select(0, types) + self.words[table].index_select(0, words)
+    def _stack(self, rows: _LeafRows) -> Array:
+        shape, types, words, fixed, conjugated = rows
+        if (table := _table(shape)) in self.words:
+            stack = self.types[table].index_select(0, types) + self.words[table].index_select(0, words)
+        else:
+            stack = self._anchor.new_full((), _neutral(shape)).expand(len(words), *shape)
+        if conjugated is not None:
+            stack = stack.index_copy(0, conjugated, stack[conjugated].conj())
+        return stack if fixed is None else stack.index_copy(0, *fixed)
 
     def tensors(self, diagram: Diagram) -> tuple[Diagram, dict[Box, Array]]:
         """Return the diagram that the ansatz makes of one, and its boxes' tensors in NumPy, to draw or to study."""
         image = diagram if self._functor is None else self._image(diagram)
-        boxes = [box.undaggered for box in image.boxes]
-        found = {box: self._stack(*self._lookup(self._sizes.shape(box), [box])) for box in boxes}
+        if isinstance(self._sizes, _SizesOfVersion1):
+            image = Functor(_unranked)(image)
+        boxes = [box.undaggered for box in image.boxes if _is_trained(box)]
+        found = {box: self._stack(self._rows(self._sizes.shape(box), [box])) for box in boxes}
         return image, {box: stack[0].numpy(force=True) for box, stack in found.items()}
 
     def save(self, path: StrPath) -> None:
@@ -194,11 +242,13 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
         try:
             weights = load(content)
             header = _header(weights.pop("header"))
-            if (header["format"], header["version"]) != (FORMAT, VERSION):
-                raise FileError(f"{path} has format version {header['version']}, and this cupcap reads {VERSION}.")
+            if header["format"] != FORMAT or header["version"] not in (1, VERSION):
+                raise FileError(f"{path} has format version {header['version']}, and this cupcap reads 1 to {VERSION}.")
             if not (ansatz or header["ansatz"]):
                 raise FileError(f"{path} was trained with a functor of its author's own. Give it as ansatz.")
             module = TensorModule([], header["dims"], ansatz or header["ansatz"], header["max_order"])
+            if header["version"] == 1:
+                module._sizes = _SizesOfVersion1(header["dims"])
             for name, rows in ("types", module._type_rows), ("words", module._word_rows):
                 for table, keys in header[name].items():
                     stack = weights[f"{name}.{table}"]
@@ -209,6 +259,17 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
         except (SafetensorError, AttributeError, KeyError, TypeError, ValueError) as error:
             raise FileError(f"{path} is not a whole file of cupcap weights: {error}.") from None
         return module
+
+
+def _is_trained(leaf: Generator) -> TypeGuard[Box]:
+    """Whether a leaf's tensor is the module's to learn. Any other brings its own."""
+    if leaf.depth:
+        raise TensorError(f'A module cannot learn the frame "{leaf.label}". Replace it by a diagram, with a functor.')
+    return isinstance(leaf, Box) and leaf.kind == "box" and leaf.data is None
+
+
+def _unranked(wire: Ty) -> Ty:
+    return Ty(wire.name) if wire.rank else wire
 
 
 def _header(state: Array) -> Any:

@@ -76,6 +76,16 @@ def test_a_module_takes_sums_and_follows_its_device_and_type(torch):
     assert module.to("meta")(SEEN * 3).device == torch.device("meta")
 
 
+@pytest.mark.filterwarnings("ignore:Complex modules")
+def test_a_complex_module_conjugates(torch):
+    module = cupcap.TensorModule(SEEN, DIMS).to(torch.complex64)
+    with torch.no_grad():
+        for weights in module.parameters():
+            weights += torch.randn_like(weights)
+    value, conjugate = module([SEEN[0], SEEN[0].conjugate()])
+    assert value.imag.any() and torch.allclose(conjugate, value.conj())
+
+
 def test_bad_weights_are_explained(torch, tmp_path):
     path = tmp_path / "weights.safetensors"
     cupcap.TensorModule(SEEN, DIMS, Functor()).save(path)
@@ -97,8 +107,8 @@ def test_weights_travel_with_their_words(torch, ansatz):
         other(stale)
 
 
-@pytest.mark.parametrize("ansatz", ["dense", "mps", "spider"])
-def test_weights_of_version_1_give_the_values_that_they_gave(torch, ansatz):
+@pytest.mark.parametrize("ansatz", ["dense", "mps", "spider", "one-size"])
+def test_weights_of_version_1_give_the_values_that_they_gave(torch, tmp_path, ansatz):
     """The files hold words, factors of rank 1 and 2, links, a dagger, and names that only look like those."""
     folder = Path(__file__).with_name("weights-version-1")
     lexicon = LEXICON | {"Give": LEXICON["give"]}
@@ -106,6 +116,9 @@ def test_weights_of_version_1_give_the_values_that_they_gave(torch, ansatz):
     diagrams = [chase, give, expand(chase, "rank-1"), expand(chase, "regression-rank-1")]
     diagrams += [separate(chase, "chase"), separate(chase, "chase", rank=2)]
     diagrams += [Word("owls", n) >> Box("F", n, n).dagger(), Word("x^(2)", n), Word("y", Ty("k3"))]
-    values = cupcap.TensorModule.load(folder / f"{ansatz}.safetensors")(diagrams)
+    cupcap.TensorModule.load(folder / f"{ansatz}.safetensors").save(tmp_path / "again.safetensors")
+    module = cupcap.TensorModule.load(tmp_path / "again.safetensors")
+    values = module(diagrams)
+    np.testing.assert_allclose(evaluate(*module.tensors(diagrams[5])), values[5].tolist(), rtol=1e-4)
     for value, stored in zip(values, json.loads((folder / "values.json").read_text())[ansatz], strict=True):
         np.testing.assert_allclose(value.flatten().tolist(), stored, rtol=1e-4)
