@@ -11,10 +11,9 @@ from cupcap.backends.formulas.expressions import Expression, conjugate, constant
 from cupcap.backends.formulas.reduction import Factor, OpenSum, Placed, Reduction
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box, Sum
-from cupcap.diagrams.hypergraph import Hypergraph
+from cupcap.diagrams.hypergraph import Hypergraph, connect
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty
-from cupcap.rewrite.connection import connect
 
 # Sums that take their neighbours inside are translated by recursion, so only this many may nest.
 _OPEN_DEPTH = 16

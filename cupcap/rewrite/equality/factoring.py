@@ -10,8 +10,7 @@ from math import prod
 from operator import and_
 from typing import NamedTuple
 
-from cupcap.diagrams.hypergraph import Hypergraph
-from cupcap.rewrite.connection import connect
+from cupcap.diagrams.hypergraph import Hypergraph, connect
 from cupcap.rewrite.equality.coefficients import Coefficient, agree, divide
 from cupcap.rewrite.equality.monomials import HOLE, common_factor, excerpt, plug
 from cupcap.rewrite.equality.polynomials import Algebra, Polynomial, add_to

@@ -1,6 +1,5 @@
 """The factors of one separated box: which legs each takes, and what each is called."""
 
-import re
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
@@ -17,27 +16,6 @@ Cut = int | Sequence[int] | Sequence[Sequence[int]] | None
 `None` parts them all, `1` parts the first from the rest, `[0, 2]` parts those from the rest, and `[[0], [1, 2], [3]]`
 lists every group.
 """
-
-_FACTOR = re.compile(r"(.+)\^\(([lmr]|[1-9][0-9]*)\)", re.DOTALL)
-
-
-def split_name(name: str) -> tuple[str, str]:
-    """Return the name of the box that a factor came from, and which factor it is.
-
-    >>> split_name("play^(l)"), split_name("play")
-    (('play', 'l'), ('play', ''))
-    """
-    found = _FACTOR.fullmatch(name) if name.endswith(")") else None
-    return (found[1], found[2]) if found else (name, "")
-
-
-def sides_of(name: str) -> tuple[str, list[str]]:
-    """Take every factor's mark off a name, since a factor may have been separated again."""
-    sides: list[str] = []
-    while (parts := split_name(name))[1]:
-        name = parts[0]
-        sides.insert(0, parts[1])
-    return name, sides
 
 
 def leg_groups(cut: Cut, legs: int, owner: str) -> list[list[int]]:

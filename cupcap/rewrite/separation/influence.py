@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
 from cupcap.diagrams.generators import Box, Sum
+from cupcap.diagrams.hypergraph import connect
 from cupcap.diagrams.traversal import once
-from cupcap.rewrite.connection import connect
 
 
 class Influence(NamedTuple):

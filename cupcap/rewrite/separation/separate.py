@@ -7,11 +7,11 @@ from typing import NamedTuple
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.hypergraph import connect
 from cupcap.diagrams.net import Net, Origin
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
-from cupcap.rewrite.connection import connect
 from cupcap.rewrite.normalize import normalize
 from cupcap.rewrite.separation.factors import Cut, bond_type, separated, type_text
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from cupcap.diagrams.diagram import Diagram, Generator
 from cupcap.diagrams.generators import Box, Scalar, Spider, Sum, Word
+from cupcap.diagrams.hypergraph import connect
 from cupcap.diagrams.traversal import once, postorder
 from cupcap.errors import DiagramError
 from cupcap.grammar.joining import wire_up
 from cupcap.grammar.roles.heads import is_clause
 from cupcap.grammar.wirings import relative_kind
-from cupcap.rewrite.connection import connect
 from cupcap.rewrite.separation.factors import factor_boxes
 from cupcap.semantics.composing.verbs import DEFERRED, n, one_space
 
