@@ -29,11 +29,12 @@ from cupcap import (
 )
 from cupcap.diagrams.diagram import Generator
 from cupcap.diagrams.traversal import substitute
+from cupcap.render.drawing import FORMATS
 from cupcap.render.themes import THEMES
 from tests.oracle import diagrams, layered, n, s
 from tests.render.geometry import crossings, faults, holds, strays
 from tests.render.test_layout import names, picture, shapes, swaps
-from tests.render.test_painters import needs, run_tex
+from tests.render.test_painters import needs, run_tex, svg_texts
 
 f, g = Box("f", n, n), Box("g", n @ n, n @ s)
 
@@ -257,7 +258,13 @@ def test_a_step_inside_a_frame_lights_up_what_it_changes_there(hold):
     assert faults(drawn) == []
 
 
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_every_format_takes_every_kind(suffix):
+    assert EVERYTHING.draw(theme="colour", dpi=30).export(suffix) != f.draw(theme="colour", dpi=30).export(suffix)
+    assert {"<gate>", "$not", "R&D_% −π/4"} <= {*svg_texts(EVERYTHING.draw().export(".svg"))}
+
+
 @needs("pdflatex", "pdftotext")
 def test_every_kind_compiles_with_pdflatex(tmp_path):
-    EVERYTHING.draw(tmp_path / "a.tex", theme="dark")
+    EVERYTHING.draw(tmp_path / "a.tex", theme="dark", formula=True)
     assert all(piece in run_tex("pdflatex", tmp_path / "a.tex") for piece in ("$not", "R&D", "π"))
