@@ -55,13 +55,8 @@ class EditableNode:
 
     def make_junction(self, base: Ty, turns: Parameter = 0) -> None:
         """Let it join its legs."""
-        self.joins, self.base, self.turns, self.label, self.legs = (
-            True,
-            base,
-            turns,
-            None,
-            OrderedDict.fromkeys(self.legs),
-        )
+        self.joins, self.base, self.turns = True, base, turns
+        self.label, self.legs = None, OrderedDict.fromkeys(self.legs)
 
 
 GONE = EditableNode(-1, "gone", None, None)
@@ -152,9 +147,11 @@ class EditableGraph:
             ]
             for port in legs:
                 owner[port] = node
-            if generator.wires_as != "kept":
+            if generator.wires_as == "joined":
+                self._furnish_junction(node, generator)
+            elif generator.wires_as != "kept":
                 self._furnish_structure(node, generator)
-            elif isinstance(generator, ColouredSpider):
+            elif type(generator) is ColouredSpider:
                 self._furnish_spider(node, generator)
             else:
                 node.label = label_of(generator)
@@ -163,24 +160,26 @@ class EditableGraph:
                     self._furnish_holder(node, opener(generator), opener)
         return boundary
 
-    def _furnish_structure(self, node: EditableNode, generator: Generator) -> None:
-        if generator.wires_as == "multiplied":
-            self.scalars.append(node)
-            return
+    def _furnish_junction(self, node: EditableNode, generator: Generator) -> None:
         self.dirty += node.legs
-        if generator.wires_as == "crossed":
-            node.kind = "swap"
-        elif generator.wires_as != "joined":
-            raise DiagramError(
-                f"A {type(generator).__name__} says that it is {generator.wires_as!r}, which no law knows."
-            )
-        elif isinstance(generator, Spider):
+        if isinstance(generator, Spider):
             # A spider that only turns n into n.r.r is what is left of a snake, and is yanked like one.
             node.bend = generator.n_in == generator.n_out == 1 and generator.dom is not generator.cod
             node.make_junction(generator.type)
         else:
             node.bend = len(node.legs) == 2
             node.make_junction(self.types[node.legs[0]].base)
+
+    def _furnish_structure(self, node: EditableNode, generator: Generator) -> None:
+        if generator.wires_as == "multiplied":
+            self.scalars.append(node)
+        elif generator.wires_as == "crossed":
+            node.kind = "swap"
+            self.dirty += node.legs
+        else:
+            raise DiagramError(
+                f"A {type(generator).__name__} says that it is {generator.wires_as!r}, which no law knows."
+            )
 
     def _furnish_spider(self, node: EditableNode, spider: ColouredSpider) -> None:
         self.dirty += node.legs

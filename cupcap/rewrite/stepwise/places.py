@@ -56,7 +56,8 @@ def _listing(names: list[str], total: int) -> str:
 
 def _name(node: EditableNode) -> str:
     if isinstance(node.generator, Box):
-        return f'"{node.generator.label if node.contents else node.generator}"'
+        box = node.generator
+        return f'"{box.label if node.contents or box.undaggered is box else box}"'
     if isinstance(node.generator, Scalar):
         return f"the scalar {node.generator.value}"
     return f'the {_kind(node)} in "{node.origin.word}"' if node.origin else f"the {_kind(node)}"
