@@ -191,8 +191,10 @@ def _learnt(method: str, kind: Phrase, meanings: CorpusMeanings, word: str, box:
         return None
     if not box.sides:
         return factors[0].T @ factors[1] if len(factors) == 2 else None
-    if (leg := {(side,): leg for leg, side in enumerate(SIDES[len(factors)])}.get(box.sides)) is None:
+    sides: list[tuple[str, ...]] = [(side,) for side in SIDES[len(factors)]]
+    if box.sides not in sides:
         return None
+    leg = sides.index(box.sides)
     if box.n_out == 1:
         return rank_1(factors)[leg]
     return np.pad(factors[leg], [(0, CUBE_RANK - len(factors[leg])), (0, 0)])

@@ -48,12 +48,20 @@ class Chunk:
         self.pieces: dict[int, int] = {}
         """How many pieces each English text has, if it is not one sentence or noun phrase."""
         self._templates, self._cache = sorter.templates, sorter.cache
-        binding = Binding(sorter.cache)
-        bind = binding.adder()
 
         rest: Sequence[int] = range(self.count)
         if lexicon is not None and self._templates.apply and set(map(type, sentences)) == {str}:
             rest = self._add_texts(sorter.index(lexicon), sentences)
+        if rest:
+            self._add_diagrams(sentences, rest, lexicon, pin)
+        self._merge_look_ups()
+
+    def _add_diagrams(
+        self, sentences: Sequence[Any], rest: Sequence[int], lexicon: Lexicon | None, pin: Words | None
+    ) -> None:
+        """Parse the sentences at `rest` if they are texts, and group them."""
+        binding = Binding(self._cache)
+        bind = binding.adder()
         found: list[tuple[int, Template | _Shape, Any]] = []
         for start in range(0, len(rest), _PARSED):
             rows = rest[start : start + _PARSED]
@@ -71,7 +79,6 @@ class Chunk:
                 self._add_group(np.array(numbers), key, [*zip(*members, strict=True)])
             else:
                 self.groups.append(DiagramGroup(np.array(numbers), key, self._cache, [*members], binding))
-        self._merge_look_ups()
 
     def _merge_look_ups(self) -> None:
         """Make one group of the sentences that each come to a single vector, whatever their shapes were."""

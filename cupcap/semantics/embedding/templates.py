@@ -25,6 +25,8 @@ from cupcap.semantics.sources import lemma_of
 MOST_TEMPLATES, MOST_WORDS = 1 << 12, 1 << 16
 """Past so many templates, or so many words in them all, they are dropped."""
 
+_BOXES = frozenset([Word, Box])
+
 
 class TensorNumbers(dict[tuple[int, ...], int]):
     """For the entries that fill a box's gaps, the number of its tensor in the cache. Most boxes need one entry."""
@@ -117,7 +119,7 @@ class Templates:
         if not self.apply or self.composition.wirings is None:
             return False
         wiring = sentence.wiring
-        return wiring.scalar == 1 and bool(wiring.boxes) and all(map(is_plain, wiring.boxes))
+        return wiring.scalar == 1 and bool(wiring.boxes) and _BOXES.issuperset(map(type, wiring.boxes))
 
     def entry(self, box: Box) -> int:
         """Return the number of a word's entry."""
@@ -137,7 +139,8 @@ class Templates:
         tag = box.pos if composition.construct and isinstance(box, Word) else None
         # A construction may read the name of any box that is no word.
         reads = composition.construct and composition.reads_name
-        keyword = identity(box) if reads and (not isinstance(box, Word) or reads(box)) else None
+        is_read = reads and (not isinstance(box, Word) or reads(box))
+        keyword = identity(box) if is_read or not is_plain(box) else None
         # Wirings are of one kind if they are the same once their names are blanks.
         image, boxes, _ = _blanked(wired.image, 0)
         key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, _outline(image)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import prod
 from typing import Any, NamedTuple, TypeGuard
 from weakref import WeakKeyDictionary
@@ -285,9 +285,14 @@ def _neutral(shape: _Shape) -> float:
     return float(prod(shape) ** -0.5)
 
 
+@lru_cache(maxsize=1 << 12)
+def _type_key(dom: Ty, cod: Ty, qualifier: str | None) -> str:
+    return f"{dom} → {cod} {qualifier or ''}"
+
+
 def _keys(leaf: Box) -> tuple[str, str]:
     """Name a box's type and the box itself. A word is the same in any letter case. Stored weights use these keys."""
     box = leaf.undaggered
-    ty = f"{box.dom} → {box.cod} {box.qualifier or ''}"
+    ty = _type_key(box.dom, box.cod, box.qualifier)
     name = box.name.casefold() if isinstance(box, Word) else box.name
     return ty, "\n".join([ty, name, *map(str, box.params)]) if box.params else f"{ty}\n{name}"
