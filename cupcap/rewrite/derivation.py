@@ -51,9 +51,10 @@ class _Replay:
         with self._lock:
             if played not in self._recent:
                 top = self._play_to(played)
-                positions = {node.number: position for position, node in enumerate(top.living())}
+                nodes = top.living()
+                positions = {node.number: position for position, node in enumerate(nodes)}
                 changed = _changed(top, self.moves[played]) if played < len(self.moves) else {}
-                diagram = read_back(top) if played else self.start
+                diagram = read_back(top, nodes) if played else self.start
                 self._recent = dict([*self._recent.items()][-2:])
                 self._recent[played] = _Snapshot(diagram, positions, changed)
             return self._recent[played]

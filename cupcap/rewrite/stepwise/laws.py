@@ -97,9 +97,9 @@ def _fuse(graph: EditableGraph, one: EditableNode, other: EditableNode) -> Edita
 
 def _absorb(graph: EditableGraph, large: EditableNode, small: EditableNode) -> None:
     _cut_between(graph, small, large)
-    legs = small.legs
+    graph.give(large, small.legs)
+    small.legs = ()
     graph.remove(small)
-    graph.give(large, legs)
 
 
 def _cut_between(graph: EditableGraph, one: EditableNode, other: EditableNode) -> None:

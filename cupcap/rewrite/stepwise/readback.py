@@ -11,9 +11,9 @@ from cupcap.rewrite.normal_form import gather_legs, junction
 from cupcap.rewrite.stepwise.editable import Contents, EditableGraph, EditableNode
 
 
-def read_back(graph: EditableGraph) -> Diagram:
-    """Return the diagram as it stands."""
-    return _read(graph, contents_reader())
+def read_back(graph: EditableGraph, living: list[EditableNode] | None = None) -> Diagram:
+    """Return the diagram as it stands. A caller that has just listed its `living` nodes may give them."""
+    return _read(graph, living or graph.living(), contents_reader())
 
 
 def contents_reader() -> Callable[[Contents], Generator]:
@@ -21,13 +21,13 @@ def contents_reader() -> Callable[[Contents], Generator]:
 
     @once
     def read(contents: Contents) -> Generator:
-        return contents.holder.holding([_read(inner, read) for inner in contents.graphs])
+        return contents.holder.holding([_read(inner, inner.living(), read) for inner in contents.graphs])
 
     return read
 
 
-def _read(graph: EditableGraph, read_contents: Callable[[Contents], Generator]) -> Diagram:
-    nodes, mate = graph.living(), graph.mate
+def _read(graph: EditableGraph, nodes: list[EditableNode], read_contents: Callable[[Contents], Generator]) -> Diagram:
+    mate = graph.mate
     orders = leg_orders(graph, nodes) if any(node.generator is None for node in nodes) else {}
     generators: list[Generator] = []
     ports: list[int] = []
