@@ -37,9 +37,11 @@ def application(arguments: list[str]) -> Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     )
     app.callback(help=_help(cupcap))(cupcap)
+    only_lists = arguments in (["-h"], ["--help"], ["--version"])
     for name in COMMANDS.keys() & arguments[:1] or COMMANDS:
         text = _help(COMMANDS[name])
-        app.command(name, help=text, short_help=re.split(r"(?<=\.)\s", text)[0])(flattened(COMMANDS[name]))
+        command = (lambda: None) if only_lists else flattened(COMMANDS[name])
+        app.command(name, help=text, short_help=re.split(r"(?<=\.)\s", text)[0])(command)
     return app
 
 

@@ -14,7 +14,7 @@ from cupcap.cli.output.diagram_output import sketch
 from cupcap.cli.output.sections import columns, grammar, report, section, step_records
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
-from cupcap.errors import LimitError
+from cupcap.errors import LimitError, TensorError
 from cupcap.render.drawing import Drawing, draw_separation
 from cupcap.rewrite.separation.influence import influence
 from cupcap.rewrite.separation.inner import comparisons
@@ -49,6 +49,8 @@ class Explanation:
             arrays_for(self.expanded.boxes, tensors, sizes)
             self.plan = cupcap.compile(cupcap.normalize(self.expanded), sizes.known)
             self.value = self.plan(tensors)
+            if np.iscomplexobj(self.value):
+                raise TensorError("This diagram's value is complex, and explain gives real rows. Use simplify.")
         self.derivation = cupcap.derive(self.expanded)
         self.normal = self.derivation.result
         self.formula = _unless_too_long(lambda: cupcap.formula(self.normal))
