@@ -6,13 +6,14 @@ from .backends.entanglement import factorize as factorize, schmidt as schmidt, s
 from .backends.formulas.formula import formula as formula
 from .backends.interop.discopy import from_discopy as from_discopy, to_discopy as to_discopy
 from .backends.interop.lambeq import from_lambeq as from_lambeq, to_lambeq as to_lambeq
-from .diagrams.diagram import Diagram as Diagram, Generator as Generator, Id as Id
+from .diagrams.diagram import Diagram as Diagram, Id as Id
 from .diagrams.functor import Functor as Functor
 from .diagrams.generators import (
     Box as Box,
     Cap as Cap,
     Cup as Cup,
     Frame as Frame,
+    Generator as Generator,
     Scalar as Scalar,
     Spider as Spider,
     Sum as Sum,

@@ -1,7 +1,7 @@
 """The nodes that a diagram's value is made of, once each that has a definition has given way to it."""
 
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import MAX_SUM_DEPTH
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import MAX_SUM_DEPTH, Generator
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.wiring import Wiring
 from cupcap.errors import LimitError

@@ -11,7 +11,8 @@ from cupcap.diagrams.types import Ty, require_types
 from cupcap.errors import DiagramError
 
 if TYPE_CHECKING:
-    from cupcap.diagrams.diagram import Diagram, Generator
+    from cupcap.diagrams.diagram import Diagram
+    from cupcap.diagrams.generators import Generator
 
 WireNames = Sequence[Hashable]
 Part: TypeAlias = "tuple[Diagram, WireNames, WireNames] | tuple[Diagram, WireNames, WireNames, Origin | None]"

@@ -11,7 +11,8 @@ from cupcap.diagrams.traversal import once
 from cupcap.errors import DiagramError
 
 if TYPE_CHECKING:
-    from cupcap.diagrams.diagram import Diagram, Generator
+    from cupcap.diagrams.diagram import Diagram
+    from cupcap.diagrams.generators import Generator
 
 
 def conjugate(diagram: Diagram) -> Diagram:

@@ -5,8 +5,8 @@ from itertools import accumulate
 from typing import Any, overload
 
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
-from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators import Box, Generator, Word
 from cupcap.diagrams.net import Origin
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty, require_types

@@ -9,7 +9,7 @@ from cupcap.diagrams.traversal import postorder
 from cupcap.diagrams.types import Ty
 
 if TYPE_CHECKING:
-    from cupcap.diagrams.diagram import Generator
+    from cupcap.diagrams.generators import Generator
 
 BOUNDARY = -1
 Port = tuple[int, int]

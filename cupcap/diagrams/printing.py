@@ -10,7 +10,8 @@ from cupcap.diagrams.types import Ty
 from cupcap.errors import LimitError
 
 if TYPE_CHECKING:
-    from cupcap.diagrams.diagram import Diagram, Generator
+    from cupcap.diagrams.diagram import Diagram
+    from cupcap.diagrams.generators import Generator
     from cupcap.diagrams.net import Net
 
 MAX_TEXT = 200_000_000

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Cup, Swap, Word
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Cup, Generator, Swap, Word
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.types import UNIT, Ty
 

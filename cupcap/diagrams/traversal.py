@@ -7,7 +7,8 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
-    from cupcap.diagrams.diagram import Diagram, Generator
+    from cupcap.diagrams.diagram import Diagram
+    from cupcap.diagrams.generators import Generator
 
 _Node = TypeVar("_Node", bound=Hashable)
 _Function = TypeVar("_Function", bound=Callable[..., Any])

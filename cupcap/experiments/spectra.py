@@ -47,7 +47,7 @@ def _of_squares(squares: Array) -> Spectrum:
     return spectrum_of(np.sqrt(np.sort(squares, axis=None)[::-1].clip(min=0)), _NOISE)
 
 
-class _Verb:
+class _VerbTriples:
     """A verb's triples with both arguments, and its matrix by Eq 13."""
 
     def __init__(self, meanings: Meanings, verb: str, pos: str | None) -> None:
@@ -93,10 +93,10 @@ def _learnt(store: WordData, method: str, word: str, pos: str | None, least: int
             yield Measured(f"{method}, {kind.label}", len(found[0]), factored(*legs))
 
 
-_OF_TRIPLES: dict[str, Callable[[_Verb], Iterator[tuple[str, Spectrum]]]] = {
-    "eq13": _Verb.eq13,
-    "inflated": _Verb.inflated,
-    "arguments": _Verb.arguments,
+_OF_TRIPLES: dict[str, Callable[[_VerbTriples], Iterator[tuple[str, Spectrum]]]] = {
+    "eq13": _VerbTriples.eq13,
+    "inflated": _VerbTriples.inflated,
+    "arguments": _VerbTriples.arguments,
 }
 TENSORS = (*_OF_TRIPLES, *METHODS)
 LABELS = (
@@ -108,7 +108,7 @@ LABELS = (
 
 def measure(meanings: Meanings, word: str, pos: str | None, tensors: list[str], least: int) -> Iterator[Measured]:
     """Measure those of a word's tensors that are made from at least `least` examples. With `pos`, it is a lemma."""
-    if _OF_TRIPLES.keys() & tensors and (verb := _Verb(meanings, word, pos)).examples >= max(least, 1):
+    if _OF_TRIPLES.keys() & tensors and (verb := _VerbTriples(meanings, word, pos)).examples >= max(least, 1):
         for name in filter(_OF_TRIPLES.__contains__, tensors):
             yield from (Measured(label, verb.examples, spectrum) for label, spectrum in _OF_TRIPLES[name](verb))
     if isinstance(meanings, WordData):

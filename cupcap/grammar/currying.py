@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
+from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
-from cupcap.diagrams.generators import Box, Cap, Cup, Word
+from cupcap.diagrams.generators import Box, Cap, Cup, Generator, Word
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.rewrite.normal_form import normal_form
 

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, Generator, Id
-from cupcap.diagrams.generators import Box, Cap, Spider
+from cupcap.diagrams.diagram import Diagram, Id
+from cupcap.diagrams.generators import Box, Cap, Generator, Spider
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.rewrite.normal_form import junction

@@ -77,7 +77,7 @@ def reads_name(word: Word) -> bool:
     return word.pos is None and (name in _TELLING_NAMES or (word.n_out > 1 and name.endswith("ing")))
 
 
-class _Routes(NamedTuple):
+class _LegRoutes(NamedTuple):
     """A valency in the form that `_Paths` wants."""
 
     steps: tuple[_Offset, ...]
@@ -90,7 +90,7 @@ class _Routes(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 12)
-def _routes(ty: Ty, arguments: tuple[str, ...], pos: str) -> _Routes:
+def _routes(ty: Ty, arguments: tuple[str, ...], pos: str) -> _LegRoutes:
     labels, _, flow, _, host, modified, is_verb = valency_of(ty, arguments, pos)
     offsets = [tuple(source - leg for source in sources) for leg, sources in enumerate(flow)]
     follow = [(leg, _HOSTED.get(label, label)) for leg, label in enumerate(labels) if label not in ("", "host")]
@@ -100,7 +100,7 @@ def _routes(ty: Ty, arguments: tuple[str, ...], pos: str) -> _Routes:
     if host is not None:
         is_preposition = "object" in labels and "clause" not in labels and not is_verb
         follow.append((host, "degree" if is_degree else "preposition" if is_preposition else "modifier"))
-    return _Routes(
+    return _LegRoutes(
         tuple(pair if len(pair) > 1 else sum(pair) for pair in offsets),
         tuple((leg, relation) for leg, relation in follow if ty[leg].z > 0),
         tuple((leg, relation) for leg, relation in follow if ty[leg].z <= 0),
@@ -115,7 +115,7 @@ class _Paths:
     Following a path shortens it. `inputs` lists nearer words first, so that a chain of modifiers takes linear time.
     """
 
-    def __init__(self, routes: list[_Routes], partner: list[int]) -> None:
+    def __init__(self, routes: list[_LegRoutes], partner: list[int]) -> None:
         steps: list[_Offset] = []
         owner: list[int] = []
         behind, ahead = [], []

@@ -9,8 +9,8 @@ from fractions import Fraction
 from functools import singledispatch
 from typing import Any, NamedTuple
 
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, ColouredSpider, Scalar, Spider
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, ColouredSpider, Generator, Scalar, Spider
 from cupcap.diagrams.traversal import nested
 from cupcap.render.metrics import spell
 from cupcap.render.picture import Runs

@@ -3,8 +3,8 @@
 from itertools import product
 
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
-from cupcap.diagrams.generators import Sum
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators import Generator, Sum
 from cupcap.diagrams.traversal import once
 from cupcap.errors import LimitError
 

@@ -4,8 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from cupcap.diagrams.diagram import Generator
-from cupcap.diagrams.generators import ColouredSpider, Spider, Sum
+from cupcap.diagrams.generators import ColouredSpider, Generator, Spider, Sum
 from cupcap.diagrams.parameters import Parameter
 from cupcap.diagrams.types import Ty
 

@@ -27,7 +27,7 @@ from cupcap import (
     normalize,
     text_picture,
 )
-from cupcap.diagrams.diagram import Generator
+from cupcap.diagrams.generators import Generator
 from cupcap.diagrams.traversal import substitute
 from cupcap.render.drawing import FORMATS
 from cupcap.render.themes import THEMES

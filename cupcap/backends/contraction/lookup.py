@@ -13,8 +13,8 @@ from cupcap.backends.contraction.arrays import Array, adapted, is_traced, librar
 from cupcap.backends.contraction.skeletons import form_of
 from cupcap.backends.contraction.tensors import Sizes, Tensors, as_array, label, upright
 from cupcap.backends.definitions import has_own_tensor
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, Scalar, Word
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator, Scalar, Word
 from cupcap.diagrams.parameters import Parameter, is_symbolic, symbols_of
 from cupcap.errors import TensorError
 from cupcap.rewrite.separation.factors import type_text

@@ -19,9 +19,9 @@ from cupcap.backends.contraction.programs import Add, Arrange, Constant, Contrac
 from cupcap.backends.contraction.skeletons import FilledSkeleton, form_of
 from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite, upright
 from cupcap.diagrams.arithmetic import number_text
-from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
+from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.drawable import Drawable
-from cupcap.diagrams.generators import Box, Scalar
+from cupcap.diagrams.generators import Box, Generator, Scalar
 from cupcap.diagrams.traversal import postorder
 from cupcap.errors import TensorError
 

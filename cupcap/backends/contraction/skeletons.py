@@ -8,8 +8,8 @@ from typing import NamedTuple
 from weakref import ref
 
 from cupcap.backends.definitions import unfolded
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, Scalar, Sum
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator, Scalar, Sum
 from cupcap.diagrams.hypergraph import Hypergraph
 from cupcap.diagrams.traversal import once
 

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from cupcap.backends.contraction.arrays import Array, library_of
-from cupcap.diagrams.diagram import Generator
-from cupcap.diagrams.generators import Box, Scalar
+from cupcap.diagrams.generators import Box, Generator, Scalar
 from cupcap.diagrams.types import Ty, require_types
 from cupcap.errors import TensorError
 from cupcap.rewrite.separation.factors import type_text

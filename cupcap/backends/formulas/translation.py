@@ -9,8 +9,8 @@ from typing import NamedTuple
 from cupcap.backends.definitions import has_own_tensor, unfolded
 from cupcap.backends.formulas.expressions import Expression, conjugate, constant, dot, scaled, tensor, transpose
 from cupcap.backends.formulas.reduction import Factor, OpenSum, Placed, Reduction
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, Sum
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator, Sum
 from cupcap.diagrams.hypergraph import Hypergraph, connect
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty

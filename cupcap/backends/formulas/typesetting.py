@@ -9,8 +9,8 @@ from typing import TypeVar
 from cupcap.backends.formulas import spellings
 from cupcap.backends.formulas.expressions import Expression, dot, transpose
 from cupcap.backends.formulas.spellings import SYMBOLS, Token, quote
-from cupcap.diagrams.diagram import Generator, Id
-from cupcap.diagrams.generators import Box
+from cupcap.diagrams.diagram import Id
+from cupcap.diagrams.generators import Box, Generator
 from cupcap.diagrams.parameters import Parameter
 from cupcap.diagrams.traversal import postorder
 from cupcap.diagrams.types import Ty

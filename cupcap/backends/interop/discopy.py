@@ -16,8 +16,8 @@ from cupcap.backends.interop.peers import (
     stated,
     wire_name,
 )
-from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
-from cupcap.diagrams.generators import Box, Cap, Cup, Frame, PlainSpider, Scalar, Spider, Sum, Swap, Word
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Generator, PlainSpider, Scalar, Spider, Sum, Swap, Word
 from cupcap.diagrams.kinds import class_of
 from cupcap.diagrams.parameters import is_symbolic
 from cupcap.diagrams.traversal import once

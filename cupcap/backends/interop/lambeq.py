@@ -15,8 +15,8 @@ from cupcap.backends.interop.peers import (
     stated,
     wire_name,
 )
-from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
-from cupcap.diagrams.generators import Box, Cap, Cup, Frame, PlainSpider, Spider, Swap, Word
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Generator, PlainSpider, Spider, Swap, Word
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError, import_extra
@@ -29,7 +29,7 @@ _MISSING = {
     "scalar": "scalars. Leave the factor out",
     "spider": "spiders with a colour or a phase. Put a Box in the place of each",
 }
-_UNKEPT = {"params": "parameters", "data": "data", "conjugate": "conjugation"}
+_UNKEPT = {"digest": "origin in data", "params": "parameters", "data": "data", "conjugate": "conjugation"}
 
 
 def to_lambeq(diagram: Diagram) -> Any:

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, Generator, Id
-from cupcap.diagrams.generators import Cap, Cup, PlainSpider, Spider, Sum, Swap
+from cupcap.diagrams.diagram import Diagram, Id
+from cupcap.diagrams.generators import Cap, Cup, Generator, PlainSpider, Spider, Sum, Swap
 from cupcap.diagrams.net import BOUNDARY, Net
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import UNIT, Ty

@@ -6,8 +6,8 @@ from typing import Any
 
 from cupcap.backends.interop.layers import layers
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Word
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Generator, Word
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import DiagramError
 from cupcap.rewrite.normal_form import junction

@@ -15,7 +15,8 @@ from typer import Option
 from cupcap.cli.console import INDENT, say, say_json, warn
 from cupcap.cli.options import JSON_SUFFIXES, JsonOption, check_output, destination
 from cupcap.cli.signatures import InputPaths
-from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Generator
 from cupcap.errors import CupcapError, LimitError
 from cupcap.io.files import Abandon, write_file, writing
 

@@ -2,6 +2,7 @@
 
 from cupcap.diagrams.generators.boxes import Box, Word
 from cupcap.diagrams.generators.frames import Frame
+from cupcap.diagrams.generators.protocol import Generator
 from cupcap.diagrams.generators.routing import Cap, Cup, Swap, are_adjoint
 from cupcap.diagrams.generators.scalars import Scalar
 from cupcap.diagrams.generators.spiders import ColouredSpider, PlainSpider, Spider
@@ -14,6 +15,7 @@ __all__ = [
     "ColouredSpider",
     "Cup",
     "Frame",
+    "Generator",
     "PlainSpider",
     "Scalar",
     "Spider",

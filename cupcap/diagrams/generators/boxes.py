@@ -7,7 +7,8 @@ from functools import lru_cache
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
-from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators.protocol import Generator
 from cupcap.diagrams.parameters import (
     Parameter,
     Values,
@@ -63,6 +64,7 @@ class Box(Generator):
         "data": None,
         "sides": (),
         "whole": None,
+        "digest": None,
         "lemma": None,
         "pos": None,
         "span": None,
@@ -72,6 +74,7 @@ class Box(Generator):
     _data_key: Hashable = None
     _sides: tuple[str, ...] = ()
     _whole: tuple[Ty, Ty] | None = None
+    _digest: str | None = None
     _undaggered: Self | None = None
     _is_dagger = _is_conjugate = False
 
@@ -107,7 +110,8 @@ class Box(Generator):
     def _set_key(self) -> None:
         self._key = self._stem, self._dom, self._cod, self._role
         if self._params or self._data_key or self._sides or self.kind != "box":
-            self._key = self.kind, self._key, self._params, self._data_key, self._sides, self._whole, self.inside
+            factor = self._sides, self._whole, self._digest
+            self._key = self.kind, self._key, self._params, self._data_key, factor, self.inside
 
     @property
     def name(self) -> str:
@@ -128,6 +132,11 @@ class Box(Generator):
     def whole(self) -> tuple[Ty, Ty] | None:
         """For a factor without a role, the type of the box that it came from, which tells it from its namesakes."""
         return self._whole
+
+    @property
+    def digest(self) -> str | None:
+        """For a factor of a box that has data or a kind of its own, a fingerprint of that box."""
+        return self._digest
 
     @property
     def role(self) -> str | None:
@@ -240,12 +249,15 @@ class Box(Generator):
             self._set_params(changes.pop("params"))
         if "data" in changes:
             self._set_data(changes.pop("data"))
-        if "sides" in changes or "whole" in changes:
-            self._set_factor(changes.pop("sides", self._sides), changes.pop("whole", self._whole))
+        if "sides" in changes or "whole" in changes or "digest" in changes:
+            sides, whole = changes.pop("sides", self._sides), changes.pop("whole", self._whole)
+            self._set_factor(sides, whole, changes.pop("digest", self._digest))
         if self._sides:
             self._name = name + _marks(self._sides)
 
-    def _set_factor(self, sides: Any, whole: Any) -> None:
+    def _set_factor(self, sides: Any, whole: Any, digest: Any) -> None:
+        if not isinstance(digest, str | None):
+            raise DiagramError(f'The digest of "{self._name}" is text, not {digest!r}.')
         if not (isinstance(sides, list | tuple) and all(isinstance(side, str) and side.isalnum() for side in sides)):
             raise DiagramError(f'The sides of "{self._name}" are a list such as ["l"], not {sides!r}.')
         if whole is not None:
@@ -253,6 +265,7 @@ class Box(Generator):
                 raise DiagramError(f'The whole of "{self._name}" is a pair of types, not {whole!r}.')
             require_types(f'The whole of "{self._name}"', *whole)
         self._sides, self._whole = tuple(sides), (whole[0], whole[1]) if whole and sides else None
+        self._digest = digest if sides else None
 
     def retyped(self, functor: Callable[[Any], Any]) -> Diagram:
         unchanged = not self.depth and functor(self._dom) is self._dom and functor(self._cod) is self._cod
@@ -280,7 +293,7 @@ class Box(Generator):
             "data": self._data,
         }
         if self._sides:
-            attributes.update(sides=self._sides, whole=self._whole)
+            attributes.update(sides=self._sides, whole=self._whole, digest=self._digest)
         return attributes | self.undaggered._own_attributes()
 
     def _own_attributes(self) -> dict[str, Any]:
@@ -309,7 +322,8 @@ class Box(Generator):
             return self.undaggered._named(speller) + "*" * self._is_conjugate + "†" * self._is_dagger
         text = self.undaggered._constructed(speller)
         if self._sides:
-            text += f".replace(sides={self._sides!r}, whole={self._whole!r})"
+            digest = f", digest={self._digest!r}" if self._digest else ""
+            text += f".replace(sides={self._sides!r}, whole={self._whole!r}{digest})"
         return text + ".conjugate()" * self._is_conjugate + ".dagger()" * self._is_dagger
 
     def _named(self, speller: Speller) -> str:

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from cupcap.diagrams.diagram import MAX_NODES, Diagram, Generator
+from cupcap.diagrams.diagram import MAX_NODES, Diagram
+from cupcap.diagrams.generators.protocol import Generator
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.printing import Speller
 from cupcap.diagrams.types import UNIT, Ty, require_types

@@ -8,7 +8,8 @@ from numbers import Complex, Integral, Real
 from typing import Any, ClassVar
 
 from cupcap.diagrams.arithmetic import number_text
-from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators.protocol import Generator
 from cupcap.diagrams.printing import Speller
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import DiagramError

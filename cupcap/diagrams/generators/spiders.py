@@ -19,8 +19,9 @@ from functools import lru_cache
 from typing import Any, ClassVar
 
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators.bases import basis_of
+from cupcap.diagrams.generators.protocol import Generator
 from cupcap.diagrams.generators.routing import Routing
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.parameters import Parameter, Values, is_symbolic, parameter, spell_parameter, substituted

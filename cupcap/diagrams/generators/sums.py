@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from operator import attrgetter, is_
 from typing import Any, ClassVar
 
-from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators.protocol import Generator
 from cupcap.diagrams.printing import Speller, Text
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError, LimitError

@@ -11,7 +11,7 @@ from cupcap.diagrams.types import UNIT, require_types
 from cupcap.errors import DiagramError
 
 if TYPE_CHECKING:
-    from cupcap.diagrams.diagram import Generator
+    from cupcap.diagrams.generators import Generator
 
 
 def describe(node: Generator, origin: Origin | None) -> dict[str, Any]:

@@ -16,7 +16,8 @@ from cupcap.errors import DiagramError, FileError
 from cupcap.io.collector import uncollected
 
 if TYPE_CHECKING:
-    from cupcap.diagrams.diagram import Diagram, Generator
+    from cupcap.diagrams.diagram import Diagram
+    from cupcap.diagrams.generators import Generator
 
 FORMAT = "cupcap-diagram"
 VERSION = 2

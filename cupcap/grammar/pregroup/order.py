@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache, reduce
 from operator import rshift
 
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator
 from cupcap.diagrams.types import Ty
 from cupcap.errors import ParseError
 

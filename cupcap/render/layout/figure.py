@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.traversal import once
 from cupcap.render.arranging import sign

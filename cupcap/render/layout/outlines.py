@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cupcap.diagrams.diagram import Generator
+from cupcap.diagrams.generators import Generator
 from cupcap.errors import DiagramError
 
 

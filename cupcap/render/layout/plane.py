@@ -21,18 +21,18 @@ _Entry = tuple[str, int]
 """A `strand`, or the `left` side, the `dot` or the `right` side of a vertex."""
 
 
-class _Slot(NamedTuple):
+class _Room(NamedTuple):
     """Room for a fragment: its place in the order, and the vertex above it. `~v` is whatever is above state `v`."""
 
     items: list[Any]
     ceiling: int
 
 
-class _Gap(NamedTuple):
+class _Lane(NamedTuple):
     """The space between two strands, with room at either side of the vertices that have ended in it."""
 
-    left: _Slot
-    right: _Slot
+    left: _Room
+    right: _Room
     ended: list[int]
 
 
@@ -45,7 +45,7 @@ class Fragment:
     """The earliest of the vertices that start it."""
     items: list[Any]
     row: list[int]
-    gaps: list[_Gap]
+    gaps: list[_Lane]
     caps: list[int] | None
     """The caps and spiders that start it, unless anything else does."""
 
@@ -59,11 +59,11 @@ class Nesting(NamedTuple):
     rightwards: bool
 
 
-def _gap(ceiling: int) -> _Gap:
-    return _Gap(_Slot([], ceiling), _Slot([], ceiling), [])
+def _gap(ceiling: int) -> _Lane:
+    return _Lane(_Room([], ceiling), _Room([], ceiling), [])
 
 
-def _room(gap: _Gap) -> list[Any]:
+def _room(gap: _Lane) -> list[Any]:
     return [gap.left.items, gap.right.items]
 
 
@@ -91,7 +91,7 @@ class Plane:
         left, right = _gap(~index), _gap(~index)
         body, gaps = self._outputs(index, fragment)
         fragment.items = [_room(left), ("left", index), body, ("right", index), _room(right)]
-        fragment.gaps = [left, *gaps, right] if fragment.row else [_Gap(left.left, right.right, [index])]
+        fragment.gaps = [left, *gaps, right] if fragment.row else [_Lane(left.left, right.right, [index])]
 
     def nest(self, host: Fragment, guest: Fragment, at: int, rightwards: bool) -> None:
         """Carry out a `Nesting`, but at the other side if that spares a triangle from stretching over the guest."""
@@ -109,9 +109,9 @@ class Plane:
         host.first = min(host.first, guest.first)
         host.caps = host.caps + guest.caps if host.caps and guest.caps else None
         if rightwards:
-            gaps[0] = _Gap(gap.left, gaps[0].right, gap.ended + gaps[0].ended)
+            gaps[0] = _Lane(gap.left, gaps[0].right, gap.ended + gaps[0].ended)
         else:
-            gaps[-1] = _Gap(gaps[-1].left, gap.right, gaps[-1].ended + gap.ended)
+            gaps[-1] = _Lane(gaps[-1].left, gap.right, gaps[-1].ended + gap.ended)
         host.row[at:at], host.gaps[at : at + 1] = guest.row, gaps
         self.owner.update(dict.fromkeys(guest.row, host))
         del self.floating[guest.root]
@@ -142,13 +142,13 @@ class Plane:
             gaps[first + 1 : last + 1] = inner
         else:
             left, right = gaps[first], gaps[last + 1]
-            gaps[first : last + 2] = [_Gap(left.left, right.right, [*left.ended, index, *right.ended])]
+            gaps[first : last + 2] = [_Lane(left.left, right.right, [*left.ended, index, *right.ended])]
 
     def spread(self, index: int, fragment: Fragment, places: Sequence[int]) -> None:
         """Start a vertex's outputs so that they take these places in the row. Its legs cross what is between."""
         outs = self.vertices[index].outs
         for leg, (strand, at) in enumerate(zip(outs, places, strict=True)):
-            gap, before, after = fragment.gaps[at], _Slot([], index), _gap(index)
+            gap, before, after = fragment.gaps[at], _Room([], index), _gap(index)
             marks = {0: ("left", index), len(outs) // 2: ("dot", index)}
             gap.right.items.extend((before.items, marks.get(leg, []), self._cell(strand, fragment)))
             gap.right.items.extend(([("right", index)] * (leg == len(outs) - 1), _room(after)))
@@ -183,10 +183,10 @@ class Plane:
         self.owner[strand], self._cells[strand] = fragment, [("strand", strand)]
         return self._cells[strand]
 
-    def _outputs(self, index: int, fragment: Fragment) -> tuple[list[Any], list[_Gap]]:
+    def _outputs(self, index: int, fragment: Fragment) -> tuple[list[Any], list[_Lane]]:
         """Start a vertex's outputs. Return their items, and the gaps between them."""
         items: list[Any] = [("dot", index)]
-        gaps: list[_Gap] = []
+        gaps: list[_Lane] = []
         for leg, strand in enumerate(self.vertices[index].outs):
             if leg:
                 gaps.append(_gap(index))
@@ -204,8 +204,8 @@ class Plane:
         return crossed
 
     def _among(
-        self, index: int, crossed: list[int], body: list[Any], inner: list[_Gap]
-    ) -> tuple[list[int], list[_Gap]]:
+        self, index: int, crossed: list[int], body: list[Any], inner: list[_Lane]
+    ) -> tuple[list[int], list[_Lane]]:
         """Return the strands and the gaps below a vertex whose outputs leave among the strands that it crosses."""
         outs, exit = self.vertices[index].outs, min(self.vertices[index].exit, len(crossed))
         cells = [self._cells[strand] for strand in crossed]

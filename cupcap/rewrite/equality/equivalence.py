@@ -5,7 +5,8 @@ from collections.abc import Hashable
 from functools import reduce
 from operator import and_
 
-from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators import Generator
 from cupcap.diagrams.hypergraph import Hypergraph
 from cupcap.diagrams.traversal import once
 from cupcap.errors import LimitError

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Sum
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Generator, Sum
 from cupcap.diagrams.hypergraph import Hypergraph
 from cupcap.diagrams.traversal import once
 from cupcap.rewrite.equality.coefficients import Coefficient, agree, coefficient_of, divide

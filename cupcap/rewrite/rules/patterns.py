@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Generator
 from cupcap.diagrams.parameters import Parameter
 from cupcap.rewrite.fusion import fuse_spiders
 from cupcap.rewrite.node_labels import Marks, SpiderLabel, label_of, marks_of

@@ -77,8 +77,9 @@ def _factors(box: Box, groups: list[list[int]], bond: Ty) -> list[Box]:
         raise DiagramError(f'The frame "{box.name}" has no tensor of its own to separate. Name the words inside it.')
     if len(groups) == 1:
         return [box]
-    legs, role = (box.dom @ box.cod).wires, _role_of_factors(box)
+    legs, role = (box.dom @ box.cod).wires, box.role
     whole = box.whole or ((box.dom, box.cod) if role is None else None)
+    digest = _digest(box)
     factors: list[Box] = []
     for side, group in zip({2: "lr", 3: "lmr"}.get(len(groups), range(1, len(groups) + 1)), groups, strict=True):
         dom = bond @ Ty.join([legs[leg] for leg in group if leg < box.n_in]) if box.n_in else bond
@@ -87,18 +88,17 @@ def _factors(box: Box, groups: list[list[int]], bond: Ty) -> list[Box]:
             factor: Box = Word(box.stem, cod, role, box.lemma, box.pos, box.span)
         else:
             factor = Box(box.stem, dom, cod, role)
-        factors.append(factor.replace(params=box.params, sides=(*box.sides, str(side)), whole=whole))
+        factors.append(factor.replace(params=box.params, sides=(*box.sides, str(side)), whole=whole, digest=digest))
     return factors
 
 
-def _role_of_factors(box: Box) -> str | None:
+def _digest(box: Box) -> str | None:
     """Factors are plain boxes, so a digest keeps apart those of boxes that differ only in their data or their kind."""
     if box.kind == "box" and box.data is None:
-        return box.role
+        return box.digest
     from hashlib import sha256
 
-    digest = f"{box.kind} {sha256(repr(box.key).encode()).hexdigest()[:12]}"
-    return digest if box.role is None else f"{box.role}, {digest}"
+    return sha256(repr(box.key).encode()).hexdigest()[:12]
 
 
 def separated(box: Box, cut: Cut = None, rank: int | Ty = 1) -> Diagram:

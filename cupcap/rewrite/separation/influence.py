@@ -6,8 +6,8 @@ from functools import reduce
 from operator import and_
 from typing import NamedTuple
 
-from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
-from cupcap.diagrams.generators import Box, Sum
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators import Box, Generator, Sum
 from cupcap.diagrams.hypergraph import connect
 from cupcap.diagrams.traversal import once
 

@@ -6,8 +6,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import ColouredSpider, Spider
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import ColouredSpider, Generator, Spider
 from cupcap.diagrams.net import Net, Origin
 from cupcap.diagrams.parameters import Parameter
 from cupcap.diagrams.traversal import once

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Spider
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Generator, Spider
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty

@@ -23,7 +23,7 @@ class Contexts(NamedTuple):
     """A column for each label, direction (down to a dependent, then up to a head) and lemma."""
 
 
-class _Phrases(NamedTuple):
+class _Occurrences(NamedTuple):
     """Occurrences of phrases. One of two words has the same token as its `left` and its `right` argument."""
 
     kinds: Integers
@@ -71,7 +71,7 @@ class _Text:
         known = (self.lemmas[found.heads] >= 0) & (self.lemmas[found.dependents] >= 0)
         return links.Links(*(column[known] for column in found))
 
-    def phrases(self) -> _Phrases:
+    def phrases(self) -> _Occurrences:
         is_noun = links.tagged(self.shard, "NOUN", "PROPN")
 
         def pairs(*labels: int) -> tuple[Integers, Integers]:
@@ -89,9 +89,9 @@ class _Text:
             Phrase.SUBJECT_VERB_OBJECT: (doing[subject], subjects[subject], objects[object]),
         }
         kinds = np.repeat(list(parts), [len(functors) for functors, _, _ in parts.values()])
-        return _Phrases(kinds, *map(np.concatenate, zip(*parts.values(), strict=True)))
+        return _Occurrences(kinds, *map(np.concatenate, zip(*parts.values(), strict=True)))
 
-    def cells(self, phrases: _Phrases) -> tuple[Integers, Integers]:
+    def cells(self, phrases: _Occurrences) -> tuple[Integers, Integers]:
         size, lemmas = len(self.vocabulary.lemmas), self.lemmas.astype(np.int64)
         return phrases.kinds * size + lemmas[phrases.functors], lemmas[phrases.left] * size + lemmas[phrases.right]
 

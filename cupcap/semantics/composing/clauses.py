@@ -6,8 +6,8 @@ Such a model builds each clause from its arguments' diagrams, which it may use t
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, Scalar, Spider, Sum, Word
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator, Scalar, Spider, Sum, Word
 from cupcap.diagrams.hypergraph import connect
 from cupcap.diagrams.traversal import once, postorder
 from cupcap.errors import DiagramError

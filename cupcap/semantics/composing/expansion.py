@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cupcap.diagrams.diagram import Diagram, Generator, require_diagrams
-from cupcap.diagrams.generators import Spider, Sum, Word
+from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators import Generator, Spider, Sum, Word
 from cupcap.diagrams.traversal import nested, once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, DiagramError

@@ -2,8 +2,8 @@
 
 from typing import TypeGuard
 
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, Sum
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator, Sum
 from cupcap.diagrams.traversal import nested
 from cupcap.errors import DiagramError
 

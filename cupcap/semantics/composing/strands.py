@@ -10,9 +10,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from cupcap.diagrams.assembly import Part
-from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.functor import Functor
-from cupcap.diagrams.generators import Box, Swap, Word
+from cupcap.diagrams.generators import Box, Generator, Swap, Word
 from cupcap.diagrams.net import Origin
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError

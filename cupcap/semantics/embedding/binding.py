@@ -5,8 +5,8 @@ from operator import is_
 
 import numpy as np
 
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, Sum, Word
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator, Sum, Word
 from cupcap.diagrams.traversal import once, substitute
 from cupcap.semantics.embedding.tensor_cache import LackError, TensorCache
 from cupcap.semantics.sources import Array, find, lemma_of

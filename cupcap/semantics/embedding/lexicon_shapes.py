@@ -18,7 +18,7 @@ from cupcap.semantics.sources import Array
 _BREAK, _END, _UNLISTED = "\0", -1, -2
 
 
-class _Reading(NamedTuple):
+class _ShapeReading(NamedTuple):
     template: Template | None
     choices: list[int]
     """Which of its types each word has."""
@@ -38,7 +38,7 @@ class LexiconIndex(dict[str, int]):
         self._classes: list[int] = []
         self._arrays: tuple[Array, Array] = np.empty(0, int), np.empty(0, int)
         self._class_numbers: dict[tuple[int, ...], int] = {}
-        self._readings: dict[bytes, _Reading] = {}
+        self._readings: dict[bytes, _ShapeReading] = {}
 
     def __missing__(self, name: str) -> int:
         if name not in self.lexicon:
@@ -106,7 +106,7 @@ class LexiconIndex(dict[str, int]):
             return []
         return numbers if min(numbers) >= 0 else []
 
-    def _reading(self, words: Array, classes: Array) -> _Reading | None:
+    def _reading(self, words: Array, classes: Array) -> _ShapeReading | None:
         if (key := classes[words].tobytes()) not in self._readings:
             names = [self._names[word] for word in words.tolist()]
             try:
@@ -118,11 +118,11 @@ class LexiconIndex(dict[str, int]):
             self._readings[key] = reading
         return self._readings[key]
 
-    def _read(self, sentence: Diagram, names: list[str]) -> _Reading:
+    def _read(self, sentence: Diagram, names: list[str]) -> _ShapeReading:
         boxes = [box for box in sentence.wiring.boxes if isinstance(box, Box)]
         entries = [*map(self._templates.entry, boxes)]
         choices = [self.lexicon[name].index(word.cod) for name, word in zip(names, boxes, strict=False)]
-        return _Reading(self._templates.template(sentence, entries), choices, entries[len(names) :])
+        return _ShapeReading(self._templates.template(sentence, entries), choices, entries[len(names) :])
 
     def _tables(self) -> tuple[Array, Array]:
         """Return each word's class, and its entry at each of its types."""

@@ -10,8 +10,8 @@ from operator import matmul
 from typing import NamedTuple
 
 from cupcap.backends.contraction.plan import Plan
-from cupcap.diagrams.diagram import Diagram, Generator
-from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator, Word
 from cupcap.diagrams.traversal import substitute
 from cupcap.errors import CupcapError
 from cupcap.rewrite.normal_form import normal_form

@@ -17,9 +17,9 @@ from cupcap.backends.contraction.batching import Column, Index, grouped
 from cupcap.backends.contraction.grouping import Batch
 from cupcap.backends.contraction.plan import arrays_for
 from cupcap.backends.contraction.tensors import Dims, Sizes, label, upright
-from cupcap.diagrams.diagram import Diagram, Generator
+from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.functor import Functor
-from cupcap.diagrams.generators import Box, Scalar, Word
+from cupcap.diagrams.generators import Box, Generator, Scalar, Word
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, FileError, LimitError, TensorError, import_extra
 from cupcap.io.files import StrPath, reading, write_file

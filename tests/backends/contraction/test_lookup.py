@@ -22,7 +22,7 @@ from cupcap import (
     separate,
     separate_tensors,
 )
-from cupcap.diagrams.diagram import Generator
+from cupcap.diagrams.generators import Generator
 from tests.oracle import SIZES, assert_close, dense_value, n, s
 from tests.strategies import all_tensors, open_diagrams
 
