@@ -21,7 +21,7 @@ _TOKEN = re.compile(
       | (?P<product>[@·⋅∙•⊗*])
       | (?P<under>→|->|\\)
       | (?P<over>←|<-|/)
-      | (?P<open>\()
+      | (?P<open>(?:double)?\()
       | (?P<close>\))
       | (?P<name>(?=[^\Wʳˡ])(?:[^\s\x00-\x1f@·⋅∙•⊗*→←\\/()^.ʳˡ<>≤{},;:|=#"+&!?-]|-(?=\w))+)
       | (?P<other>\S)""",
@@ -62,11 +62,15 @@ def typeset(form: Form, bracket: bool = False) -> str:
     ('(n → s) ← n', 'nʳ · s · nˡ')
     """
     if not isinstance(form, Residual):
-        text = " · ".join(wire.name + "ʳ" * wire.z + "ˡ" * -wire.z for wire in form) or "1"
+        text = " · ".join(_basic(wire) + "ʳ" * wire.z + "ˡ" * -wire.z for wire in form) or "1"
         return f"({text})" if bracket and len(form) > 1 else text
     result, argument = typeset(form.result, True), typeset(form.argument, True)
     text = f"{argument} → {result}" if form.left else f"{result} ← {argument}"
     return f"({text})" if bracket else text
+
+
+def _basic(wire: Ty) -> str:
+    return f"double({wire.name})" if wire.is_doubled else wire.name
 
 
 def read_form(text: str, types: Any) -> Form:
@@ -129,8 +133,10 @@ class _TypeReader(Cursor):
     def factor(self, depth: int) -> tuple[Form, int]:
         form: Form
         if self.kind == "open":
-            self.advance()
+            bracket = self.advance()
             form, height = self.arrows(_deeper(depth))
+            if bracket == "double(":
+                form, height = pregroup(form).doubled, 0
             if self.token != ")":
                 self.fail('")"')
         elif self.kind in ("name", "unit"):

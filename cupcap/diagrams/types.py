@@ -39,6 +39,7 @@ class Ty:
     _name: str
     _z: int
     _rank: int
+    _is_doubled: bool
 
     def __new__(cls, *names: str) -> Ty:
         for name in names:
@@ -62,7 +63,7 @@ class Ty:
         """Return the wire that joins a tensor's factors. It prints as `k3` at rank 3, but is not `Ty("k3")`."""
         if not isinstance(rank, Integral) or rank < 1:
             raise DiagramError(f"A bond's rank is a whole number from 1 up, not {rank!r}.")
-        return _wire(f"k{rank}", 0, int(rank))
+        return _wire(f"k{rank}", 0, int(rank), False)
 
     @staticmethod
     def join(types: Iterable[Ty]) -> Ty:
@@ -94,10 +95,29 @@ class Ty:
         """The rank of a single wire that is a bond, and `None` for any other."""
         return self._single()._rank or None
 
+    @property
+    def is_doubled(self) -> bool:
+        """Whether a single wire is a thick one, which carries density matrices."""
+        return self._single()._is_doubled
+
+    @cached_property
+    def doubled(self) -> Ty:
+        """This type with every wire thick.
+
+        >>> print(Ty.parse("n.r @ s").doubled)
+        double(n).r @ double(s)
+        """
+        return _row(tuple([_wire(wire._name, wire._z, wire._rank, True) for wire in self.wires]))
+
+    @cached_property
+    def undoubled(self) -> Ty:
+        """This type with every wire thin."""
+        return _row(tuple([_wire(wire._name, wire._z, wire._rank, False) for wire in self.wires]))
+
     @cached_property
     def base(self) -> Ty:
         """This type without its adjoints."""
-        return _row(tuple([_wire(wire._name, 0, wire._rank) for wire in self.wires]))
+        return _row(tuple([_wire(wire._name, 0, wire._rank, wire._is_doubled) for wire in self.wires]))
 
     @cached_property
     def l(self) -> Ty:  # noqa: E743
@@ -113,9 +133,8 @@ class Ty:
         """Take the right adjoint `z` times, or the left one if `z` is negative. Each time reverses the wires."""
         if not isinstance(z, (int, Integral)):
             raise DiagramError(f"An adjoint is taken a whole number of times, not {z!r}.")
-        return _row(
-            tuple([_wire(wire._name, wire._z + int(z), wire._rank) for wire in self.wires[:: -1 if z % 2 else 1]])
-        )
+        wires = self.wires[:: -1 if z % 2 else 1]
+        return _row(tuple([_wire(wire._name, wire._z + int(z), wire._rank, wire._is_doubled) for wire in wires]))
 
     def _single(self) -> Ty:
         if self._width != 1:
@@ -149,10 +168,15 @@ class Ty:
         return self._spell(lambda wire: f"Ty.bond({wire._rank})" if wire._rank else f"Ty({wire._name!r})") or "Ty()"
 
     def _spell(self, basic: Callable[[Ty], str]) -> str:
-        return " @ ".join(basic(wire) + ".r" * wire._z + ".l" * -wire._z for wire in self.wires)
+        return " @ ".join(
+            (f"double({basic(wire)})" if wire._is_doubled else basic(wire)) + ".r" * wire._z + ".l" * -wire._z
+            for wire in self.wires
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (_wire, (self._name, self._z, self._rank)) if self._width == 1 else (_row, (self.wires,))
+        if self._width == 1:
+            return _wire, (self._name, self._z, self._rank, self._is_doubled)
+        return _row, (self.wires,)
 
 
 class _WideTy(Ty):
@@ -232,17 +256,18 @@ def _named(names: tuple[str, ...]) -> Ty:
     for name in names:
         if re.search(r" @ |\.[lr]$", name):
             raise DiagramError(f"{name!r} is not the name of one basic type. Write Ty.parse({name!r}).")
-    return _row(tuple([_wire(str(name), 0, 0) for name in names]))
+    return _row(tuple([_wire(str(name), 0, 0, False) for name in names]))
 
 
 @lru_cache(maxsize=1 << 12)
-def _wire(name: str, z: int, rank: int) -> Ty:
+def _wire(name: str, z: int, rank: int, is_doubled: bool) -> Ty:
     if abs(z) > MAX_ADJOINTS:
         raise LimitError(f"{abs(z):,} adjoints on {name} are past the limit of {MAX_ADJOINTS:,}.")
     wire = object.__new__(Ty)
-    wire._wires, wire._width, wire._name, wire._z, wire._rank = (wire,), 1, name, z, rank
+    wire._wires, wire._width = (wire,), 1
+    wire._name, wire._z, wire._rank, wire._is_doubled = fields = name, z, rank, is_doubled
     with _interning:
-        return _interned.setdefault((name, z, rank), wire)
+        return _interned.setdefault(fields, wire)
 
 
 def _row(wires: tuple[Ty, ...]) -> Ty:

@@ -56,7 +56,7 @@ class _DocumentWriter:
 
     def type(self, ty: Any) -> Any:
         wires = write_type(ty)
-        if 3 in map(len, wires):
+        if max(map(len, wires), default=0) > 2:
             self.version = VERSION
         return wires
 

@@ -48,18 +48,23 @@ _CONSTANTS = ("pi", "E", "I")
 
 @lru_cache(maxsize=1 << 10)
 def write_type(ty: Ty) -> list[tuple[Any, ...]]:
-    """List a type's wires: a name and an adjoint each, and a rank too for a bond."""
-    return [(wire.name, wire.z, wire.rank) if wire.rank else (wire.name, wire.z) for wire in ty]
+    """List a type's wires: a name and an adjoint each, then a rank for a bond, and then `True` for a thick wire."""
+    return [(wire.name, wire.z, wire.rank, True)[: 4 if wire.is_doubled else 3 if wire.rank else 2] for wire in ty]
 
 
 def read_type(wires: Any, name: str) -> Ty:
     """Undo `write_type`."""
     if not isinstance(wires, list) or not all(
-        isinstance(wire, list) and len(wire) in (2, 3) and type(wire[1]) is int for wire in wires
+        isinstance(wire, list) and len(wire) > 1 and type(wire[1]) is int and wire[3:] in ([], [True]) for wire in wires
     ):
         raise DiagramError(f'"{name}" must be a list of wires, each a name and a whole number of adjoints.')
-    basics = [(Ty.bond(wire[2]) if len(wire) == 3 else Ty(wire[0]), wire[1]) for wire in wires]
-    return Ty.join([basic.adjoint(z) if z else basic for basic, z in basics])
+    return Ty.join([_read_wire(*wire) for wire in wires])
+
+
+def _read_wire(name: str, z: int, rank: int | None = None, is_doubled: bool = False) -> Ty:
+    basic = Ty(name) if rank is None else Ty.bond(rank)
+    basic = basic.doubled if is_doubled else basic
+    return basic.adjoint(z) if z else basic
 
 
 def write_value(value: Any) -> Any:
