@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
-from functools import partial
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Word
@@ -58,7 +57,7 @@ def _by_clause(clause: clauses.Clause, wide: bool = False) -> Composition:
 
 
 def _ungrammatical(construct: Callable[[Diagram], Diagram]) -> Composition:
-    return Composition(None, partial(baselines.linearly, construct), _never)
+    return Composition(None, construct, _never)
 
 
 COMPOSITIONS: dict[str, Composition] = {
@@ -84,6 +83,7 @@ COMPOSITIONS: dict[str, Composition] = {
     "stairs": _ungrammatical(baselines.stairs),
 }
 """Every composition, by name. Add an entry, and `expand` and every model know it."""
+COMPOSITIONS.update({name: replace(composition, name=name) for name, composition in COMPOSITIONS.items()})
 
 
 def expand(
@@ -147,4 +147,5 @@ def _look_up(choice: Choice | None) -> Composition:
     if (name := canonical(choice)) not in COMPOSITIONS:
         guess = "".join(f' Did you mean "{close}"?' for close in get_close_matches(name, COMPOSITIONS, 1))
         raise CupcapError(f"There is no composition {choice!r}.{guess} Choose from: {', '.join(COMPOSITIONS)}.")
-    return COMPOSITIONS[name]
+    found = _look_up(COMPOSITIONS[name])
+    return found if found.name == name else replace(found, name=name)

@@ -68,6 +68,7 @@ class Box(Generator):
         "lemma": None,
         "pos": None,
         "span": None,
+        "expanded_by": None,
     }
     _params: tuple[Parameter, ...] = ()
     _data: Any = None
@@ -241,6 +242,16 @@ class Box(Generator):
         box._set_key()
         return box
 
+    def noting(self, composition: str | None) -> Self:
+        """Return an equal box whose `expanded_by` is this."""
+        if composition == self.expanded_by:
+            return self
+        if self._undaggered is not None:
+            return self._undaggered.noting(composition)._turned(self._is_dagger, self._is_conjugate)
+        box: Self = self._copy(type(self))
+        box.expanded_by = composition
+        return box
+
     def _change(self, changes: dict[str, Any]) -> None:
         """Make the changes that this class knows to a fresh copy, and take them out of `changes`."""
         name, role = changes.pop("name", self._stem), changes.pop("role", self._role)
@@ -252,6 +263,10 @@ class Box(Generator):
         if "sides" in changes or "whole" in changes or "digest" in changes:
             sides, whole = changes.pop("sides", self._sides), changes.pop("whole", self._whole)
             self._set_factor(sides, whole, changes.pop("digest", self._digest))
+        if "expanded_by" in changes:
+            self.expanded_by = changes.pop("expanded_by")
+            if not isinstance(self.expanded_by, str | None):
+                raise DiagramError(f'"{name}" is expanded by a composition\'s name, not by {self.expanded_by!r}.')
         if self._sides:
             self._name = name + _marks(self._sides)
 
@@ -294,6 +309,8 @@ class Box(Generator):
         }
         if self._sides:
             attributes.update(sides=self._sides, whole=self._whole, digest=self._digest)
+        if self.expanded_by:
+            attributes["expanded_by"] = self.expanded_by
         return attributes | self.undaggered._own_attributes()
 
     def _own_attributes(self) -> dict[str, Any]:

@@ -33,6 +33,8 @@ class Generator(Diagram):
     n_out: int
     depth = 0
     """How deeply diagrams nest in it. It is 0 just for a node that cannot hold any."""
+    expanded_by: str | None = None
+    """The composition that made it, if it is a box of an expanded sentence. This is a note, which `==` ignores."""
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):

@@ -88,7 +88,8 @@ def _factors(box: Box, groups: list[list[int]], bond: Ty) -> list[Box]:
             factor: Box = Word(box.stem, cod, role, box.lemma, box.pos, box.span)
         else:
             factor = Box(box.stem, dom, cod, role)
-        factors.append(factor.replace(params=box.params, sides=(*box.sides, str(side)), whole=whole, digest=digest))
+        factor = factor.replace(params=box.params, sides=(*box.sides, str(side)), whole=whole, digest=digest)
+        factors.append(factor.noting(box.expanded_by))
     return factors
 
 

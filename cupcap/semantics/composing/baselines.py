@@ -1,10 +1,9 @@
 """Compositions that ignore the grammar: bags of words, and words read from left to right."""
 
-from collections.abc import Callable
 from functools import lru_cache
 
-from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Box, Scalar, Sum, Word
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Sum, Word
 from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import UNIT
 from cupcap.errors import DiagramError
@@ -12,32 +11,15 @@ from cupcap.grammar.joining import wire_up
 from cupcap.grammar.roles.heads import head_leg, is_clause
 from cupcap.grammar.roles.valency import is_verb
 from cupcap.grammar.wirings import restyled
-from cupcap.semantics.composing.plain_boxes import require_plain
+from cupcap.semantics.composing.expanded import marked
+from cupcap.semantics.composing.plain_boxes import linear
 from cupcap.semantics.composing.verbs import n, s
-
-
-def linearly(construct: Callable[[Diagram], Diagram], sentence: Diagram) -> Diagram:
-    """Apply a construction that sees only words to each term of a sum of sentences, and keep their scalars.
-
-    >>> print(linearly(spiders, Word("owls", n) + Word("mice", n)))
-    owls + mice
-    """
-    if {Sum, Scalar}.isdisjoint(map(type, sentence.net.nodes)):
-        return construct(sentence)
-    _, boxes, scalar, _, _ = sentence.wiring
-    if len(boxes) == 1 and isinstance(boxes[0], Sum) and boxes[0].terms:
-        image: Diagram = Sum([linearly(construct, term) for term in boxes[0].terms])
-    else:
-        image = construct(sentence)
-    return image if scalar == 1 else scalar * image
 
 
 def _words(sentence: Diagram | str) -> list[Word]:
     if isinstance(sentence, str):
         words = [Word(token, n) for token in sentence.split()]
     else:
-        require_diagrams("A reader", sentence)
-        require_plain(sentence)
         words = [box for box in sentence.boxes if isinstance(box, Word)]
         words = [word for word in words if word.pos != "PUNCT"] or words
     if not words:
@@ -46,34 +28,40 @@ def _words(sentence: Diagram | str) -> list[Word]:
 
 
 @lru_cache(maxsize=1 << 15)
-def _vector(name: str, lemma: str, pos: str | None) -> Word:
+def _vector(name: str, lemma: str, pos: str | None, composition: str) -> Word:
     """A term that is one object in many sums is evaluated once for them all."""
-    return Word(name, n, None, lemma, pos)
+    return Word(name, n, None, lemma, pos).noting(composition)
 
 
-def _sum(words: list[Word]) -> Diagram:
-    vectors = [_vector(word.name, word.lemma, word.pos) for word in words]
+def _vectors(words: list[Word], composition: str) -> list[Word]:
+    return [_vector(word.name, word.lemma, word.pos, composition) for word in words]
+
+
+def _sum(vectors: list[Word]) -> Diagram:
     return Sum(vectors) if len(vectors) > 1 else vectors[0]
 
 
+@linear
 def additive(sentence: Diagram | str) -> Diagram:
     """The sum of the words' vectors. Like the readers below, it takes a diagram or plain text.
 
     >>> print(additive("owls hunt mice"))
     owls + hunt + mice
     """
-    return _sum(_words(sentence))
+    return _sum(_vectors(_words(sentence), "additive"))
 
 
+@linear
 def spiders(sentence: Diagram | str) -> Diagram:
     """The ⊙ product of the words' vectors.
 
     >>> print(spiders("owls hunt mice"))
     owls @ hunt @ mice >> Spider(n, 3, 1)
     """
-    return wire_up(n, [0], [(_vector(word.name, word.lemma, word.pos), [0]) for word in _words(sentence)])
+    return wire_up(n, [0], [(vector, [0]) for vector in _vectors(_words(sentence), "multiplicative")])
 
 
+@linear
 def cups(sentence: Diagram | str) -> Diagram:
     """A start vector times a matrix for each word.
 
@@ -81,9 +69,10 @@ def cups(sentence: Diagram | str) -> Diagram:
     START @ owls @ hoot >> Cup(s, s.r) @ Cup(s, s.r) @ s
     """
     words = [Word("START", s, "start"), *(restyled(word, s.r @ s, "sequence") for word in _words(sentence))]
-    return join_words(words, [(leg, leg + 1) for leg in range(0, 2 * len(words) - 2, 2)])
+    return marked(join_words(words, [(leg, leg + 1) for leg in range(0, 2 * len(words) - 2, 2)]), "cups")
 
 
+@linear
 def stairs(sentence: Diagram | str) -> Diagram:
     """The words' vectors, folded from the left by one box.
 
@@ -93,9 +82,10 @@ def stairs(sentence: Diagram | str) -> Diagram:
     words, stair = _words(sentence), Box("STAIR", s @ s, s, "stair")
     parts = [(restyled(word, s), (), [2 * place]) for place, word in enumerate(words)]
     steps = [(stair, [max(2 * place - 1, 0), 2 * place + 2], [2 * place + 1]) for place in range(len(words) - 1)]
-    return Diagram.wired(UNIT, (), [*parts, *steps], [max(2 * len(words) - 3, 0)])
+    return marked(Diagram.wired(UNIT, (), [*parts, *steps], [max(2 * len(words) - 3, 0)]), "stairs")
 
 
+@linear
 def verb_only(sentence: Diagram) -> Diagram:
     """The main verb's vector. Coordinated verbs are added, and an auxiliary stands in where there is no other verb."""
     words = _words(sentence)
@@ -104,7 +94,7 @@ def verb_only(sentence: Diagram) -> Diagram:
     if not verbs:
         text = " ".join(word.name for word in words[:12]) + " …" * (len(words) > 12)
         raise DiagramError(f'"verb-only" needs a verb, but "{text}" has none. Use "additive" for such phrases.')
-    return _sum(verbs)
+    return _sum(_vectors(verbs, "verb-only"))
 
 
 def _main_verbs(sentence: Diagram) -> list[Word]:

@@ -9,7 +9,7 @@ from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.grammar.reading import Reading, read
 from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS
-from cupcap.semantics.composing.plain_boxes import require_plain
+from cupcap.semantics.composing.plain_boxes import linear
 from cupcap.semantics.composing.verbs import n
 
 WORD, VERB, MARK = "weighted", "weighted verb", "mark"
@@ -31,6 +31,7 @@ _Name = tuple[str, str, str | None]
 """A word's name, lemma and part of speech."""
 
 
+@linear
 def default(sentence: Diagram) -> Diagram:
     """Add up the words, with subjects and objects marked, and weighted by how well they fit their verbs.
 
@@ -38,7 +39,6 @@ def default(sentence: Diagram) -> Diagram:
     >>> formula(default(parse("old owls", {"old": "n @ n.l", "owls": "n"})))
     'old + owls'
     """
-    require_plain(sentence)
     reading = words, links, verbs, roots = read(sentence)
     if not words:
         raise DiagramError("This composition is made of a sentence's words, but there are none.")

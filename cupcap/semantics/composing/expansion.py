@@ -13,6 +13,7 @@ from cupcap.grammar.pregroup.order import is_coercion
 from cupcap.grammar.roles.heads import is_clause
 from cupcap.grammar.roles.valency import is_verb, valency
 from cupcap.grammar.wirings import WordWiring, first_wiring, is_coordinator
+from cupcap.semantics.composing.expanded import expanders, marked, require_expanded_by
 from cupcap.semantics.composing.plain_boxes import is_plain
 from cupcap.semantics.composing.strands import Wired, wire_in
 from cupcap.semantics.composing.verbs import one_space
@@ -38,13 +39,27 @@ class Composition:
 
     A model then constructs once for all the sentences that differ only in other words. `None` promises nothing.
     """
+    name: str = "custom"
+    """What the boxes that it makes say in their `expanded_by`. An entry of `COMPOSITIONS` goes by its key."""
 
     def __post_init__(self) -> None:
         if self.wirings is not None:
             object.__setattr__(self, "wirings", checked_wirings(self.wirings))
 
     def __call__(self, diagram: Diagram, merge: bool = False) -> Diagram:
-        """Expand a diagram. With `merge`, the pieces of a text that is not one sentence are multiplied together."""
+        """Expand a diagram, unless it is expanded. With `merge`, the pieces of a text are multiplied together."""
+        return self.resumed(diagram) if expanders(diagram) else marked(self._expanded(diagram, merge), self.name)
+
+    def unmarked(self, diagram: Diagram, merge: bool = False) -> Diagram:
+        """Do the same without the notes, which a diagram that is evaluated at once does not need."""
+        return self.resumed(diagram) if expanders(diagram) else self._expanded(diagram, merge)
+
+    def resumed(self, expanded: Diagram) -> Diagram:
+        """Return what becomes of a diagram that is already expanded."""
+        require_expanded_by(expanded, self.name)
+        return expanded
+
+    def _expanded(self, diagram: Diagram, merge: bool) -> Diagram:
         if self.wirings is not None:
             diagram = self._wire_all(diagram, merge)
         return self.finish(diagram)

@@ -8,7 +8,7 @@ from cupcap.errors import DiagramError
 from cupcap.grammar.reading import read
 from cupcap.grammar.wirings import FUNCTION_WORDS, first_wiring, restyled
 from cupcap.semantics.composing.blanks import spaced
-from cupcap.semantics.composing.plain_boxes import require_plain
+from cupcap.semantics.composing.plain_boxes import linear
 from cupcap.semantics.composing.verbs import n
 
 
@@ -49,6 +49,7 @@ _KINDS = {
 }
 
 
+@linear
 def holistic(sentence: Diagram) -> Diagram:
     """The whole phrase as one word, without its articles and auxiliaries.
 
@@ -56,7 +57,6 @@ def holistic(sentence: Diagram) -> Diagram:
     >>> holistic(parse("play the flute", {"play": "s @ n.l", "the": "n @ n.l", "flute": "n"}))
     Word('play flute', Ty('n'), role='holistic verb-object')
     """
-    require_plain(sentence)
     words, links, _, _ = read(sentence)
     kept = [at for at, word in enumerate(words) if first_wiring(FUNCTION_WORDS, word) is None] or range(len(words))
     if not kept:

@@ -114,7 +114,7 @@ class Chunk:
             entries = [*map(self._templates.entry, sentence.wiring.boxes)]  # type: ignore[arg-type]
             if (template := self._templates.template(sentence, entries)) is not None:
                 return template, entries
-        expanded = bind(self._templates.composition(sentence, merge=True))
+        expanded = bind(self._templates.composition.unmarked(sentence, merge=True))
         return self._shape(expanded), expanded
 
     def _shape(self, diagram: Diagram) -> _Shape:

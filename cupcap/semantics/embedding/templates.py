@@ -6,7 +6,7 @@ with the same cups between the same kinds share a template: their expansion, wit
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, lru_cache, reduce
-from operator import matmul
+from operator import attrgetter, matmul
 from typing import NamedTuple
 
 from cupcap.backends.contraction.plan import Plan
@@ -26,6 +26,7 @@ MOST_TEMPLATES, MOST_WORDS = 1 << 12, 1 << 16
 """Past so many templates, or so many words in them all, they are dropped."""
 
 _BOXES = frozenset([Word, Box])
+_expanded_by = attrgetter("expanded_by")
 
 
 class TensorNumbers(dict[tuple[int, ...], int]):
@@ -119,7 +120,8 @@ class Templates:
         if not self.apply or self.composition.wirings is None:
             return False
         wiring = sentence.wiring
-        return wiring.scalar == 1 and bool(wiring.boxes) and _BOXES.issuperset(map(type, wiring.boxes))
+        is_plain_row = wiring.scalar == 1 and bool(wiring.boxes) and _BOXES.issuperset(map(type, wiring.boxes))
+        return is_plain_row and not any(map(_expanded_by, wiring.boxes))
 
     def entry(self, box: Box) -> int:
         """Return the number of a word's entry."""

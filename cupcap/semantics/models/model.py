@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from os import PathLike
@@ -12,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError, TensorError
 from cupcap.grammar.parsing import Words
 from cupcap.grammar.pregroup.lexicon import Lexicon
 from cupcap.io.files import StrPath
 from cupcap.semantics.composing.expansion import Composition
-from cupcap.semantics.compositions import Choice, canonical, configure
+from cupcap.semantics.compositions import Choice
 from cupcap.semantics.embedding.binding import Binding
 from cupcap.semantics.embedding.parallel import sort_batches
 from cupcap.semantics.embedding.running import Faults, embed_all, embed_each
@@ -27,8 +26,9 @@ from cupcap.semantics.embedding.sorting import Chunk, Sorter
 from cupcap.semantics.embedding.streams import cut
 from cupcap.semantics.embedding.templates import Templates
 from cupcap.semantics.embedding.tensor_cache import TensorCache
+from cupcap.semantics.models.configured import for_model
 from cupcap.semantics.models.guesses import GuessingData
-from cupcap.semantics.sources import SOURCES, Array, Meanings
+from cupcap.semantics.sources import Array, Meanings
 
 Sentence = str | Diagram
 Sentences = Sentence | Iterable[Sentence]
@@ -65,6 +65,10 @@ class Model:
     def __init__(self, meanings: Meanings) -> None:
         if isinstance(meanings, str | PathLike):
             raise CupcapError("To open a saved model, use Model.load(path).")
+        if not all(hasattr(meanings, member) for member in ("size", "default", "vector", "triples", "guess")):
+            raise CupcapError(
+                f"A model cannot be made of a {type(meanings).__name__}. Use Model.load or Model.from_files."
+            )
         self.meanings = meanings
         self._cache = TensorCache(meanings)
         self._sorters: dict[Composition, Sorter] = {}
@@ -171,7 +175,7 @@ class Model:
     def expand(self, diagram: Diagram, composition: Choice | None = None) -> Diagram:
         """Return the diagram whose value is a parsed sentence's row."""
         require_diagrams("expand", diagram)
-        return Binding(self._cache).adder()(self._configured(composition)(diagram, merge=True))
+        return Binding(self._cache).adder()(for_model(composition, self.meanings.default)(diagram, merge=True))
 
     def tensors(self, expanded: Diagram) -> dict[Box, Array]:
         """Return the tensor of each box of an expanded diagram, ready for `evaluate`."""
@@ -195,14 +199,6 @@ class Model:
         batches = self._chunks([_listed(sentences)], composition, lexicon, pin, None)
         return [*dict.fromkeys(word for _, (chunk,) in batches for word in chunk.guessed())]
 
-    def _configured(self, composition: Choice | None) -> Composition:
-        if composition is None or (isinstance(composition, str) and canonical(composition) == "default"):
-            composition = self.meanings.default
-        chosen = configure(composition, "vectors", cubes=False)
-        if chosen.wirings is not None:
-            return replace(chosen, wirings=(_expanded, *chosen.wirings))
-        return replace(chosen, construct=chosen.construct and _Once(chosen.construct))
-
     def _sorter(self, composition: Composition) -> Sorter:
         if len(self._cache) > _MOST_TENSORS or len(self._sorters) > _MOST_COMPOSITIONS:
             self._cache, self._sorters = TensorCache(self.meanings), {}
@@ -224,7 +220,7 @@ class Model:
         most: int = _CHUNK_WITH_LEXICON,
     ) -> Iterator[tuple[int, list[Chunk]]]:
         """Check the options at once. Then lazily give a chunk of each stream, with the index of its first sentence."""
-        composition = self._configured(choice)
+        composition = for_model(choice, self.meanings.default)
         lexicon = None if words is None else Lexicon.of(words)
         if lexicon is not None and pin:
             lexicon, pin = lexicon.pinned(pin), None
@@ -238,22 +234,6 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model of size {self.size}>"
-
-
-def _expanded(word: Word) -> Word | None:
-    """The wiring that leaves a word as it is if an earlier expansion made it one of the model's tensors."""
-    return word if word.role is not None and word.role in SOURCES else None
-
-
-@dataclass(frozen=True)
-class _Once:
-    """A construction that leaves an expanded diagram as it is, in place of reading its tensors as loose words."""
-
-    construct: Callable[[Diagram], Diagram]
-
-    def __call__(self, diagram: Diagram) -> Diagram:
-        is_expanded = any(box.role and box.role in SOURCES for box in diagram.boxes)
-        return diagram if is_expanded else self.construct(diagram)
 
 
 def _reported(

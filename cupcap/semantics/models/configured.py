@@ -1,0 +1,71 @@
+"""A composition as a model applies it: with vectors for modifiers, and leaving alone what is already expanded."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Generator, Spider, Word
+from cupcap.diagrams.traversal import substitute
+from cupcap.errors import TensorError
+from cupcap.grammar.wirings import restyled
+from cupcap.semantics.composing.expansion import Composition
+from cupcap.semantics.composing.plain_boxes import is_plain
+from cupcap.semantics.composing.verbs import n, one_space
+from cupcap.semantics.compositions import Choice, canonical, configure
+from cupcap.semantics.sources import SOURCES
+
+
+@dataclass(frozen=True)
+class ModelComposition(Composition):
+    """A composition that was asked for or, if not `is_asked`, a model's own, which gives way to a diagram's."""
+
+    is_asked: bool = True
+
+    def resumed(self, expanded: Diagram) -> Diagram:
+        """Put a vector on a spider where `expand` gave a modifier the tensor of its type, which no model has."""
+        return substitute(super().resumed(expanded) if self.is_asked else expanded, _as_vector)
+
+
+def for_model(choice: Choice | None, own: str) -> ModelComposition:
+    """Look up the composition that a model whose own is `own` was asked for."""
+    is_asked = not (choice is None or (isinstance(choice, str) and canonical(choice) == "default"))
+    chosen = configure(choice if choice and is_asked else own, "vectors", cubes=False)
+    wirings, construct = chosen.wirings, chosen.construct
+    if wirings is not None:
+        wirings = _tensor_word, *wirings
+    elif construct is not None:
+        construct = _UnlessTensors(construct)
+    return ModelComposition(**vars(chosen) | {"wirings": wirings, "construct": construct}, is_asked=is_asked)
+
+
+def _as_vector(node: Generator) -> Diagram | None:
+    legs = node.n_in + node.n_out
+    if legs < 2 or not is_plain(node) or node.sides or node.is_dagger or not node.expanded_by:
+        return None
+    if node.role == "verb" and legs > 2:
+        raise TensorError(
+            f'"{node.name}" was expanded to a cube, and a model has only matrices. Expand it with the model.'
+        )
+    if one_space(node.cod) != node.cod or (node.role is not None and node.role in SOURCES):
+        return None
+    if isinstance(node, Word) and (node.role is None or node.arguments):
+        return restyled(node, n).noting(node.expanded_by) >> Spider.between(n, node.cod)
+    if node.role == "negation":
+        return Word(node.name, n).noting(node.expanded_by) @ node.dom >> Spider.between(n @ node.dom, node.cod)
+    return Spider.between(node.dom, node.cod) if node.role == "possession" else None
+
+
+def _tensor_word(word: Word) -> Word | None:
+    """The wiring that leaves a word as it is if its role makes it one of the model's tensors."""
+    return word if word.role is not None and word.role in SOURCES else None
+
+
+@dataclass(frozen=True)
+class _UnlessTensors:
+    """A construction that leaves a diagram of the model's tensors as it is, in place of reading them as loose words."""
+
+    construct: Callable[[Diagram], Diagram]
+
+    def __call__(self, diagram: Diagram) -> Diagram:
+        has_tensors = any(box.role and box.role in SOURCES for box in diagram.boxes)
+        return diagram if has_tensors else self.construct(diagram)
