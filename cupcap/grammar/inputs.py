@@ -4,22 +4,16 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice, tee
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, FileError
-from cupcap.grammar.ccg.ccg_diagrams import from_ccg
-from cupcap.grammar.ccg.ccg_trees import CcgTree
 from cupcap.grammar.dependency.trees import Tree
-from cupcap.grammar.formats.ccg_files import Lines, auto_records, pmb_records, read_auto, read_pmb
-from cupcap.grammar.formats.spreadsheets import cell_sentences, table_sentences
-from cupcap.grammar.formats.treebank import conllu_sentences
 from cupcap.grammar.parsing import Words, parse_each
 from cupcap.grammar.pregroup.order import is_coercion
 from cupcap.io.file_kinds import text_kind
-from cupcap.io.files import StrPath, name_of, read_lines
-from cupcap.io.tables import cut
+from cupcap.io.files import Lines, StrPath, name_of, read_lines
 
 _LINES_TO_SNIFF = 1000
 _BATCH = 512
@@ -44,9 +38,24 @@ def _plain(lines: Lines) -> Iterator[_Fields]:
     return ((number, text, text) for number, line in lines if (text := line.strip()))
 
 
-def _ccg(
-    records: Callable[[Lines], Iterator[tuple[int, str]]], read: Callable[[str], CcgTree], lines: Lines
-) -> Iterator[Item]:
+# Each reader is imported when it is used, because a command that is given a sentence needs none.
+def _table(lines: Lines, *options: Any) -> Iterable[_Fields]:
+    from cupcap.grammar.formats.spreadsheets import table_sentences
+
+    return table_sentences(lines, *options)
+
+
+def _conllu(lines: Lines) -> Iterable[_Fields]:
+    from cupcap.grammar.formats.treebank import conllu_sentences
+
+    return conllu_sentences(lines)
+
+
+def _ccg(lines: Lines, pmb: bool = False) -> Iterator[Item]:
+    from cupcap.grammar.ccg.ccg_diagrams import from_ccg
+    from cupcap.grammar.formats.ccg_files import auto_records, pmb_records, read_auto, read_pmb
+
+    records, read = (pmb_records, read_pmb) if pmb else (auto_records, read_auto)
     for number, record in records(lines):
         text = ""
         try:
@@ -83,10 +92,10 @@ def _json_records(lines: Lines) -> Iterator[tuple[int, str]]:
 
 FORMATS: dict[str, Callable[[Lines], Iterable[_Fields]]] = {
     "text": _plain,
-    "table": table_sentences,
-    "conllu": conllu_sentences,
-    "auto": partial(_ccg, auto_records, read_auto),
-    "pmb": partial(_ccg, pmb_records, read_pmb),
+    "table": _table,
+    "conllu": _conllu,
+    "auto": _ccg,
+    "pmb": partial(_ccg, pmb=True),
     "json": _json,
 }
 """The reader of each format. `io.file_kinds.TEXTS` says how to know it."""
@@ -125,7 +134,7 @@ def open_items(
     name = format or text_kind(path, ahead, FORMATS)
     found: Iterable[_Fields]
     if name == "table" or (columns and name == "text" and not format):
-        name, found = "table", table_sentences(lines, name_of(path), columns, header, pairs)
+        name, found = "table", _table(lines, name_of(path), columns, header, pairs)
     elif columns:
         raise FileError(f"--column is for tables, but {name_of(path)} is read as {name}. Give --format table.")
     elif pairs and name == "text":
@@ -138,6 +147,9 @@ def open_items(
 
 def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[_Fields]:
     """If one of the first lines has a tab between its words, every line is a pair. If not, none may be."""
+    from cupcap.grammar.formats.spreadsheets import cell_sentences
+    from cupcap.io.tables import cut
+
     lines, ahead = tee(line for line in lines if line[1])
     top = [line.strip() for _, line in islice(ahead, _LINES_TO_SNIFF)]
     del ahead

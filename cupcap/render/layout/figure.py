@@ -26,7 +26,6 @@ from cupcap.render.metrics import Metrics
 from cupcap.render.naming import Labeller
 from cupcap.render.picture import DrawnShape, Label, Picture, Point, Runs, Wire, collage
 from cupcap.render.runs import plain, type_runs
-from cupcap.rewrite.separation.separate import carriers
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Changes
@@ -207,6 +206,8 @@ class _PlacedNet:
         """Grey the closed parts and shade the rest: if asked to, or else where separating has left both."""
         nodes, shade = self.net.nodes, self.look.shade
         if shade or (shade is None and any(isinstance(node, Box) and node.sides for node in nodes)):
+            from cupcap.rewrite.separation.separate import carriers
+
             carrying = carriers(self.diagram)
             if shade or (any(carrying.nodes) and not all(carrying.nodes)):
                 tones = ["carrier" if carries else "closed" for carries in carrying.nodes]
