@@ -83,6 +83,8 @@ def frozen_array(data: Any, owner: str) -> Any:
             f"{owner} is copied into NumPy, which this {type(data).__name__} does not allow. "
             "Give a tensor with gradients, or on another device, to evaluate instead."
         ) from None
+    if not array.size:
+        raise DiagramError(f"{owner} has no entries.")
     if np.any(getattr(data, "mask", False)):
         raise DiagramError(f"{owner} has masked entries. Fill them first.")
     if array.dtype.kind == "O":
@@ -101,7 +103,7 @@ def array_key(array: Any) -> Hashable:
     """Return a small value that is equal for arrays of equal shape and entries, whatever their number types."""
     from hashlib import sha256
 
-    if array.dtype.kind == "O" or (array.dtype.kind in "iu" and abs(array.astype(float)).max(initial=0) >= 2**53):
+    if array.dtype.kind == "O" or (array.dtype.kind in "iu" and abs(array.astype(float)).max() >= 2**53):
         return array.shape, tuple(array.ravel().tolist())
     # Adding zero turns -0.0 into 0.0.
     entries = array.astype(complex) if array.dtype.kind == "c" and array.imag.any() else array.real.astype(float)

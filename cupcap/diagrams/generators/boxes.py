@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from functools import lru_cache
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -99,10 +99,10 @@ class Box(Generator):
         self._key = name, dom, cod, role
 
     def _set_params(self, params: Any) -> None:
-        owner = f'A parameter of "{self._name}"'
-        self._params = tuple(
-            [parameter(value, owner) for value in (params if isinstance(params, Iterable) else [params])]
-        )
+        if isinstance(params, str | bytes | Mapping | Set):
+            raise DiagramError(f'The parameters of "{self._name}" are a list, such as [0.5], not {params!r}.')
+        values = params if isinstance(params, Iterable) and getattr(params, "ndim", 1) else [params]
+        self._params = tuple([parameter(value, f'A parameter of "{self._name}"') for value in values])
 
     def _set_data(self, data: Any) -> None:
         self._data = None if data is None else frozen_array(data, f'The data of "{self._name}"')
@@ -336,12 +336,15 @@ class Box(Generator):
 
     def spell(self, speller: Speller) -> str:
         if not speller.evaluates:
-            return self.undaggered._named(speller) + "*" * self._is_conjugate + "†" * self._is_dagger
+            return self.undaggered._named(speller) + self._turn_marks("*", "†")
         text = self.undaggered._constructed(speller)
         if self._sides:
             digest = f", digest={self._digest!r}" if self._digest else ""
             text += f".replace(sides={self._sides!r}, whole={self._whole!r}{digest})"
-        return text + ".conjugate()" * self._is_conjugate + ".dagger()" * self._is_dagger
+        return text + self._turn_marks(".conjugate()", ".dagger()")
+
+    def _turn_marks(self, conjugate: str, dagger: str) -> str:
+        return (conjugate if self._is_conjugate else "") + (dagger if self._is_dagger else "")
 
     def _named(self, speller: Speller) -> str:
         """Write the box for `str`."""

@@ -138,7 +138,7 @@ class Spider(Routing):
         else:
             leg = (self._dom or self._cod or self._type)[0]
             text = speller.call("Spider", show(leg), str(self.n_in), str(self.n_out), *options)
-        return text + ".conjugate()" * self._is_conjugate
+        return f"{text}.conjugate()" if self._is_conjugate else text
 
 
 class PlainSpider(Spider):

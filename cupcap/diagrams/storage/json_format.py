@@ -94,7 +94,8 @@ def from_json(text: str | bytes, wired: Callable[..., Diagram]) -> Diagram:
         raise FileError(f"This is not valid JSON: {error}.") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise FileError(f'This JSON is not a cupcap diagram: it lacks "format": "{FORMAT}".')
-    if (version := document.get("version")) not in range(1, VERSION + 1):
+    version = document.get("version")
+    if isinstance(version, bool) or version not in range(1, VERSION + 1):
         advice = " Upgrade cupcap to open it." if isinstance(version, int) and version > VERSION else ""
         raise FileError(
             f"This diagram has format version {version!r}, and this cupcap reads versions 1 to {VERSION}.{advice}"

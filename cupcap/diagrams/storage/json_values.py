@@ -1,5 +1,6 @@
 """Types, numbers, arrays and SymPy expressions as JSON. What JSON has no form for is an object of one named field."""
 
+import cmath
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
@@ -12,6 +13,8 @@ from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError, LimitError, import_extra
 
 MAX_NESTING = 100
+MAX_CONSTANT_NESTING = 8
+MAX_POWER = 1_000
 
 # A file can name these of SymPy's classes and constants, and nothing else. None of them is evaluated as it is read.
 _FUNCTIONS = [
@@ -76,7 +79,9 @@ def write_value(value: Any) -> Any:
     if isinstance(value, Ty):
         return {"type": write_type(value)}
     if is_symbolic(value):
-        return {"expression": _write_expression(value, 0)}
+        tree = _write_expression(value, 0)
+        _measure(value)
+        return {"expression": tree}
     if isinstance(value, Integral):
         if is_long(int(value)):
             raise LimitError(f"A whole number in JSON may have {MAX_DIGITS:,} digits, and one here has more.")
@@ -108,7 +113,9 @@ def read_value(value: Any, depth: int = 0) -> Any:
             case [("array", [str(dtype), list(shape), list(entries)])]:
                 return _read_array(dtype, shape, entries, depth)
             case [("expression", tree)]:
-                return _read_expression(import_extra("sympy", "sympy"), tree, 0)
+                expression = _read_expression(import_extra("sympy", "sympy"), tree, 0)
+                _measure(expression)
+                return expression
     except (TypeError, ValueError, ArithmeticError):
         pass
     raise DiagramError(f"{str(value)[:80]} is no type, fraction, complex number, array or expression.")
@@ -117,6 +124,8 @@ def read_value(value: Any, depth: int = 0) -> Any:
 def _read_array(name: str, shape: list[int], entries: list[Any], depth: int) -> Any:
     import numpy as np
 
+    if not all(type(size) is int and size > 0 for size in shape):
+        raise ValueError
     if name == "object":
         array = np.empty(len(entries), object)
         array[:] = read_value(entries, depth)
@@ -160,6 +169,27 @@ def _read_expression(sympy: Any, tree: Any, depth: int) -> Any:
             arguments = [_read_expression(sympy, argument, _deeper(depth)) for argument in trees]
             return getattr(sympy, name)(*arguments, evaluate=False)
     raise ValueError
+
+
+def _measure(expression: Any) -> tuple[int, float]:
+    """Return an expression's height, and the product of its nested exponents. Refuse one that would stall SymPy.
+
+    SymPy works out 9**9**9 exactly when it meets it, and the time that it takes over a constant doubles at each level.
+    """
+    if not expression.args:
+        return 0, 1
+    heights, powers = zip(*map(_measure, expression.args), strict=True)
+    height, power = max(heights) + 1, max(powers)
+    if expression.is_number and height > MAX_CONSTANT_NESTING:
+        raise LimitError(f"A constant in JSON may nest {MAX_CONSTANT_NESTING} deep, and one here is deeper.")
+    sympy, exponent = import_extra("sympy", "sympy"), expression.args[-1]
+    if expression.is_Pow or (isinstance(expression, sympy.exp) and exponent.has(sympy.log)):
+        power *= max([1, *[abs(complex(part)) for part in sympy.preorder_traversal(exponent) if part.is_number]])
+    if power > MAX_POWER:
+        raise LimitError(f"An expression in JSON may have powers up to {MAX_POWER:,}, and one here is higher.")
+    if expression.is_number and not cmath.isfinite(complex(expression)):
+        raise DiagramError(f"A constant in JSON must be within the range of a float, and {expression} is not.")
+    return height, power
 
 
 def _deeper(depth: int) -> int:
