@@ -7,11 +7,13 @@ from cupcap.diagrams.generators import Cap, Cup, Generator, Scalar, Spider, are_
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty
+from cupcap.io.collector import uncollected
 
 # For the boundary and then each box: the number of its first leg on one side, and the classes of its legs there.
 _Side = list[tuple[int, Sequence[int]]]
 
 
+@uncollected  # It saves a quarter of the time at 10,000 words.
 def normal_form(diagram: Diagram) -> Diagram:
     """Keep the boxes in order, and join each class of legs by one wire, cup, cap or spider, in sums and frames too.
 

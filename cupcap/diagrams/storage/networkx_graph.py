@@ -13,11 +13,13 @@ from cupcap.diagrams.net import BOUNDARY, Net
 from cupcap.diagrams.storage.attributes import describe, rebuild
 from cupcap.diagrams.types import UNIT, Ty, require_types
 from cupcap.errors import DiagramError
+from cupcap.io.collector import uncollected
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
 
 
+@uncollected
 def to_graph(net: Net) -> nx.MultiDiGraph[Any]:
     """Return the frozen graph. An edge is a wire, and its key is the pair of ports that it joins."""
     graph: nx.MultiDiGraph[Any] = nx.MultiDiGraph()
@@ -36,6 +38,7 @@ def to_graph(net: Net) -> nx.MultiDiGraph[Any]:
     return graph
 
 
+@uncollected
 def from_graph(graph: nx.MultiDiGraph[Any], wired: Callable[..., Diagram]) -> Diagram:
     """Read a graph in the form of `to_graph`, whatever its nodes are called. A wire is named by where it starts."""
     if not isinstance(graph, nx.MultiDiGraph):
