@@ -275,10 +275,10 @@ class Diagram(Drawable):
         return speller.net(self.net)
 
     def __repr__(self) -> str:
-        return Speller(repr)(self)
+        return Speller(repr).whole(self)
 
     def __str__(self) -> str:
-        return Speller(str)(self)
+        return Speller(str).whole(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Diagram.from_json, (self.to_json(),)

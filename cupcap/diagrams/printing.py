@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from cupcap.diagrams.traversal import once
+from cupcap.diagrams.traversal import nested, once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import LimitError
 
@@ -69,6 +69,12 @@ class Speller:
 
     def __call__(self, diagram: Diagram) -> str:
         return self.text(diagram)[0]
+
+    def whole(self, diagram: Diagram) -> str:
+        """Write a diagram, its innermost sums and frames first, so that Python's stack does not grow with them."""
+        for node in sorted((node for node in nested(diagram) if node.depth), key=lambda node: node.depth):
+            self.text(node)
+        return self(diagram)
 
     def call(self, name: str, *arguments: str) -> str:
         """Write a call of a constructor."""

@@ -4,7 +4,22 @@ from operator import matmul
 import numpy as np
 import pytest
 
-from cupcap import Box, Cup, CupcapError, Diagram, Functor, Scalar, Spider, Sum, Swap, Ty, Word, derive, normalize
+from cupcap import (
+    Box,
+    Cup,
+    CupcapError,
+    Diagram,
+    Frame,
+    Functor,
+    Scalar,
+    Spider,
+    Sum,
+    Swap,
+    Ty,
+    Word,
+    derive,
+    normalize,
+)
 from cupcap.diagrams import printing
 from cupcap.diagrams.sentences import join_words
 from cupcap.errors import LimitError
@@ -87,3 +102,13 @@ def test_a_peers_object_is_named_as_such():
         normalize(rigid.Id(rigid.Ty("n")))
     with pytest.raises(CupcapError, match="from discopy"):
         Word("a", rigid.Ty("n"))
+
+
+def test_frames_at_the_limit_of_nesting_print():
+    wire = Ty("n")
+    diagram = Box("f", wire, wire)
+    for _ in range(100):
+        diagram = Frame("not", wire, wire, diagram).conjugate() >> Box("g", wire, wire)
+    for each in diagram, Diagram.from_json(diagram.to_json()):
+        assert str(each) == "not[" * 100 + "f" + "]* >> g" * 100
+        assert repr(each).count("Frame(") == 100

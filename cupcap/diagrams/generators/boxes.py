@@ -101,7 +101,7 @@ class Box(Generator):
     def _set_params(self, params: Any) -> None:
         if isinstance(params, str | bytes | Mapping | Set):
             raise DiagramError(f'The parameters of "{self._name}" are a list, such as [0.5], not {params!r}.')
-        values = params if isinstance(params, Iterable) and getattr(params, "ndim", 1) else [params]
+        values = params if isinstance(params, Iterable) and getattr(params, "ndim", 1) != 0 else [params]
         self._params = tuple([parameter(value, f'A parameter of "{self._name}"') for value in values])
 
     def _set_data(self, data: Any) -> None:
