@@ -15,6 +15,11 @@ class CupcapError(Exception):
     "otters" is not in the lexicon...
     """
 
+    file: str | None = None
+    """The rule file or theory that is to blame, if one is."""
+    line: int | None = None
+    """The line of that file, from 1."""
+
 
 class DiagramError(CupcapError):
     """Types that do not fit, or a graph that is no diagram.
