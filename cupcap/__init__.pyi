@@ -2,6 +2,7 @@
 
 from .backends.contraction.evaluate import evaluate as evaluate, evaluate_all as evaluate_all
 from .backends.contraction.plan import Plan as Plan, compile as compile
+from .backends.contraction.semirings.semiring import Semiring as Semiring
 from .backends.entanglement import factorize as factorize, schmidt as schmidt, separate_tensors as separate_tensors
 from .backends.formulas.formula import formula as formula
 from .backends.interop.discopy import from_discopy as from_discopy, to_discopy as to_discopy

@@ -22,6 +22,18 @@ def is_symbolic(value: object) -> bool:
     return "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Expr)
 
 
+def is_exact(value: object) -> bool:
+    """Whether a value is a fraction or a SymPy expression, which no array library has a type for."""
+    return type(value) is Fraction or is_symbolic(value)
+
+
+def numeric(value: Parameter) -> Parameter:
+    """Round a fraction or a SymPy number to a float or a complex. Anything else stays as it is."""
+    if not is_exact(value) or symbols_of([value]):
+        return value
+    return complex(value) if is_symbolic(value) and not value.is_real else float(value)
+
+
 def parameter(value: Any, owner: str) -> Parameter:
     """Check a parameter, and make it one of Python's own numbers if it can be, so that equal ones hash alike."""
     if is_symbolic(value):

@@ -34,8 +34,8 @@ class Wiring(NamedTuple):
 
 
 @uncollected
-def read_wiring(net: Net) -> Wiring:
-    """Yank, fuse and unswap in near-linear time."""
+def read_wiring(net: Net, keeps_scalars: bool = False) -> Wiring:
+    """Yank, fuse and unswap in near-linear time. Scalars are multiplied as numbers, unless they are kept like boxes."""
     sources = net.sources
     port, wire = 0, len(net.dom)
     parent = list(range(wire))
@@ -50,7 +50,7 @@ def read_wiring(net: Net) -> Wiring:
     node: Any
     for index, node in enumerate(net.nodes):
         wires_as, n_in, n_out = node.wires_as, node.n_in, node.n_out
-        if wires_as == "kept":
+        if wires_as == "kept" or (keeps_scalars and wires_as == "multiplied"):
             ins, outs = sources[port : port + n_in], range(wire, wire + n_out)
             anchors += ins
             parent += outs

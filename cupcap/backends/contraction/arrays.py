@@ -1,30 +1,67 @@
-"""The array library, number type and device on which a plan runs."""
+"""The array library, number type and device on which a plan runs, and their arithmetic."""
 
 from __future__ import annotations
 
+import operator
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from cupcap.diagrams.parameters import is_exact, numeric, symbols_of
 from cupcap.errors import LimitError, TensorError
 
 Array = Any
-"""A NumPy, PyTorch or JAX array."""
+"""A NumPy, SciPy, PyTorch or JAX array."""
 
-_LIBRARIES = {"NumPy": ("numpy", "ndarray"), "PyTorch": ("torch", "Tensor"), "JAX": ("jax", "Array")}
+_ONLY_NUMPY = frozenset([np.ndarray])
+_OBJECT = np.dtype(object)
+_LIBRARIES = {
+    "NumPy": ("numpy", "ndarray"),
+    "PyTorch": ("torch", "Tensor"),
+    "JAX": ("jax", "Array"),
+    "SciPy": ("scipy.sparse", "sparray"),
+}
 
 
-class Numbers(NamedTuple):
-    """How to make arrays for one run. `xp` is a namespace of the array API standard."""
+@dataclass(slots=True)
+class Numbers:
+    """How to make and combine the arrays of one run. `xp` is a namespace of the array API standard.
+
+    Steps add and multiply only through these methods, which a semiring replaces.
+    """
 
     xp: Any
     dtype: Any
     device: Any = None
-    magnitudes: bool = False
-    """Whether to take every entry's absolute value, in order to bound a result."""
+
+    add = staticmethod(operator.add)
+    multiply = staticmethod(operator.mul)
+    matmul = staticmethod(operator.matmul)
+
+    def total(self, array: Array, axes: tuple[int, ...]) -> Array:
+        """Add up an array along some axes."""
+        return array.sum(axes)
+
+    def einsum(self, array: Array, before: list[int], after: list[int]) -> Array:
+        """Take diagonals, sum and transpose within one array."""
+        return self.xp.einsum(array, before, after)
+
+    def filled(self, width: int, value: int) -> Array:
+        """Return a vector of zeros or of ones."""
+        return self.xp.full((width,), value, dtype=self.dtype, device=self.device)
+
+    def identity(self, width: int) -> Array:
+        """Return an identity matrix."""
+        return self.xp.eye(width, dtype=self.dtype, device=self.device)
+
+    def workspace(self, flops: int) -> int:
+        """The bytes that so many flops need beside their operands and results."""
+        return 0
 
     @property
     def itemsize(self) -> int:
@@ -34,10 +71,14 @@ class Numbers(NamedTuple):
     def cast(self, array: Array) -> Array:
         """Bring an array, a list or a number to this run's type."""
         if not hasattr(array, "dtype"):
-            array = self.xp.asarray(array, dtype=self.dtype, device=self.device)
-        elif array.dtype != self.dtype:
-            array = self.xp.astype(array, self.dtype)
-        return np.asarray(abs(array)) if self.magnitudes else array
+            number = numeric(array) if is_exact(array) and self.dtype != object else array
+            return self.xp.asarray(number, dtype=self.dtype, device=self.device)
+        if array.dtype == self.dtype:
+            return array
+        # SymPy does no arithmetic with True and False.
+        return self.xp.astype(
+            array.view(np.int8) if array.dtype == bool and self.dtype == object else array, self.dtype
+        )
 
     def gather(self, pieces: Iterable[tuple[Any, Array]], count: int) -> Array:
         """Merge pieces into one array of `count` rows. A piece is a slice or list of rows, and their values."""
@@ -57,20 +98,47 @@ class Numbers(NamedTuple):
         return whole
 
 
+@dataclass(slots=True)
+class _Magnitudes(Numbers):
+    """Floats with their signs left out, which bound a result."""
+
+    saw_negative: bool = False
+
+    def cast(self, array: Array) -> Array:
+        floats = Numbers.cast(self, array)
+        if (hasattr(array, "dtype") and array.dtype == bool) or floats.min(initial=0) >= 0:
+            return floats
+        self.saw_negative = True
+        return np.asarray(abs(floats))
+
+
 def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
-    """Find what the arrays and Python numbers have in common. `name` says what the one at an index is called."""
+    """Find what the arrays and Python numbers have in common. `name` says what the one at an index is called.
+
+    Fractions and SymPy's numbers stay exact unless there are floats too. Symbols always stay.
+    """
     if not arrays:
         return Numbers(np, np.dtype(np.float64))
     tensors = [array for array in arrays if hasattr(array, "dtype")]
+    loose = [array for array in arrays if not hasattr(array, "dtype")]
     # Python numbers take the precision of the arrays, so only their kinds count.
-    scalars = [type(array)(1) for array in arrays if not hasattr(array, "dtype")]
-    if all(isinstance(array, (np.ndarray, np.generic)) for array in tensors):
-        # An array of objects holds Python's integers.
+    if all(isinstance(array, (np.ndarray, np.generic)) or is_sparse(array) for array in tensors):
         dtypes = {array.dtype for array in tensors}
-        if all(dtype.kind in "biuO" for dtype in dtypes) and all(isinstance(scalar, int) for scalar in scalars):
-            return Numbers(np, np.dtype(np.int64))
-        return Numbers(np, np.result_type(*[np.int64 if dtype.kind == "O" else dtype for dtype in dtypes], *scalars))
+        if _OBJECT in dtypes:
+            dtypes.remove(_OBJECT)
+            loose += [entry for array in tensors if array.dtype == _OBJECT for entry in array.flat]
+        scalars = {_kind(number) for number in loose}
+        if not (any(dtype.kind in "fc" for dtype in dtypes) or any(isinstance(x, float | complex) for x in loose)):
+            return Numbers(np, np.dtype(np.int64) if scalars <= {int} else _OBJECT)
+        if symbols_of(loose):
+            return Numbers(np, _OBJECT)
+        return Numbers(np, np.result_type(*dtypes, *[kind(1) for kind in scalars]))
 
+    if symbols := symbols_of(loose):
+        raise TensorError(
+            f"Only NumPy's arrays can be multiplied by {min(map(str, symbols))}. Give it a value by subs."
+        )
+    scalars = {_kind(number) for number in loose}
     # An array that JAX is tracing has no device yet.
     places = [(library_of(array), getattr(array, "device", None)) for array in tensors]
     first = next((at for at, place in enumerate(places) if place[1] is not None), 0)
@@ -87,9 +155,9 @@ def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
     else:
         import array_api_compat.torch as xp  # type: ignore[no-redef, unused-ignore]
     dtype = reduce(xp.promote_types, [array.dtype for array in tensors])
-    if any(isinstance(scalar, complex) for scalar in scalars):
+    if complex in scalars:
         dtype = xp.promote_types(dtype, xp.complex64)
-    elif any(isinstance(scalar, float) for scalar in scalars) and "float" not in str(dtype):
+    elif float in scalars and "float" not in str(dtype):
         dtype = xp.promote_types(dtype, xp.float32)
     elif "int" in str(dtype) or "bool" in str(dtype):
         # Narrow integers would soon wrap round, and booleans add as "or".
@@ -97,15 +165,43 @@ def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
     return Numbers(xp, dtype, device)
 
 
+def _kind(number: Any) -> type:
+    """The least of int, float and complex that can stand for a number."""
+    if isinstance(number, int):
+        return int
+    return complex if isinstance(number, complex) or getattr(number, "is_real", True) is not True else float
+
+
 def adapted(array: Array, samples: Sequence[Array]) -> Array:
     """Give a NumPy array the library, device and precision of some others, as if its entries were Python's numbers."""
-    if len({(library_of(sample), getattr(sample, "device", None)) for sample in samples if not is_traced(sample)}) > 1:
+    kind = {"c": 1j, "f": 1.0}.get(array.dtype.kind, 1)
+    try:
+        numbers = numbers_for([*samples, *(array.flat if array.dtype == _OBJECT else [kind])], str)
+    except TensorError:
         # The contraction that mixes them will name two.
         return array
-    xp, dtype, device, _ = numbers_for([*samples, {"c": 1j, "f": 1.0}.get(array.dtype.kind, 1)], str)
-    if not samples or (xp is np and array.dtype.kind not in "fc"):
+    if not samples or (numbers.xp is np and (array.dtype.kind not in "fc" or numbers.dtype == _OBJECT)):
         return array
-    return xp.asarray(array.copy(), dtype=dtype, device=device)
+    if array.dtype == _OBJECT:
+        array = np.array([*map(numeric, array.flat)]).reshape(array.shape)
+    return numbers.xp.asarray(array.copy(), dtype=numbers.dtype, device=numbers.device)
+
+
+def is_sparse(array: object) -> bool:
+    """Whether this is one of SciPy's sparse arrays or matrices."""
+    return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(array)
+
+
+def any_sparse(arrays: Sequence[Array]) -> bool:
+    """Whether there is a sparse array among some."""
+    return not _ONLY_NUMPY.issuperset(map(type, arrays)) and any(map(is_sparse, arrays))
+
+
+def with_entries(array: Array, entries: Array) -> Array:
+    """Return a sparse array with other entries at the same places."""
+    changed = copy(array)
+    changed.data = entries
+    return changed
 
 
 def is_traced(array: object) -> bool:
@@ -131,21 +227,28 @@ def compute(run: Callable[[Numbers], list[Array]], numbers: Numbers, check: Call
     Those are slow, so `check` may first refuse.
     """
     try:
-        if numbers.xp is not np or numbers.dtype.kind != "i":
+        if numbers.xp is np and numbers.dtype.kind == "O":
+            check()
+        if numbers.xp is not np or numbers.dtype.kind != "i" or type(numbers) is not Numbers:
             return run(numbers)
-        floats = Numbers(np, np.dtype(np.float64))
+        magnitudes = _Magnitudes(np, np.dtype(np.float64))
         try:
             with np.errstate(all="ignore"):
-                bound = np.max([result.max() for result in run(floats._replace(magnitudes=True))])
+                results = run(magnitudes)
+                bound = np.max([result.max() for result in results])
         except OverflowError:
             bound = np.inf
         if bound < 2**53:
-            return [result.astype(np.int64) for result in run(floats)]
+            if magnitudes.saw_negative:
+                results.clear()
+                results = run(Numbers(np, magnitudes.dtype))
+            return [result.astype(np.int64) for result in results]
+        results = []
         if bound < 2**62:
             return run(numbers)
         check()
         exact = run(Numbers(np, np.dtype(object)))
-        return [result.astype(np.int64) if np.max(abs(result)) < 2**63 else result for result in exact]
+        return [result.astype(np.int64) if abs(result).max() < 2**63 else result for result in exact]
     except MemoryError as error:
         raise LimitError(f"The contraction ran out of memory. {error}") from None
     except OverflowError:

@@ -17,13 +17,15 @@ from cupcap.backends.contraction.programs import Add, Contraction, Product, Prog
 from cupcap.backends.contraction.skeletons import MOST_LEAVES_CACHED, Labels, Skeleton
 
 
-def program_for(skeleton: Skeleton, sizes: tuple[int, ...], memory: int | None = None) -> Program:
-    """Plan a skeleton whose types have these sizes. If it needs more than `memory` float64 entries, split the work."""
-    return (_cached if skeleton.leaves <= MOST_LEAVES_CACHED else _plan)(skeleton, sizes, memory)
+def program_for(
+    skeleton: Skeleton, sizes: tuple[int, ...], memory: int | None = None, is_sparse: bool = False
+) -> Program:
+    """Plan a skeleton whose types have these sizes. If it needs more than `memory` entries, split the work."""
+    return (_cached if skeleton.leaves <= MOST_LEAVES_CACHED else _plan)(skeleton, sizes, memory, is_sparse)
 
 
-def _plan(skeleton: Skeleton, sizes: tuple[int, ...], memory: int | None) -> Program:
-    program = _Planner(skeleton, sizes, None).program()
+def _plan(skeleton: Skeleton, sizes: tuple[int, ...], memory: int | None, is_sparse: bool) -> Program:
+    program = _Planner(skeleton, sizes, None, is_sparse).program()
     if memory is not None:
         # A product holds its two operands, their copies and its result, beside whatever else waits.
         for share in (4, 16, 64):
@@ -46,8 +48,10 @@ class _Waiting(NamedTuple):
 
 
 class _Planner:
-    def __init__(self, skeleton: Skeleton, sizes: tuple[int, ...], largest: int | None) -> None:
-        self.networks, self.largest = skeleton.networks, largest
+    def __init__(
+        self, skeleton: Skeleton, sizes: tuple[int, ...], largest: int | None, is_sparse: bool = False
+    ) -> None:
+        self.networks, self.largest, self.is_sparse = skeleton.networks, largest, is_sparse
         self.size_of = dict(zip(skeleton.types, sizes, strict=True))
         self.writer = ProgramWriter(skeleton.leaves, [])
         self.leaf_sizes = [1] * skeleton.leaves
@@ -96,6 +100,8 @@ class _Planner:
             elif len(needed) < len(operand[1]):
                 operands[at] = writer.arrange(operand, tuple(sorted(needed, key=operand[1].index)))
         order.simplify()
+        if self.is_sparse:
+            order.filter()
         done = self.follow(order, operands, output, 0)
         if self.largest is not None and len(order.live) > 2:
             core = [self.settle(operands[at]) for at in order.live]

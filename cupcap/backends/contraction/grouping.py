@@ -4,7 +4,7 @@ A diagram that is a sum is taken term by term, because terms recur in shape wher
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import partial
+from functools import partial, reduce
 from itertools import chain
 from math import prod
 from operator import attrgetter
@@ -32,7 +32,7 @@ _WAITING = 1 << 20
 class Batch:
     """Diagrams as arrays of numbers: each diagram's terms, and each term's skeleton and its places among `leaves`."""
 
-    def __init__(self, diagrams: Iterable[Diagram]) -> None:
+    def __init__(self, diagrams: Iterable[Diagram], keeps_scalars: bool = False) -> None:
         if not isinstance(diagrams, Iterable):
             raise DiagramError(f"A batch is a list of diagrams, not a {type(diagrams).__name__}.")
         require_diagrams("A batch", *(diagrams := list(diagrams)))
@@ -44,7 +44,7 @@ class Batch:
             units = list(chain.from_iterable(sums))
             self.terms, firsts = _number(map(id, units))
             units, self.term_starts = [units[at] for at in firsts], _starts([*map(len, sums)])
-        forms = forms_of(units)
+        forms = forms_of(units, keeps_scalars)
         self.skeletons, self.kinds = numbered(map(attrgetter("skeleton"), forms))
         self.leaf_starts = _starts(np.array([skeleton.leaves for skeleton in self.skeletons], np.intp)[self.kinds])
         self.places, firsts = _number(chain.from_iterable(map(attrgetter("keys"), forms)))
@@ -103,11 +103,11 @@ class Batch:
             terms = self.terms[np.repeat(starts[block] - offsets[:-1], counts[block]) + np.arange(offsets[-1])]
             if counts[block[0]] > room:
                 pieces = (tabulate(terms[at : at + room]) for at in range(0, len(terms), room))
-                yield block, sum(table[index].sum(0)[None] for table, index in pieces)
+                yield block, reduce(numbers.add, (numbers.total(table[index], (0,))[None] for table, index in pieces))
                 continue
             table, index = tabulate(terms)
             for length, same in groups(counts[block]):
-                yield block[same], table[index[offsets[:-1][same, None] + np.arange(length)]].sum(1)
+                yield block[same], numbers.total(table[index[offsets[:-1][same, None] + np.arange(length)]], (1,))
 
     def _values(
         self, programs: list[Program], numbers: Numbers, column: Callable[[Index], Column], units: Index

@@ -43,11 +43,16 @@ def check_result(shape: tuple[int, ...]) -> None:
         )
 
 
+def bytes_for(program: Program, numbers: Numbers, rows: int = 1) -> int:
+    """The most memory that a program holds beside its inputs, with `rows` results."""
+    return (program.peak + (rows - 1) * prod(program.shape)) * numbers.itemsize + numbers.workspace(program.flops)
+
+
 def check_cost(
     program: Program, numbers: Numbers, rows: int, memory: int | None = None, max_flops: int = MAX_FLOPS
 ) -> None:
     """Refuse a program that is past the limit on flops, or that cannot fit in memory with `rows` results."""
-    needed = (program.peak + (rows - 1) * prod(program.shape)) * numbers.itemsize
+    needed = bytes_for(program, numbers, rows)
     if memory is None and needed <= _SURELY_FITS and program.flops <= max_flops:
         return
     free = min(free_memory(), memory or needed)
@@ -66,8 +71,18 @@ def check_cost(
     )
 
 
+def check_entries(count: int, itemsize: int, memory: int | None) -> None:
+    """Refuse one step on sparse arrays, if its entries cannot fit in memory."""
+    needed = count * itemsize
+    if (memory or needed > _SURELY_FITS) and needed > (free := min(free_memory(), memory or needed)):
+        raise LimitError(
+            f"A step of this sparse contraction has {amount(count)} entries and needs {memory_text(needed)} of memory, "
+            f"but only {memory_text(free)} is available."
+        )
+
+
 def check_exact(programs: Sequence[Program], uses: Sequence[int]) -> None:
-    """Refuse to run programs, each so many times, on integers that may be too long for it."""
+    """Refuse to run programs, each so many times, in exact arithmetic that would take too long."""
     flops = sum(program.flops * count for program, count in zip(programs, uses, strict=True))
     for needed, limit, unit in (
         (flops, MAX_EXACT_FLOPS, "flops"),
@@ -75,8 +90,8 @@ def check_exact(programs: Sequence[Program], uses: Sequence[int]) -> None:
     ):
         if needed > limit:
             raise LimitError(
-                f"These integers may pass 64 bits, and exact arithmetic stops at {limit:,} {unit}, where this needs "
-                f"{amount(needed)}. Give the tensors as floats."
+                f"These entries are Python's objects, or integers that may pass 64 bits, and exact arithmetic stops at "
+                f"{limit:,} {unit}, where this needs {amount(needed)}. Give the tensors as floats."
             )
 
 

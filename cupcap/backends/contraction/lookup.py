@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -10,19 +11,33 @@ from typing import Any
 import numpy as np
 
 from cupcap.backends.contraction.arrays import Array, adapted, is_traced, library_of
-from cupcap.backends.contraction.skeletons import form_of
+from cupcap.backends.contraction.semirings.elements import as_elements
+from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_of
+from cupcap.backends.contraction.skeletons import FilledSkeleton, form_of
 from cupcap.backends.contraction.tensors import Sizes, Tensors, as_array, label, upright
 from cupcap.backends.definitions import has_own_tensor
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Box, Generator, Scalar, Word
-from cupcap.diagrams.parameters import Parameter, is_symbolic, symbols_of
-from cupcap.errors import TensorError
+from cupcap.diagrams.generators import Box, ColouredSpider, Generator, Scalar, Word
+from cupcap.diagrams.generators.bases import Basis
+from cupcap.diagrams.parameters import Parameter, is_exact, numeric, parameter, symbols_of
+from cupcap.errors import DiagramError, TensorError
 from cupcap.rewrite.separation.factors import type_text
 
 Contract = Callable[[list[Diagram], "Lookup"], Iterable[Array]]
 """A way to find the values of some insides of frames."""
 
 _MOST_NAMED = 12
+_FOREIGN = ("PyTorch", "JAX")
+
+
+def form_in(semiring: Semiring, diagram: Diagram) -> FilledSkeleton:
+    """Split a diagram for a semiring. Only among numbers can its scalars be multiplied beforehand."""
+    return form_of(diagram, semiring is not NUMBERS)
+
+
+def semiring_inside(frame: Generator, around: Semiring) -> Semiring:
+    """Return the semiring in which a frame's insides are evaluated."""
+    return semiring_of(getattr(frame, "semiring", None) or around)
 
 
 def plain_arrays(leaves: Sequence[Generator], tensors: Tensors | None) -> list[Array] | None:
@@ -48,11 +63,18 @@ class Lookup:
     Making one refuses what is missing. `fit` then learns the sizes of the wires, which `arrays` needs.
     """
 
-    def __init__(self, leaves: Sequence[Generator], tensors: Tensors | None, sizes: Sizes, contract: Contract) -> None:
+    def __init__(
+        self,
+        leaves: Sequence[Generator],
+        tensors: Tensors | None,
+        sizes: Sizes,
+        contract: Contract,
+        semiring: Semiring = NUMBERS,
+    ) -> None:
         if not (tensors is None or hasattr(tensors, "get")):
             kind = type(tensors).__name__
             raise TensorError(f"The tensors must map boxes or their names to arrays, but are a {kind}.")
-        self.sizes, self._contract = sizes, contract
+        self.sizes, self._contract, self.semiring = sizes, contract, semiring
         self._tensors = {} if tensors is None else tensors
         self._arrays: dict[Hashable, Array] = {}
         self._given: list[Generator] = []
@@ -61,6 +83,9 @@ class Lookup:
         self._by_name: dict[str, Generator] = {}
         self._frames: list[Generator] = []
         self._insides: dict[Diagram, Array] = {}
+        self._elements: dict[Hashable, Array] = {}
+        # For each frame whose insides are in another semiring, their own lookup.
+        self._others: dict[Hashable, Lookup] = {}
         # One array of each library and number type among those that the caller chose.
         self._samples: dict[tuple[type, Any], Array] = {}
         self._search(list(leaves))
@@ -76,29 +101,40 @@ class Lookup:
                 missing.append(_described(node))
             elif node.depth and key not in self._arrays:
                 self._frames.append(node)
-                for inside in node.inside:
-                    if inside not in self._insides:
-                        self._insides[inside] = None
-                        pending += form_of(inside).leaves
+                pending += self._enter(node)
         if missing:
             raise _lacking(missing)
+
+    def _enter(self, frame: Generator) -> list[Generator]:
+        """Return the new leaves inside a frame that are this lookup's to find."""
+        semiring = semiring_inside(frame, self.semiring)
+        if semiring is not self.semiring:
+            leaves = [leaf for inside in frame.inside for leaf in form_in(semiring, inside).leaves]
+            self._others[frame.key] = Lookup(leaves, self._tensors, self.sizes, self._contract, semiring)
+            return []
+        new = [inside for inside in dict.fromkeys(frame.inside) if inside not in self._insides]
+        self._insides.update(dict.fromkeys(new))
+        return [leaf for inside in new for leaf in form_in(semiring, inside).leaves]
 
     def _find(self, node: Generator, key: Hashable) -> bool:
         """Note where a node's tensor comes from, and say whether it has one."""
         box = node if isinstance(node, Box) else None
         name = node.label if box is None else box.name
         found = by_name = None
+        if self.semiring is not NUMBERS and isinstance(node, ColouredSpider | Basis):
+            raise TensorError(
+                f"Colours and phases have no meaning in the {self.semiring.name} semiring: {label(node)}."
+            )
         if box is not None or not has_own_tensor(node):
             found = self._tensors.get(node)
             if found is None:
                 found = by_name = self._tensors.get(name)
-        if node.parameters() and (found is by_name or callable(found)):
-            _require_values(node)
         if found is None:
             if box is None or box.data is None:
+                _require_values(node)
                 return has_own_tensor(node)
             self._data.add(key)
-            found = _numeric_data(box.data)
+            found = box.data
         elif callable(found):
             if node.depth:
                 self._functions[key] = found
@@ -106,18 +142,28 @@ class Lookup:
             found = _call(node, found, ())
         elif by_name is not None and (self._by_name.setdefault(name, node) is not node or node.depth):
             _require_one_meaning(self._by_name[name], node, name)
+        elif by_name is not None and _params(node):
+            _require_values(node)
         self._keep(node, key, found)
         self._given.append(node)
         return True
 
     def _keep(self, node: Generator, key: Hashable, found: object) -> None:
-        array = self._arrays[key] = as_array(node, found)
-        if key not in self._data:
+        array = self._arrays[key] = as_array(node, found, self.semiring.dtype == object)
+        if key not in self._data and array.dtype != object:
             self._samples[type(array), array.dtype] = array
 
     def fit(self) -> None:
         """Check the tensors against the sizes of the wires, and apply the frames' functions, from the inside out."""
+        self._check_given()
+        self._apply_all()
+
+    def _check_given(self) -> None:
         self._check(self._given, [*self._arrays.values()])
+        for other in self._others.values():
+            other._check_given()
+
+    def _apply_all(self) -> None:
         if self._frames:
             depth = attrgetter("depth")
             for _, frames in groupby(sorted(self._frames, key=depth), depth):
@@ -132,11 +178,14 @@ class Lookup:
     def _apply(self, frames: list[Generator]) -> None:
         """Work out frames' tensors, with all their new insides contracted together."""
         frames = [frame for frame in frames if frame.key not in self._arrays]
-        insides = dict.fromkeys(inside for frame in frames for inside in frame.inside)
+        insides = dict.fromkeys(inside for frame in frames if frame.key not in self._others for inside in frame.inside)
         if new := [inside for inside in insides if self._insides[inside] is None]:
             self._insides.update(zip(new, self._contract(new, self), strict=True))
         for frame in frames:
-            arrays = [self._beside_others(self._insides[inside]) for inside in frame.inside]
+            if other := self._others.get(frame.key):
+                other._apply_all()
+            values = self._contract([*frame.inside], other) if other else map(self._insides.get, frame.inside)
+            arrays = [*map(self._beside_others, values)]
             if frame.key in self._functions:
                 self._keep(frame, frame.key, _call(frame, self._functions[frame.key], arrays))
             else:
@@ -148,19 +197,25 @@ class Lookup:
         found = node.tensor(self.sizes.shape(node), *inside)
         if found is None:
             raise _lacking([_described(node)])
-        array = as_array(node, found)
+        array = as_array(node, found, self.semiring.dtype == object)
         self.sizes.fit([node], [array])
         return adapted(array, [*self._samples.values()]) if type(array) is np.ndarray else array
 
     def _beside_others(self, array: Array) -> Array:
         """Bring an array that owes nothing to the given tensors into their library."""
         samples = [*self._samples.values()]
-        is_foreign = library_of(array) in ("NumPy", None) and any(type(x) is not np.ndarray for x in samples)
+        is_foreign = library_of(array) in ("NumPy", None) and any(library_of(x) in _FOREIGN for x in samples)
         return adapted(np.asarray(array), samples) if is_foreign else array
 
     def arrays(self, leaves: Iterable[Generator]) -> list[Array]:
         """Return each leaf's array or number. A dagger or a conjugate reads its box's own array, conjugated."""
-        return [self._array(leaf) for leaf in leaves]
+        return [*map(self._array if self.semiring is NUMBERS else self._element_array, leaves)]
+
+    def _element_array(self, leaf: Generator) -> Array:
+        if leaf.key not in self._elements:
+            name = "A scalar" if isinstance(leaf, Scalar) else f"The tensor of {label(leaf)}"
+            self._elements[leaf.key] = as_elements(self.semiring, self._array(upright(leaf)), name)
+        return self._elements[leaf.key]
 
     def _array(self, leaf: Generator) -> Array:
         if isinstance(leaf, Scalar):
@@ -204,28 +259,24 @@ def _require_one_meaning(first: Generator, node: Generator, name: str) -> None:
 
 
 def _require_values(node: Generator) -> None:
-    if names := sorted(map(str, symbols_of(node.parameters()))):
+    if names := sorted(map(str, symbols_of(_params(node)))):
         raise TensorError(
             f"{label(node)} has no value until {' and '.join(names)} {'has' if len(names) == 1 else 'have'} one. "
             f"Evaluate diagram.subs({{{names[0]!r}: ...}}) instead."
         )
 
 
-def _numeric(value: Parameter) -> complex:
-    """Make a fraction or a SymPy number one that every array library takes."""
-    if isinstance(value, int | float | complex):
-        return value
-    return complex(value) if is_symbolic(value) and not value.is_real else float(value)
-
-
-def _numeric_data(data: Array) -> Array:
-    return np.array([*map(_numeric, data.flat)]).reshape(data.shape) if data.dtype.kind == "O" else data
-
-
 def _call(node: Generator, function: Callable[..., Any], inside: Sequence[Array]) -> Any:
-    params = [*map(_numeric, _params(node))]
+    """Call a node's function. It gets exact parameters if it can make an exact array of them, and otherwise floats."""
+    params = _params(node)
+    if any(map(is_exact, params)):
+        with suppress(TypeError, AttributeError, DiagramError):
+            found = function(*params, *inside)
+            if symbols_of(params) or _is_exact_array(found):
+                return found
+        _require_values(node)
     try:
-        return function(*params, *inside)
+        return function(*map(numeric, params), *inside)
     except TypeError as error:
         given = f"{len(params)} parameter{'s' * (len(params) != 1)}"
         if node.depth:
@@ -233,5 +284,15 @@ def _call(node: Generator, function: Callable[..., Any], inside: Sequence[Array]
         raise TensorError(f"The function of {label(node)} was called with {given}, and failed: {error}") from error
 
 
+def _is_exact_array(found: object) -> bool:
+    if library_of(found) not in ("NumPy", None):
+        return False
+    return all(not isinstance(parameter(x, "An entry"), float | complex) for x in np.asarray(found, object).flat)
+
+
 def _conjugate(array: Array) -> Array:
+    if library_of(array) in _FOREIGN:
+        return array.conj()
+    if array.dtype.kind not in "cO":
+        return array
     return np.asarray(array.conj()) if type(array) is np.ndarray else array.conj()

@@ -113,8 +113,21 @@ class ContractionOrder:
         kept = these ^ those | {label for label in these & those if self.holders[label] > 2}
         return self.size(kept) <= max(self.size(these), self.size(those))
 
+    def filter(self) -> None:
+        """Absorb every guest, even if that sums nothing. It can only thin out a sparse host."""
+        hosts: dict[int | None, list[int]] = {}
+        for guest in sorted(self.live, key=lambda operand: -len(self.live[operand])):
+            labels = self.live[guest]
+            candidates = hosts.get(min(labels, key=self.holders.__getitem__, default=None), ())
+            host = next((other for other in reversed(candidates) if labels <= self.live[other]), None)
+            if host is not None:
+                self.join(guest, host)
+                continue
+            for label in (*labels, None):
+                hosts.setdefault(label, []).append(guest)
+
     def finish(self) -> None:
-        """ContractionOrder all that is left."""
+        """Order all that is left."""
         if len(self.live) == 2:
             self.join(*self.live)
         elif len(self.live) > 2:

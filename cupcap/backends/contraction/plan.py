@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cupcap.backends.contraction.arrays import Array, Numbers, adapted, compute, numbers_for
+from cupcap.backends.contraction.arrays import Array, Numbers, adapted, any_sparse, compute
 from cupcap.backends.contraction.batching import Column, run_batch
 from cupcap.backends.contraction.compiler import program_for
-from cupcap.backends.contraction.limits import MAX_FLOPS, amount, check_cost, check_exact, memory_text
-from cupcap.backends.contraction.lookup import Lookup, plain_arrays
+from cupcap.backends.contraction.limits import MAX_FLOPS, amount, bytes_for, check_cost, check_exact, memory_text
+from cupcap.backends.contraction.lookup import Lookup, form_in, plain_arrays, semiring_inside
 from cupcap.backends.contraction.programs import Add, Arrange, Constant, Contraction, Loop, Product, Program
-from cupcap.backends.contraction.skeletons import FilledSkeleton, form_of
+from cupcap.backends.contraction.semirings.elements import as_elements, numbers_in
+from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_of
+from cupcap.backends.contraction.skeletons import FilledSkeleton
 from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite, upright
 from cupcap.diagrams.arithmetic import number_text
 from cupcap.diagrams.diagram import Diagram, require_diagrams
@@ -25,7 +27,6 @@ from cupcap.diagrams.generators import Box, Generator, Scalar
 from cupcap.diagrams.traversal import postorder
 from cupcap.errors import TensorError
 
-_FLOAT64 = 8
 _ACTIONS = {Constant: "constant", Arrange: "rearrange", Product: "contract", Add: "add", Loop: "loop over slices"}
 
 
@@ -38,8 +39,15 @@ class PlanStep(NamedTuple):
     flops: int
 
 
-def compile(diagram: Diagram, dims: Dims = None, *, memory: int | None = None, max_flops: int = MAX_FLOPS) -> Plan:
-    """Plan a diagram's contraction for wires of the given sizes.
+def compile(
+    diagram: Diagram,
+    dims: Dims = None,
+    *,
+    semiring: Semiring | str | None = None,
+    memory: int | None = None,
+    max_flops: int = MAX_FLOPS,
+) -> Plan:
+    """Plan a diagram's contraction for wires of the given sizes, among numbers or in another `semiring`.
 
     A plan that needs more than `memory` bytes is split into slices, with the cotengra extra. One that still does not
     fit, or is past `max_flops`, can be inspected, and refuses to run.
@@ -56,54 +64,73 @@ def compile(diagram: Diagram, dims: Dims = None, *, memory: int | None = None, m
     for name, limit in (("memory", memory), ("max_flops", max_flops)):
         if not (isinstance(limit, int | Real) and limit >= 1) and (name, limit) != ("memory", None):
             raise TensorError(f"{name} must be a number of at least 1, not {limit!r}.")
-    form, sizes = form_of(diagram), Sizes(dims)
-    for inside in _insides(form.leaves):
-        sizes.of(form_of(inside).skeleton.types)
-    return Plan(form, sizes, None if memory is None or memory == inf else int(memory), max_flops)
+    semiring = semiring_of(semiring)
+    form, sizes = form_in(semiring, diagram), Sizes(dims)
+    for inside in _insides(form.leaves, semiring):
+        sizes.of(form_in(*inside).skeleton.types)
+    return Plan(form, sizes, semiring, None if memory is None or memory == inf else int(memory), max_flops)
 
 
 def arrays_for(
     leaves: Sequence[Generator],
     tensors: Tensors | None,
     sizes: Sizes,
+    semiring: Semiring = NUMBERS,
     memory: int | None = None,
     max_flops: int = MAX_FLOPS,
 ) -> list[Array]:
     """Return each leaf's array, and learn sizes from them. Each inside of a frame has a plan, with these limits."""
-    arrays = plain_arrays(leaves, tensors)
+    arrays = plain_arrays(leaves, tensors) if semiring is NUMBERS else None
     if arrays is not None:
         sizes.fit(leaves, arrays)
         return arrays
-    lookup = Lookup(leaves, tensors, sizes, partial(_contract_each, memory, max_flops))
+    lookup = Lookup(leaves, tensors, sizes, partial(contract_each, memory=memory, max_flops=max_flops), semiring)
     lookup.fit()
     return lookup.arrays(leaves)
 
 
-def _contract_each(memory: int | None, max_flops: int, diagrams: list[Diagram], lookup: Lookup) -> Iterator[Array]:
-    for form in map(form_of, diagrams):
+def contract_each(
+    diagrams: list[Diagram], lookup: Lookup, memory: int | None = None, max_flops: int = MAX_FLOPS
+) -> Iterator[Array]:
+    """Contract diagrams one by one."""
+    for diagram in diagrams:
+        form = form_in(lookup.semiring, diagram)
         arrays = lookup.arrays(form.leaves)
-        yield Plan(form, lookup.sizes, memory, max_flops).run(arrays)
+        yield Plan(form, lookup.sizes, lookup.semiring, memory, max_flops).run(arrays)
 
 
-def _insides(leaves: Sequence[Generator]) -> list[Diagram]:
-    """List the distinct diagrams inside frames, at any depth."""
+def _insides(leaves: Sequence[Generator], semiring: Semiring) -> list[tuple[Semiring, Diagram]]:
+    """List the distinct diagrams inside frames, at any depth, each after its semiring."""
 
-    def held(nodes: Sequence[Generator]) -> list[Diagram]:
-        return [inside for node in nodes if node.depth for inside in node.inside]
+    def held(nodes: Sequence[Generator], around: Semiring) -> list[tuple[Semiring, Diagram]]:
+        return [(semiring_inside(node, around), inside) for node in nodes if node.depth for inside in node.inside]
 
-    outermost = held(leaves)
-    return outermost and postorder(outermost, lambda inside: held(form_of(inside).leaves))
+    outermost = held(leaves, semiring)
+    return outermost and postorder(outermost, lambda inside: held(form_in(*inside).leaves, inside[0]))
 
 
 class Plan(Drawable):
     """A contraction whose order is settled. `compile` makes one; call it with the tensors."""
 
     def __init__(
-        self, form: FilledSkeleton, sizes: Sizes, memory: int | None = None, max_flops: int = MAX_FLOPS
+        self,
+        form: FilledSkeleton,
+        sizes: Sizes,
+        semiring: Semiring = NUMBERS,
+        memory: int | None = None,
+        max_flops: int = MAX_FLOPS,
     ) -> None:
-        self._leaves, self._sizes, self._memory, self._max_flops = form.leaves, sizes, memory, max_flops
+        self._leaves, self._sizes, self._semiring = form.leaves, sizes, semiring
+        self._memory, self._max_flops = memory, max_flops
         self._shaped = form.skeleton, sizes.of(form.skeleton.types)
-        self._program = program_for(*self._shaped, memory and memory // _FLOAT64)
+        self._program = self._sliced(self._usual_numbers, memory) if memory else program_for(*self._shaped)
+
+    @property
+    def _usual_numbers(self) -> Numbers:
+        return numbers_in(self._semiring, [], str, self._memory)
+
+    def _sliced(self, numbers: Numbers, memory: int) -> Program:
+        return program_for(*self._shaped, max(memory - numbers.workspace(memory), 0) // numbers.itemsize)
 
     @property
     def boxes(self) -> list[Box]:
@@ -138,18 +165,18 @@ class Plan(Drawable):
     @property
     def flops(self) -> int:
         """How many multiplications and additions a run takes, those inside frames included."""
-        return sum(program.flops for program in (self._program, *self._inner))
+        return sum(plan._program.flops for plan in (self, *self._inner))
 
     @property
     def peak_bytes(self) -> int:
-        """The most memory that a run in float64 holds beside its inputs."""
-        held = sum(prod(program.shape) for program in self._inner)
-        return (held + max(program.peak for program in (self._program, *self._inner))) * _FLOAT64
+        """The most memory that a run holds beside its inputs, on dense arrays of float64 or of its semiring's type."""
+        held = sum(prod(plan.shape) * plan._usual_numbers.itemsize for plan in self._inner)
+        return held + max(bytes_for(plan._program, plan._usual_numbers) for plan in (self, *self._inner))
 
     @cached_property
-    def _inner(self) -> list[Program]:
-        forms = map(form_of, _insides(self._leaves))
-        return [Plan(form, self._sizes, self._memory)._program for form in forms]
+    def _inner(self) -> list[Plan]:
+        insides = _insides(self._leaves, self._semiring)
+        return [Plan(form_in(semiring, inside), self._sizes, semiring, self._memory) for semiring, inside in insides]
 
     @property
     def steps(self) -> list[PlanStep]:
@@ -159,15 +186,23 @@ class Plan(Drawable):
         return leaves + [PlanStep(_ACTIONS[type(s)], s.operands, s.size, s.flops) for s in self._program.steps]
 
     def __call__(self, tensors: Tensors | None = None) -> Array:
-        return self.run(arrays_for(self._leaves, tensors, self._sizes, self._memory, self._max_flops))
+        return self.run(arrays_for(self._leaves, tensors, self._sizes, self._semiring, self._memory, self._max_flops))
 
     def run(self, arrays: list[Array]) -> Array:
         """Run on arrays that are known to fit, one for each leaf."""
-        program, numbers = self._prepare(arrays, 1)
-        check = partial(check_exact, [program], [1])
-        (result,) = compute(lambda kind: [program.run(kind, [*map(kind.cast, arrays)])], numbers, check)
-        require_finite(self._leaves, arrays, result)
-        return result.reshape(self.shape)
+        if any_sparse(arrays):
+            from cupcap.backends.contraction.semirings.sparse import run_sparse
+
+            program = program_for(*self._shaped, is_sparse=True)
+            result = run_sparse(program, self._numbers(arrays), self._semiring, arrays, self._memory)
+        else:
+            program, numbers = self._prepare(arrays, 1)
+            check = partial(check_exact, [program], [1])
+            (result,) = compute(lambda kind: [program.run(kind, [*map(kind.cast, arrays)])], numbers, check)
+            result = result.reshape(program.shape)
+        if self._semiring is NUMBERS:
+            require_finite(self._leaves, arrays, result)
+        return result
 
     def batch(self, columns: Sequence[Column]) -> Array:
         """Run for many rows at once, given a column of tensors for each of `boxes`. A dagger's come conjugated.
@@ -180,7 +215,7 @@ class Plan(Drawable):
         counts = {len(column.index) for column in columns}
         if len(columns) != len(self.boxes) or len(counts) != 1 or not (count := counts.pop()):
             raise TensorError(f"A batch needs a column for each of {len(self.boxes)} boxes, all of one length above 0.")
-        columns = self._with_constants(columns, count)
+        columns = self._with_constants([*map(self._as_elements, self.boxes, columns)], count)
         samples = [table[int(index[0])] for table, index in columns]
         self._sizes.fit([*map(upright, self._leaves)], samples)
         program, numbers = self._prepare(samples, count)
@@ -188,6 +223,15 @@ class Plan(Drawable):
         check = partial(check_exact, [program], [count])
         (rows,) = compute(lambda kind: [run_batch(program, kind, columns, count, room)], numbers, check)
         return rows.reshape(count, *self.shape)
+
+    def _as_elements(self, box: Box, column: Column) -> Column:
+        table, name = column.table, f"The tensor of {label(box)}"
+        if any_sparse([table] if hasattr(table, "shape") else [table[int(column.index[0])]]):
+            raise TensorError(f"{name} is sparse, and a column is dense. Use evaluate_all.")
+        if self._semiring is NUMBERS:
+            return column
+        read = partial(as_elements, self._semiring, name=name)
+        return column._replace(table=read(table) if hasattr(table, "shape") else [*map(read, table)])
 
     def _with_constants(self, columns: Sequence[Column], count: int) -> list[Column]:
         """Add a column for each leaf that is no box, such as a scalar or a spider's phase."""
@@ -197,15 +241,19 @@ class Plan(Drawable):
         if not constants:
             return list(columns)
         samples = [table[int(index[0])] for table, index in columns]
-        arrays = (adapted(x, samples) if hasattr(x, "dtype") else x for x in arrays_for(constants, None, self._sizes))
+        found = arrays_for(constants, None, self._sizes, self._semiring)
+        arrays = (adapted(x, samples) if hasattr(x, "dtype") else x for x in found)
         given, zeros = iter(columns), np.zeros(count, np.intp)
         return [next(given) if isinstance(leaf, Box) else Column([next(arrays)], zeros) for leaf in self._leaves]
 
+    def _numbers(self, arrays: list[Array]) -> Numbers:
+        return numbers_in(self._semiring, arrays, lambda at: label(self._leaves[at]), self._memory)
+
     def _prepare(self, arrays: list[Array], rows: int) -> tuple[Program, Numbers]:
-        """Settle the number type, slice more finely if it is wider than float64, and refuse what costs too much."""
-        program, numbers = self._program, numbers_for(arrays, lambda at: label(self._leaves[at]))
-        if self._memory and numbers.itemsize > _FLOAT64:
-            program = program_for(*self._shaped, self._memory // numbers.itemsize)
+        """Settle the number type, slice more finely if it is a wide one, and refuse what costs too much."""
+        program, numbers = self._program, self._numbers(arrays)
+        if self._memory and numbers.itemsize > self._usual_numbers.itemsize:
+            program = self._sliced(numbers, self._memory)
         check_cost(program, numbers, rows, self._memory, self._max_flops)
         return program, numbers
 

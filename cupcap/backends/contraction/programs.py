@@ -19,7 +19,7 @@ Shape = tuple[int, ...]
 
 
 class Constant(NamedTuple):
-    """An identity matrix, if `value` is None, or else a vector filled with it."""
+    """An identity matrix, if `value` is None, or else a vector of zeros or of ones."""
 
     operands: tuple[()]
     size: int
@@ -29,10 +29,7 @@ class Constant(NamedTuple):
     value: int | None
 
     def run(self, numbers: Numbers) -> Array:
-        xp, dtype, device, _ = numbers
-        if self.value is None:
-            return xp.eye(self.width, dtype=dtype, device=device)
-        return xp.full((self.width,), self.value, dtype=dtype, device=device)
+        return numbers.identity(self.width) if self.value is None else numbers.filled(self.width, self.value)
 
 
 class Arrange(NamedTuple):
@@ -47,7 +44,7 @@ class Arrange(NamedTuple):
     after: list[int]
 
     def run(self, numbers: Numbers, array: Array) -> Array:
-        return numbers.xp.einsum(array.reshape(self.shape), self.before, self.after)
+        return numbers.einsum(array.reshape(self.shape), self.before, self.after)
 
 
 class Side(NamedTuple):
@@ -77,11 +74,11 @@ class Product(NamedTuple):
     def run(self, numbers: Numbers, small: Array, large: Array) -> Array:
         a, b = self.left.view(numbers, small), self.right.view(numbers, large)
         if self.inner == 1:
-            return a * b
+            return numbers.multiply(a, b)
         if b.shape[0] == b.shape[1] == 1:
             # All rows meet the same matrix, so one product does for them all.
-            return a.reshape(-1, self.inner) @ b[0, 0]
-        return a @ b
+            return numbers.matmul(a.reshape(-1, self.inner), b[0, 0])
+        return numbers.matmul(a, b)
 
 
 class Add(NamedTuple):
@@ -93,7 +90,7 @@ class Add(NamedTuple):
     scratch: int = 0
 
     def run(self, numbers: Numbers, a: Array, b: Array) -> Array:
-        return a.reshape(-1, self.size) + b.reshape(-1, self.size)
+        return numbers.add(a.reshape(-1, self.size), b.reshape(-1, self.size))
 
 
 class Loop(NamedTuple):
@@ -111,13 +108,13 @@ class Loop(NamedTuple):
 
     def run(self, numbers: Numbers, *arrays: Array) -> Array:
         arrays = tuple(array.reshape(shape) for array, shape in zip(arrays, self.shapes, strict=True))
-        total = 0
+        total = numbers.filled(1, 0)
         for values in product(*map(range, self.ranges)):
             slices = [
                 array[tuple(slice(None) if pick is None else values[pick] for pick in picks)]
                 for array, picks in zip(arrays, self.picks, strict=True)
             ]
-            total = total + self.body.run(numbers, slices)
+            total = numbers.add(total, self.body.run(numbers, slices))
         return total
 
 

@@ -42,34 +42,39 @@ class FilledSkeleton(NamedTuple):
 _shared_skeleton = lru_cache(maxsize=1 << 12)(Skeleton)
 _shared_scalar = lru_cache(maxsize=1 << 8, typed=True)(Scalar)
 # An entry lasts as long as its diagram. A WeakKeyDictionary would hash the diagram, which is slower than evaluating it.
-_known: dict[int, tuple[FilledSkeleton, ref[Diagram]]] = {}
+_known: dict[bool, dict[int, tuple[FilledSkeleton, ref[Diagram]]]] = {False: {}, True: {}}
 
 
-def form_of(diagram: Diagram) -> FilledSkeleton:
-    """Split a diagram into its skeleton and its leaves, once."""
-    return (_known.get(id(diagram)) or _split(diagram))[0]
+def form_of(diagram: Diagram, keeps_scalars: bool = False) -> FilledSkeleton:
+    """Split a diagram into its skeleton and its leaves, once.
+
+    Its scalars are multiplied as numbers into one leaf, unless it keeps them for a semiring to multiply.
+    """
+    return (_known[keeps_scalars].get(id(diagram)) or _split(diagram, keeps_scalars))[0]
 
 
-def forms_of(diagrams: Iterable[Diagram]) -> list[FilledSkeleton]:
+def forms_of(diagrams: Iterable[Diagram], keeps_scalars: bool = False) -> list[FilledSkeleton]:
     """Do so for many diagrams, without a call for each."""
-    return [(_known.get(id(diagram)) or _split(diagram))[0] for diagram in diagrams]
+    known = _known[keeps_scalars]
+    return [(known.get(id(diagram)) or _split(diagram, keeps_scalars))[0] for diagram in diagrams]
 
 
-def _split(diagram: Diagram) -> tuple[FilledSkeleton, ref[Diagram]]:
-    splitter = _Splitter()
+def _split(diagram: Diagram, keeps_scalars: bool) -> tuple[FilledSkeleton, ref[Diagram]]:
+    splitter, known = _Splitter(keeps_scalars), _known[keeps_scalars]
     splitter.add(diagram)
     leaves = splitter.leaves
     make = _shared_skeleton if len(leaves) <= MOST_LEAVES_CACHED else Skeleton
     form = FilledSkeleton(make(tuple(splitter.networks), len(leaves)), leaves, [leaf.key for leaf in leaves])
-    entry = form, ref(diagram, partial(_known.pop, id(diagram)))
+    entry = form, ref(diagram, partial(known.pop, id(diagram)))
     # A lone node is its own leaf, so its entry would keep it alive.
     if not (leaves and leaves[0] is diagram):
-        _known[id(diagram)] = entry
+        known[id(diagram)] = entry
     return entry
 
 
 class _Splitter:
-    def __init__(self) -> None:
+    def __init__(self, keeps_scalars: bool) -> None:
+        self.keeps_scalars = keeps_scalars
         self.networks: list[Hypergraph] = []
         self.leaves: list[Generator] = []
 
@@ -79,7 +84,7 @@ class _Splitter:
 
     def add(self, diagram: Diagram) -> int:
         """Add a diagram's network after those of its sums, and return its number."""
-        shape, nodes, scalar, _, _ = unfolded(diagram)
+        shape, nodes, scalar, _, _ = unfolded(diagram, self.keeps_scalars)
         legs, leaves = list(shape.legs), self.leaves
         parts: list[int | tuple[int, ...]] = []
         for at, node in enumerate(nodes):

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from cupcap.backends.contraction.arrays import Array, library_of
+from cupcap.backends.contraction.arrays import Array, is_sparse, library_of
 from cupcap.diagrams.generators import Box, Generator, Scalar
+from cupcap.diagrams.parameters import is_exact
 from cupcap.diagrams.types import Ty, require_types
 from cupcap.errors import TensorError
 from cupcap.rewrite.separation.factors import type_text
@@ -30,29 +31,56 @@ def upright(leaf: Generator) -> Generator:
     return leaf.undaggered if isinstance(leaf, Box) else leaf
 
 
-def as_array(box: Generator, value: object) -> Array:
-    """Return a node's tensor as an array of numbers, or refuse it."""
+def as_array(box: Generator, value: Any, takes_objects: bool = False) -> Array:
+    """Return a node's tensor as an array of numbers, fractions or SymPy expressions, or refuse it."""
     if type(value) is np.ndarray and value.dtype.kind in "fciub":
         return value
+    if is_sparse(value):
+        return _canonical(value)
     if library_of(value) not in ("NumPy", None):
         return value
     if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
         raise TensorError(f"The tensor of {label(box)} has masked entries. Fill them first.")
     try:
-        array = np.asarray(value)
+        array = np.asarray(value, object if takes_objects else None)
     except ValueError:
         raise TensorError(f"The tensor of {label(box)} has rows of different lengths.") from None
-    if array.dtype.kind not in "fciub" and not all(type(entry) is int for entry in array.flat):
+    if array.dtype.kind in "fciub" or takes_objects or all(type(entry) is int for entry in array.flat):
+        return array
+    entries = [entry.item() if isinstance(entry, np.generic) else entry for entry in array.flat]
+    if array.dtype.kind != "O" or not all(isinstance(x, int | float | complex) or is_exact(x) for x in entries):
         raise TensorError(f"The tensor of {label(box)} must hold numbers, but it holds {array.dtype}.")
+    return np.array(entries, object if any(map(is_exact, entries)) else None).reshape(array.shape)
+
+
+def _canonical(array: Array) -> Array:
+    """Return a sparse array that lists its entries in `data`, and holds no place twice."""
+    from scipy import sparse
+
+    if array.ndim != 2 or array.format == "coo":
+        array = sparse.coo_array(array) if not isinstance(array, sparse.coo_array) else array
+    elif not isinstance(array, sparse.csr_array | sparse.csc_array):
+        array = sparse.csr_array(array)
+    if array.has_canonical_format:
+        return array
+    # Compressing a matrix sorts it in linear time, unless it has far more rows than entries.
+    array = array.tocsr(copy=True) if array.ndim == 2 and array.shape[0] < 16 * array.nnz else array.copy()
+    array.sum_duplicates()
     return array
 
 
 def require_finite(leaves: Sequence[Generator], arrays: Sequence[Array], result: Array) -> None:
-    """If a NumPy result has a NaN or an infinity that came from a tensor, name that tensor."""
-    if type(result) is np.ndarray and result.dtype.kind in "fc" and not np.isfinite(result).all():
+    """If a NumPy or SciPy result has a NaN or an infinity that came from a tensor, name that tensor."""
+    if type(result) is not np.ndarray and not is_sparse(result):
+        return
+    if not _is_finite(result):
         for leaf, array in zip(leaves, arrays, strict=True):
-            if not isinstance(leaf, Scalar) and array.dtype.kind in "fc" and not np.isfinite(array).all():
+            if not isinstance(leaf, Scalar) and not _is_finite(array):
                 raise TensorError(f"The tensor of {label(leaf)} holds NaN or infinity.")
+
+
+def _is_finite(array: Array) -> bool:
+    return array.dtype.kind not in "fc" or bool(np.isfinite(array if type(array) is np.ndarray else array.data).all())
 
 
 class Sizes:

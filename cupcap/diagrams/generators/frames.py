@@ -28,6 +28,8 @@ class Frame(Box):
     kind = "frame"
     defaults: ClassVar[Mapping[str, Any]] = {**Box.defaults, "inside": ()}
     outline = "frame"
+    semiring: ClassVar[Any] = None
+    """The semiring in which a subclass's insides are evaluated, if it is not the one around it."""
     depth = 1
     _inside: tuple[Diagram, ...] = ()
 

@@ -84,7 +84,7 @@ def test_a_function_is_called_once_for_each_distinct_box():
         calls.append(angle)
         return [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]
 
-    diagram = turn(Fraction(1, 4)) >> turn(1) >> turn(1) >> turn(1).dagger()
+    diagram = turn(0.25) >> turn(1) >> turn(1) >> turn(1).dagger()
     assert_close(evaluate(diagram, {"turn": rotation}), np.array(rotation(1.25)))
     assert calls == [0.25, 1, 1.25]
 
@@ -118,8 +118,8 @@ def test_one_array_cannot_serve_a_batch_of_different_parameters():
 
 def test_a_free_symbol_is_named():
     theta = pytest.importorskip("sympy").Symbol("theta")
-    tensors = {"turn": lambda angle: angle * np.eye(2), "square": abs}
-    for diagram in square(turn(2 * theta)), Spider(n, 1, 1, "X", theta), Word("w", n, data=[theta, 1]):
+    tensors = {"turn": lambda angle: np.cos(angle) * np.eye(2), "square": abs}
+    for diagram in square(turn(2 * theta)), Spider(n, 1, 1, "X", theta):
         with pytest.raises(CupcapError, match=r"theta.*subs"):
             evaluate(diagram, tensors, 2)
         assert np.isfinite(evaluate(diagram.subs({theta: Fraction(1, 3)}), tensors, 2)).all()
