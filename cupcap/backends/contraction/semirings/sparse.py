@@ -124,6 +124,8 @@ class _SparseRun:
         if self.is_scipys and before == [1, 2] and after and _is_matrix(shape):
             matrix = array.matrix(*shape) if after == [1] else array.matrix(*shape).T
             return matrix @ self.numbers.filled(matrix.shape[1], 1)
+        if self.is_scipys and before == [1, 1] and after and _is_matrix(shape):
+            return array.matrix(*shape).diagonal()
         places = array.places(shape)
         table = _Table(dict(zip(before, places, strict=True)), array.values)
         if len(table.places) < len(before):
@@ -205,8 +207,9 @@ class _SparseRun:
         entries = self.entries(value)
         if len(shape) == 2 and shape[0] <= max(_SMALL, len(entries.values)):
             return sparse.csr_array(entries.matrix(*shape))
+        places: Any = tuple(map(np.array, entries.places(shape)))
         try:
-            return sparse.coo_array((entries.values, tuple(map(np.array, entries.places(shape)))), shape=shape)
+            return sparse.coo_array((entries.values, places), shape=shape)
         except (TypeError, ValueError):
             raise TensorError(f"A sparse result with {len(shape)} axes needs SciPy 1.15 or later.") from None
 
