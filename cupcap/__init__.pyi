@@ -13,13 +13,16 @@ from .diagrams.generators import (
     Box as Box,
     Cap as Cap,
     Cup as Cup,
+    Discard as Discard,
     Frame as Frame,
     Generator as Generator,
+    Measure as Measure,
     Scalar as Scalar,
     Spider as Spider,
     Sum as Sum,
     Swap as Swap,
     Word as Word,
+    double as double,
 )
 from .diagrams.types import Ty as Ty
 from .errors import (

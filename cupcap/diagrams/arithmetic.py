@@ -1,8 +1,10 @@
 """Multiplying and writing numbers of any size."""
 
 from collections.abc import Iterable
-from math import frexp, ldexp
+from fractions import Fraction
+from math import frexp, ldexp, prod
 
+from cupcap.diagrams.parameters import Parameter, is_symbolic, parameter
 from cupcap.errors import LimitError
 
 MAX_DIGITS = 4300
@@ -11,24 +13,27 @@ MAX_DIGITS = 4300
 _LONG = 10**MAX_DIGITS
 
 
-def multiply(numbers: Iterable[complex]) -> complex:
-    """Multiply whole numbers exactly, and floats so that only the result, and no step on the way, must fit in one.
+def multiply(numbers: Iterable[Parameter]) -> Parameter:
+    """Multiply exact numbers exactly, and floats so that only the result, and no step on the way, must fit in one.
 
     >>> multiply([0.5] * 2000 + [2] * 2001)
     2.0
     """
-    value: complex = 1
-    exponent = 0
+    value: Parameter = 1
+    exponent, symbolic = 0, []
     for number in numbers:
-        if isinstance(value, int) and isinstance(number, int):
+        if isinstance(value, int | Fraction) and isinstance(number, int | Fraction):
             value *= number
+        elif is_symbolic(number):
+            symbolic.append(number)
         else:
             (this, these), (that, those) = _split(value), _split(number)
             value, exponent = this * that, exponent + these + those
     try:
-        return _scaled(value, exponent) if exponent else value
+        value = _scaled(value, exponent) if exponent else value
     except OverflowError:
         raise LimitError("The scalars of this diagram multiply to a number that a float cannot hold.") from None
+    return parameter(prod(symbolic, start=value), "A scalar") if symbolic or type(value) is Fraction else value
 
 
 def is_long(number: complex) -> bool:
@@ -36,15 +41,16 @@ def is_long(number: complex) -> bool:
     return isinstance(number, int) and abs(number) >= _LONG
 
 
-def number_text(number: complex) -> str:
-    """Write a number as Python reads it."""
-    return f"{number:#x}" if is_long(number) else repr(number)
+def number_text(number: Parameter) -> str:
+    """Write a number as Python reads it, and a fraction or an expression as people do."""
+    return f"{number:#x}" if is_long(number) else str(number)
 
 
-def _split(number: complex) -> tuple[complex, int]:
+def _split(number: Parameter) -> tuple[complex, int]:
     """Return a number near 1, and the power of two that makes up the rest."""
-    if isinstance(number, int):
-        return number / (1 << number.bit_length()), number.bit_length()
+    if isinstance(number, int | Fraction):
+        exponent = number.numerator.bit_length() - number.denominator.bit_length()
+        return float(number / Fraction(2) ** exponent), exponent
     exponent = frexp(max(abs(number.real), abs(number.imag)))[1]
     return _scaled(number, -exponent), exponent
 

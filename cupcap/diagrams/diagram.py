@@ -14,7 +14,7 @@ from cupcap.diagrams.drawable import Drawable
 from cupcap.diagrams.graph_keys import graph_key
 from cupcap.diagrams.kinds import KINDS
 from cupcap.diagrams.net import Net, Origin
-from cupcap.diagrams.parameters import Values, checked_values, symbols_of
+from cupcap.diagrams.parameters import Parameter, Values, checked_values, is_symbolic, symbols_of
 from cupcap.diagrams.printing import Speller, Text, mismatch
 from cupcap.diagrams.traversal import nested, substitute
 from cupcap.diagrams.types import UNIT, Ty, concat, peer_of, require_types
@@ -97,7 +97,7 @@ class Diagram(Drawable):
 
     @property
     def free_symbols(self) -> set[Any]:
-        """The SymPy symbols in parameters, phases and data, which `subs` can give values."""
+        """The SymPy symbols in scalars, parameters, phases and data, which `subs` can give values."""
         return symbols_of(value for node in nested(self) for value in node.parameters())
 
     @staticmethod
@@ -185,7 +185,7 @@ class Diagram(Drawable):
         return bending.conjugate(self)
 
     def subs(self, values: Values) -> Diagram:
-        """Give values to SymPy symbols, or to their names, in all parameters, phases and data at once."""
+        """Give values to SymPy symbols, or to their names, in all scalars, parameters, phases and data at once."""
         checked = checked_values(values)
         return substitute(self, lambda node: node.with_values(checked) if symbols_of(node.parameters()) else None)
 
@@ -229,18 +229,18 @@ class Diagram(Drawable):
         """Let the built-in `sum` start from 0."""
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
-    def __mul__(self, factor: complex) -> Diagram:
-        scalar: Callable[[complex], Diagram] = KINDS["scalar"]
-        return scalar(factor) @ self if isinstance(factor, Number) else NotImplemented
+    def __mul__(self, factor: Parameter) -> Diagram:
+        scalar: Callable[[Parameter], Diagram] = KINDS["scalar"]
+        return scalar(factor) @ self if isinstance(factor, Number) or is_symbolic(factor) else NotImplemented
 
     __rmul__ = __mul__
 
-    def __truediv__(self, divisor: complex) -> Diagram:
-        if not isinstance(divisor, Number):
+    def __truediv__(self, divisor: Parameter) -> Diagram:
+        if not (isinstance(divisor, Number) or is_symbolic(divisor)):
             return NotImplemented
         if not divisor:
             raise DiagramError("A diagram cannot be divided by zero.")
-        return 1 / divisor * self
+        return self * (1 / divisor)
 
     def __neg__(self) -> Diagram:
         return -1 * self

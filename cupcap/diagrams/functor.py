@@ -56,6 +56,8 @@ class Functor:
         if ty not in self._types:
             if len(ty) != 1:
                 self._types[ty] = Ty.join(map(self._type, ty))
+            elif ty.is_doubled:
+                self._types[ty] = self._type(ty.undoubled).doubled
             elif (image := self._ob(ty.base)) is None:
                 self._types[ty] = ty
             else:
@@ -110,6 +112,7 @@ def _lookup(table: Mapping[Any, Any] | Callable[[Any], Any] | None) -> Callable[
     if not isinstance(images, Mapping):
         raise DiagramError(f"A functor is given by mappings or functions, not by a {type(images).__name__}.")
     for key in images:
-        if (isinstance(key, Ty) and (len(key) != 1 or key.z)) or (isinstance(key, Box) and key.undaggered is not key):
+        is_derived = isinstance(key, Ty) and (len(key) != 1 or key.z or key.is_doubled)
+        if is_derived or (isinstance(key, Box) and key.undaggered is not key):
             raise DiagramError(f"A functor's image of {key} follows from those of basic types and boxes. Map those.")
     return lambda key: images.get(key, images.get(getattr(key, "name", None)))

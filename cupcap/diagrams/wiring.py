@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cupcap.diagrams.arithmetic import multiply
 from cupcap.diagrams.hypergraph import Hypergraph, unite
 from cupcap.diagrams.net import Net
+from cupcap.diagrams.parameters import Parameter
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.io.collector import uncollected
@@ -25,7 +26,7 @@ class Wiring(NamedTuple):
     """It has no labels. Its classes are numbered as they first occur in the inputs, the legs and the outputs."""
     boxes: tuple[Box | Sum, ...]
     """The boxes, sums and other nodes that are kept, in the diagram's order."""
-    scalar: complex
+    scalar: Parameter
     """The product of the scalars. Closed loops are not in it."""
     nodes: Sequence[int]
     """Where each of `boxes` is among the nodes of the net."""
@@ -46,7 +47,7 @@ def read_wiring(net: Net, keeps_scalars: bool = False) -> Wiring:
     # The wires at the inputs, at each box's legs and at the outputs, and where each of those runs stops.
     ends, stops = parent.copy(), [0, wire]
     loops: list[Ty] = []
-    scalars: list[complex] = []
+    scalars: list[Parameter] = []
     node: Any
     for index, node in enumerate(net.nodes):
         wires_as, n_in, n_out = node.wires_as, node.n_in, node.n_out
@@ -86,4 +87,4 @@ def read_wiring(net: Net, keeps_scalars: bool = False) -> Wiring:
     wire_types = net.types()
     types = (*[wire_types[root].base for root in numbers], *loops)
     shape = Hypergraph(types, inputs + outputs, tuple(legs), (), len(inputs))
-    return Wiring(shape, tuple(boxes), multiply(scalars), places, classes)
+    return Wiring(shape, tuple(boxes), multiply(scalars) if scalars else 1, places, classes)

@@ -56,7 +56,7 @@ def _rebuilt(diagram: Diagram, of_holder: Callable[[Generator], Generator]) -> D
             arriving[end] = fresh
             fresh += 1
     if wiring.scalar != 1:
-        nodes.append(Scalar(wiring.scalar))
+        nodes.append(Scalar.product(node for node in net.nodes if isinstance(node, Scalar)))
 
     origins = [net.origin(node) for node in wiring.nodes] if net.origins else []
     origins = origins + [None] * (len(nodes) - len(origins)) if any(origins) else []

@@ -71,8 +71,9 @@ class Numbers:
     def cast(self, array: Array) -> Array:
         """Bring an array, a list or a number to this run's type."""
         if not hasattr(array, "dtype"):
-            number = numeric(array) if is_exact(array) and self.dtype != object else array
-            return self.xp.asarray(number, dtype=self.dtype, device=self.device)
+            if is_exact(array) and self.dtype != object:
+                _refuse_symbols([array := numeric(array)])
+            return self.xp.asarray(array, dtype=self.dtype, device=self.device)
         if array.dtype == self.dtype:
             return array
         # SymPy does no arithmetic with True and False.
@@ -134,10 +135,7 @@ def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
             return Numbers(np, _OBJECT)
         return Numbers(np, np.result_type(*dtypes, *[kind(1) for kind in scalars]))
 
-    if symbols := symbols_of(loose):
-        raise TensorError(
-            f"Only NumPy's arrays can be multiplied by {min(map(str, symbols))}. Give it a value by subs."
-        )
+    _refuse_symbols(loose)
     scalars = {_kind(number) for number in loose}
     # An array that JAX is tracing has no device yet.
     places = [(library_of(array), getattr(array, "device", None)) for array in tensors]
@@ -163,6 +161,11 @@ def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
         # Narrow integers would soon wrap round, and booleans add as "or".
         dtype = xp.asarray(0).dtype
     return Numbers(xp, dtype, device)
+
+
+def _refuse_symbols(numbers: Iterable[Any]) -> None:
+    if names := sorted(map(str, symbols_of(numbers))):
+        raise TensorError(f"These tensors cannot be multiplied by the symbol {names[0]}. Give it a value with subs.")
 
 
 def _kind(number: Any) -> type:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 from weakref import ref
 
-from cupcap.backends.definitions import unfolded
+from cupcap.backends.definitions import strands, unfolded
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Generator, Scalar, Sum
 from cupcap.diagrams.hypergraph import Hypergraph
@@ -92,7 +92,8 @@ class _Splitter:
                 parts.append(self.terms(node))
                 continue
             if isinstance(node, Box) and node.is_dagger:
-                legs[at] = legs[at][node.n_in :] + legs[at][: node.n_in]
+                cut = len(strands(node.dom))
+                legs[at] = legs[at][cut:] + legs[at][:cut]
             parts.append(len(leaves))
             leaves.append(node)
         if scalar != 1:

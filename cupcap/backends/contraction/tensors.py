@@ -1,12 +1,14 @@
 """Checking tensors: that they hold numbers, and that they fit the sizes of the wires."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from cupcap.backends.contraction.arrays import Array, is_sparse, library_of
+from cupcap.backends.definitions import strands
 from cupcap.diagrams.generators import Box, Generator, Scalar
 from cupcap.diagrams.parameters import is_exact
 from cupcap.diagrams.types import Ty, require_types
@@ -169,9 +171,14 @@ class Sizes:
         return size
 
 
-def _axes(box: Generator) -> list[str | int]:
-    """For each leg, the size of a bond or the name of any other basic type."""
-    return [wire.rank or wire.name for wire in (box.dom.wires + box.cod.wires if box.n_in else box.cod.wires)]
+def _axes(box: Generator) -> tuple[str | int, ...]:
+    """For each axis, the size of a bond or the name of any other basic type."""
+    return _axes_of(box.dom) + _axes_of(box.cod)
+
+
+@lru_cache(maxsize=1 << 12)
+def _axes_of(ty: Ty) -> tuple[str | int, ...]:
+    return tuple([wire.rank or wire.name for wire in strands(ty)])
 
 
 def _size(size: object) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from cupcap.diagrams.parameters import Parameter, is_symbolic
 from cupcap.diagrams.types import Ty
 
 
@@ -66,9 +67,9 @@ def tensor(parts: Sequence[Expression], operator: str = "tensor") -> Expression:
     return parts[0] if len(parts) == 1 else Expression(operator, sum(x.order for x in parts), parts)
 
 
-def scaled(number: complex, parts: Sequence[Expression]) -> Expression:
+def scaled(number: Parameter, parts: Sequence[Expression]) -> Expression:
     """The product of a number and of expressions, all scalars but perhaps the last."""
-    if (number.real or number.imag) < 0:
+    if (number.as_coeff_Mul()[0] if is_symbolic(number) else number.real or number.imag) < 0:
         positive = scaled(-number, parts)
         return Expression("negative", positive.order, [positive])
     factors = parts if parts and number == 1 else [Expression("number", 0, data=number), *parts]

@@ -6,6 +6,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
+from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from cupcap.backends.formulas.latex import escape
@@ -129,6 +130,8 @@ def param(value: Parameter) -> Token:
     text = str(value)
     if isinstance(value, complex):
         text = str(value + 0).strip("()").replace("j", "i")
+    if isinstance(value, Fraction) and value > 0:
+        return Token("number", text, rf"\tfrac{{{value.numerator}}}{{{value.denominator}}}")
     if not _ARITHMETIC.fullmatch(text):
         text = quote(text)
     elif is_symbolic(value) and text.isascii() and all(str(symbol).isalnum() for symbol in symbols_of([value])):

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from cupcap.backends.definitions import has_own_tensor, unfolded
+from cupcap.backends.definitions import has_own_tensor, strands, unfolded
 from cupcap.backends.formulas.expressions import Expression, conjugate, constant, dot, scaled, tensor, transpose
 from cupcap.backends.formulas.reduction import Factor, OpenSum, Placed, Reduction
 from cupcap.diagrams.diagram import Diagram
@@ -159,13 +159,14 @@ class Translation:
         if isinstance(node, Expression):
             return node, legs, place
         # A dagger reads its box's own array, whose axes are the dagger's outputs and then its inputs.
-        turned = legs[node.n_in :] + legs[: node.n_in]
+        cut = len(strands(node.dom))
+        turned = legs[cut:] + legs[:cut]
         if not isinstance(node, Sum):
             plain, is_dagger = (node.undaggered, node.is_dagger) if isinstance(node, Box) else (node, False)
             value = Expression("box", len(legs), [*map(self.inside, node.inside)] if node.depth else (), plain)
             if self.conjugating and self.is_bra(node, flip):
                 value = conjugate(value)
-                if is_dagger and node.n_in == node.n_out == 1 and not self.indices:
+                if is_dagger and (cut, len(legs)) == (1, 2) and not self.indices:
                     return transpose(value), legs, place
             return value, turned if is_dagger else legs, place
         if self.is_turned(node):
@@ -198,7 +199,7 @@ class Translation:
         plugs = {leg: (at - place, vector) for leg, (at, vector) in plugs.items()}
         terms = [self.diagram(term, flip, plugs, self.is_turned(node)) for term in node.terms]
         if not terms:
-            ones = [constant("ones", wire.base) for wire in node.dom @ node.cod]
+            ones = [constant("ones", wire.base) for wire in strands(node.dom) @ strands(node.cod)]
             terms = [scaled(0, [tensor(ones)] if ones else [])]
         total = terms[0] if len(terms) == 1 else Expression("sum", terms[0].order, terms)
         if not plugs:

@@ -6,12 +6,13 @@ from itertools import chain, count
 from operator import attrgetter
 from typing import TypeVar
 
+from cupcap.backends.definitions import strands
 from cupcap.backends.formulas import spellings
 from cupcap.backends.formulas.expressions import Expression, dot, transpose
 from cupcap.backends.formulas.spellings import SYMBOLS, Token, quote
 from cupcap.diagrams.diagram import Id
 from cupcap.diagrams.generators import Box, Generator
-from cupcap.diagrams.parameters import Parameter
+from cupcap.diagrams.parameters import Parameter, is_exact
 from cupcap.diagrams.traversal import postorder
 from cupcap.diagrams.types import Ty
 
@@ -140,6 +141,9 @@ class Printer:
 
     def number(self, x: Expression) -> Pieces:
         """A number whose first part is not negative."""
+        if is_exact(x.data):
+            token = spellings.param(x.data)
+            return [token] if token.text.isalnum() or x is self.root else [_OPEN, token, _CLOSE]
         real, imaginary = spellings.number(abs(x.data.real)), spellings.number(abs(x.data.imag), imaginary=True)
         if not (x.data.real and x.data.imag):
             return [imaginary if x.data.imag else real]
@@ -188,7 +192,7 @@ def _labels(nodes: Mapping[Hashable, Generator]) -> dict[Hashable, list[Token]]:
         tags = _tags([nodes[identity] for identity in group]) if len(group) > 1 else [""]
         for identity, tag in zip(group, tags, strict=True):
             node = nodes[identity]
-            label = labels[identity] = [spellings.word(stem, node.n_in + node.n_out, bool(params))]
+            label = labels[identity] = [spellings.word(stem, len(strands(node.dom @ node.cod)), bool(params))]
             if sides:
                 label += map(spellings.side, sides)
             if tag:

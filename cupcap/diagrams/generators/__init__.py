@@ -1,6 +1,7 @@
 """The built-in kinds of node, one family to a file."""
 
 from cupcap.diagrams.generators.boxes import Box, Word
+from cupcap.diagrams.generators.doubled import Discard, Doubled, Measure, double
 from cupcap.diagrams.generators.frames import Frame
 from cupcap.diagrams.generators.protocol import Generator
 from cupcap.diagrams.generators.routing import Cap, Cup, Swap, are_adjoint
@@ -14,8 +15,11 @@ __all__ = [
     "Cap",
     "ColouredSpider",
     "Cup",
+    "Discard",
+    "Doubled",
     "Frame",
     "Generator",
+    "Measure",
     "PlainSpider",
     "Scalar",
     "Spider",
@@ -23,4 +27,5 @@ __all__ = [
     "Swap",
     "Word",
     "are_adjoint",
+    "double",
 ]

@@ -23,6 +23,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators.bases import basis_of
 from cupcap.diagrams.generators.protocol import Generator
 from cupcap.diagrams.generators.routing import Routing
+from cupcap.diagrams.kinds import KINDS
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.parameters import Parameter, Values, is_symbolic, parameter, spell_parameter, substituted
 from cupcap.diagrams.printing import Speller
@@ -162,6 +163,9 @@ class ColouredSpider(Spider):
     def definition(self) -> Diagram | None:
         """A plain spider, with the phase as a state on one more leg, and a change of basis on each of its own."""
         colour, base = self.family[1], self._type
+        if base.is_doubled:
+            doubled: Diagram = KINDS["doubled"](self.retyped(lambda ty: ty.undoubled))
+            return doubled
         if colour == "Z" and not self._dom and self._cod is base:
             return None
         ins, outs = range(self.n_in), range(self.n_in, self.n_in + self.n_out)

@@ -76,7 +76,8 @@ class _DocumentWriter:
             else:
                 is_pair = name == "value" and isinstance(value, complex)
                 fields[name] = [value.real, value.imag] if is_pair else write_value(value)
-        if node.kind not in version_1.KINDS or not version_1.FIELDS.issuperset(fields) or version_1.sides_in(fields):
+        is_new = node.kind not in version_1.KINDS or isinstance(fields.get("value"), dict)
+        if is_new or not version_1.FIELDS.issuperset(fields) or version_1.sides_in(fields):
             self.version = VERSION
         return fields
 

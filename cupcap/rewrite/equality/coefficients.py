@@ -9,12 +9,13 @@ from typing import Any
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Scalar
+from cupcap.diagrams.parameters import is_symbolic
 
 TOLERANCE = 1e-12
 OUT_OF_RANGE = "The scalars of these diagrams multiply to a number that a float cannot hold."
 
 Coefficient = Any
-"""An int or a Fraction, which is exact, or a float or a complex."""
+"""An int or a Fraction, which is exact, a float, a complex or a SymPy expression."""
 
 
 def coefficient_of(diagram: Diagram) -> Coefficient:
@@ -29,6 +30,9 @@ def agree(one: Coefficient, other: Coefficient) -> bool:
     """Compare whole numbers exactly, and floats up to the rounding that another order of arithmetic causes."""
     if isinstance(one, int | Fraction) and isinstance(other, int | Fraction):
         return one == other
+    if is_symbolic(one) or is_symbolic(other):
+        ratio = (one / other).simplify() if other else (one + 1).simplify()
+        return bool(ratio.is_number and ratio.is_finite) and cmath.isclose(ratio, 1, rel_tol=TOLERANCE)
     if not (cmath.isfinite(one) and cmath.isfinite(other)):
         raise OverflowError
     return cmath.isclose(one, other, rel_tol=TOLERANCE)

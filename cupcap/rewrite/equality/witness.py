@@ -39,7 +39,8 @@ def is_surely_nonzero(algebra: Algebra, polynomial: Polynomial) -> bool:
                     _RandomTensors(algebra, read, exact=False).value(polynomial) for read in (complex, _magnitude)
                 )
             return bool(1e-250 < _MARGIN * bound < abs(value))
-    except OverflowError:
+    except (OverflowError, TypeError):
+        # A symbol has no residue.
         return False
 
 
