@@ -1,6 +1,6 @@
 """The nodes that a diagram's value is made of, once definitions are in place and each thick wire is two thin ones."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -74,7 +74,8 @@ class _StandIn(Generator):
 def _thinned(diagram: Diagram) -> Diagram:
     """Split each thick wire into a ket, which keeps its number, and a bra, which has the complement."""
     net = diagram.net
-    types, conjugate = net.types(), once(lambda pure: pure.conjugate())
+    types = net.types()
+    conjugate: Callable[[Diagram], Diagram] = once(lambda pure: pure.conjugate())
 
     def bras(wires: Iterable[int]) -> list[int]:
         return [~wire for wire in wires if types[wire].is_doubled]

@@ -240,7 +240,7 @@ class Diagram(Drawable):
             return NotImplemented
         if not divisor:
             raise DiagramError("A diagram cannot be divided by zero.")
-        return self * (1 / divisor)
+        return self.__mul__(1 / divisor)
 
     def __neg__(self) -> Diagram:
         return -1 * self

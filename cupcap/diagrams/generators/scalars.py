@@ -27,7 +27,7 @@ class Scalar(Generator):
     _factors: tuple[Parameter, ...] = ()
 
     def __init__(self, value: Parameter) -> None:
-        self._value = value if type(value) is int else parameter(value, "A scalar")
+        self._value: Parameter = value if type(value) is int else parameter(value, "A scalar")
         self._shape(UNIT, UNIT, ("scalar", self._value))
 
     @staticmethod
