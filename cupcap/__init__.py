@@ -14,7 +14,9 @@ from cupcap.diagrams.diagram import Diagram, Id  # noqa: F401
 from cupcap.diagrams.drawable import Drawable
 from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Scalar, Spider, Sum, Swap, Word  # noqa: F401
 from cupcap.diagrams.types import Ty  # noqa: F401
+from cupcap.rewrite.valuation import Valuation
 
+Valuation.module = partial(import_module, "cupcap.backends.contraction.evaluate")
 Drawable.renderer = partial(import_module, "cupcap.render.drawing")
 
 __getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)

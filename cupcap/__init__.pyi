@@ -30,7 +30,9 @@ from .errors import (
     DiagramError as DiagramError,
     FileError as FileError,
     LimitError as LimitError,
+    NoProof as NoProof,
     ParseError as ParseError,
+    ProofError as ProofError,
     TensorError as TensorError,
     WorkerError as WorkerError,
 )
@@ -68,6 +70,10 @@ from .rewrite.distribution import distribute as distribute
 from .rewrite.equality.canonical import canonical as canonical
 from .rewrite.equality.equivalence import equivalent as equivalent
 from .rewrite.normalize import normalize as normalize
+from .rewrite.proofs.proof import Proof as Proof
+from .rewrite.proofs.proving import prove as prove
+from .rewrite.proofs.search import Progress as Progress
+from .rewrite.rules.repetition import Each as Each
 from .rewrite.rules.rule import Rule as Rule
 from .rewrite.separation.influence import influence as influence
 from .rewrite.separation.inner import comparisons as comparisons, inner as inner

@@ -1,5 +1,6 @@
 """The errors that input can cause."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
@@ -69,6 +70,36 @@ class LimitError(CupcapError):
     Traceback (most recent call last):
     cupcap.errors.LimitError: A sentence of 20,000 words is past the limit...
     """
+
+
+class ProofError(CupcapError):
+    """A step that does not follow. `step` is its number, and `options` are diagrams that its rule could have given.
+
+    >>> import cupcap
+    >>> f, g = (cupcap.Box(name, cupcap.Ty("n"), cupcap.Ty("n")) for name in "fg")
+    >>> cupcap.Proof(f >> f).then(f, by=cupcap.Rule("square", f >> f, g))
+    Traceback (most recent call last):
+    cupcap.errors.ProofError: Step 1 does not follow by "square", which could give: g
+    """
+
+    def __init__(self, message: str, step: int = 0, options: Sequence[Any] = ()) -> None:
+        super().__init__(message)
+        self.step, self.options = step, list(options)
+
+
+class NoProof(CupcapError):
+    """A search that found no proof among so many `diagrams`. If it was `exhaustive`, these rules give none.
+
+    >>> import cupcap
+    >>> f, g = (cupcap.Box(name, cupcap.Ty("n"), cupcap.Ty("n")) for name in "fg")
+    >>> cupcap.prove(f, g, [])
+    Traceback (most recent call last):
+    cupcap.errors.NoProof: No proof was found. The search was exhaustive...
+    """
+
+    def __init__(self, message: str, exhaustive: bool = False, diagrams: int = 0) -> None:
+        super().__init__(message)
+        self.exhaustive, self.diagrams = exhaustive, diagrams
 
 
 class WorkerError(CupcapError):

@@ -6,23 +6,40 @@ A derivation keeps only its moves. A step's diagram is made when it is asked for
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cached_property
 from threading import RLock
 from typing import Any, NamedTuple, overload
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.drawable import Drawable
 from cupcap.diagrams.traversal import once
+from cupcap.errors import DiagramError
 from cupcap.io.collector import uncollected
-from cupcap.rewrite.rules.rule import Rule, require_rules
-from cupcap.rewrite.stepwise.editable import Contents, EditableGraph, EditableNode
-from cupcap.rewrite.stepwise.laws import Move, find_twists, possible_moves, tidy
+from cupcap.rewrite.rules.rule import Match, Rewrite, Rule, require_rules
+from cupcap.rewrite.stepwise.editable import Contents, EditableGraph
+from cupcap.rewrite.stepwise.laws import Move, find_twists, possible_moves
 from cupcap.rewrite.stepwise.places import describe
 from cupcap.rewrite.stepwise.readback import read_back
 from cupcap.rewrite.strategy import simplify
 
 Changes = Mapping[int, Mapping[int, "Changes"]]
 """Nodes by index. A sum or a frame that is changed within has the changes of those insides, by their index."""
+
+
+class Use(NamedTuple):
+    """The evidence for a step: each of its diagrams is the context, with a side of the rule in its hole."""
+
+    rule: Rule
+    context: Diagram
+    values: tuple[tuple[Any, Any], ...] = ()
+    """The values of the rule's variables."""
+    counts: tuple[tuple[str, int], ...] = ()
+    """How often its repeated parts are written out."""
+
+    def reverse(self) -> Use:
+        """Return the evidence for the step back."""
+        return self._replace(rule=self.rule.reverse())
 
 
 class _Snapshot(NamedTuple):
@@ -69,6 +86,15 @@ class _Replay:
         self._top, self._played = top, played
         return top
 
+    def use(self, index: int) -> Use | None:
+        """Play a rule's move with a hole for its right side, on a copy of its own."""
+        move = self.moves[index]
+        if not isinstance(rewrite := move.act, Rewrite):
+            return None
+        moves = [*self.moves[:index], move._replace(act=replace(rewrite, opens=True))]
+        context = read_back(_Replay(self.start, moves)._play_to(index + 1))
+        return Use(rewrite.case.rule, context, rewrite.found.values, rewrite.case.counts)
+
     @cached_property
     def places(self) -> list[str]:
         graphs, places = EditableGraph(self.start, []).graphs, []
@@ -80,6 +106,8 @@ class _Replay:
 
 def _place(graphs: list[EditableGraph], move: Move) -> str:
     graph = graphs[move.graph]
+    if isinstance(move.act, Rewrite):
+        return move.act.place(graph)
     return describe(graph, [graph.nodes[number] for number in move.nodes])
 
 
@@ -105,7 +133,7 @@ class Step:
 
     __slots__ = ("_index", "_place", "_replay")
 
-    def __init__(self, replay: _Replay, index: int, place: str | None = None) -> None:
+    def __init__(self, replay: _Replay, index: int, place: str | Match | None = None) -> None:
         self._replay, self._index, self._place = replay, index, place
 
     @property
@@ -114,9 +142,25 @@ class Step:
         return self._replay.moves[self._index].rule
 
     @property
+    def equation(self) -> Rule | None:
+        """The user's rule, the way round that it is used. A law has none."""
+        act = self._replay.moves[self._index].act
+        return act.case.rule if isinstance(act, Rewrite) else None
+
+    @property
+    def backwards(self) -> bool:
+        """Whether the rule or the law is used from right to left."""
+        return self.equation is not None and self.equation.backwards
+
+    @property
+    def use(self) -> Use | None:
+        """The evidence that a proof's checker needs. A law needs none."""
+        return self._replay.use(self._index)
+
+    @property
     def place(self) -> str:
         """Where the step happens, in words."""
-        return self._place or self._replay.places[self._index]
+        return str(self._place or self._replay.places[self._index])
 
     @property
     def before(self) -> Diagram:
@@ -145,28 +189,44 @@ class Step:
         return {position: old[number] for number, position in new.items() if number in old}
 
     def __str__(self) -> str:
-        return f"{self.rule}: {self.place}"
+        return f"{self.rule}{', backwards' if self.backwards else ''}: {self.place}"
 
     def __repr__(self) -> str:
         return f"<Step {self}>"
 
 
 class Derivation(Sequence[Step], Drawable):
-    """The steps from `start` to `result`. Its `str` lists them."""
+    """The steps from `start` to `result`, each of which begins where the last ended. Its `str` lists them."""
 
-    def __init__(self, start: Diagram, moves: Sequence[Move]) -> None:
-        self._replay = _Replay(start, moves)
-        self._steps = [Step(self._replay, index) for index in range(len(moves))]
+    def __init__(self, start: Diagram, steps: Iterable[Step] = ()) -> None:
+        require_diagrams(type(self).__name__, start)
+        self._start = start
+        self._steps: list[Step] = []
+        for step in steps:
+            self._add(step)
+
+    def _add(self, step: Step) -> None:
+        if not isinstance(step, Step):
+            raise DiagramError(f"A step comes from next_steps or derive, but this is a {type(step).__name__}.")
+        before, result = step.before, self.result
+        self._steps.append(step if before is result or before == result else self._rejoined(step))
+
+    def _rejoined(self, step: Step) -> Step:
+        """Deal with a step that does not begin at the very diagram where the last one ended."""
+        raise DiagramError(
+            f"Step {len(self) + 1} ({step.rule}) does not begin where the steps before it end. Choose each from the"
+            " next_steps of the last one's diagram."
+        )
 
     @property
     def start(self) -> Diagram:
         """The diagram before the first step."""
-        return self._replay.start
+        return self._start
 
     @property
     def result(self) -> Diagram:
         """The diagram after the last step, which is `start` if there are none."""
-        return self._replay.snapshot(len(self)).diagram
+        return self._steps[-1].diagram if self._steps else self._start
 
     def __len__(self) -> int:
         return len(self._steps)
@@ -190,7 +250,7 @@ class Derivation(Sequence[Step], Drawable):
         )
 
     def __repr__(self) -> str:
-        return f"<Derivation of {len(self):,} step{'s' * (len(self) != 1)}>"
+        return f"<{type(self).__name__} of {len(self):,} step{'s' * (len(self) != 1)}>"
 
 
 def derive(
@@ -204,7 +264,10 @@ def derive(
     1. yank: the cap and the cup, between "owls" and output 1
     """
     require_diagrams("derive", diagram)
-    return Derivation(diagram, simplify(diagram, require_rules("derive", rules, fuse), fuse, max_steps)[1])
+    replay = _Replay(diagram, simplify(diagram, require_rules("derive", rules, fuse), fuse, max_steps)[1])
+    derivation = Derivation(diagram)
+    derivation._steps = [Step(replay, index) for index in range(len(replay.moves))]
+    return derivation
 
 
 @uncollected  # It saves a seventh of the time at 1,000 steps.
@@ -226,12 +289,14 @@ def next_steps(diagram: Diagram, rules: Iterable[Rule] | None = None, *, fuse: b
             moves.setdefault((move.rule, move.graph, frozenset(move.nodes)), move)
     steps = [Step(_Replay(diagram, [move]), 0, _place(graphs, move)) for move in moves.values()]
     for rule in require_rules("next_steps", rules, fuse):
-        for match in rule.matches(diagram):
-            move = match.move._replace(act=partial(_tidy_and_play, match.move), nodes=match.nodes)
-            steps.append(Step(_Replay(diagram, [move]), 0, str(match)))
+        steps += map(step_at, rule.matches(diagram))
     return steps
 
 
-def _tidy_and_play(move: Move, graph: EditableGraph, *nodes: EditableNode) -> None:
-    tidy(graph, [])
-    move.play(graph.graphs)
+def step_at(match: Match) -> Step:
+    """Return the step that yanks and fuses a diagram, and rewrites it at a match."""
+    move = match.move
+    assert isinstance(move.act, Rewrite)
+    # A closed loop that tidying makes out of swaps is no node of the diagram as it was given.
+    nodes = tuple([number for number in move.nodes if number < match.given])
+    return Step(_Replay(match.diagram, [move._replace(act=replace(move.act, tidies=True), nodes=nodes)]), 0, match)

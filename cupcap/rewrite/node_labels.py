@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from cupcap.diagrams.generators import ColouredSpider, Generator, Spider, Sum
+from cupcap.diagrams.generators import Box, ColouredSpider, Generator, Spider, Sum
 from cupcap.diagrams.parameters import Parameter
 from cupcap.diagrams.types import Ty
 
@@ -78,6 +78,15 @@ def label_of(node: Generator, read_holder: Callable[[Generator], Hashable] = out
         return SpiderLabel(node.family, node.turns, node.n_in, node.n_out)
     key = read_holder(node) if node.depth else node.key
     return SymmetricLabel(key, _marks(node, node.symmetries)) if node.symmetries else key
+
+
+def sort_of(node: Generator, label: Hashable) -> Hashable:
+    """Return what is left of a label without the parameters, phases and legs in which a rule's node may differ."""
+    if isinstance(label, SpiderLabel):
+        return label.family
+    if isinstance(node, Box) and node.params and not node.depth:
+        return len(node.params), node.replace(params=()).key
+    return label
 
 
 def marks_of(label: Hashable) -> Marks | None:

@@ -8,8 +8,8 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import MAX_SUM_DEPTH
 from cupcap.errors import DiagramError, LimitError
 from cupcap.io.collector import uncollected
-from cupcap.rewrite.rules.matching import Embedding, Matcher
-from cupcap.rewrite.rules.rule import Rule, rule_move
+from cupcap.rewrite.rules.matching import Matcher
+from cupcap.rewrite.rules.rule import Case, Rewrite, Rule
 from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
 from cupcap.rewrite.stepwise.laws import Move, tidy, untwist
 
@@ -17,6 +17,9 @@ MAX_STEPS = 10_000
 STEPS_PER_NODE = 10
 # Rules with large right sides stop sooner: they may add this many nodes and wires for each step allowed.
 GROWTH_PER_STEP = 50
+
+# For each sort of box, the patterns that have one, and its number there.
+_Anchors = defaultdict[Hashable, list[tuple[Case, int]]]
 
 
 @uncollected  # It saves a third of the time at 10,000 steps.
@@ -40,49 +43,50 @@ def simplify(
     return top, moves
 
 
+def _match_at(matcher: Matcher, anchors: _Anchors, box: EditableNode, first_only: bool) -> Rewrite | None:
+    for case, anchor in anchors.get(box.sort, ()):
+        if not (first_only and anchor) and (found := next(matcher.search(case.pattern, anchor, (box,)), None)):
+            return Rewrite(case, found)
+    return None
+
+
 class _Rewriter:
     """Goes through the boxes in order, and after each rewrite looks first at the boxes round it."""
 
     def __init__(self, rules: list[Rule], moves: list[Move], limit: int, allowed: int) -> None:
         self.moves, self.limit, self.room = moves, limit, GROWTH_PER_STEP * max(limit, allowed)
         self.used: list[str] = []
-        self.boxless = [rule for rule in rules if not rule.pattern.labels]
-        self.anchors: defaultdict[Hashable, list[tuple[Rule, int]]] = defaultdict(list)
-        for rule in rules:
-            for anchor, label in enumerate(rule.pattern.labels):
-                self.anchors[label].append((rule, anchor))
+        self.rules = rules
 
     def finish(self, graph: EditableGraph) -> None:
         """Rewrite until a whole sweep finds nothing. Only such a sweep, of a graph at rest, is sure to miss nothing."""
         swept = -1
         while swept < len(self.used):
             swept = len(self.used)
-            matcher = Matcher(graph)
+            matcher, cases = Matcher(graph), [case for rule in self.rules for case in rule.cases(graph)]
+            anchors: _Anchors = defaultdict(list)
+            for case in cases:
+                for anchor, sort in enumerate(case.pattern.sorts[: 1 if case.counts else None]):
+                    anchors[sort].append((case, anchor))
             for box in matcher.boxes:
-                if box.label in self.anchors and (match := self._match_at(matcher, box, first_only=True)):
-                    self._follow(matcher, *match)
-            for rule in self.boxless:
-                while found := next(matcher.everywhere(rule.pattern), None):
-                    self._follow(matcher, rule, found)
+                if box.sort in anchors and (rewrite := _match_at(matcher, anchors, box, first_only=True)):
+                    self._follow(matcher, anchors, rewrite)
+            for case in cases:
+                while not case.pattern.boxes and (found := next(matcher.everywhere(case.pattern), None)):
+                    self._follow(matcher, anchors, Rewrite(case, found))
 
-    def _match_at(self, matcher: Matcher, box: EditableNode, first_only: bool) -> tuple[Rule, Embedding] | None:
-        for rule, anchor in self.anchors.get(box.label, ()):
-            if not (first_only and anchor) and (found := next(matcher.search(rule.pattern, anchor, (box,)), None)):
-                return rule, found
-        return None
-
-    def _follow(self, matcher: Matcher, rule: Rule, found: Embedding) -> None:
+    def _follow(self, matcher: Matcher, anchors: _Anchors, first: Rewrite) -> None:
         """Rewrite, and go on with whatever that makes possible nearby."""
-        pending = self._rewrite(matcher, rule, found)
+        pending = self._rewrite(matcher, first)
         while pending:
-            if match := self._match_at(matcher, pending.pop(), first_only=False):
-                pending += self._rewrite(matcher, *match)
+            if rewrite := _match_at(matcher, anchors, pending.pop(), first_only=False):
+                pending += self._rewrite(matcher, rewrite)
 
-    def _rewrite(self, matcher: Matcher, rule: Rule, found: Embedding) -> list[EditableNode]:
+    def _rewrite(self, matcher: Matcher, rewrite: Rewrite) -> list[EditableNode]:
         graph = matcher.graph
-        self._count(rule, graph)
+        self._count(rewrite.case.rule, graph)
         nodes, known, ports = len(graph.nodes), len(graph.graphs), len(graph.mate)
-        self.moves.append(move := rule_move(rule, graph, found))
+        self.moves.append(move := rewrite.move(graph))
         move.play(graph.graphs)
         self.room -= len(graph.nodes) - nodes + (len(graph.mate) - ports) // 2
         disturbed = tidy(graph, self.moves)

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from functools import reduce
 from operator import and_
+from typing import Literal
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Generator
+from cupcap.diagrams.generators import Box, Generator, Word
 from cupcap.diagrams.hypergraph import Hypergraph
-from cupcap.diagrams.traversal import once
-from cupcap.errors import LimitError
+from cupcap.diagrams.traversal import once, substitute
+from cupcap.errors import DiagramError, LimitError
 from cupcap.io.collector import uncollected
 from cupcap.rewrite.equality.coefficients import OUT_OF_RANGE, agree
 from cupcap.rewrite.equality.polynomials import Algebra, Polynomial, add_to
@@ -21,8 +22,10 @@ _FEW_TERMS = 32
 
 
 @uncollected  # It saves a third of the time at 10,000 boxes on spiders.
-def equivalent(a: Diagram, b: Diagram) -> bool:
+def equivalent(a: Diagram, b: Diagram, *, by: Literal["name", "lemma"] = "name") -> bool:
     """Decide whether two diagrams are equal by the laws, and so have the same value for all tensors of all sizes.
+
+    With `by="lemma"`, words are the same if they have one lemma, type and role, as "owl" and "owls" may.
 
     >>> from cupcap import Box, Spider, Swap, Ty
     >>> n = Ty("n")
@@ -33,12 +36,22 @@ def equivalent(a: Diagram, b: Diagram) -> bool:
     (True, False)
     """
     require_diagrams("equivalent", a, b)
+    if by == "lemma":
+        a, b = substitute(a, _lemmatised), substitute(b, _lemmatised)
+    elif by != "name":
+        raise DiagramError(f'equivalent compares words by "name" or by "lemma", not by {by!r}.')
     if a.dom != b.dom or a.cod != b.cod:
         return False
     try:
         return a is b or _Comparison().compare(a, b)
     except OverflowError:
         raise LimitError(OUT_OF_RANGE) from None
+
+
+def _lemmatised(node: Generator) -> Generator | None:
+    if isinstance(node, Box) and isinstance(word := node.undaggered, Word):
+        return node.replace(name=word.lemma)
+    return None
 
 
 class _Comparison:

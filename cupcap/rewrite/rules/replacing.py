@@ -1,26 +1,30 @@
 """Putting a rule's right side where its left side was found."""
 
-from itertools import islice
-
 from cupcap.diagrams.net import Net
-from cupcap.rewrite.rules.matching import Embedding, guests_of
+from cupcap.rewrite.rules.embedding import Embedding, guests_of, phase_left, spare_legs
 from cupcap.rewrite.rules.patterns import Pattern
 from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
-from cupcap.rewrite.stepwise.laws import straighten
-
-# How many of a large spider's legs are looked at, beyond those needed, to share them out from left to right.
-_IN_VIEW = 32
+from cupcap.rewrite.stepwise.laws import bleach, straighten
 
 
 def replace(graph: EditableGraph, pattern: Pattern, found: Embedding, replacement: Net) -> None:
-    """Cut the matched boxes out, and join the replacement's open wires to the classes that they were on."""
+    """Cut the matched boxes out, and join the replacement's open wires to the classes that they were on.
+
+    The left side joined the open wires of each of its spiders, so any way to share the legs among them is sound.
+    """
     boxes = [graph.nodes[number] for number in found.boxes]
+    taken = {position: ends for share in found.shares for position, ends in share.taken}
+    phased = {share.phased for share in found.shares}
+    hosts, count = guests_of(pattern, found.classes), len(graph.nodes)
+    if pattern.free:
+        hosts |= _unfuse(graph, pattern, found, taken, phased)
+    unfused = graph.nodes[count:]
     hubs = [
         (graph.nodes[~host] if host < 0 else graph.split(host, boxes[0] if boxes else graph.owner[host]), guests)
-        for host, guests in guests_of(found.classes).items()
+        for host, guests in hosts.items()
     ]
     # What comes in takes the place of the first box, and stays inside a word if all the boxes were.
-    spot = boxes[0] if boxes else hubs[0][0]
+    spot = boxes[0] if boxes else hubs[0][0] if hubs else graph.boundary
     origin = spot.origin if all(box.origin == spot.origin for box in boxes) else None
     count = len(graph.nodes)
     ports = graph.insert(replacement, origin).legs
@@ -31,31 +35,46 @@ def replace(graph: EditableGraph, pattern: Pattern, found: Embedding, replacemen
         graph.remove(box)
     seams: list[EditableNode] = []
     for hub, guests in hubs:
-        if hub.turns and any(pattern.turns[guest] for guest in guests):
-            hub.turns = 0
-        if groups := [[ports[at] for at in pattern.ports[guest]] for guest in guests if pattern.ports[guest]]:
-            seams += _attach(graph, hub, groups)
-        else:
+        hub.kind, hub.generator, hub.bend = "spider", None, False
+        seams.append(hub)
+        for guest in guests:
+            hub.turns = phase_left(hub.turns, pattern.turns[guest]) if pattern.turns[guest] else hub.turns
+        if not (positions := [position for guest in guests for position in pattern.ports[guest]]):
             graph.remove(hub)
+        for position in positions:
+            if position not in taken:
+                graph.give(hub, [ports[position]])
+                continue
+            legs = [graph.mate[end] for end in taken[position]]
+            for leg in legs:
+                graph.cut(leg)
+            seams.append(graph.add_spider(hub.base, (*legs, ports[position]), seams[-1]))
+            if position in phased:
+                seams[-1].turns, hub.turns = hub.turns, 0
     graph.dirty += ports
     for seam in seams:
         straighten(graph, seam)
+    for spider in unfused:
+        if spider.label.is_plain:
+            bleach(graph, spider)
 
 
-def _attach(graph: EditableGraph, hub: EditableNode, groups: list[list[int]]) -> list[EditableNode]:
-    """Join open wires to what is left of a class, and return the junctions that now do so.
-
-    The left side joined each group's wires, so any way to share the hub's legs among them is sound. All but the last
-    take one leg each, in the same direction if they can, and the last takes the rest.
-    """
-    hub.kind, hub.generator, hub.bend = "spider", None, False
-    seams = [hub]
-    if takers := [port for group in groups for port in group[:-1]]:
-        legs = sorted(islice(hub.legs, len(takers) + _IN_VIEW), key=graph.mate.__getitem__, reverse=True)
-        sides = [leg for leg in legs if not leg % 2], [leg for leg in legs if leg % 2]
-        for port in takers:
-            leg = (sides[1 - port % 2] or sides[port % 2]).pop()
-            graph.cut(leg)
-            seams.append(graph.add_spider(hub.base, (leg, port), seams[-1]))
-    graph.give(hub, [group[-1] for group in groups])
-    return seams
+def _unfuse(
+    graph: EditableGraph, pattern: Pattern, found: Embedding, taken: dict[int, tuple[int, ...]], phased: set[int | None]
+) -> dict[int, list[int]]:
+    """Give each free leg of a coloured spider a spider of its own, with its share. Return the new wires' guests."""
+    hosts = {}
+    for box, free in pattern.free.items():
+        node, label = graph.nodes[found.boxes[box]], pattern.labels[box]
+        rest = dict.fromkeys(spare_legs(graph, pattern, box, node, found.classes))
+        turns = phase_left(node.label.turns, label.turns)
+        for leg in free:
+            joined = pattern.legs[box][leg]
+            (position,) = pattern.ports[joined]
+            legs = [graph.mate[end] for end in taken.pop(position)] if position in taken else [*rest]
+            for port in legs:
+                del rest[port]
+            kept, turns = (turns, 0) if position in phased or leg == free[-1] else (0, turns)
+            wire = graph.types[legs[0]] if legs else label.family[0]
+            hosts[graph.unfuse(node, legs, kept, wire, leg < label.n_in)] = [joined]
+    return hosts

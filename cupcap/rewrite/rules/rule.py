@@ -2,33 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
-from typing import TYPE_CHECKING
+from itertools import islice, product
+from typing import TYPE_CHECKING, Any
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.generators import Box, Generator, Spider
 from cupcap.diagrams.net import Net
+from cupcap.diagrams.parameters import Values, checked_values
+from cupcap.diagrams.traversal import nested
+from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError, LimitError
 from cupcap.io.collector import uncollected
-from cupcap.rewrite.rules.matching import Embedding, Matcher
+from cupcap.rewrite.equality.equivalence import equivalent
+from cupcap.rewrite.rules.embedding import Embedding
+from cupcap.rewrite.rules.matching import Matcher
 from cupcap.rewrite.rules.patterns import Pattern
+from cupcap.rewrite.rules.repetition import Counts, Repetition, has_each
 from cupcap.rewrite.rules.replacing import replace
+from cupcap.rewrite.rules.satisfaction import have_one_value, samples
+from cupcap.rewrite.rules.variables import Binding, admits
 from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
 from cupcap.rewrite.stepwise.laws import Move, tidy, untwist
-from cupcap.rewrite.stepwise.places import describe
+from cupcap.rewrite.stepwise.places import describe, describe_ends, describe_wire
 from cupcap.rewrite.stepwise.readback import loose_spider, read_back
 
 if TYPE_CHECKING:
     from cupcap.io.files import StrPath
 
 MAX_MATCHES = 500_000
+MAX_COUNT = 100_000
 
 
 @dataclass(frozen=True)
 class Rule:
     """An equation, used from left to right. It is matched up to yanking and fusion, inside sums and frames too.
+
+    SymPy symbols in its parameters and phases are variables. A `convex` rule belongs to a theory without cups, caps or
+    spiders: it matches only where no path leaves its left side and comes back.
 
     >>> from cupcap import Box, Ty
     >>> n = Ty("n")
@@ -40,6 +53,9 @@ class Rule:
     name: str
     lhs: Diagram
     rhs: Diagram
+    convex: bool = False
+    backwards: bool = field(default=False, compare=False)
+    """Whether it is the `reverse` of the rule as that was written."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
@@ -51,8 +67,12 @@ class Rule:
                 f"{owner} needs two sides of one type, but its left side is {lhs.dom} → {lhs.cod} and its right side"
                 f" is {rhs.dom} → {rhs.cod}."
             )
-        if not (lhs.wiring.boxes or lhs.wiring.shape.types) or not lhs.wiring.scalar:
+        if self.convex and (node := next(filter(is_junction, [*nested(lhs), *nested(rhs)]), None)):
+            raise DiagramError(f"{owner} is convex, so it can have no cups, caps or spiders, but it has {node}.")
+        is_number = not (lhs.wiring.boxes or lhs.wiring.shape.types) or not lhs.wiring.scalar
+        if is_number and not (self.convex or self.backwards):
             raise DiagramError(f"{owner} has only a number on its left side. Give it a box or a wire to look for.")
+        _ = self._repetition
 
     @staticmethod
     def load(path: StrPath) -> list[Rule]:
@@ -61,11 +81,71 @@ class Rule:
 
         return load_rules(path, Rule)
 
+    def reverse(self) -> Rule:
+        """Return the rule from right to left, under the same name.
+
+        >>> from cupcap import Box, Ty
+        >>> f, g = (Box(name, Ty("n"), Ty("n")) for name in "fg")
+        >>> print(Rule("square", f >> f, g).reverse().apply(g))
+        f >> f
+        """
+        return self._reverse
+
+    @cached_property
+    def _reverse(self) -> Rule:
+        reverse = stated(self.name, self.rhs, self.lhs, self.convex, not self.backwards)
+        vars(reverse)["_reverse"] = self
+        return reverse
+
+    def instance(self, values: Values | None = None, counts: Mapping[str, int] | None = None) -> Rule:
+        """Return the rule with values for some variables, and each `Each` written out as often as `counts` says."""
+        lhs, rhs = self.lhs, self.rhs
+        if counts:
+            names = self._repetition.names if self._repetition else []
+            is_valid = all(type(count) is int and 0 <= count <= MAX_COUNT for count in counts.values())
+            if not (self._repetition and is_valid and counts.keys() == set(names)):
+                raise DiagramError(
+                    f'The rule "{self.name}" needs a number from 0 to {MAX_COUNT:,} for each count in {names}, but'
+                    f" it was given {dict(counts)}."
+                )
+            lhs, rhs = (self._repetition.side(which, counts) for which in (0, 1))
+        if values:
+            given = checked_values(values)
+            for symbol in self.variables:
+                if (value := given.get(symbol, given.get(symbol.name))) is not None and not admits(symbol, value):
+                    raise DiagramError(f'{value} is not all that the variable {symbol} of "{self.name}" assumes.')
+            lhs, rhs = lhs.subs(given), rhs.subs(given)
+        return stated(self.name, lhs, rhs, self.convex, self.backwards) if counts or values else self
+
+    def holds(self, tensors: Any = None, dims: Any = None) -> bool:
+        """Whether both sides have one value, up to rounding. The arguments are those of `evaluate`.
+
+        Variables are tried at a few values, and repeated parts from none to three times.
+
+        >>> from cupcap import Box, Id, Ty
+        >>> flip = Box("flip", Ty("n"), Ty("n"))
+        >>> twice = Rule("twice", flip >> flip, Id(Ty("n")))
+        >>> twice.holds({"flip": [[0, 1], [1, 0]]}), twice.holds({"flip": [[0, 1], [1, 1]]})
+        (True, False)
+        """
+        names = self._repetition.names if self._repetition else []
+        cases = (
+            self.instance(values, dict(zip(names, numbers, strict=True)))
+            for numbers in product(range(4), repeat=len(names))
+            for values in samples(self.variables)
+        )
+        return all(have_one_value(case.lhs, case.rhs, tensors, dims) for case in cases)
+
+    @cached_property
+    def variables(self) -> list[Any]:
+        """The SymPy symbols of both sides."""
+        return sorted(self.lhs.free_symbols | self.rhs.free_symbols, key=str)
+
     @uncollected  # It saves a seventh of the time at 10,000 boxes.
     def matches(self, diagram: Diagram) -> list[Match]:
         """List every place where the left side occurs. Matches may overlap."""
         require_diagrams("Rule.matches", diagram)
-        found = list(islice(self._search(diagram, tidy_copy(diagram)), MAX_MATCHES + 1))
+        found = list(islice(self.search(diagram, tidy_copy(diagram)), MAX_MATCHES + 1))
         if len(found) > MAX_MATCHES:
             raise LimitError(
                 f'The rule "{self.name}" is past the limit of {MAX_MATCHES:,} matches. `apply` and `normalize` need no'
@@ -81,52 +161,146 @@ class Rule:
         ):
             raise DiagramError(f'This is no match of "{self.name}" in this diagram. Take one from `matches(diagram)`.')
         top = tidy_copy(match.diagram if match else diagram)
-        if not (match := match or next(self._search(diagram, top), None)):
+        if not (match := match or next(self.search(diagram, top), None)):
             return diagram
-        match.move.play(top.graphs)
-        for graph in top.graphs:
-            tidy(graph, [])
-        untwist(top, [])
-        return read_back(top)
+        return rewritten(top, match.move)
 
-    def _search(self, diagram: Diagram, top: EditableGraph) -> Iterator[Match]:
+    def search(self, diagram: Diagram, top: EditableGraph, thorough: bool = False) -> Iterator[Match]:
+        """Yield the matches in the `tidy_copy` of a diagram. `Pattern` says what more a `thorough` search finds."""
         for graph in (top, *top.graphs[:-1]):
-            for found in Matcher(graph).everywhere(self.pattern):
-                yield Match(self, diagram, graph, found)
+            matcher = Matcher(graph)
+            for case in self.cases(graph, thorough):
+                for found in matcher.everywhere(case.pattern):
+                    yield Match(self, diagram, graph, Rewrite(case, found))
+
+    def cases(self, graph: EditableGraph, thorough: bool = False) -> list[Case]:
+        """List what to look for in a graph: one pattern, or one for each count of repeated parts that could fit."""
+        choices: list[Counts] = [()]
+        if self._repetition:
+            spiders = [node for node in graph.nodes if node.kind == "spider"]
+            ins = [sum(leg % 2 for leg in node.legs) for node in spiders]
+            choices = self._repetition.counts_for((n, len(node.legs) - n) for n, node in zip(ins, spiders, strict=True))
+        for counts in choices:
+            if (counts, thorough) not in self._cases:
+                self._cases[counts, thorough] = Case(self, counts, thorough)
+        return [case for counts in choices if (case := self._cases[counts, thorough]).is_useful]
 
     @cached_property
-    def pattern(self) -> Pattern:
-        """The left side, ready to be looked for."""
-        return Pattern(self.lhs)
+    def _cases(self) -> dict[tuple[Counts, bool], Case]:
+        return {}
 
     @cached_property
-    def replacement(self) -> Net:
-        """The right side, divided by any scalar on the left."""
-        scalar = self.lhs.wiring.scalar
-        return (self.rhs if scalar == 1 else 1 / scalar * self.rhs).net
+    def _repetition(self) -> Repetition | None:
+        repeats = has_each(self.lhs) or has_each(self.rhs)
+        return Repetition(f'The rule "{self.name}"', self.lhs, self.rhs) if repeats else None
+
+    @property
+    def repeats(self) -> bool:
+        """Whether it has an `Each`."""
+        return self._repetition is not None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return stated, (self.name, self.lhs, self.rhs, self.convex, self.backwards)
 
     def __str__(self) -> str:
         return f"{self.name}: {self.lhs} = {self.rhs}"
 
 
+def stated(name: str, lhs: Diagram, rhs: Diagram, convex: bool, backwards: bool = False) -> Rule:
+    """Return a rule that follows from others, and so may have only a number on its left side."""
+    rule = Rule(name, lhs, rhs, convex, backwards=True)
+    object.__setattr__(rule, "backwards", backwards)
+    return rule
+
+
+def hole(dom: Ty, cod: Ty) -> Box:
+    """Return the box that stands, in a step's context, for either side of its rule."""
+    return Box("□", dom, cod, role="hole")
+
+
+def is_junction(node: Generator) -> bool:
+    """Whether a node is a cup, a cap or a spider."""
+    return node.wires_as == "joined" or isinstance(node, Spider)
+
+
+class Case:
+    """A rule with its repeated parts written out, ready to be looked for."""
+
+    def __init__(self, rule: Rule, counts: Counts, thorough: bool) -> None:
+        self.rule, self.counts, self._thorough = rule, counts, thorough
+        written = rule.instance(counts=dict(counts))
+        self._lhs, self._rhs = written.lhs, written.rhs
+        self.pattern = pattern = Pattern(written.lhs, rule.convex, bool(counts), thorough)
+        is_wires = not (pattern.boxes or any(pattern.turns)) and all(len(ports) == 2 for ports in pattern.ports)
+        is_idle = bool(counts) and (is_wires or equivalent(written.lhs, written.rhs))
+        self.is_useful = bool(written.lhs.wiring.scalar) and not is_idle
+
+    def replacement(self, values: Binding) -> Net:
+        """Return the right side, with values for its variables."""
+        return self._scaled(self._rhs.subs(dict(values))) if values else self._plain
+
+    def opening(self) -> Net:
+        """Return a hole, to stand where the left side was."""
+        return self._scaled(hole(self._lhs.dom, self._lhs.cod))
+
+    @cached_property
+    def _plain(self) -> Net:
+        return self._scaled(self._rhs)
+
+    def _scaled(self, diagram: Diagram) -> Net:
+        scalar = self._lhs.wiring.scalar
+        return (diagram if scalar == 1 else 1 / scalar * diagram).net
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Case, (self.rule, self.counts, self._thorough)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Case) and (self.rule, self.counts) == (other.rule, other.counts)
+
+    def __hash__(self) -> int:
+        return hash(self.counts)
+
+
 @dataclass(frozen=True, slots=True)
-class _Rewrite:
-    rule: Rule
+class Rewrite:
+    """What a move of a rule does. One that `opens` leaves a hole, and one that `tidies` yanks and fuses first."""
+
+    case: Case
     found: Embedding
+    opens: bool = False
+    tidies: bool = False
 
     def __call__(self, graph: EditableGraph, *nodes: EditableNode) -> None:
-        replace(graph, self.rule.pattern, self.found, self.rule.replacement)
+        case = self.case
+        if self.tidies:
+            tidy(graph, [])
+        replace(graph, case.pattern, self.found, case.opening() if self.opens else case.replacement(self.found.values))
 
+    def move(self, graph: EditableGraph) -> Move:
+        """Return the move, which changes the boxes, and the junctions that only they meet."""
+        pattern, found = self.case.pattern, self.found
+        inner = [
+            ~host
+            for guest, host in enumerate(found.classes)
+            if host < 0 and (pattern.turns[guest] or not (pattern.ports[guest] and pattern.members[guest]))
+        ]
+        return Move(self.case.rule.name, self, graph.number, (*found.boxes, *inner))
 
-def rule_move(rule: Rule, graph: EditableGraph, found: Embedding) -> Move:
-    """Return the move that rewrites at an embedding. It changes the boxes, and the junctions that only they meet."""
-    pattern = rule.pattern
-    inner = [
-        ~host
-        for guest, host in enumerate(found.classes)
-        if host < 0 and (pattern.turns[guest] or not (pattern.ports[guest] and found.boxes))
-    ]
-    return Move(rule.name, _Rewrite(rule, found), graph.number, (*found.boxes, *inner))
+    def place(self, graph: EditableGraph) -> str:
+        """Say in words where it happens, in the tidy graph that it was found in."""
+        found, nodes = self.found, [graph.nodes[number] for number in self.move(graph).nodes]
+        wires = [
+            describe_wire(graph, found.classes[bare]) for bare in self.case.pattern.bare if found.classes[bare] >= 0
+        ]
+        n_in = self.case.pattern.n_in
+        shared = [
+            f"{f'input {at + 1}' if at < n_in else f'output {at - n_in + 1}'} takes {describe_ends(graph, ends)}"
+            + (" with the phase" if share.phased == at else "")
+            for share in found.shares
+            for at, ends in share.taken
+            if nodes or self.case.pattern.thorough
+        ]
+        return describe(graph, nodes, wires) + (f", where the rule's {' and its '.join(shared)}" if shared else "")
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -136,12 +310,12 @@ class Match:
     rule: Rule
     diagram: Diagram
     _graph: EditableGraph = field(repr=False)
-    _found: Embedding = field(repr=False)
+    _rewrite: Rewrite = field(repr=False)
 
     @property
     def nodes(self) -> tuple[int, ...]:
         """Where the left side's boxes are among the nodes of the diagram's net, or of the inner one's that has them."""
-        return self._found.boxes
+        return self._rewrite.found.boxes
 
     @property
     def boxes(self) -> list[Diagram]:
@@ -151,9 +325,20 @@ class Match:
         return [node.generator or loose_spider(graph, node, graph.legs_in_order(node)) for node in nodes]
 
     @property
+    def given(self) -> int:
+        """How many nodes the net that it lies in had before it was tidied."""
+        enclosure = self._graph.enclosure
+        return len((enclosure.holder.inside[enclosure.position] if enclosure else self.diagram).net.nodes)
+
+    @property
+    def values(self) -> dict[Any, Any]:
+        """The value that each of the left side's variables has here."""
+        return dict(self._rewrite.found.values)
+
+    @property
     def move(self) -> Move:
         """The rewrite, to be played on a tidy copy of the diagram."""
-        return rule_move(self.rule, self._graph, self._found)
+        return self._rewrite.move(self._graph)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Match):
@@ -161,10 +346,10 @@ class Match:
         return self.move == other.move and self.diagram == other.diagram
 
     def __hash__(self) -> int:
-        return hash(self._found)
+        return hash(self._rewrite.found)
 
     def __str__(self) -> str:
-        return describe(self._graph, [self._graph.nodes[number] for number in self.move.nodes])
+        return self._rewrite.place(self._graph)
 
     def __repr__(self) -> str:
         return f"<Match of {self.rule.name}: {self}>"
@@ -176,6 +361,15 @@ def tidy_copy(diagram: Diagram) -> EditableGraph:
     for graph in top.graphs:
         tidy(graph, [])
     return top
+
+
+def rewritten(top: EditableGraph, move: Move) -> Diagram:
+    """Play a move on a tidy copy, and return the normal form."""
+    move.play(top.graphs)
+    for graph in top.graphs:
+        tidy(graph, [])
+    untwist(top, [])
+    return read_back(top)
 
 
 def require_rules(owner: str, rules: Rule | Iterable[Rule] | None, fuse: bool) -> list[Rule]:

@@ -13,7 +13,7 @@ from cupcap.diagrams.parameters import Parameter
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import DiagramError
-from cupcap.rewrite.node_labels import label_of
+from cupcap.rewrite.node_labels import SpiderLabel, label_of, sort_of
 
 
 class EditableNode:
@@ -35,6 +35,7 @@ class EditableNode:
         "number",
         "origin",
         "replacements",
+        "sort",
         "turns",
     )
 
@@ -47,6 +48,7 @@ class EditableNode:
         self.number, self.kind, self.generator, self.origin = number, kind, generator, origin
         self.joins = self.bend = False
         self.label: Any = None
+        self.sort: Any = None
         self.contents: Contents | None = None
         # A spider keeps its legs in an OrderedDict, whose first key stays quick to find however many have gone.
         self.legs: Any = ()
@@ -56,7 +58,7 @@ class EditableNode:
     def make_junction(self, base: Ty, turns: Parameter = 0) -> None:
         """Let it join its legs."""
         self.joins, self.base, self.turns = True, base, turns
-        self.label, self.legs = None, OrderedDict.fromkeys(self.legs)
+        self.label, self.sort, self.legs = None, None, OrderedDict.fromkeys(self.legs)
 
 
 GONE = EditableNode(-1, "gone", None, None)
@@ -155,6 +157,7 @@ class EditableGraph:
                 self._furnish_spider(node, generator)
             else:
                 node.label = label_of(generator)
+                node.sort = sort_of(generator, node.label)
                 if generator.depth:
                     opener = opener or _opener()
                     self._furnish_holder(node, opener(generator), opener)
@@ -187,8 +190,11 @@ class EditableGraph:
         if node.label.is_standard:
             node.make_junction(spider.type, spider.turns)
         else:
-            node.legs, self.has_colours = OrderedDict.fromkeys(node.legs), True
-            self.coloured.append(node)
+            self._colour(node, node.label)
+
+    def _colour(self, node: EditableNode, label: SpiderLabel) -> None:
+        node.label, node.sort, node.legs, self.has_colours = label, label.family, OrderedDict.fromkeys(node.legs), True
+        self.coloured.append(node)
 
     def _furnish_holder(self, node: EditableNode, contents: Contents, opener: _Opener) -> None:
         node.contents, holder = contents, contents.holder
@@ -221,7 +227,7 @@ class EditableGraph:
         """Remove a node with its legs."""
         for port in node.legs:
             self.owner[port] = GONE
-        node.kind, node.joins, node.bend, node.label, node.legs = "gone", False, False, None, ()
+        node.kind, node.joins, node.bend, node.label, node.sort, node.legs = "gone", False, False, None, None, ()
 
     def link(self, one: int, other: int) -> None:
         """Run a wire between two ports."""
@@ -230,13 +236,32 @@ class EditableGraph:
 
     def split(self, start: int, after: EditableNode) -> EditableNode:
         """Put a spider with two legs on the wire that starts at a port."""
-        fresh, end = len(self.mate), self.mate[start]
-        self.mate += 0, 0
-        self.owner += GONE, GONE
-        self.types += [self.types[start]] * 2
+        fresh, end = self._add_ports(self.types[start]), self.mate[start]
         self.link(start, fresh + 1)
         self.link(fresh, end)
         return self.add_spider(self.types[start].base, (fresh + 1, fresh), after)
+
+    def unfuse(self, spider: EditableNode, legs: list[int], turns: Parameter, wire: Ty, is_input: bool) -> int:
+        """Move legs and a phase to a new spider of its colour, and return where the wire between them starts."""
+        start = self._add_ports(wire)
+        self.link(start, start + 1)
+        self.nodes.append(rest := EditableNode(len(self.nodes), "spider", None, spider.origin))
+        spider.replacements += (rest,)
+        for leg in legs:
+            self.cut(leg)
+        legs = [*legs, start + (not is_input)]
+        ins = sum(leg % 2 for leg in legs)
+        self._colour(rest, SpiderLabel(spider.label.family, turns, ins, len(legs) - ins))
+        self.give(rest, legs)
+        self.give(spider, [start + is_input])
+        self.dirty += legs
+        return start
+
+    def _add_ports(self, wire: Ty) -> int:
+        self.mate += 0, 0
+        self.owner += GONE, GONE
+        self.types += wire, wire
+        return len(self.mate) - 2
 
     def legs_in_order(self, node: EditableNode) -> list[int]:
         """List the inputs and then the outputs of a node that is no junction. Loose legs follow their far ends."""

@@ -180,10 +180,10 @@ def _fuse_coloured(graph: EditableGraph, one: EditableNode, other: EditableNode,
 def _find_coloured_units(graph: EditableGraph) -> Iterator[Move]:
     for spider in graph.coloured:
         if spider.label is not None and spider.label.is_plain:
-            yield Move("unit", _bleach, graph.number, (spider.number,))
+            yield Move("unit", bleach, graph.number, (spider.number,))
 
 
-def _bleach(graph: EditableGraph, spider: EditableNode) -> None:
+def bleach(graph: EditableGraph, spider: EditableNode) -> None:
     """A wire and a closed loop are the same in every basis."""
     spider.make_junction(spider.label.family[0])
     spider.generator = None

@@ -1,5 +1,6 @@
 """Saying in words where a step happens."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 from cupcap.diagrams.generators import Box, Scalar, Sum
@@ -11,12 +12,15 @@ _HORIZON = 24
 _MOST_NAMED = 4
 
 
-def describe(graph: EditableGraph, nodes: list[EditableNode]) -> str:
+def describe(graph: EditableGraph, nodes: list[EditableNode], wires: Sequence[str] = ()) -> str:
     """Name the nodes that a step changes, what is nearest to them, and the term that they are in."""
-    if not (text := _among_words(graph, nodes)):
+    if not nodes:
+        text = "" if wires else "beside the rest"
+    elif not (text := _among_words(graph, nodes)):
         text = _names([node for node in nodes if node.label is not None] or nodes)
         if near := _landmarks(graph, nodes):
             text += f", {'between' if len(near) > 1 else 'next to'} {_listing(near, len(near))}"
+    text = ", and ".join(filter(None, [text, *wires]))
     if graph.enclosure:
         holder, position, _, origin = graph.enclosure
         total = len(holder.inside)
@@ -26,6 +30,23 @@ def describe(graph: EditableGraph, nodes: list[EditableNode]) -> str:
             text += f', in part {position + 1} of "{holder.label}"' if total > 1 else f', inside "{holder.label}"'
         text += f' in "{origin.word}"' if origin else ""
     return text
+
+
+def describe_wire(graph: EditableGraph, start: int) -> str:
+    """Name the plain wire that starts at a port."""
+    return f"wire {start // 2 + 1}, from {_end(graph, start)} to {_end(graph, graph.mate[start])}"
+
+
+def describe_ends(graph: EditableGraph, ports: Sequence[int]) -> str:
+    """Name what some ports belong to."""
+    return _listing([_end(graph, port) for port in ports[:_MOST_NAMED]], len(ports))
+
+
+def _end(graph: EditableGraph, port: int) -> str:
+    node = graph.owner[port]
+    if node is not graph.boundary:
+        return _name(node)
+    return f"output {(port - node.legs[len(graph.dom)]) // 2 + 1}" if port % 2 else f"input {port // 2 + 1}"
 
 
 def _among_words(graph: EditableGraph, nodes: list[EditableNode]) -> str | None:
@@ -45,7 +66,7 @@ def _names(nodes: list[EditableNode]) -> str:
     names = [_name(node) for node in nodes[:_MOST_NAMED]]
     if len(names) == 2 and names[0] == names[1] == f"the {_kind(nodes[0])}":
         return f"two {_kind(nodes[0])}s"
-    return _listing(names, len(nodes)) or "the wire"
+    return _listing(names, len(nodes))
 
 
 def _listing(names: list[str], total: int) -> str:
@@ -73,15 +94,12 @@ def _landmarks(graph: EditableGraph, nodes: list[EditableNode]) -> list[str]:
     """Follow the wires a short way, to the first boxes and open wires that they reach."""
     passed = nodes[:_HORIZON]
     found: dict[tuple[int, int], str] = {}
-    inputs = len(graph.dom)
     for node in passed:
         for leg in islice(node.legs, _HORIZON):
             port = graph.mate[leg]
             other = graph.owner[port]
-            if other is graph.boundary and port % 2:
-                found[2, port] = f"output {(port - other.legs[inputs]) // 2 + 1}"
-            elif other is graph.boundary:
-                found[0, port] = f"input {port // 2 + 1}"
+            if other is graph.boundary:
+                found[2 * (port % 2), port] = _end(graph, port)
             elif other not in passed and other.label is not None:
                 found[1, other.number] = _name(other)
             elif other not in passed and len(passed) < _HORIZON:

@@ -1,0 +1,1 @@
+"""Proofs: finding them, checking them and saving them."""

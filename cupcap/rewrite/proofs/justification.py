@@ -1,0 +1,76 @@
+"""Finding where a rule was used, given only the diagrams before and after. The checker has the last word."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.errors import LimitError
+from cupcap.rewrite.derivation import Use
+from cupcap.rewrite.equality.canonical import canonical
+from cupcap.rewrite.equality.equivalence import equivalent
+from cupcap.rewrite.rules.rule import Match, Rewrite, Rule, rewritten, tidy_copy
+from cupcap.rewrite.stepwise.laws import tidy
+from cupcap.rewrite.stepwise.readback import read_back
+
+MAX_CANDIDATES = 20_000
+MAX_OPTIONS = 10
+
+
+class Outcome(NamedTuple):
+    """A match, and what the rule gives there, yanked and fused."""
+
+    match: Match
+    diagram: Diagram
+
+
+def outcomes(diagram: Diagram, rule: Rule) -> Iterator[Outcome]:
+    """Rewrite at each match in turn."""
+    for match in rule.search(diagram, tidy_copy(diagram), thorough=True):
+        top = tidy_copy(diagram)
+        match.move.play(top.graphs)
+        for graph in top.graphs:
+            tidy(graph, [])
+        yield Outcome(match, read_back(top))
+
+
+def use_at(match: Match) -> Use:
+    """Return the evidence for rewriting at a match."""
+    move, top = match.move, tidy_copy(match.diagram)
+    assert isinstance(move.act, Rewrite)
+    move._replace(act=replace(move.act, opens=True)).play(top.graphs)
+    return Use(match.rule, read_back(top), move.act.found.values, move.act.case.counts)
+
+
+def find_use(before: Diagram, after: Diagram, rule: Rule) -> Use | None:
+    """Look from both ends by turns, since either side of the rule may have far fewer matches, or fix more variables."""
+    if (before.dom, before.cod) != (after.dom, after.cod):
+        return None
+    searches = {False: outcomes(before, rule), True: outcomes(after, rule.reverse())}
+    for _ in range(MAX_CANDIDATES):
+        for is_back, search in [*searches.items()]:
+            if (outcome := next(search, None)) is None:
+                # Nothing unfuses in a convex match, so one end's matches are all that there are.
+                if rule.convex and not rule.variables and not is_back:
+                    return None
+                del searches[is_back]
+            elif equivalent(outcome.diagram, before if is_back else after):
+                return use_at(outcome.match).reverse() if is_back else use_at(outcome.match)
+        if not searches:
+            return None
+    raise LimitError(
+        f'The rule "{rule.name}" is past the limit of {MAX_CANDIDATES:,} matches in one step, and none of those gave'
+        " its result. Prove a lemma about a smaller part of the diagram."
+    )
+
+
+def options(before: Diagram, rule: Rule) -> list[Diagram]:
+    """List some of the distinct diagrams that a rule could give."""
+    found: dict[Hashable, Diagram] = {}
+    for match in islice(rule.search(before, tidy_copy(before)), 20 * MAX_OPTIONS):
+        diagram = rewritten(tidy_copy(before), match.move)
+        found.setdefault(canonical(diagram), diagram)
+        if len(found) == MAX_OPTIONS:
+            break
+    return [*found.values()]

@@ -1,0 +1,181 @@
+"""Best-first search from both ends of an equation, in any space of diagrams."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import count
+from math import log2
+from time import monotonic
+from typing import Any, NamedTuple, Protocol
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.rewrite.derivation import Use
+
+# What a step costs, in boxes: a diagram that is this much smaller is explored though it lies one step further off.
+STEP_COST = 0.5
+# A rule with many matches gives this many diagrams at once, and then waits: the longer, the more it has given.
+BATCH = 16
+BATCH_COST = 0.5
+_REPORT_EVERY = 0.1
+
+
+class Progress(NamedTuple):
+    """How far a search has come.
+
+    >>> Progress(diagrams=1200, seconds=0.1).diagrams
+    1200
+    """
+
+    diagrams: int
+    seconds: float
+
+
+class Spent(Exception):
+    """The time or the memory has run out."""
+
+
+class Allowance:
+    """The time and the memory that are left. Whatever may take long ticks."""
+
+    def __init__(self, seconds: float, megabytes: float, progress: Callable[[Progress], object] | None) -> None:
+        self.started = self._reported = monotonic()
+        self.deadline, self.bytes, self._progress = self.started + seconds, megabytes * 1e6, progress
+        self.diagrams = 0
+
+    def tick(self, size: int = 0) -> None:
+        """Use up some bytes, and report progress or stop if it is time to."""
+        self.bytes -= size
+        now = monotonic()
+        if self._progress and now >= self._reported:
+            self._reported = now + _REPORT_EVERY
+            self._progress(Progress(self.diagrams, now - self.started))
+        if now > self.deadline or self.bytes < 0:
+            raise Spent
+
+
+class Link(NamedTuple):
+    """A step of a proof, without the diagram before it."""
+
+    use: Use
+    diagram: Diagram
+
+
+class Edge(NamedTuple):
+    """A move from one state to another. A proof goes along it, or against it if it was found from the far end."""
+
+    source: Hashable
+    move: int
+    target: Hashable
+    is_against: bool
+
+
+class Space(Protocol):
+    """Diagrams as states, which are equal for equal diagrams, and rules as numbered moves."""
+
+    ends: tuple[Hashable, Hashable]
+    is_complete: bool
+    """Whether the moves so far have left out no use of a rule."""
+    forward: Sequence[int]
+    """The moves that use a rule the way that it was written."""
+
+    def moves(self, state: Any) -> list[tuple[float, int]]:
+        """List the moves that may apply, cheapest first, each after the size that it leads to."""
+
+    def successors(self, state: Any, move: int) -> Iterator[Hashable]:
+        """Yield the states that a move leads to."""
+
+    def weigh(self, state: Any) -> int:
+        """Keep a new state, and say how many bytes that takes."""
+
+    def explain(self, path: list[Edge]) -> list[Link]:
+        """Return the steps along a path from one end to the other."""
+
+
+class Search:
+    """Two trees of states, which grow until they meet or one has all that there are."""
+
+    def __init__(self, space: Space, allowance: Allowance) -> None:
+        self.space, self.allowance = space, allowance
+        self.trees: list[dict[Hashable, tuple[Hashable, int] | None]] = [{end: None} for end in space.ends]
+        self.queues: list[list[Any]] = [[], []]
+        self.meeting = space.ends[0] if space.ends[0] in self.trees[1] else None
+        self._order = count()
+
+    def run(self) -> Iterator[None]:
+        """Search, and pause after each piece of work."""
+        for side, end in enumerate(self.space.ends):
+            self._enqueue(side, end, 0)
+        for side in (0, 1):
+            yield from self._simplify(side)
+        turns = [0, 0]
+        while self.meeting is None and (all(self.queues) or (any(self.queues) and not self.space.is_complete)):
+            side = min((side for side in (0, 1) if self.queues[side]), key=turns.__getitem__)
+            turns[side] += 1 + self._advance(side)
+            yield
+
+    def _simplify(self, side: int) -> Iterator[None]:
+        """Follow the rules as they were written, since that is often enough, however long the way."""
+        state, forward = self.space.ends[side], set(self.space.forward)
+        moves = self.space.moves(state)
+        size = min([size for size, _ in moves], default=0)
+        for depth in range(1, int(size * size) + 10):
+            choices = (
+                (move, found)
+                for cost, move in moves
+                if move in forward and cost <= size + 8
+                for found in self.space.successors(state, move)
+            )
+            move, found = next(choices, (0, None))
+            if self.meeting is not None or found is None or not self._visit(side, state, move, found, depth):
+                return
+            state, moves = found, self.space.moves(found)
+            yield
+
+    def _enqueue(self, side: int, state: Hashable, cost: float) -> None:
+        if moves := self.space.moves(state):
+            heappush(self.queues[side], (moves[0][0] + cost, next(self._order), state, cost, 0, None, 0))
+
+    def _advance(self, side: int) -> int:
+        """Play one move at one state, for one batch of its matches. Return how many there were."""
+        queue, space = self.queues[side], self.space
+        _, _, state, cost, index, successors, given = heappop(queue)
+        moves = space.moves(state)
+        size, move = moves[index]
+        if successors is None:
+            successors = space.successors(state, move)
+            if index + 1 < len(moves):
+                heappush(queue, (moves[index + 1][0] + cost, next(self._order), state, cost, index + 1, None, 0))
+        self.allowance.tick()
+        made = 0
+        for made, found in enumerate(successors, 1):
+            self._visit(side, state, move, found, cost + STEP_COST + BATCH_COST * log2(1 + given / BATCH))
+            if self.meeting is not None:
+                break
+            if made == BATCH:
+                given += BATCH
+                priority = size + cost + BATCH_COST * log2(1 + given / BATCH)
+                heappush(queue, (priority, next(self._order), state, cost, index, successors, given))
+                break
+        return made
+
+    def _visit(self, side: int, source: Hashable, move: int, state: Hashable, cost: float) -> bool:
+        tree = self.trees[side]
+        if state in tree:
+            self.allowance.tick()
+            return False
+        tree[state] = source, move
+        self.allowance.diagrams += 1
+        self.allowance.tick(self.space.weigh(state))
+        if state in self.trees[1 - side]:
+            self.meeting = state
+        self._enqueue(side, state, cost)
+        return True
+
+    def path(self) -> list[Edge]:
+        """List the edges from the first end, through the meeting, to the second."""
+        halves: list[list[Edge]] = [[], []]
+        for side, (tree, edges) in enumerate(zip(self.trees, halves, strict=True)):
+            state = self.meeting
+            while parent := tree[state]:
+                edges.append(Edge(*parent, state, bool(side)))
+                state = parent[0]
+        return halves[0][::-1] + halves[1]
