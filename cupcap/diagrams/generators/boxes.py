@@ -192,6 +192,15 @@ class Box(Generator):
         shape, _, scalar, nodes, classes = _lone_wiring(self._dom, self._cod)
         return Wiring(shape, (self,), scalar, nodes, classes)
 
+    def __lt__(self, other: object) -> bool:
+        """Boxes have an order, among names too, since JAX sorts the keys of a dictionary of tensors."""
+        if isinstance(other, str):
+            return False
+        return repr(self) < repr(other) if isinstance(other, Box) else NotImplemented
+
+    def __gt__(self, other: object) -> bool:
+        return True if isinstance(other, str) else NotImplemented
+
     def check(self, array: Any) -> None:
         """Refuse a given tensor that this kind of box cannot have, though its shape fits."""
 
