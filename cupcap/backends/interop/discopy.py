@@ -1,17 +1,28 @@
 """Converting diagrams to and from DisCoPy."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from numbers import Complex, Number
 from typing import Any
 
 import numpy as np
 
+from cupcap.backends.contraction.evaluate import evaluate
+from cupcap.backends.interop.gates import (
+    HADAMARD,
+    QUBIT,
+    is_circuit,
+    is_gate,
+    named_gate,
+    read_gate,
+    require_pure,
+    scalar,
+)
 from cupcap.backends.interop.peers import (
     from_layers,
     joint,
     peer_layers,
     read_type,
-    refuse_quantum,
     rotated,
     stated,
     wire_name,
@@ -20,13 +31,13 @@ from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Generator, PlainSpider, Scalar, Spider, Sum, Swap, Word
 from cupcap.diagrams.kinds import class_of
 from cupcap.diagrams.parameters import is_symbolic
-from cupcap.diagrams.traversal import once
+from cupcap.diagrams.traversal import nested, once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError, import_extra
 
 
 def to_discopy(diagram: Diagram) -> Any:
-    """Return the same diagram in `discopy.grammar.pregroup`.
+    """Return the same diagram in `discopy.grammar.pregroup`, or as a circuit or a ZX diagram if it is one.
 
     What DisCoPy has no place for goes into a box's `data`, as in `{"role": role}`, and comes back from there. A scalar
     becomes a box without wires whose `data` is its value.
@@ -36,7 +47,11 @@ def to_discopy(diagram: Diagram) -> Any:
     'owls'
     """
     require_diagrams("to_discopy", diagram)
-    return _ToDiscopy().diagram(diagram)
+    if not is_circuit(diagram):
+        return _ToDiscopy().diagram(diagram)
+    has_gates = any(box.undaggered != HADAMARD and box.dom @ box.cod for box in diagram.boxes)
+    has_spiders = any(isinstance(node, Spider) for node in nested(diagram))
+    return (_ToZx if has_spiders and not has_gates else _ToCircuit)().diagram(diagram)
 
 
 def from_discopy(diagram: Any) -> Diagram:
@@ -58,17 +73,17 @@ def _module(name: str) -> Any:
 class _ToDiscopy:
     def __init__(self) -> None:
         self.peer, self.wire = _module("grammar.pregroup"), _module("rigid").Ob
-        self.node = once(self.convert)
+        self.factory, self.node = self.peer.Diagram, once(self.convert)
 
     def type(self, ty: Ty) -> Any:
         return self.peer.Ty(*[self.wire(wire_name(wire), wire.z) for wire in ty])
 
     def diagram(self, diagram: Diagram) -> Any:
-        dom, cod, layer = self.type(diagram.dom), self.type(diagram.cod), self.peer.Diagram.layer_factory
+        dom, cod, layer = self.type(diagram.dom), self.type(diagram.cod), self.factory.layer_factory
         inside = list(peer_layers(diagram, dom, self.node))
         if len(inside) == 1 and not (inside[0][0] or inside[0][2]):
             return inside[0][1]
-        return self.peer.Diagram(tuple([layer(*parts) for parts in inside]), dom, cod)
+        return self.factory(tuple([layer(*parts) for parts in inside]), dom, cod)
 
     def convert(self, node: Generator) -> Any:
         peer, dom, cod = self.peer, self.type(node.dom), self.type(node.cod)
@@ -104,17 +119,69 @@ class _ToDiscopy:
         return value.tolist() if isinstance(value, np.ndarray) else value
 
 
+class _ToCircuit(_ToDiscopy):
+    def __init__(self) -> None:
+        super().__init__()
+        self.peer, self.factory = _module("quantum.gates"), _module("quantum.circuit").Circuit
+
+    def type(self, ty: Ty) -> Any:
+        return self.peer.qubit ** len(ty)
+
+    def convert(self, node: Generator) -> Any:
+        peer, dom, cod = self.peer, self.type(node.dom), self.type(node.cod)
+        match node:
+            case Sum():
+                return self.factory.sum_factory(tuple(map(self.diagram, node.terms)), dom, cod)
+            case Swap():
+                return peer.SWAP
+            case Scalar():
+                return peer.scalar(node.value)
+            case Box(n_in=0, n_out=0, undaggered=plain) if node is plain:
+                return peer.scalar(node.data.item())
+        gate = self.gate(node)
+        if gate is None:
+            return peer.QuantumGate(node.label, dom, cod, evaluate(node, dims=2).ravel())
+        return gate
+
+    def gate(self, node: Generator) -> Any:
+        is_dagger = isinstance(node, Box) and node.is_dagger
+        gate = named_gate(node.dagger() if is_dagger else node, self.peer, lambda phase: phase, from_discopy)  # type: ignore[arg-type]
+        # DisCoPy 1.2 evaluates a controlled gate's dagger as if it were none, unless that is a rotation.
+        if gate is None or (is_dagger and node.label.lstrip("C") in ("S", "T") and node.n_in > 1):
+            return None
+        return gate.dagger() if is_dagger else gate
+
+
+class _ToZx(_ToCircuit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.peer = _module("quantum.zx")
+        self.factory = self.peer.Diagram
+
+    def type(self, ty: Ty) -> Any:
+        return self.peer.PRO(len(ty))
+
+    def gate(self, node: Generator) -> Any:
+        if isinstance(node, Box):
+            return self.peer.H if node.n_in else None
+        colour, phase = (node.family[1], node.phase) if isinstance(node, Spider) else ("Z", 0)
+        return getattr(self.peer, colour)(node.n_in, node.n_out, phase * Fraction(1, 2) if phase else 0)
+
+
 class _FromDiscopy:
     def __init__(self) -> None:
         self.peer, self.word = import_extra("discopy", "discopy"), _module("grammar.thue").Word
-        self.box = once(self.convert)
+        self.box, self.zx = once(self.convert), _module("quantum.zx")
+        self.is_zx = False
 
     def type(self, ty: Any) -> Ty:
         if any(isinstance(wire, self.peer.closed.Exp) for wire in ty.inside):
             raise DiagramError(f"{ty} is no pregroup type. Call the diagram's to_pregroup() first.")
-        return read_type(ty.inside)
+        return QUBIT ** len(ty) if self.is_zx else read_type(ty.inside)
 
     def diagram(self, diagram: Any) -> Diagram:
+        require_pure(diagram)
+        self.is_zx = self.is_zx or isinstance(diagram, self.zx.Diagram)
         return from_layers(self.type(diagram.dom), self.pieces(diagram))
 
     def pieces(self, diagram: Any) -> Iterator[tuple[int, Diagram]]:
@@ -131,7 +198,14 @@ class _FromDiscopy:
             return joint(dom, cod)
         if isinstance(box, peer.symmetric.Swap):
             return Swap(dom[:1], dom[1:])
-        refuse_quantum(box)
+        if isinstance(box, self.zx.Spider):
+            return Spider(QUBIT, len(dom), len(cod), type(box).__name__, 2 * (box.phase or 0))
+        if isinstance(box, self.zx.Scalar):
+            return scalar(box.data)
+        if self.is_zx and box == self.zx.H:
+            return HADAMARD
+        if is_gate(box) and (gate := read_gate(box, self.box)) is not None:
+            return gate
         if isinstance(box, peer.frobenius.Spider) and not box.phase:
             return Spider(self.type(box.typ), len(dom), len(cod))
         if isinstance(box, peer.markov.Copy | peer.markov.Merge):
@@ -169,6 +243,8 @@ class _FromDiscopy:
     def attributes(self, box: Any) -> dict[str, Any]:
         """Read a box's `data`."""
         data, legs = box.data, len(box.dom) + len(box.cod)
+        if is_gate(box) and box.array is not None:
+            return {"data": box.array if box.array.imag.any() else box.array.real}
         if data is None:
             return {}
         if isinstance(data, dict):

@@ -4,19 +4,21 @@ import json
 import re
 from typing import Any
 
+from cupcap.backends.contraction.evaluate import evaluate
+from cupcap.backends.interop.gates import is_circuit, is_gate, named_gate, read_gate, require_pure
 from cupcap.backends.interop.peers import (
     from_layers,
     joint,
     peer_layers,
     read_type,
     read_wire,
-    refuse_quantum,
     rotated,
     stated,
     wire_name,
 )
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Generator, PlainSpider, Spider, Swap, Word
+from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Generator, PlainSpider, Scalar, Spider, Sum, Swap, Word
+from cupcap.diagrams.parameters import Parameter, is_symbolic
 from cupcap.diagrams.traversal import once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError, import_extra
@@ -33,7 +35,7 @@ _UNKEPT = {"digest": "origin in data", "params": "parameters", "data": "data", "
 
 
 def to_lambeq(diagram: Diagram) -> Any:
-    """Return the same diagram in `lambeq.backend.grammar`, ready for its rewriters and ansätze.
+    """Return the same diagram in `lambeq.backend.grammar`, ready for its rewriters and ansätze, or a circuit.
 
     A box's role joins its name, as in `open⟨verb⟩`, so that each role gets parameters of its own.
 
@@ -42,7 +44,7 @@ def to_lambeq(diagram: Diagram) -> Any:
     'owls'
     """
     require_diagrams("to_lambeq", diagram)
-    return _ToLambeq().diagram(diagram)
+    return (_ToLambeqCircuit if is_circuit(diagram) else _ToLambeq)().diagram(diagram)
 
 
 def from_lambeq(diagram: Any) -> Diagram:
@@ -95,23 +97,64 @@ class _ToLambeq:
         raise DiagramError(f"lambeq has no {missing}, or use to_discopy.")
 
 
+class _ToLambeqCircuit(_ToLambeq):
+    def __init__(self) -> None:
+        super().__init__()
+        self.peer = import_extra("lambeq.backend.quantum", "lambeq")
+
+    def type(self, ty: Ty) -> Any:
+        return self.peer.qubit ** len(ty)
+
+    def convert(self, node: Generator) -> Any:
+        match node:
+            case Sum() | Box(is_dagger=True):
+                return super().convert(node)
+            case Swap():
+                return self.peer.SWAP
+            case Scalar():
+                return self.peer.Scalar(node.value)
+        gate = named_gate(node, self.peer, _phase, from_lambeq)
+        if gate is None:
+            return self.peer.Box(node.label, self.type(node.dom), self.type(node.cod), evaluate(node, dims=2))
+        return gate
+
+
+def _phase(phase: Parameter) -> Any:
+    """The only expression that lambeq has is a multiple of a symbol."""
+    if not is_symbolic(phase) or not phase.free_symbols:
+        return phase if isinstance(phase, int) else float(phase)
+    scale, symbol = phase.as_coeff_Mul()
+    if not symbol.is_Symbol:
+        raise DiagramError(
+            f"lambeq has no phase such as {phase}. Give its symbols values with subs, or use to_discopy."
+        )
+    return import_extra("lambeq", "lambeq").Symbol(symbol.name, scale=float(scale))
+
+
+def _read_type(ty: Any) -> Ty:
+    """A circuit's wires have labels, where their names say only that their size is 2."""
+    return Ty.join([Ty(wire.label) for wire in ty]) if hasattr(ty, "label") else read_type(ty)
+
+
 class _FromLambeq:
     def __init__(self) -> None:
         self.peer, self.box = _grammar(), once(self.convert)
 
     def diagram(self, diagram: Any) -> Diagram:
+        require_pure(diagram)
         pieces = ((len(layer.left), self.box(layer.box)) for layer in diagram.to_diagram().layers)
-        return from_layers(read_type(diagram.dom), pieces)
+        return from_layers(_read_type(diagram.dom), pieces)
 
     def convert(self, box: Any) -> Diagram:
-        peer, dom, cod = self.peer, read_type(box.dom), read_type(box.cod)
+        peer, dom, cod = self.peer, _read_type(box.dom), _read_type(box.cod)
         if isinstance(box, peer.Cup | peer.Cap):
             return joint(dom, cod)
         if isinstance(box, peer.Swap):
             return Swap(*dom)
         if isinstance(box, peer.Spider):
             return Spider(read_type(box.type), len(dom), len(cod))
-        refuse_quantum(box)
+        if is_gate(box) and (gate := read_gate(box, self.box)) is not None:
+            return gate
         if isinstance(box, peer.Daggered | peer.DaggeredFrame):
             return self.box(box.dagger()).dagger()
         if box.z:

@@ -43,19 +43,13 @@ def read_type(wires: Iterable[Any]) -> Ty:
 
 
 def stated(node: Generator) -> dict[str, Any]:
-    """Return the attributes of a node that are not at their defaults. A word's notes are none of them."""
-    notes = ("lemma", "pos", "span") if isinstance(node, Word) else ()
+    """Return the attributes of a node that are not at their defaults. Notes are none of them."""
+    notes = ("lemma", "pos", "span", "expanded_by") if isinstance(node, Word) else ("expanded_by",)
     return {
         name: value
         for name, value in node.attributes().items()
         if name not in notes and (hasattr(value, "shape") or value != node.defaults.get(name))
     }
-
-
-def refuse_quantum(box: Any) -> None:
-    """Refuse a peer's gate or ZX spider, whose value is in its class, where no name or parameter would keep it."""
-    if any("quantum" in cls.__module__.split(".") for cls in type(box).__mro__):
-        raise DiagramError(f"cupcap cannot convert {box} from a circuit or a ZX diagram. Make it a Box with data.")
 
 
 def from_layers(dom: Ty, pieces: Iterable[tuple[int, Diagram]]) -> Diagram:

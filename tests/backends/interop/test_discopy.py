@@ -25,7 +25,6 @@ from tests.strategies import open_diagrams
 pytest.importorskip("discopy")
 from discopy import frobenius, markov, monoidal, quantum, rigid, tensor
 from discopy.grammar import categorial, pregroup
-from discopy.quantum import zx
 
 n, s = Ty("n"), Ty("s")
 LEXICON = {"kids": "n", "play": "n.r @ s @ n.l", "games": "n"}
@@ -114,8 +113,8 @@ def test_other_categories_come_in_too():
         ("kids play", "needs a DisCoPy diagram"),
         (frobenius.Spider(1, 1, frobenius.Ty("n"), 0.5), "phases"),
         (tensor.Box("f", tensor.Dim(2), tensor.Dim(1), [1, 2]).bubble(func=abs), "bubbles with a function"),
-        (zx.X(1, 2), "ZX diagram"),
-        (quantum.Rz(0.1), "circuit"),
+        (quantum.H >> quantum.Measure(), "pure circuits"),
+        (quantum.scalar(2, is_mixed=True), "pure circuits"),
         (monoidal.Box("f", monoidal.Ty("n"), monoidal.Ty("n"), data=[1, 2, 3, 4]), "an axis for each"),
         (monoidal.Box("f", monoidal.Ty("n"), monoidal.Ty("n"), data="text"), "must hold numbers"),
         (monoidal.Box("f", monoidal.Ty("n"), monoidal.Ty("n"), data={"weight": 2}), "no place for 'weight'"),

@@ -111,7 +111,7 @@ def test_what_either_side_lacks_is_named():
     ]:
         with pytest.raises(CupcapError, match=message):
             to_lambeq(ours)
-    for theirs, message in [(lambeq.backend.quantum.Rz(0.1), "circuit"), (SENTENCE, "needs a lambeq diagram")]:
+    for theirs, message in [(lambeq.backend.quantum.Discard(), "pure"), (SENTENCE, "needs a lambeq diagram")]:
         with pytest.raises(CupcapError, match=message):
             from_lambeq(theirs)
 
