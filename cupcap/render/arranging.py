@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import inf
+from itertools import accumulate
 from typing import NamedTuple
 
 from cupcap.render.metrics import Metrics
@@ -15,6 +15,8 @@ class Tile(NamedTuple):
 
     picture: Picture
     is_sign: bool = False
+    more: Sequence[Picture] = ()
+    """Its other rows, if it is folded."""
 
 
 def sign(runs: Runs, metrics: Metrics, note: Runs = ()) -> Tile:
@@ -27,30 +29,64 @@ def sign(runs: Runs, metrics: Metrics, note: Runs = ()) -> Tile:
     return Tile(Picture(width, metrics.line + 2 * rise, [], [], labels), True)
 
 
-def row_of(tiles: Sequence[Tile], metrics: Metrics, width: float = inf, *, level_tops: bool = False) -> Picture:
-    """Set tiles in lines no wider than `width`, unless one is wider alone. Later lines start at their sign."""
+def indent_of(tiles: Sequence[Tile], metrics: Metrics) -> float:
+    """Return the room for any of the signs at the start of a line."""
+    return max((tile.picture.width + metrics.margin for tile in tiles if tile.is_sign), default=0)
+
+
+def lines_of(tiles: Sequence[Tile], metrics: Metrics, width: float, *, level: bool = False) -> list[list[Picture]]:
+    """Set tiles in lines no wider than `width`, unless one is wider alone. Later lines start at their sign.
+
+    A folded tile has a line to itself, of several rows. With `level`, pictures are level where their wires start.
+    """
     pitches = [tile.picture.width + metrics.margin for tile in tiles]
-    wraps = sum(pitches) - metrics.margin > width
-    indent = max((pitch for pitch, tile in zip(pitches, tiles, strict=True) if tile.is_sign and wraps), default=0)
+    wraps = sum(pitches) - metrics.margin > width or any(tile.more for tile in tiles)
+    indent = indent_of(tiles, metrics) if wraps else 0
     lines: list[list[Tile]] = [[]]
     x = indent
     for at, tile in enumerate(tiles):
-        if tile.is_sign and lines[-1] and x + sum(pitches[at : at + 2]) - metrics.margin > width:
-            lines.append([])
-            x = indent - pitches[at]
+        if tile.is_sign and lines[-1]:
+            is_full = x + sum(pitches[at : at + 2]) - metrics.margin > width
+            if is_full or lines[-1][-1].more or any(each.more for each in tiles[at + 1 : at + 2]):
+                lines.append([])
+                x = indent - pitches[at]
         lines[-1].append(tile)
         x += pitches[at]
-    parts, y, right = [], 0.0, 0.0
-    for line in lines:
-        height = max(tile.picture.height for tile in line)
-        x = max(indent - (line[0].picture.width + metrics.margin) * line[0].is_sign, 0)
-        for picture, is_sign in line:
-            at_top = not is_sign and (level_tops or (picture.outputs and not picture.inputs))
-            parts.append((picture.stretched(height, 0 if at_top else (height - picture.height) // 2), x, y))
-            right = max(right, x + picture.width)
-            x += picture.width + metrics.margin
-        y += height + metrics.line
-    return collage(right, y - metrics.line, parts)
+    return [
+        [_line(line, indent, metrics, level)]
+        + [collage(indent + row.width, row.height, [(row, indent, 0)]) for row in line[-1].more]
+        for line in lines
+    ]
+
+
+def _line(tiles: Sequence[Tile], indent: float, metrics: Metrics, level: bool) -> Picture:
+    height, parts = max(tile.picture.height for tile in tiles), []
+    x = max(indent - (tiles[0].picture.width + metrics.margin) * tiles[0].is_sign, 0)
+    for picture, is_sign, _ in tiles:
+        spare = height - picture.height
+        if is_sign or metrics.sideways or (picture.inputs and picture.outputs):
+            above = spare // 2
+        elif metrics.direction == "up":
+            above = spare if level or picture.inputs else spare // 2
+        else:
+            above = 0 if level or picture.outputs else spare // 2
+        parts.append((picture.stretched(height, above), x, 0.0))
+        x += picture.width + metrics.margin
+    return collage(x - metrics.margin, height, parts)
+
+
+def row_of(tiles: Sequence[Tile], metrics: Metrics, width: float) -> Picture:
+    """Return `lines_of` tiles as one picture."""
+    return stacked([row for rows in lines_of(tiles, metrics, width) for row in rows], metrics.line)
+
+
+def stacked(pictures: Sequence[Picture], gap: float) -> Picture:
+    """Set pictures one under another, level at the left."""
+    if len(pictures) == 1:
+        return pictures[0]
+    tops = list(accumulate((picture.height + gap for picture in pictures), initial=0.0))
+    parts = [(picture, 0.0, top) for picture, top in zip(pictures, tops, strict=False)]
+    return collage(max(picture.width for picture in pictures), tops[-1] - gap, parts)
 
 
 def captioned(picture: Picture, caption: Picture, metrics: Metrics) -> Picture:

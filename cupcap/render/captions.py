@@ -12,7 +12,7 @@ from cupcap.backends.formulas.spellings import Token, latex_of
 from cupcap.diagrams.diagram import Diagram
 from cupcap.render.arranging import text_line
 from cupcap.render.metrics import Metrics
-from cupcap.render.picture import Picture, Runs, collage
+from cupcap.render.picture import Picture, Runs
 from cupcap.render.runs import plain
 
 # Between brackets of one depth, a line breaks most readily before the first of these.
@@ -27,8 +27,8 @@ class _Stretch(NamedTuple):
     cost: int
 
 
-def formulas(diagrams: Sequence[Diagram], signs: Sequence[str], metrics: Metrics, width: float) -> Picture:
-    """Return the diagrams' formulas joined by their signs. One that equals the last as it stands is not repeated."""
+def formulas(diagrams: Sequence[Diagram], signs: Sequence[str], metrics: Metrics, width: float) -> list[Picture]:
+    """Return the lines of the diagrams' formulas, joined by their signs. One that equals the last is not repeated."""
     stretches: list[_Stretch] = []
     last = None
     for diagram, sign in zip(diagrams, ["", *signs], strict=True):
@@ -37,10 +37,7 @@ def formulas(diagrams: Sequence[Diagram], signs: Sequence[str], metrics: Metrics
             relation = [Token("mark", f" {sign} ", rf" \mathrel{{\text{{{escape(sign)}}}}} ")] if stretches else []
             stretches += _stretches(relation + tokens)
         last = tokens
-    lines = [_line(line, metrics) for line in _wrapped(stretches, metrics, width)]
-    widest, pitch = max(line.width for line in lines), metrics.line + metrics.dot
-    placed = [(line, (widest - line.width) // 2, at * pitch) for at, line in enumerate(lines)]
-    return collage(widest, len(lines) * pitch - metrics.dot, placed)
+    return [_line(line, metrics) for line in _wrapped(stretches, metrics, width)]
 
 
 def _stretches(tokens: Sequence[Token]) -> list[_Stretch]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,34 +16,47 @@ from cupcap.errors import DiagramError, FileError, LimitError
 from cupcap.io.collector import uncollected
 from cupcap.io.files import StrPath, write_file
 from cupcap.render.arranging import captioned, text_line
-from cupcap.render.metrics import CELLS, POINTS
+from cupcap.render.metrics import Metrics
 from cupcap.render.painters.svg import svg
 from cupcap.render.painters.text import text
 from cupcap.render.picture import Picture, collage
 from cupcap.render.runs import plain
-from cupcap.render.scenes import Panel, Scene, derivation, equation, slides, strip
+from cupcap.render.scenes import Panel, Scene, equation, refuse_large, staged
 from cupcap.render.settings import Options
+from cupcap.render.strips import Strip, slides, strip
+from cupcap.render.telling import Stage, listed, told
 from cupcap.render.themes import Palette
 
 if TYPE_CHECKING:
     from cupcap.backends.contraction.plan import Plan
-    from cupcap.rewrite.derivation import Derivation
+    from cupcap.rewrite.derivation import Derivation, Step
+    from cupcap.rewrite.rules.rule import Rule
     from cupcap.rewrite.separation.factors import Cut
     from cupcap.rewrite.separation.separate import Names
 
+    Thing = Diagram | Derivation | Step | Sequence[Step] | Rule | Plan
 
-def draw(thing: Diagram | Derivation | Plan, path: StrPath | None = None, **options: Any) -> Drawing | None:
-    """Draw a diagram, a derivation or a plan as `.svg .png .pdf .tikz .tex .txt .html` or `.gif`, or on axes `ax`.
 
-    With neither a path nor axes, return a `Drawing`, which shows itself. The options are:
+def draw(thing: Thing, path: StrPath | None = None, **options: Any) -> Drawing | None:
+    """Draw a diagram, a derivation, some of its steps, a rule or a plan, in the format that a suffix names.
 
+    The formats are `.svg .png .pdf .tikz .tex .txt .html` and `.gif`, or give matplotlib axes as `ax`. With neither a
+    path nor axes, return a `Drawing`, which shows itself. The options are:
+
+    - `width`: the most points, or for text columns. What is wider is tightened, set smaller and then folded.
+    - `height`: the most points on a page of PDF or in a piece of TikZ.
+    - `direction`: `"down"`, `"up"` or `"right"`.
+    - `steps`: which diagrams of a derivation to show: `"grouped"`, `"all"`, a slice or a list of numbers.
+    - `sentence`: the diagram that was expanded, to show first.
+    - `highlight`: `False` leaves unmarked what is about to change.
+    - `styles`: the `shape`, `fill`, `label` or `marks` of some boxes or colours, and the `wire` of some types.
     - `theme`: `"print"`, `"colour"` or `"dark"`.
     - `labels`: other text for some boxes or names.
     - `math`: set what is between dollars in a label as mathematics.
     - `types`: `False` leaves the wires unlabelled.
     - `shade`: grey the closed parts and shade the rest. It is on where words are separated.
     - `formula`: write the linear algebra beneath.
-    - `width`: where a strip wraps, in points, or for text in columns.
+    - `dialect`: `"tikzit"` writes a `.tikz` file that TikZiT can edit, with its style file.
     - `dpi`: the resolution of PNG and GIF.
 
     >>> from cupcap import Box, Ty
@@ -101,7 +116,7 @@ def draw_spectrum(tensor: Any, path: StrPath | None = None, cut: Cut = 1, **opti
     return deliver(spectrum_bars(tensor if isinstance(tensor, Spectrum) else schmidt(tensor, cut)), path, options)
 
 
-def text_picture(thing: Diagram | Derivation | Plan, width: int | None = None, **options: Any) -> str:
+def text_picture(thing: Thing, width: int | None = None, **options: Any) -> str:
     """Return the picture as Unicode text. One wider than `width` columns comes in parts, one under another.
 
     >>> from cupcap import Spider, Ty
@@ -113,7 +128,7 @@ def text_picture(thing: Diagram | Derivation | Plan, width: int | None = None, *
     return repr(Drawing(_scene(thing), Options.of({"width": width, **options})))
 
 
-def notebook_svg(thing: Diagram | Derivation | Plan) -> str | None:
+def notebook_svg(thing: Thing) -> str | None:
     """Return the SVG that Jupyter shows, or nothing for a thing too large to draw, which then shows as text.
 
     >>> from cupcap import Id, Ty
@@ -129,10 +144,17 @@ def notebook_svg(thing: Diagram | Derivation | Plan) -> str | None:
 def _scene(thing: object) -> Scene:
     if isinstance(thing, Diagram):
         return equation([thing])
-    from cupcap.rewrite.derivation import Derivation
+    from cupcap.rewrite.derivation import Derivation, Step
+    from cupcap.rewrite.rules.rule import Rule
 
+    styles = getattr(thing, "styles", None)
+    if isinstance(thing, Rule):
+        return equation([thing.lhs, thing.rhs], ["="], [thing.name], styles)
     if isinstance(thing, Derivation):
-        return derivation(thing)
+        return staged(partial(_told, thing), "Derivation", styles)
+    steps = [thing] if isinstance(thing, Step) else thing
+    if isinstance(steps, list | tuple) and steps and all(isinstance(step, Step) for step in steps):
+        return staged(lambda options: listed(steps, options.steps or "all"), "Steps", styles)
     from cupcap.backends.contraction.plan import Plan
     from cupcap.render.plots.charts import plan_tree
 
@@ -141,7 +163,18 @@ def _scene(thing: object) -> Scene:
     advice = " Parse the text first." if isinstance(thing, str) else ""
     if peer_of(type(thing)):
         require_diagrams("draw", thing)
-    raise DiagramError(f"A diagram, a derivation or a plan can be drawn, but not a {type(thing).__name__}.{advice}")
+    raise DiagramError(
+        f"A diagram, a derivation, one or more steps, a rule or a plan can be drawn, "
+        f"but not a {type(thing).__name__}{' such as this' * isinstance(thing, list | tuple)}.{advice}"
+    )
+
+
+def _told(derivation: Derivation, options: Options) -> list[Stage]:
+    """A page or an animation has room for every step."""
+    choice = ("all" if options.is_playing else "grouped") if options.steps is None else options.steps
+    if choice == "all":
+        refuse_large(len(derivation) * min(len(each.net.nodes) for each in (derivation.start, derivation.result)))
+    return told(derivation.start, derivation, choice)
 
 
 class Drawing:
@@ -157,7 +190,12 @@ class Drawing:
 
     def picture(self) -> Picture:
         """Return the geometry in points: wires, shapes and labels."""
-        return strip(self._scene, self._options, POINTS)
+        return self._strip().whole()
+
+    def frames(self) -> list[str]:
+        """Return the SVG of each frame by itself, all of one size. Nodes and wires keep their identities."""
+        _, pictures, palette = self._slides()
+        return [svg(picture, palette) for picture in pictures]
 
     @uncollected  # It saves a fifth of the time at a thousand boxes.
     def export(self, suffix: str) -> bytes:
@@ -180,19 +218,31 @@ class Drawing:
         on_axes(*self._coloured(), axes)
 
     def __repr__(self) -> str:
-        return text(strip(self._scene, self._options, CELLS), self._options.room(CELLS))
+        cells = self._options.metrics(terminal=True)
+        return text(strip(self._scene, self._options, cells).whole(), self._options.room(cells))
 
     def _repr_svg_(self) -> str:
         return self.export(".svg").decode()
 
+    def _strip(self) -> Strip:
+        return strip(self._scene, self._options, self._options.metrics())
+
+    def _palette(self, pictures: Sequence[Picture], metrics: Metrics) -> Palette:
+        return Palette(self._theme, *pictures, weight=1 - metrics.smaller / 12)
+
     def _coloured(self) -> tuple[Picture, Palette]:
-        picture = self.picture()
-        return picture, Palette(self._theme, picture)
+        lines = self._strip()
+        return (picture := lines.whole()), self._palette([picture], lines.metrics)
+
+    def _pages(self) -> tuple[list[Picture], Palette]:
+        lines = self._strip()
+        return (pages := lines.pages(self._options.page_height)), self._palette(pages, lines.metrics)
 
     def _slides(self) -> tuple[list[Panel], list[Picture], Palette]:
-        panels = self._scene.panels(self._options, POINTS)
-        pictures = slides(panels, self._scene)
-        return panels, pictures, Palette(self._theme, *pictures)
+        options = replace(self._options, is_playing=True)
+        panels = self._scene.panels(options, options.metrics())
+        pictures = slides(panels, self._scene, options)
+        return panels, pictures, self._palette(pictures, panels[0].metrics)
 
     def _png(self) -> bytes:
         from cupcap.render.painters.canvas import png
@@ -202,34 +252,41 @@ class Drawing:
     def _pdf(self) -> bytes:
         from cupcap.render.painters.canvas import pdf
 
-        return pdf(*self._coloured())
+        return pdf(*self._pages())
 
     def _tikz(self) -> str:
-        from cupcap.render.painters.tikz import tikz
+        from cupcap.render.painters.tikz import to_input
 
-        return tikz(*self._coloured())
+        lines = self._strip()
+        pieces = lines.pieces(self._options.page_height)
+        return to_input(pieces, self._palette(pieces, lines.metrics), lines.gap)
 
     def _tex(self) -> str:
         from cupcap.render.painters.tex import document
+        from cupcap.render.painters.tikz import tikz
 
-        return document(self._tikz())
+        pages, palette = self._pages()
+        return document("".join(f"{tikz(page, palette)}\n" for page in pages))
 
     def _page(self) -> str:
         from cupcap.render.painters.page import page
 
         panels, pictures, palette = self._slides()
-        shown = [(picture, panel.step, _short_formula(panel)) for picture, panel in zip(pictures, panels, strict=True)]
-        return page(shown, palette, self._scene.title)
+        steps = [panel.stage.step if panel.stage else "" for panel in panels]
+        return page(list(zip(pictures, steps, map(_short_formula, panels), strict=True)), palette, self._scene.title)
 
     def _animation(self) -> bytes:
         from cupcap.render.painters.canvas import gif
 
         panels, pictures, palette = self._slides()
         if panels[1:]:
-            captions = [text_line("name", plain(panel.rule), POINTS) for panel in panels]
+            metrics = panels[0].metrics
+            captions = [text_line("name", plain(panel.stage.note), metrics) for panel in panels if panel.stage]
             width = max(caption.width for caption in captions)
             centred = [collage(width, each.height, [(each, (width - each.width) // 2, 0)]) for each in captions]
-            pictures = [captioned(picture, caption, POINTS) for picture, caption in zip(pictures, centred, strict=True)]
+            pictures = [
+                captioned(picture, caption, metrics) for picture, caption in zip(pictures, centred, strict=True)
+            ]
         return gif(pictures, palette, self._options.dpi)
 
 
@@ -249,7 +306,7 @@ def _short_formula(panel: Panel) -> str:
     from cupcap.backends.formulas.formula import formula
 
     with suppress(LimitError):
-        return "" if panel.diagram is None else formula(panel.diagram)
+        return formula(panel.stage.diagram) if panel.stage else ""
     return "The formula is too long to show."
 
 

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cupcap.render.picture import Label, Runs
+from cupcap.render.picture import Label, Picture, Point, Runs
 
 FONT = "DejaVu Serif"
 """Labels are measured in matplotlib's own serif, which is wider than whatever may stand in for it."""
-FONT_SIZES = {"name": 10.0, "type": 8.0, "phase": 8.0, "note": 7.0, "sign": 14.0, "formula": 10.0}
+FONT_SIZES = {"name": 10.0, "type": 8.0, "phase": 8.0, "note": 7.0, "tag": 7.0, "sign": 14.0, "formula": 10.0}
+SMALLEST_TYPE = 7
 SCRIPT = 0.72
 """The size of raised and lowered text, beside the rest."""
 RISE = {"raised": 0.38, "lowered": -0.2}
@@ -28,8 +28,8 @@ _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 class Metrics(NamedTuple):
     """The sizes that a layout works with, all whole numbers."""
 
-    width: Callable[[Runs, str], int]
-    """How wide a label of some kind is."""
+    smaller: int
+    """By how many points the type is smaller than usual."""
     pitch: int
     """The least distance between two wires."""
     margin: int
@@ -53,12 +53,48 @@ class Metrics(NamedTuple):
     disc: int
     """The radius of a spider that has a colour and nothing written on it."""
     square: bool
-    """Whether wires turn at right angles."""
+    """Whether wires turn at right angles, as they do in a terminal."""
+    direction: str = "down"
+    """Which way the wires will run. A layout always runs down, and leaves room for labels as they will lie."""
+
+    @property
+    def sideways(self) -> bool:
+        """Whether labels will lie along the wires."""
+        return self.direction == "right"
+
+    def size(self, kind: str) -> float:
+        """Return the font size of a kind of label."""
+        return max(FONT_SIZES[kind] - self.smaller, SMALLEST_TYPE)
+
+    def width(self, runs: Runs, kind: str) -> int:
+        """Return how long a label is."""
+        return cells(spell(runs)) if self.square else _points(runs, self.size(kind))
+
+    def extent(self, runs: Runs, kind: str) -> tuple[int, int]:
+        """Return the room that a label takes across the wires, and along them."""
+        if not runs:
+            return 0, 0
+        width = self.width(runs, kind)
+        height = min(self.line, int(self.size(kind)) + 4) if kind != "name" else self.line
+        return (height, width) if self.sideways else (width, height)
 
     def label(self, kind: str, runs: Runs, x: float, y: float, tone: str = "", tex: str = "") -> Label:
         """Return a label centred on a point."""
         left = x - (width := self.width(runs, kind)) // 2
-        return Label(kind, runs, left, left + width, y, tone, tex)
+        return Label(kind, runs, left, left + width, y, tone, tex, self.size(kind))
+
+    def turned(self, picture: Picture) -> Picture:
+        """Reflect a layout so that it runs in the direction that is wanted, or reflect it back."""
+        if self.direction == "down":
+            return picture
+
+        def place(point: Point) -> Point:
+            return (point[1], point[0]) if self.sideways else (point[0], picture.height - self.square - point[1])
+
+        if self.sideways:
+            return picture.mapped(picture.height, picture.width, place)
+        inputs, outputs = (frozenset(map(place, ends)) for ends in (picture.outputs, picture.inputs))
+        return picture.mapped(picture.width, picture.height, place)._replace(inputs=inputs, outputs=outputs)
 
 
 def spell(runs: Runs) -> str:
@@ -106,24 +142,32 @@ def _advance(character: str) -> float:
     return 1.05
 
 
-def run_size(style: str, kind: str) -> float:
-    """Return the font size of a run in a label of some kind."""
-    return FONT_SIZES[kind] * (SCRIPT if style in RISE else 1)
+def run_size(style: str, size: float) -> float:
+    """Return the font size of a run in a label of some size."""
+    return size * (SCRIPT if style in RISE else 1)
 
 
-def run_width(text: str, style: str, kind: str) -> float:
+def run_width(text: str, style: str, size: float) -> float:
     """Return the width of a run in points."""
     if style == "math":
         from cupcap.render.mathematics import typeset
 
-        return typeset(text).width * FONT_SIZES[kind]
-    return sum(map(_advance, text)) * run_size(style, kind)
+        return typeset(text).width * size
+    return sum(map(_advance, text)) * run_size(style, size)
 
 
 @lru_cache(maxsize=1 << 12)
-def _points(runs: Runs, kind: str) -> int:
-    return 2 * ceil(sum(run_width(text, style, kind) for text, style in runs) / 2)
+def _points(runs: Runs, size: float) -> int:
+    return 2 * ceil(sum(run_width(text, style, size) for text, style in runs) / 2)
 
 
-POINTS = Metrics(_points, 18, 9, 4, 3, 14, 10, 16, 14, 9, 7, 3, 5, False)
-CELLS = Metrics(lambda runs, _: cells(spell(runs)), 4, 2, 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, True)
+POINTS = Metrics(0, 18, 9, 4, 3, 14, 10, 16, 14, 9, 7, 3, 5, False)
+TIGHTER = (
+    Metrics(0, 14, 6, 3, 2, 14, 10, 14, 12, 8, 6, 3, 5, False),
+    Metrics(1, 12, 5, 3, 2, 12, 9, 13, 11, 8, 6, 3, 5, False),
+    Metrics(2, 12, 5, 2, 2, 11, 8, 12, 10, 7, 5, 2, 4, False),
+    Metrics(3, 10, 4, 2, 2, 10, 7, 10, 9, 7, 5, 2, 4, False),
+)
+"""What is tried in turn when a picture is too wide: less room, and then type of 9, 8 and 7 points."""
+CELLS = Metrics(0, 4, 2, 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, True)
+SIDEWAYS_CELLS = Metrics(0, 2, 1, 1, 1, 1, 1, 0, 0, 2, 2, 0, 0, True, "right")

@@ -1,4 +1,4 @@
-"""What is written on each node of a picture, so that no two different nodes look alike."""
+"""What is written on each node of a picture, and in which form it is drawn, so that no two nodes look alike."""
 
 from __future__ import annotations
 
@@ -12,13 +12,20 @@ from typing import Any, NamedTuple
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, ColouredSpider, Generator, Scalar, Spider
 from cupcap.diagrams.traversal import nested
+from cupcap.diagrams.types import Ty
+from cupcap.errors import DiagramError
 from cupcap.render.metrics import spell
 from cupcap.render.picture import Runs
 from cupcap.render.runs import number_runs, parameter_runs, phase_runs, plain, type_runs
+from cupcap.render.styles import MARKS, SHAPES, Style
 from cupcap.render.themes import SPIDER_FILLS
 
 _MATHEMATICS = re.compile(r"(?<!\\)\$((?:\\.|[^$\\])+)\$")
 _UNLABELLED = frozenset({"cup", "cap", "swap", "sum"})
+_PLAIN = Style()
+# The form of each outline that a generator may have.
+_FORMS = {outline: outline for outline in (*SHAPES, "frame", "sum", "scalar", "cup", "cap", "swap")}
+_FORMS |= {"discard": "ground", "measure": "meter"}
 
 
 class Marking(NamedTuple):
@@ -27,6 +34,13 @@ class Marking(NamedTuple):
     runs: Runs
     colour: str = ""
     type: str = ""
+    form: str = ""
+    """A style's shape, or `frame`, `sum`, `scalar`, `cup`, `cap` or `swap`."""
+    fill: str = ""
+    marks: tuple[str, ...] = ()
+    """What a gate has on each wire."""
+    flips: tuple[bool, bool] = (False, False)
+    """Whether it is a dagger, and whether a conjugate."""
 
 
 class _Detail(NamedTuple):
@@ -49,30 +63,35 @@ class Labeller:
         math: bool,
         types: bool = True,
         terminal: bool = False,
+        styles: Mapping[Any, Style] | None = None,
     ) -> None:
-        self.labels, self._terminal, self._math, self._types = labels, terminal, math, types
+        self._terminal, self._math, self._types, self._styles = terminal, math, types, styles or {}
+        self.labels = {key: style.label for key, style in self._styles.items() if style.label is not None} | {**labels}
         self.zx_types: set[Hashable] = set()
-        """The types whose plain spiders are green, since they stand among the other spiders of ZX."""
+        """The types whose plain spiders are discs, since they have a style or stand among the other spiders of ZX."""
         self._nodes: dict[Hashable, Generator] = {}
         namesakes: set[str] = set()
         for diagram in diagrams:
             qualifiers: dict[str, str | None] = {}
             for node in nested(diagram):
-                if node.outline not in _UNLABELLED:
+                if node.outline not in _UNLABELLED and pure(node) is node:
                     self._nodes.setdefault(node.key, node)
                 if (upright := _upright(node)) is not node:
                     self._nodes.setdefault(upright.key, upright)
                 if isinstance(node, Box) and qualifiers.setdefault(node.name, node.qualifier) != node.qualifier:
                     namesakes.add(node.name)
-                elif isinstance(node, Spider) and (node.colour in ("Z", "X") or (node.turns and not node.colour)):
+                elif isinstance(node, Spider) and (
+                    node.colour in ("Z", "X") or (not node.colour and (node.turns or "Z" in self._styles))
+                ):
                     self.zx_types.add(node.type)
         colours = {node.family[1] for node in self._nodes.values() if isinstance(node, ColouredSpider)}
         colours |= {"Z"} if self.zx_types else set()
-        fills = Counter(map(SPIDER_FILLS.get, colours))
+        fills = {colour: self._styles.get(colour, _PLAIN).fill or SPIDER_FILLS.get(colour) for colour in colours}
+        uses = Counter(fills.values())
         self.written_colours = {
             colour
             for colour in colours
-            if terminal or colour in labels or colour not in SPIDER_FILLS or fills[SPIDER_FILLS[colour]] > 1
+            if terminal or colour in self.labels or not fills[colour] or uses[fills[colour]] > 1
         }
         """The colours that a fill alone would not tell."""
         # A box shares its details with its dagger and its conjugate, so that f₂† is the dagger of f₂.
@@ -99,24 +118,54 @@ class Labeller:
 
     def node(self, node: Generator, word: str = "") -> Marking:
         """Return a node's marking. Inside the outline of `word`, that word's name need not be said again."""
+        node = pure(node)
         if node.outline in _UNLABELLED:
-            return Marking(())
-        if word and isinstance(node, Box) and node.outline == "box" and node.stem.casefold() == word.casefold():
+            return Marking((), form=node.outline)
+        marking = self._markings[node.key]
+        is_plain = marking.form == ("box" if bool(node.n_in) == bool(node.n_out) else "triangle")
+        if word and isinstance(node, Box) and is_plain and node.stem.casefold() == word.casefold():
             detail, is_triangle = self._details[node.undaggered.key], bool(node.dom) != bool(node.cod)
             runs = plain(" ".join([*node.sides, (detail.qualified and node.qualifier) or ""]).strip(), "italic")
             if is_triangle or runs:
                 marks = "*" * node.is_conjugate + "†" * (node.is_dagger and not is_triangle)
                 runs += plain(marks, "raised") + plain(detail.number, "lowered")
-                return Marking(runs + parameter_runs(node.params, detail.exact))
-        return self._markings[node.key]
+                return marking._replace(runs=runs + parameter_runs(node.params, detail.exact))
+        return marking
+
+    def line(self, wire: Ty) -> str:
+        """Return how a wire is drawn, if not as a plain line."""
+        line = self._styles.get(wire.name, _PLAIN).wire.replace("plain", "")
+        return "thick" if wire.is_doubled else line
+
+    def _style(self, node: Generator) -> Style:
+        if not self._styles:
+            return _PLAIN
+        keys = (node.family[1],) if isinstance(node, Spider) else (*_keys(node), getattr(node, "stem", None))
+        return next((self._styles[key] for key in keys if key in self._styles), _PLAIN)
 
     def _marking(self, node: Generator, detail: _Detail) -> Marking:
-        marking = _marking_of(node, self, detail)
-        if node.outline != "dot" or marking.type:
-            return marking
-        # Any dot but the plain spider is a disc.
-        runs = plain("(") + marking.runs + plain(")") if self._terminal else marking.runs
-        return Marking(runs, marking.colour or "other")
+        style = self._style(node)
+        form = _form(node, style)
+        flips = (node.is_dagger, node.is_conjugate) if isinstance(node, Box) else (False, False)
+        # A trapezium shows a dagger and a conjugate by its slant, and a bra shows a dagger by its bracket.
+        shown = _upright(node) if form in ("trapezium", "ket") and not (form == "ket" and flips[1]) else node
+        runs, colour, type, *_ = _marking_of(node if self._terminal and form != "ket" else shown, self, detail)
+        marks = _marks(node, style) if form == "gate" else ()
+        is_nameless = form in ("meter", "ground") or (form == "dot" and node.outline != "dot" and not self._terminal)
+        if is_nameless and _chosen(node, self.labels)[1] is None:
+            # Where there are as many inputs as outputs, the legs do not show a dagger.
+            signs = "*" * flips[1] + "†" * (flips[0] and node.n_in == node.n_out)
+            runs = (parameter_runs(node.params, detail.exact)[1:-1] if isinstance(node, Box) else ()) + plain(signs)
+            runs += plain(detail.number)
+        if form == "ket":
+            runs = plain("⟨") + runs + plain("|") if node.n_in else plain("|") + runs + plain("⟩")
+        elif form == "dot" and not type:
+            # Any dot but the plain spider is a disc.
+            runs = plain("(") + runs + plain(")") if self._terminal else runs
+            colour = colour or ("other" if node.outline == "dot" else "white")
+        elif form != "dot":
+            return Marking(runs, "", "", form, style.fill or SPIDER_FILLS.get(colour, ""), marks, flips)
+        return Marking(runs, colour, type, form, style.fill, marks, flips)
 
     def _tell_apart(self) -> None:
         """Say more of nodes that look alike, where that helps, and number those that still do."""
@@ -142,15 +191,70 @@ class Labeller:
         looks: dict[Hashable, dict[Hashable, None]] = {}
         for key, node in self._nodes.items():
             upright = _upright(node).key
-            runs, colour, type = self._markings[key] = self._marking(node, self._details[upright])
+            marking = self._markings[key] = self._marking(node, self._details[upright])
             # Spiders on different types are one map to a reader, so they are not numbered even if types are hidden.
             legs = (node.dom, node.cod) if self._types or node.outline == "dot" else (node.n_in, node.n_out)
             # A user may give two names one text.
             chosen = _chosen(node, self.labels)[0]
-            if not type:
-                look = node.outline, spell(runs), SPIDER_FILLS.get(colour), legs, node.inside, chosen
+            if not marking.type:
+                fill = marking.fill or SPIDER_FILLS.get(marking.colour)
+                flips = marking.flips if marking.form == "trapezium" else None
+                look = marking.form, spell(marking.runs), fill, marking.marks, flips, legs, node.inside, chosen
                 looks.setdefault(look, {})[upright] = None
         return sorted((list(group) for group in looks.values() if len(group) > 1), key=len, reverse=True)
+
+
+def pure(node: Generator) -> Generator:
+    """Return the node that a doubled one is drawn as, with thicker lines."""
+    while node.outline == "doubled":
+        node = node.pure  # type: ignore[attr-defined]
+    return node
+
+
+def _form(node: Generator, style: Style) -> str:
+    """A node that holds diagrams is a frame whatever its style, so that they are seen."""
+    if node.outline not in _FORMS:
+        raise DiagramError(
+            f'A node of kind "{node.kind}" cannot be drawn, since its outline {node.outline!r} is not known. '
+            f"The outlines are {', '.join(_FORMS)}."
+        )
+    if node.depth:
+        return "frame"
+    is_one_sided = bool(node.n_in) != bool(node.n_out)
+    if not style.shape or node.outline == "scalar":
+        if node.outline == "box" and is_one_sided:
+            return "triangle"
+        if node.outline == "measure" and not node.dom[0].is_doubled:
+            return "dot"
+    form = _FORMS["scalar" if node.outline == "scalar" else style.shape or node.outline]
+    needs = {
+        "ket": (is_one_sided, "either inputs or outputs"),
+        "ground": (is_one_sided, "either inputs or outputs"),
+        "triangle": (min(node.n_in, node.n_out) <= 1, "one wire at most at its apex"),
+        "gate": (node.n_in == node.n_out > 0, "an output for each input"),
+    }
+    fits, what = needs.get(form, (True, ""))
+    if not fits:
+        raise DiagramError(
+            f'"{node.label}" has {node.n_in} inputs and {node.n_out} outputs, so it cannot be drawn as a {form}, '
+            f"which has {what}."
+        )
+    return form
+
+
+def _marks(gate: Generator, style: Style) -> tuple[str, ...]:
+    marks = style.marks or tuple(getattr(gate, "marks", ())) or ("box",) * gate.n_in
+    if len(marks) != gate.n_in or not set(MARKS).issuperset(marks) or set(marks) == {"wire"}:
+        raise DiagramError(
+            f'The gate "{gate.label}" needs a mark for each of its {gate.n_in} wires, out of {", ".join(MARKS)}, '
+            f"and not all wire, but it has: {' '.join(map(str, marks))}."
+        )
+    return marks
+
+
+def _keys(node: Generator) -> tuple[Any, ...]:
+    """List the keys under which a user may say something of a node, the most particular first."""
+    return (node.undaggered, node.name) if isinstance(node, Box) else (node, node.label)
 
 
 def _upright(node: Generator) -> Generator:
@@ -161,8 +265,7 @@ def _chosen(node: Generator, labels: Mapping[Any, str]) -> tuple[Any, str | None
     """Return the key under which a user gave other text for a node, and that text."""
     if not labels:
         return None, None
-    keys = (node.undaggered, node.name) if isinstance(node, Box) else (node, node.label)
-    return next(((key, labels[key]) for key in keys if key in labels), (None, None))
+    return next(((key, labels[key]) for key in _keys(node) if key in labels), (None, None))
 
 
 @singledispatch

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 Point = tuple[float, float]
 
-CORNERS = {"box": 2, "scalar": 10, "sum": 6, "frame": 3, "hole": 2, "outline": 5, "loop": 10}
-"""The radius of each rectangular shape's corners, in points. A spider's ends are half circles."""
+CORNERS = {"box": 2, "meter": 2, "scalar": 10, "sum": 6, "frame": 3, "hole": 2, "outline": 5, "loop": 10}
+"""The radius of each rectangular shape's corners, in points."""
+ROUND = frozenset({"spider", "control", "anticontrol", "target"})
+"""The shapes whose ends are half circles."""
 
 # How far along its tangents a cubic's controls lie when it follows a quarter of an ellipse.
 _KAPPA = 0.5523
@@ -25,7 +27,7 @@ Runs = tuple[Run, ...]
 
 
 class Label(NamedTuple):
-    """A `name`, `type`, `phase`, `note`, `sign` or `formula`: one line of text, whose middle is at height `y`."""
+    """A `name`, `type`, `phase`, `note`, `tag`, `sign` or `formula`: one line, whose middle is at height `y`."""
 
     kind: str
     runs: Runs
@@ -33,9 +35,12 @@ class Label(NamedTuple):
     right: float
     y: float
     tone: str = ""
-    """`closed` in a part that is only a number, `reversed` on a dark spider."""
+    """`closed` in a part that is only a number, `filled` on a light fill, `reversed` on a dark one."""
     tex: str = ""
     """Mathematics that TeX should set in the place of `runs`."""
+    size: float = 10
+    identity: str = ""
+    """That of the node which it names."""
 
     @property
     def text(self) -> str:
@@ -46,8 +51,9 @@ class Label(NamedTuple):
 class DrawnShape(NamedTuple):
     """A shape and its bounds.
 
-    A node is a `box`, `state`, `effect`, `scalar`, `sum`, `frame`, `spider`, `swap` or `loop`. A `hole` in a frame
-    holds one diagram, an `outline` holds a word's wiring, and a `bar` is part of a plot.
+    A node is a `box`, `state`, `effect`, `scalar`, `sum`, `frame`, `spider`, `swap`, `loop`, `ket`, `meter` or
+    `ground`. A gate has a `box`, `control`, `anticontrol`, `target` or `cross` on its wires. A `hole` in a frame holds
+    one diagram, an `outline` holds a word's wiring, and a `bar` is part of a plot.
     """
 
     kind: str
@@ -64,23 +70,56 @@ class DrawnShape(NamedTuple):
     """The box or the word that it stands for."""
     colour: str = ""
     """A spider's, which makes it a disc in place of a dot."""
+    fill: str = ""
+    """The colour that a style gives it."""
+    corners: tuple[Point, ...] = ()
+    """Those of a triangle or a trapezium, from the top left of the bounds. A triangle's apex is the second."""
+    line: str = ""
+    identity: str = ""
+    """The same for one node in every frame of a derivation."""
 
     @property
     def radius(self) -> float:
         """The radius of the corners."""
-        return (self.bottom - self.top) / 2 if self.kind == "spider" else CORNERS.get(self.kind, 0)
+        half = min(self.bottom - self.top, self.right - self.left) / 2
+        return half if self.kind in ROUND else min(CORNERS.get(self.kind, 0), half)
 
-    def triangle(self) -> list[Point]:
-        """Return the corners of a state, which points up, or of an effect. Other shapes are rounded rectangles."""
-        if self.kind not in ("state", "effect"):
-            return []
-        base, apex = (self.bottom, self.top) if self.kind == "state" else (self.top, self.bottom)
-        return [(self.left, base), ((self.left + self.right) / 2, apex), (self.right, base)]
+    @property
+    def centre(self) -> Point:
+        """The middle of the bounds."""
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def polygon(self) -> list[Point]:
+        """Return the corners, if it has any. Other shapes are rounded rectangles."""
+        return [(self.left + x, self.top + y) for x, y in self.corners]
+
+    def with_polygon(self, corners: Iterable[Point]) -> DrawnShape:
+        """Return this shape with other corners, and their bounds."""
+        xs, ys = zip(*corners, strict=True)
+        offsets = tuple([(x - min(xs), y - min(ys)) for x, y in zip(xs, ys, strict=True)])
+        return self._replace(left=min(xs), top=min(ys), right=max(xs), bottom=max(ys), corners=offsets)
+
+    def symbol(self) -> list[list[Point]]:
+        """Return the strokes of a target, a cross, a meter or a ground."""
+        (kind, left, top, right, bottom), (x, y) = self[:5], self.centre
+        if kind == "target":
+            return [line((left, y), (right, y)), line((x, top), (x, bottom))]
+        if kind == "cross":
+            return [line((left, top), (right, bottom)), line((left, bottom), (right, top))]
+        if kind == "meter":
+            r = 0.35 * min(right - left, bottom - top)
+            foot = y + 0.6 * r
+            dial = turn((x - r, foot), (x, foot - r)) + turn((x + r, foot), (x, foot - r))[-2::-1]
+            return [dial, line((x, foot), (x + 0.75 * r, foot - 1.35 * r))]
+        if kind == "ground":
+            a, (x, y), b = self.polygon()
+            return [line(*((u + t * (x - u), v + t * (y - v)) for u, v in (a, b))) for t in (0, 0.36, 0.72)]
+        return []
 
     @property
     def points(self) -> list[Point]:
         """The edge, as a path like a wire's."""
-        if corners := self.triangle():
+        if corners := self.polygon():
             return line(*corners, corners[0])
         (left, top, right, bottom), radius = self[1:5], self.radius
         points = [(left, top + radius)]
@@ -102,7 +141,14 @@ class Wire(NamedTuple):
     joined: int = -1
     """Its class: wires that cups, caps and spiders join have the same."""
     tone: str = ""
-    """`closed`, `axis` for a line of a plot, or `changing` for the highlight behind a wire."""
+    """`closed`; or what it is if it is no wire: a plot's `axis`, the `changing` highlight, a gate's `link`, a stroke of
+    a `symbol`, or the `edge` or `outline` of a shape that a fold has cut."""
+    line: str = ""
+    """`thick`, `dashed` or `double`."""
+    identity: str = ""
+    """The same in every frame of a derivation in which the wire keeps an end."""
+    nodes: tuple[int, ...] = ()
+    """The cups, caps and swaps that it runs through."""
 
     def curves(self) -> Iterable[tuple[Point, Point, Point, Point]]:
         """Yield each curve. A straight one has its controls at its ends."""
@@ -119,8 +165,27 @@ class Picture(NamedTuple):
     shapes: list[DrawnShape]
     labels: list[Label]
     inputs: frozenset[Point] = frozenset()
-    """Where a diagram's open wires start, at the top."""
+    """Where a diagram's open wires meet the top."""
     outputs: frozenset[Point] = frozenset()
+    """Where they meet the bottom."""
+
+    def mapped(self, width: float, height: float, place: Callable[[Point], Point], zoom: float = 1) -> Picture:
+        """Move every point. A label moves with its middle, stays upright, and grows by `zoom`."""
+        shapes, labels = [], []
+        for shape in self.shapes:
+            moved = shape.with_polygon(map(place, shape.polygon() or (shape[1:3], shape[3:5])))
+            shapes.append(moved if shape.corners else moved._replace(corners=()))
+        for label in self.labels:
+            length = label.right - label.left
+            x, y = place((label.left + length // 2, label.y))
+            left = x - length // 2 * zoom
+            labels.append(label._replace(left=left, right=left + length * zoom, y=y, size=label.size * zoom))
+        wires = [wire._replace(points=[*map(place, wire.points)]) for wire in self.wires]
+        return Picture(width, height, wires, shapes, labels)
+
+    def shrunk(self, zoom: float) -> Picture:
+        """Return a smaller copy."""
+        return self.mapped(self.width * zoom, self.height * zoom, lambda at: (at[0] * zoom, at[1] * zoom), zoom)
 
     def stretched(self, height: float, above: float) -> Picture:
         """Return a taller picture, with this much more room above, whose open wires still reach its edges."""
@@ -155,16 +220,22 @@ def turn(start: Point, end: Point) -> list[Point]:
     return [start, (x, y + _KAPPA * (to_y - y)), (to_x - _KAPPA * (to_x - x), to_y), end]
 
 
+def slide(start: Point, end: Point) -> list[Point]:
+    """Return the curve that moves sideways, and starts and ends upright."""
+    middle = (start[1] + end[1]) / 2
+    return [start, (start[0], middle), (end[0], middle), end]
+
+
 def collage(width: float, height: float, parts: Iterable[tuple[Picture, float, float]]) -> Picture:
     """Put pictures into one, each with its origin at the given x and y. Their classes of wires stay apart."""
     whole, classes = Picture(width, height, [], [], []), 0
     for part, dx, dy in parts:
-        for points, type, joined, tone in part.wires:
+        for points, type, joined, *more in part.wires:
             moved = [(x + dx, y + dy) for x, y in points]
-            whole.wires.append(Wire(moved, type, joined + classes if joined >= 0 else joined, tone))
+            whole.wires.append(Wire(moved, type, joined + classes if joined >= 0 else joined, *more))  # type: ignore[arg-type]
         for kind, left, top, right, bottom, *rest in part.shapes:
             whole.shapes.append(DrawnShape(kind, left + dx, top + dy, right + dx, bottom + dy, *rest))  # type: ignore[arg-type]
-        for kind, runs, left, right, y, tone, tex in part.labels:
-            whole.labels.append(Label(kind, runs, left + dx, right + dx, y + dy, tone, tex))
+        for kind, runs, left, right, y, *others in part.labels:
+            whole.labels.append(Label(kind, runs, left + dx, right + dx, y + dy, *others))  # type: ignore[arg-type]
         classes += max((wire.joined for wire in part.wires), default=-1) + 1
     return whole

@@ -1,36 +1,34 @@
-"""What is drawn: panels, one for each diagram of an equation or a derivation, and the strip that they make."""
+"""What is drawn: panels, one for each diagram of an equation or a derivation, at the largest size that fits."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import repeat
+from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.traversal import once
 from cupcap.errors import LimitError
-from cupcap.render.arranging import Tile, captioned, row_of, sign
-from cupcap.render.layout.figure import FigureOptions, figure
-from cupcap.render.metrics import Metrics
+from cupcap.render.arranging import sign
+from cupcap.render.layout.figure import Draughtsman, Figure, FigureOptions
+from cupcap.render.metrics import TIGHTER, Metrics
 from cupcap.render.naming import Labeller
-from cupcap.render.picture import Picture, collage
+from cupcap.render.picture import Picture
 from cupcap.render.settings import Options
-
-if TYPE_CHECKING:
-    from cupcap.rewrite.derivation import Derivation
+from cupcap.render.styles import read_styles
+from cupcap.render.telling import Stage
 
 MAX_PARTS = 100_000
-"""The most nodes and wires in one picture. Each term of a sum and each step of a derivation counts."""
+"""The most nodes and wires in one picture. Each term of a sum and each frame of a derivation counts."""
 
 
 class Panel(NamedTuple):
-    """A diagram's picture, and how the next panel follows from it."""
+    """A picture and its metrics. If it is a diagram's, it has that stage, and the sign that leads to the next."""
 
     picture: Picture
-    diagram: Diagram | None = None
-    sign: str = "="
-    rule: str = ""
-    step: str = ""
+    metrics: Metrics
+    stage: Stage | None = None
+    sign: Picture | None = None
 
 
 class Scene(NamedTuple):
@@ -39,7 +37,7 @@ class Scene(NamedTuple):
     panels: Callable[[Options, Metrics], list[Panel]]
     title: str
     steady: bool = False
-    """Whether the panels share an origin, so that what is in all of them stays in place."""
+    """Whether each panel is a step from the last, so that they share an origin and the identities of their nodes."""
 
 
 def refuse_large(parts: int) -> None:
@@ -48,9 +46,7 @@ def refuse_large(parts: int) -> None:
         raise LimitError(f"This picture has more nodes and wires than the limit of {MAX_PARTS:,}. Draw a part of it.")
 
 
-def _checked(diagrams: Iterable[Diagram]) -> list[Diagram]:
-    """List diagrams, unless they are too large to draw together."""
-
+def _check(diagrams: Iterable[Diagram]) -> None:
     @once
     def parts(diagram: Diagram) -> int:
         net = diagram.net
@@ -60,66 +56,56 @@ def _checked(diagrams: Iterable[Diagram]) -> list[Diagram]:
                 refuse_large(count := count + parts(inside))
         return count
 
-    listed, total = [], 0
+    total = 0
     for diagram in diagrams:
         refuse_large(total := total + parts(diagram))
-        listed.append(diagram)
-    return listed
 
 
-def _figure_options(diagrams: Iterable[Diagram], options: Options, metrics: Metrics) -> FigureOptions:
-    names = Labeller(_checked(diagrams), options.labels, options.math, options.types, metrics.square)
-    return FigureOptions(metrics, names, options.types, options.shade, options.room(metrics))
-
-
-def equation(diagrams: Sequence[Diagram], signs: Sequence[str] = (), notes: Sequence[str] = ()) -> Scene:
+def equation(
+    diagrams: Sequence[Diagram], signs: Sequence[str] = (), notes: Sequence[str] = (), styles: Any = None
+) -> Scene:
     """Return the scene of diagrams side by side."""
+    stages = list(map(Stage, diagrams, [*signs, ""], [*notes, ""], [*notes, ""]))
+    return staged(lambda _: stages, "Equation" if signs else "Diagram", styles, steady=False)
+
+
+def staged(
+    stages_of: Callable[[Options], list[Stage]], title: str, styles: Mapping[Any, Any] | None, steady: bool = True
+) -> Scene:
+    """Return the scene of some stages. The `styles` are those that the thing brings with it."""
 
     def panels(options: Options, metrics: Metrics) -> list[Panel]:
-        look = _figure_options(diagrams, options, metrics)
-        pictures = (figure(diagram, look).picture for diagram in diagrams)
-        return list(map(Panel, pictures, diagrams, [*signs, ""], [*notes, ""], [*notes, ""]))
+        stages = stages_of(options)
+        if options.sentence is not None:
+            stages = [Stage(options.sentence, "↦", "expand", "expand"), *stages]
+        _check(diagrams := [stage.diagram for stage in stages])
+        looks = read_styles({**(styles or {}), **options.styles})
+        names = Labeller(diagrams, options.labels, options.math, options.types, metrics.square, looks)
+        room, arrangements = options.room(metrics), dict[Hashable, Any]()
 
-    return Scene(panels, "Equation" if signs else "Diagram")
+        def attempt(metrics: Metrics) -> tuple[list[Panel], bool]:
+            """Lay every stage out, and say whether each fits on a line with its sign."""
+            signs = [sign(names.text(each.sign), metrics, names.text(each.note)).picture for each in stages[:-1]]
+            width = room - max((each.width + metrics.margin for each in signs), default=0) * (not options.is_playing)
+            look = FigureOptions(metrics, names, options.types, options.shade, width, options.is_playing, arrangements)
+            pictures = map(metrics.turned, _pictures(stages, Draughtsman(look), steady, options.highlight))
+            made = list(map(Panel, pictures, repeat(metrics), stages, [*signs, None]))
+            return made, all(panel.picture.width <= width for panel in made)
 
+        made, fits = attempt(metrics)
+        if fits or not options.width or metrics.square:
+            return made
+        *others, tightest = (each._replace(direction=metrics.direction) for each in TIGHTER)
+        made, fits = attempt(tightest)
+        return next((panels for panels, fits in map(attempt, others) if fits), made) if fits else made
 
-def derivation(steps: Derivation) -> Scene:
-    """Return the scene of a derivation. Each panel keeps the nodes that its step did not touch where they were."""
-
-    def panels(options: Options, metrics: Metrics) -> list[Panel]:
-        look = _figure_options(chain([steps.start], (step.diagram for step in steps)), options, metrics)
-        made: list[Panel] = []
-        diagram, before = steps.start, None
-        for step in steps:
-            drawn = figure(diagram, look, before, step.nested_changes)
-            made.append(Panel(drawn.picture, diagram, "=", step.rule, str(step)))
-            before = drawn.through({new: old for new, old in step.kept.items() if old not in step.nested_changes})
-            diagram = step.diagram
-        return [*made, Panel(figure(diagram, look, before).picture, diagram)]
-
-    return Scene(panels, "Derivation", steady=True)
-
-
-def strip(scene: Scene, options: Options, metrics: Metrics) -> Picture:
-    """Set the panels in lines, joined by their signs, and perhaps with their formulas beneath."""
-    panels, names, width = scene.panels(options, metrics), Labeller((), {}, options.math), options.room(metrics)
-    tiles: list[Tile] = []
-    for panel in panels:
-        tiles += Tile(panel.picture), sign(names.text(panel.sign), metrics, names.text(panel.rule))
-    picture = row_of(tiles[:-1], metrics, width, level_tops=scene.steady) if panels[1:] else panels[0].picture
-    shown = panels[-1:] if scene.steady else panels
-    if options.formula and (diagrams := [panel.diagram for panel in shown if panel.diagram is not None]):
-        from cupcap.render.captions import formulas
-
-        signs = [panel.sign for panel in shown[:-1]]
-        picture = captioned(picture, formulas(diagrams, signs, metrics, max(width, picture.width)), metrics)
-    return picture
+    return Scene(panels, title, steady)
 
 
-def slides(panels: Sequence[Panel], scene: Scene) -> list[Picture]:
-    """Return the panels' pictures, all of one size."""
-    width, height = max(panel.picture.width for panel in panels), max(panel.picture.height for panel in panels)
-    return [
-        collage(width, height, [(picture.stretched(height, 0), 0 if scene.steady else (width - picture.width) // 2, 0)])
-        for picture, *_ in panels
-    ]
+def _pictures(stages: Sequence[Stage], draughtsman: Draughtsman, steady: bool, highlight: bool) -> Iterable[Picture]:
+    before: Figure | None = None
+    kept: Mapping[int, int] = {}
+    for stage in stages:
+        drawn = draughtsman.figure(stage.diagram, stage.changes if highlight else None, before, kept)
+        yield drawn.picture
+        before, kept = drawn if steady and stage.sign == "=" else None, stage.kept

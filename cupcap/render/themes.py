@@ -12,15 +12,17 @@ PADDING = 4
 GLOW = 7.0
 """The width of the highlight on what is about to change."""
 DASHES = (3.0, 2.0)
-FILLED = frozenset({"box", "state", "effect", "scalar"})
+FILLED = frozenset({"box", "state", "effect", "scalar", "meter"})
 """The shapes whose fill shows their tone."""
 BACKDROPS = frozenset({"sum", "frame", "hole"})
 """The shapes that lie behind the wires, because they hold diagrams."""
+UNEDGED = frozenset({"swap", "ket", "ground", "cross"})
+"""The shapes of which only the wires, the name or the symbol is seen."""
+THICK = 2.4
+"""How many times wider a thick line is."""
 
 _GREEN, _RED, _GREY = "#ccf5cc", "#f29393", "#bdbdbd"
-SPIDER_FILLS = {
-    "Z": _GREEN,
-    "X": _RED,
+FILLS = {
     "green": _GREEN,
     "red": _RED,
     "grey": _GREY,
@@ -33,6 +35,7 @@ SPIDER_FILLS = {
     "purple": "#cfaaf0",
 }
 """The same in every theme. The red is much darker than the green, so that the two differ without colour too."""
+SPIDER_FILLS = {"Z": _GREEN, "X": _RED, **FILLS}
 OTHER_FILL = "#e6e1d3"
 """The fill of a spider whose colour is none of those, and so is written on it."""
 
@@ -72,19 +75,32 @@ class Pen(NamedTuple):
     width: float
     fill: str = ""
     dashed: bool = False
+    cap: str = "round"
 
 
 def layers(picture: Picture) -> tuple[list[DrawnShape], list[DrawnShape]]:
-    """Return the shapes to paint behind the wires, and those in front. A swap is only its wires."""
+    """Return the shapes to paint behind the wires, and those in front."""
     behind = [shape for shape in picture.shapes if shape.kind in BACKDROPS]
-    return behind, [shape for shape in picture.shapes if shape.kind not in BACKDROPS and shape.kind != "swap"]
+    return behind, [shape for shape in picture.shapes if shape.kind not in BACKDROPS and shape.kind not in UNEDGED]
+
+
+def symbols(picture: Picture) -> list[Wire]:
+    """Return the strokes that lie over the shapes."""
+    marked = (shape for shape in picture.shapes if shape.kind in ("target", "cross", "meter", "ground"))
+    return [Wire(path, tone="symbol") for shape in marked for path in shape.symbol()]
+
+
+def tone_on(fill: str) -> str:
+    """Return the tone of a label that can be read on a fill."""
+    red, green, blue = bytes.fromhex(fill[1:])
+    return "reversed" if 0.3 * red + 0.59 * green + 0.11 * blue < 120 else "filled"
 
 
 class Palette:
     """A theme applied to some pictures. Nouns and sentences always have the first two colours."""
 
-    def __init__(self, theme: Theme, *pictures: Picture) -> None:
-        self.theme = theme
+    def __init__(self, theme: Theme, *pictures: Picture, weight: float = 1) -> None:
+        self.theme, self.weight, self._line = theme, weight, round(0.9 * weight, 2)
         names = {thing.type for picture in pictures for things in (picture.wires, picture.shapes) for thing in things}
         names.discard("")
         standard = ["n", "s"] if names & {"n", "s"} else []
@@ -95,37 +111,57 @@ class Palette:
         """Yield a picture's wires and shapes with their pens, from the back to the front."""
         behind, in_front = layers(picture)
         yield from ((shape, self.shape(shape)) for shape in behind)
-        yield from ((shape, Pen(self.theme.glow, GLOW, self.theme.glow)) for shape in in_front if shape.changing)
-        yield from ((wire, self.wire(wire)) for wire in picture.wires)
+        glow = self.wire(Wire([], tone="changing"))._replace(fill=self.theme.glow)
+        yield from ((shape, glow) for shape in in_front if shape.changing)
+        for wire in picture.wires:
+            yield wire, self.wire(wire)
+            if wire.line == "double":
+                yield Wire(wire.points), Pen(self.theme.paper, self.gap, cap="butt")
         yield from ((shape, self.shape(shape)) for shape in in_front)
+        yield from ((wire, self.wire(wire)) for wire in symbols(picture))
+
+    @property
+    def gap(self) -> float:
+        """The room between the two lines of a double wire."""
+        return round(1.5 * self._line, 2)
 
     def wire(self, wire: Wire) -> Pen:
         """Return the pen for a wire."""
+        theme = self.theme
         if wire.tone == "changing":
-            return Pen(self.theme.glow, GLOW)
-        if wire.tone:
-            return Pen(self.theme.faint, 0.5 if wire.tone == "axis" else 0.9)
-        return Pen(self.types.get(wire.type, self.theme.ink), 1.1 if self.types else 0.9)
+            return Pen(theme.glow, round(GLOW * self.weight**2, 1))
+        if wire.tone in ("axis", "outline"):
+            return Pen(theme.faint, 0.5, dashed=wire.tone == "outline")
+        ink = theme.faint if wire.tone == "closed" else self.types.get(wire.type, theme.ink)
+        width = self._line + 0.2 * bool(self.types and not wire.tone)
+        widths = {"thick": THICK * self._line, "double": 2 * self._line + self.gap}
+        cap = "butt" if wire.line == "double" else "round"
+        return Pen(ink, round(widths.get(wire.line, width), 2), "", wire.line == "dashed", cap)
 
     def shape(self, shape: DrawnShape) -> Pen:
         """Return the pen for a shape."""
-        theme = self.theme
+        theme, kind = self.theme, shape.kind
         ink = theme.faint if shape.tone == "closed" else self.types.get(shape.type, theme.ink)
-        if shape.kind in FILLED:
-            return Pen(ink, 0.9, {"carrier": theme.carrier, "closed": theme.paper}.get(shape.tone, theme.fill))
+        width = round(self._line * (2 if shape.line == "thick" else 1), 2)
+        if kind in FILLED:
+            fill = {"carrier": theme.carrier, "closed": theme.paper}.get(shape.tone, theme.fill)
+            return Pen(ink, width, shape.fill or fill)
         if shape.colour:
-            return Pen(ink, 0.9, SPIDER_FILLS.get(shape.colour, OTHER_FILL))
-        if shape.kind in BACKDROPS:
-            fill = theme.glow if shape.changing else {"frame": theme.frame, "hole": theme.paper}.get(shape.kind, "")
-            return Pen(theme.faint, 0.6, fill) if shape.kind == "hole" else Pen(ink, 0.9, fill)
-        if shape.kind == "outline":
+            return Pen(ink, width, shape.fill or SPIDER_FILLS.get(shape.colour, OTHER_FILL))
+        if kind in ("anticontrol", "target"):
+            return Pen(ink, width, theme.paper)
+        if kind in BACKDROPS:
+            fill = shape.fill or {"frame": theme.frame, "hole": theme.paper}.get(kind, "")
+            fill = theme.glow if shape.changing else fill
+            return Pen(theme.faint, 0.6, fill) if kind == "hole" else Pen(ink, width, fill)
+        if kind == "outline":
             return Pen(theme.faint, 0.6, dashed=True)
-        return Pen(ink, 0.9) if shape.kind == "loop" else Pen("", 0, ink)
+        return Pen(ink, width) if kind == "loop" else Pen("", 0, ink)
 
     def label(self, label: Label) -> str:
         """Return the colour of a label."""
-        if label.kind == "phase":
+        if label.kind == "phase" or label.tone in ("filled", "reversed"):
             return "#ffffff" if label.tone == "reversed" else "#000000"
         if label.tone == "closed":
             return self.theme.faint
-        return self.theme.soft if label.kind in ("type", "note") else self.theme.ink
+        return self.theme.soft if label.kind in ("type", "note", "tag") else self.theme.ink

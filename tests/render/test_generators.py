@@ -235,7 +235,7 @@ def test_a_users_own_kinds_are_drawn_by_what_they_say_of_themselves():
     drawn = picture(Gate(n, n @ n) >> Swap(n, n) >> Product("m", n @ n, n) >> Holder(n, n))
     assert sorted(shape.kind for shape in drawn.shapes) == ["box", "box", "frame", "hole", "spider", "swap"]
     assert {"<gate>", "m", "holder to draw", "f"} <= {label.text for label in drawn.labels}
-    with pytest.raises(CupcapError, match=r"star to draw.*box, dot, frame"):
+    with pytest.raises(CupcapError, match=r"star to draw.*box, dot, triangle"):
         picture(Star(n, n))
 
 
@@ -247,7 +247,7 @@ def test_a_dot_whose_legs_do_not_commute_keeps_their_order():
 @pytest.mark.parametrize("hold", [lambda d: Frame("not", n, n, f, d), lambda d: Frame("not", n, n, f + d)])
 def test_a_step_inside_a_frame_lights_up_what_it_changes_there(hold):
     snake, spiders = n @ Cap(n.r, n) >> Cup(n, n.r) @ n, Spider(n, 1, 1, "X", 0.25) >> Spider(n, 1, 1, "X", 0.5)
-    drawn = derive(hold(spiders >> f >> snake)).draw(width=10_000).picture()
+    drawn = derive(hold(spiders >> f >> snake)).draw(width=10_000, steps="all").picture()
     assert names(drawn).count("not") == 3
     assert names(drawn, "phase")[-1] == "3π/4"
     assert [shape.kind for shape in drawn.shapes if shape.changing] == ["spider", "spider"]

@@ -27,9 +27,6 @@ from cupcap import (
     separate,
 )
 from cupcap.diagrams.sentences import join_words
-from cupcap.render import scenes
-from cupcap.render.metrics import POINTS
-from cupcap.render.settings import Options
 from tests.oracle import diagrams, layered, n, s
 from tests.render.geometry import crossings, faults, holds, legs, polyline
 
@@ -207,7 +204,7 @@ def test_a_wire_crosses_above_a_fan_and_not_below(fan):
 
 def test_a_dot_sits_on_a_leg_that_it_would_only_just_miss():
     steps = derive(expand(parse("games that kids play", LEXICON)))
-    third = scenes.derivation(steps).panels(Options(), POINTS)[2].picture
+    third = picture(steps.result)
     (output,) = (wire for wire in third.wires if wire.points[-1] in third.outputs)
     assert len({x for x, _ in output.points}) == 1
 

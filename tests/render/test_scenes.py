@@ -24,9 +24,6 @@ from cupcap import (
     parse,
     separate,
 )
-from cupcap.render import scenes
-from cupcap.render.metrics import POINTS
-from cupcap.render.settings import Options
 from tests.oracle import diagrams, n
 from tests.render.geometry import crossings, faults
 from tests.render.test_layout import LEXICON, SENTENCES, names, shapes
@@ -36,7 +33,7 @@ SNAKE = n @ Cap(n.r, n) >> Cup(n, n.r) @ n
 
 
 def frames(derivation):
-    return [frame.picture for frame in scenes.derivation(derivation).panels(Options(), POINTS)]
+    return derivation.draw()._slides()[1]
 
 
 @settings(max_examples=25)
@@ -71,7 +68,7 @@ def test_a_fused_spider_stands_over_the_box_that_it_feeds():
 
 def test_a_derivation_wraps_and_has_its_rule_over_each_sign():
     derivation = derive(expand(parse("games that kids play", LEXICON)))
-    narrow, wide = (derivation.draw(width=width).picture() for width in (400, 10_000))
+    narrow, wide = (derivation.draw(width=width, steps="all").picture() for width in (400, 10_000))
     assert narrow.width <= 400 < wide.width
     assert names(wide, "sign") == ["="] * len(derivation)
     assert names(wide, "note") == [step.rule for step in derivation]

@@ -46,23 +46,16 @@ def columns_of(
     A dot that comes out far nearer to one of its middle legs than to the other is then put on that leg.
     """
     spiders = {index: vertex for index, vertex in enumerate(arranged.sketch.vertices) if vertex.kind == "spider"}
-    upright = {
-        (index, strand)
-        for index in spiders.keys() & kept.keys()
-        for legs, places in ((spiders[index].ins, kept[index].ins), (spiders[index].outs, kept[index].outs))
-        for strand, x in zip(legs, places, strict=False)
-        if x == kept[index].x
-    }
-    columns, x, width = _Columns(arranged, sizes, labels, metrics, kept, upright).solve(y)
+    columns, x, width = _Columns(arranged, sizes, labels, metrics, kept, set()).solve(y)
     lopsided = {
         (index, near)
-        for index in spiders.keys() - kept.keys()
+        for index in spiders
         for legs in (spiders[index].ins, spiders[index].outs)
         for near, far in permutations(_middle(legs), 2)
         if abs(columns[near] - x[index]) <= min(metrics.pitch, abs(columns[far] - x[index]) / _LOPSIDED)
     }
     if lopsided:
-        return _Columns(arranged, sizes, labels, metrics, kept, upright | lopsided).solve(y)
+        return _Columns(arranged, sizes, labels, metrics, kept, lopsided).solve(y)
     return columns, x, width
 
 
@@ -85,9 +78,7 @@ class _Columns:
     ) -> None:
         self.arranged, self.sizes, self.labels, self.metrics, self.upright = arranged, sizes, labels, metrics, upright
         self.vertices, self.kept = arranged.sketch.vertices, kept
-        self.held = {
-            strand for index in kept if self.vertices[index].kind in SOLID for strand in self.vertices[index].ins
-        }
+        self.held = {strand for index in kept for strand in self.vertices[index].ins}
         # The unknowns are the strands, and then each vertex's left side, centre and right side.
         self.first = len(arranged.sketch.wires)
         self.same = list(range(self.first + 3 * len(self.vertices)))
@@ -117,7 +108,7 @@ class _Columns:
     def _shape(self, index: int, vertex: Vertex) -> None:
         """Centre a vertex's legs on it, and keep both between its sides."""
         left, centre, right = self._unknowns(index)
-        (side, _, _, shift, ports), wires = self.sizes[index], self.arranged.sketch.wires
+        (side, _, _, shift, ports, reaches), wires = self.sizes[index], self.arranged.sketch.wires
         if vertex.kind in ("lid", "floor"):
             inner, passing = (vertex.outs, vertex.ins) if vertex.kind == "lid" else (vertex.ins, vertex.outs)
             for a, b in zip(inner[len(inner) - len(passing) - 1 : -1], passing, strict=True):
@@ -130,9 +121,16 @@ class _Columns:
             self._match_ports(centre, vertex.ins, ports[0])
             self._match_ports(centre, vertex.outs, ports[1])
             return
-        if vertex.kind == "swap":
+        if vertex.kind == "swap" or reaches:
             for a, b in zip(vertex.ins, vertex.outs, strict=True):
                 self._align(a, b)
+        if reaches:
+            legs, gap = vertex.ins, 2 * self.metrics.clearance
+            self.demands += (left, legs[0], reaches[0]), (legs[-1], right, reaches[-1])
+            self.demands += [(legs[at], b, sum(reaches[at : at + 2]) + gap) for at, b in enumerate(legs[1:])]
+            self.pulls += (legs[0], 8), (legs[-1], -8)
+            self._align(legs[0], centre)
+            return
         for legs in (vertex.ins, vertex.outs) if vertex.kind != "jog" else ():
             if not legs:
                 continue
@@ -183,7 +181,7 @@ class _Columns:
             if kind == "dot":
                 if vertex.kind == "spider" and index in self.arranged.plane.crossed:
                     yield _Extent(centre, y[index], y[index], half + size.side, half + size.side)
-            elif vertex.kind not in ("top", "bottom", "cup", "cap"):
+            elif vertex.kind not in ("top", "bottom", "cup", "cap", "through"):
                 top, bottom = y[index] - size.above - pad - _INSTANT, y[index] + size.below + pad + _INSTANT
                 if not vertex.ins and not vertex.outs:
                     top, bottom = 0, y[BOTTOM]
@@ -221,7 +219,7 @@ class _Columns:
         for unknown, weight in self.pulls:
             pull[roots[unknown]] += weight
         order = in_order(forward)
-        low, fixed = self._hold(forward, backward, order, roots)
+        low, fixed = self._hold(forward, order, roots)
         high = _limits(backward, order, low, fixed)
         left, right = low[:], high[:]
         for at in reversed(order):
@@ -237,35 +235,16 @@ class _Columns:
                 centres[index] = sum(x[strand] for strand in (vertex.ins + vertex.outs)[:2]) // 2
         return x[: self.first], centres, low[_RIGHT_EDGE]
 
-    def _hold(self, forward: Edges, backward: Edges, order: list[int], roots: list[int]) -> tuple[list[int], set[int]]:
-        """Pack to the left, but leave solid nodes where they were, and then any others that still fit there."""
+    def _hold(self, forward: Edges, order: list[int], roots: list[int]) -> tuple[list[int], set[int]]:
+        """Pack to the left, but leave nodes where they were."""
         least, fixed = [0] * len(roots), {roots[_LEFT_EDGE], roots[_RIGHT_EDGE]}
-        wishes: dict[int, int] = {}
         for index, spot in self.kept.items():
             vertex, centre = self.vertices[index], self._unknowns(index)[1]
-            places = [
-                (centre, spot.x),
-                *zip(vertex.ins, spot.ins, strict=False),
-                *zip(vertex.outs, spot.outs, strict=False),
-            ]
-            for unknown, x in places:
-                if vertex.kind in SOLID:
-                    least[roots[unknown]] = max(least[roots[unknown]], x)
-                    fixed.add(roots[unknown])
-                else:
-                    wishes[roots[unknown]] = x
-        low = longest_paths(forward, order, least)
-        if not wishes:
-            return low, fixed
-        width, low[_RIGHT_EDGE] = low[_RIGHT_EDGE], low[_RIGHT_EDGE] + max(wishes.values())
-        high, low[_RIGHT_EDGE] = _limits(backward, order, low, fixed), width
-        for at in order:
-            if at in wishes and at not in fixed and low[at] <= wishes[at] <= high[at]:
-                low[at] = wishes[at]
-                fixed.add(at)
-            for target, distance in forward[at]:
-                low[target] = max(low[target], low[at] + distance)
-        return low, fixed
+            legs = *zip(vertex.ins, spot.ins, strict=False), *zip(vertex.outs, spot.outs, strict=False)
+            for unknown, x in (centre, spot.x), *legs:
+                least[roots[unknown]] = max(least[roots[unknown]], x)
+                fixed.add(roots[unknown])
+        return longest_paths(forward, order, least), fixed
 
 
 def _limits(backward: Edges, order: list[int], low: list[int], fixed: set[int]) -> list[int]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,90 +13,128 @@ from cupcap.diagrams.net import Net
 from cupcap.diagrams.traversal import once
 from cupcap.render.arranging import sign
 from cupcap.render.layout.columns import columns_of
+from cupcap.render.layout.gates import gate_links
 from cupcap.render.layout.heights import heights
+from cupcap.render.layout.identities import Identities, matched, within
 from cupcap.render.layout.insides import holes_of_frame, terms_of_sum
 from cupcap.render.layout.marks import Mark, level_names
-from cupcap.render.layout.outlines import vertex_kind
+from cupcap.render.layout.outlines import vertex_kinds
 from cupcap.render.layout.placing import SOLID, Spot
 from cupcap.render.layout.routes import Routes
 from cupcap.render.layout.sketch import BOTTOM, TOP, UNSEEN, Vertex
 from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.layout.untangling import arrange
 from cupcap.render.metrics import Metrics
-from cupcap.render.naming import Labeller
-from cupcap.render.picture import DrawnShape, Label, Picture, Point, Runs, Wire, collage
+from cupcap.render.naming import Labeller, Marking, pure
+from cupcap.render.picture import DrawnShape, Label, Picture, Point, Runs, Wire, collage, line
 from cupcap.render.runs import plain, type_runs
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Changes
 
+_BLANK = Marking(())
+_BENDS = frozenset({"cup", "cap", "swap", "through"})
 
-class FigureOptions:
-    """What is the same for all the diagrams of one picture. The terms of a sum wrap at `width`."""
 
-    def __init__(self, metrics: Metrics, names: Labeller, types: bool, shade: bool | None, width: float) -> None:
-        self.metrics, self.names, self.types, self.shade, self.width = metrics, names, types, shade, width
-        self.shared_interior = once(self.interior)
+class FigureOptions(NamedTuple):
+    """What is the same for all the diagrams of one picture. Sums and frames wrap at `width`."""
 
-    def interior(self, node: Generator, changes: Mapping[int, Changes] | None = None) -> Picture:
-        """Return what is drawn within a sum or a frame. `changes` has those of each inside."""
-        changes, metrics = changes or {}, self.metrics
-        insides = [figure(part, self, None, changes.get(at)).picture for at, part in enumerate(node.inside)]
+    metrics: Metrics
+    names: Labeller
+    types: bool
+    shade: bool | None
+    width: float
+    holds: bool
+    """Whether nodes stay where they were in the figure before."""
+    arrangements: dict[Hashable, Arrangement]
+    """Those found so far. They do not depend on the metrics, so a tighter attempt can use them again."""
+
+
+class Figure(NamedTuple):
+    """A diagram's picture, which runs down, and what the picture of the next step may take over from it."""
+
+    picture: Picture
+    identities: Identities
+    spots: Mapping[int, Spot] = {}
+    insides: Mapping[int, Sequence[Figure]] = {}
+    crossings: int = 0
+    """How often its wires cross, at swaps too."""
+
+
+class _Interior(NamedTuple):
+    picture: Picture
+    figures: list[Figure]
+
+
+class Draughtsman:
+    """Lays diagrams out, and each sum or frame that recurs in them only once."""
+
+    def __init__(self, look: FigureOptions) -> None:
+        self.look, self._shared_interior = look, once(self._interior)
+
+    def figure(
+        self,
+        diagram: Diagram,
+        changes: Changes | None = None,
+        before: Figure | None = None,
+        kept: Mapping[int, int] | None = None,
+    ) -> Figure:
+        """Lay out a diagram, with the nodes in `changes` marked. `kept` gives the numbers that nodes had `before`."""
+        look, net, changes = self.look, diagram.net, changes or {}
+        kept = (kept or matched(before.identities.net, net)) if before else {}
+        identities = Identities(net, before and before.identities, kept)
+        interiors = {}
+        for at, node in enumerate(map(pure, net.nodes)):
+            if node.depth:
+                earlier = before.insides.get(kept.get(at, -1), ()) if before else ()
+                is_new = not changes.get(at) and not earlier
+                interiors[at] = (
+                    self._shared_interior(node) if is_new else self._interior(node, changes.get(at), earlier)
+                )
+        insides = {at: interior.figures for at, interior in interiors.items()}
+        if interiors and net.sole_node() is not None and net.nodes[0].outline == "sum":
+            return Figure(interiors[0].picture, identities, {}, insides)
+        if not net.nodes and not diagram.dom:
+            return Figure(look.metrics.turned(sign(plain("1"), look.metrics).picture), identities)
+        changing = {at for at, inner in changes.items() if not inner}
+        kinds = vertex_kinds(net, look.names, changing if len(changing) == 1 else ())
+        spots = before.spots if before and look.holds else {}
+        held = {new: spots[old] for new, old in kept.items() if old in spots and kinds[new] in SOLID}
+        # A step seldom undoes a crossing, so there is little use in searching every slide for fewer.
+        enough = max(before.crossings - kinds.count("swap"), 0) if before and look.holds else 0
+        pictures = {at: within(identities.nodes[at], interior.picture) for at, interior in interiors.items()}
+
+        def placed(jogs: list[int]) -> _PlacedNet:
+            if (key := (id(diagram), kinds, *jogs)) not in look.arrangements:
+                look.arrangements[key] = arrange(net, kinds, jogs, enough)
+            return _PlacedNet(diagram, look, pictures, held, look.arrangements[key])
+
+        needed, possible = _misaligned(net, kinds, held) if held else ([], [])
+        layout = placed(needed)
+        if layout.displaced and possible:
+            layout = min(layout, placed(needed + possible), key=lambda each: each.displaced)
+        return layout.figure(changing, identities)._replace(insides=insides)
+
+    def _interior(
+        self, node: Generator, changes: Mapping[int, Changes] | None = None, before: Sequence[Figure] = ()
+    ) -> _Interior:
+        """Return what is drawn within a sum or a frame. `changes` and `before` have something for each inside."""
+        metrics, earlier = self.look.metrics, dict(enumerate(before))
+        figures = [self.figure(part, (changes or {}).get(at), earlier.get(at)) for at, part in enumerate(node.inside)]
+        insides = [within(str(at), drawn.picture) for at, drawn in enumerate(figures)]
+        width = self.look.width - 2 * (metrics.margin + metrics.clearance)
         if node.outline == "sum":
-            return terms_of_sum(insides, metrics, self.width)
+            return _Interior(terms_of_sum(insides, metrics, width), figures)
         # The picture of a sum has no open wires, whatever its type.
         ends = [
             (part.dom, part.cod, len(drawn.inputs), len(drawn.outputs))
             for part, drawn in zip(node.inside, insides, strict=True)
         ]
-        through = ends == [(node.dom, node.cod, node.n_in, node.n_out)]
-        is_reflected = isinstance(node, Box) and node.is_dagger
-        return holes_of_frame(self.names.node(node).runs, insides, metrics, through and not is_reflected)
+        through = ends == [(node.dom, node.cod, node.n_in, node.n_out)] and not getattr(node, "is_dagger", False)
+        return _Interior(holes_of_frame(self.look.names.node(node).runs, insides, metrics, through, width), figures)
 
 
-class Figure(NamedTuple):
-    """A diagram's picture, and where each of its nodes is."""
-
-    picture: Picture
-    spots: dict[int, Spot]
-    crossings: int = 0
-    """How often its wires cross, at swaps too."""
-
-    def through(self, kept: Mapping[int, int]) -> Figure:
-        """Return what a step leaves of this figure. `kept` maps its untouched nodes to the numbers that they had."""
-        return self._replace(spots={new: self.spots[old] for new, old in kept.items() if old in self.spots})
-
-
-def figure(
-    diagram: Diagram, look: FigureOptions, before: Figure | None = None, changes: Changes | None = None
-) -> Figure:
-    """Lay out a diagram. Nodes stay in the spots that they had `before` if they can. Those in `changes` are marked."""
-    nodes, changes = diagram.net.nodes, changes or {}
-    interiors = {
-        at: look.interior(node, changes[at]) if changes.get(at) else look.shared_interior(node)
-        for at, node in enumerate(nodes)
-        if node.depth
-    }
-    if interiors and diagram.net.sole_node() is not None and nodes[0].outline == "sum":
-        return Figure(interiors[0], {})
-    if not nodes and not diagram.dom:
-        return Figure(sign(plain("1"), look.metrics).picture, {})
-    kept = before.spots if before else {}
-    # A step seldom undoes a crossing, so there is little use in searching every frame for fewer.
-    enough = max(before.crossings - _swaps(nodes), 0) if before else 0
-    needed, possible = _misaligned(diagram, kept) if kept else ([], [])
-    layout = _PlacedNet(diagram, look, interiors, kept, arrange(diagram.net, needed, enough))
-    if layout.displaced and possible:
-        bent = _PlacedNet(diagram, look, interiors, kept, arrange(diagram.net, needed + possible, enough))
-        layout = min(layout, bent, key=lambda each: each.displaced)
-    return layout.figure({at for at, within in changes.items() if not within})
-
-
-def _swaps(nodes: Sequence[Generator]) -> int:
-    return sum(node.outline == "swap" for node in nodes)
-
-
-def _misaligned(diagram: Diagram, kept: Mapping[int, Spot]) -> tuple[list[int], list[int]]:
+def _misaligned(net: Net, kinds: Sequence[str], kept: Mapping[int, Spot]) -> tuple[list[int], list[int]]:
     """List the wires that must bend if the solid nodes at both of their ends are to stay where they were.
 
     List also those that may have to: they reach such a node from a spider, which has its other legs to suit.
@@ -104,11 +142,11 @@ def _misaligned(diagram: Diagram, kept: Mapping[int, Spot]) -> tuple[list[int], 
     spiders: list[int] = []
     starts: dict[int, int] = {}
     ends: dict[int, int] = {}
-    for index, (node, ins, outs) in enumerate(diagram.net.legs()):
-        if index in kept and vertex_kind(node) in SOLID:
+    for index, (_, ins, outs) in enumerate(net.legs()):
+        if index in kept:
             ends.update(zip(ins, kept[index].ins, strict=False))
             starts.update(zip(outs, kept[index].outs, strict=False))
-        elif node.outline == "dot":
+        elif kinds[index] == "spider":
             spiders += outs
     return [wire for wire, x in starts.items() if ends.get(wire, x) != x], [wire for wire in spiders if wire in ends]
 
@@ -128,79 +166,85 @@ class _PlacedNet:
         self.upright = {v.lid for v in self.vertices if isinstance(box := self._node(v), Box) and not box.is_dagger}
         self.marks = [self._mark(vertex, interiors) for vertex in self.vertices]
         self.typed = self._typed_strands() if look.types else {}
-        widths = [0] * len(self.sketch.wires)
+        widths, lengths = [0] * len(self.sketch.wires), [0] * len(self.sketch.wires)
         for strand, runs in self.typed.items():
-            widths[strand] = metrics.width(runs, "type")
-        held = {i: kept[v.node] for i, v in enumerate(self.vertices) if v.node in kept and v.kind != "dissolved"}
+            widths[strand], lengths[strand] = metrics.extent(runs, "type")
+            if metrics.sideways and not metrics.square:
+                # A line of text has room to spare above and below it, and none at its ends.
+                widths[strand], lengths[strand] = widths[strand] - 4, lengths[strand] + 2
+        self.widths, self.lengths = widths, lengths
+        held = {index: kept[vertex.node] for index, vertex in enumerate(self.vertices) if vertex.node in kept}
         for bends in False, True:
             sizes = [mark.size(bends) for mark in self.marks]
-            y, clear = heights(arranged, sizes, widths, metrics, held)
+            y, clear = heights(arranged, sizes, lengths, metrics, held)
             level_names(arranged, sizes, y)
             columns, x, self.width = columns_of(arranged, sizes, widths, metrics, y, held)
             self.routes = Routes(self.sketch, sizes, columns, x, y, clear, metrics)
             if not interiors or self.routes.has_straight_leads():
                 break
-        self.displaced = sum(
-            abs(x[i] - spot.x) > metrics.dot for i, spot in held.items() if self.vertices[i].kind in SOLID
-        )
+        self.displaced = sum(abs(x[index] - spot.x) > metrics.dot for index, spot in held.items())
 
     def _node(self, vertex: Vertex) -> Generator | None:
-        return self.net.nodes[vertex.node] if vertex.node >= 0 else None
+        return pure(self.net.nodes[vertex.node]) if vertex.node >= 0 else None
 
     def _mark(self, vertex: Vertex, interiors: Mapping[int, Picture]) -> Mark:
         names, metrics = self.look.names, self.look.metrics
         node, lid = self._node(vertex), None if vertex.lid is None else self.vertices[vertex.lid]
-        if vertex.node in interiors:
-            return Mark(vertex, (), metrics, interior=interiors[vertex.node])
+        if node is not None and vertex.node in interiors:
+            return Mark(vertex, names.node(node)._replace(runs=()), metrics, interiors[vertex.node])
         if node is not None:
-            runs, colour, type = names.node(node, lid.word if lid else "")
-            return Mark(vertex, runs, metrics, colour, type)
+            return Mark(vertex, names.node(node, lid.word if lid else ""), metrics)
         # A word's name is over its lid, or under its floor if it is reflected.
         if vertex.kind == "lid" and not vertex.ins:
-            return Mark(vertex, names.word(vertex.word), metrics)
+            return Mark(vertex, Marking(names.word(vertex.word)), metrics)
         if vertex.kind == "floor" and lid and lid.ins:
             dagger = plain("" if vertex.lid in self.upright else "†", "raised")
-            return Mark(vertex, names.word(vertex.word) + dagger, metrics)
-        return Mark(vertex, (), metrics)
+            return Mark(vertex, Marking(names.word(vertex.word) + dagger), metrics)
+        return Mark(vertex, _BLANK, metrics)
 
     def _typed_strands(self) -> dict[int, Runs]:
-        """A type is written where a wire starts, or where it leaves an outline."""
+        """A type is written where a wire starts, or where it leaves an outline. A gate's wires only pass through it."""
         return {
             strand: type_runs(self.types[self.sketch.wires[strand]])
-            for vertex in self.vertices
-            if vertex.kind in ("top", "floor") or (vertex.node >= 0 and vertex.lid is None and vertex.kind != "swap")
+            for vertex, mark in zip(self.vertices, self.marks, strict=True)
+            if vertex.kind in ("top", "floor")
+            or (vertex.node >= 0 and vertex.lid is None and vertex.kind not in ("swap", "through"))
+            if mark.form not in ("gate", "ket", "meter")
             for strand in vertex.outs
         }
 
-    def figure(self, changing: Collection[int]) -> Figure:
+    def figure(self, changing: Collection[int], identities: Identities) -> Figure:
         _, sizes, columns, x, y, _, metrics = self.routes
         node_tones, wire_tones = self._tones()
-        picture = Picture(self.width, y[BOTTOM] + metrics.square, list(self._wires(wire_tones, changing)), [], [])
+        wires = list(self._wires(wire_tones, changing, identities))
+        picture = Picture(self.width, y[BOTTOM] + metrics.square, wires, [], [])
         parts = [(picture, 0.0, 0.0)]
         spots: dict[int, Spot] = {}
         carrying = {vertex.lid for vertex in self.vertices if vertex.node >= 0 and node_tones[vertex.node] != "closed"}
         for index, vertex in enumerate(self.vertices):
             if vertex.kind == "floor":
                 self._outline(picture, index, "" if vertex.lid in carrying else "closed")
-            elif vertex.node >= 0 and vertex.kind != "dissolved":
+            elif vertex.node >= 0 and (vertex.kind in SOLID or vertex.kind in ("spider", "swap")):
+                node = vertex.node
+                shape = self._shapes(picture, index, node_tones[node], node in changing, identities.nodes[node])[0]
                 ins, outs = (tuple(map(columns.__getitem__, legs)) for legs in (vertex.ins, vertex.outs))
                 # A triangle that had to stretch over something may shrink again.
                 stretched = vertex.kind == "state" and outs[-1] - outs[0] > 2 * metrics.pitch * len(outs)
-                spots[vertex.node] = Spot(x[index], y[index], ins, () if stretched else outs)
-                shape = self._shape(picture, index, node_tones[vertex.node], vertex.node in changing)
-                if shape and (interior := self.marks[index].interior):
+                spots[node] = Spot(x[index], y[index], ins, () if stretched else outs)
+                leads: Iterator[tuple[int, list[Point]]] = self._passing(index)
+                if interior := self.marks[index].interior:
                     middle = x[index] + sizes[index].shift if sizes[index].ports else (shape.left + shape.right) // 2
                     left, top = middle - interior.width // 2, y[index] - interior.height // 2
                     parts.append((interior, left, top))
                     leads = self.routes.leads(index, interior, left, top)
-                    picture.wires.extend(self._wire(strand, path, wire_tones) for strand, path in leads)
+                picture.wires.extend(self._wire(strand, path, wire_tones) for strand, path in leads)
             elif vertex.kind == "swap":
-                self._shape(picture, index, "", changing=False)
+                self._shapes(picture, index, "", False, "")
             picture.labels.extend(self._types(index, wire_tones))
         inputs = frozenset((columns[strand], y[TOP]) for strand in self.vertices[TOP].outs)
         outputs = frozenset((columns[strand], y[BOTTOM]) for strand in self.vertices[BOTTOM].ins)
         picture = collage(picture.width, picture.height, parts) if parts[1:] else picture
-        return Figure(picture._replace(inputs=inputs, outputs=outputs), spots, self.crossings)
+        return Figure(picture._replace(inputs=inputs, outputs=outputs), identities, spots, {}, self.crossings)
 
     def _tones(self) -> tuple[list[str], list[str]]:
         """Grey the closed parts and shade the rest: if asked to, or else where separating has left both."""
@@ -214,40 +258,68 @@ class _PlacedNet:
                 return tones, ["" if carries else "closed" for carries in carrying.wires]
         return [""] * len(nodes), [""] * len(self.types)
 
-    def _wires(self, tones: Sequence[str], changing: Collection[int]) -> Iterator[Wire]:
+    def _wires(self, tones: Sequence[str], changing: Collection[int], identities: Identities) -> Iterator[Wire]:
         paths, wires = self.routes.strands(), self.sketch.wires
         if changing:
             lit = _changing_wires(self.net, changing)
             yield from (Wire(path, tone="changing") for strand, path in paths.items() if wires[strand] in lit)
-        yield from (self._wire(strand, path, tones) for strand, path in self.routes.join(paths))
+        joined = list(self.routes.join(paths))
+        courses = [[wires[strand] for strand in strands] for strands, _ in joined]
+        bends: dict[int, list[int]] = {}
+        for at, (_, ins, outs) in enumerate(self.net.legs()):
+            if self.vertices[at + 2].kind in _BENDS or self.vertices[at + 2].kind == "dissolved":
+                for wire in *ins, *outs:
+                    bends.setdefault(wire, []).append(at)
+        for (strands, path), course, identity in zip(joined, courses, identities.name_wires(courses), strict=True):
+            nodes = tuple(sorted({node for wire in course for node in bends.get(wire, ())}))
+            yield self._wire(strands[0], path, tones, identity, nodes)
 
-    def _wire(self, strand: int, path: list[Point], tones: Sequence[str]) -> Wire:
+    def _wire(
+        self, strand: int, path: list[Point], tones: Sequence[str], identity: str = "", nodes: tuple[int, ...] = ()
+    ) -> Wire:
         wire = self.sketch.wires[strand]
-        return Wire(path, self.types[wire].name, self.diagram.wiring.classes[wire], tones[wire])
+        ty, joined = self.types[wire], self.diagram.wiring.classes[wire]
+        return Wire(path, ty.name, joined, tones[wire], self.look.names.line(ty), identity, nodes)
 
-    def _shape(self, picture: Picture, index: int, tone: str, changing: bool) -> DrawnShape | None:
-        vertex, mark, routes = self.vertices[index], self.marks[index], self.routes
-        place = routes.x[index], routes.y[index], routes.sizes[index]
-        legs = [routes.columns[strand] for strand in vertex.ins + vertex.outs if self.sketch.wires[strand] != UNSEEN]
-        if shape := mark.shape(*place, legs):
-            name = node.name if isinstance(node := self._node(vertex), Box) else ""
-            shape = DrawnShape(*shape[:5], tone, mark.type, vertex.node, changing, name, mark.colour)
-            picture.shapes.append(shape)
-            if mark.name:
-                picture.labels.append(mark.label(*place, shape))
-        return shape
+    def _passing(self, index: int) -> Iterator[tuple[int, list[Point]]]:
+        """Yield the paths of the wires that run through a gate, other than under its box."""
+        y, size = self.routes.y[index], self.routes.sizes[index]
+        for mark, strand in zip(self.marks[index].marking.marks, self.vertices[index].ins, strict=False):
+            if mark != "box":
+                x = self.routes.columns[strand]
+                yield strand, line((x, y - size.above), (x, y + size.below))
+
+    def _shapes(self, picture: Picture, index: int, tone: str, changing: bool, identity: str) -> list[DrawnShape]:
+        vertex, mark, routes, wires = self.vertices[index], self.marks[index], self.routes, self.sketch.wires
+        place, (runs, colour, type, form, fill, *_) = (
+            (routes.x[index], routes.y[index], routes.sizes[index]),
+            mark.marking,
+        )
+        strands = [strand for strand in vertex.ins + vertex.outs if wires[strand] != UNSEEN]
+        is_thick = bool(strands) and all(self.look.names.line(self.types[wires[at]]) == "thick" for at in strands)
+        name = node.name if isinstance(node := self._node(vertex), Box) else ""
+        own = tone, type, vertex.node, changing, name, colour, fill
+        edge = "thick" if is_thick else ""
+        shapes = [
+            DrawnShape._make((*shape[:5], *own, shape.corners, edge, identity))
+            for shape in mark.shapes(*place, [routes.columns[strand] for strand in strands], is_thick)
+        ]
+        picture.shapes.extend(shapes)
+        named = [shape for shape in shapes if form != "gate" or shape.kind == "box"] if runs else []
+        picture.labels.extend(mark.label(*place, shape)._replace(identity=identity) for shape in named)
+        if form == "gate":
+            picture.wires.extend(Wire(path, tone="link") for path in gate_links(shapes, routes.y[index]))
+        return shapes
 
     def _outline(self, picture: Picture, floor: int, tone: str) -> None:
-        _, sizes, columns, x, y, _, metrics = self.routes
+        _, sizes, columns, x, y, *_ = self.routes
         lid, (left, *_, right) = self.vertices[floor].lid or TOP, self.vertices[floor].ins
-        top, bottom = (
-            y[lid] - max(sizes[lid].above - metrics.line, 0),
-            y[floor] + max(sizes[floor].below - metrics.line, 0),
-        )
+        top = y[lid] - max(sizes[lid].above - self.marks[lid].name_room, 0)
+        bottom = y[floor] + max(sizes[floor].below - self.marks[floor].name_room, 0)
         shape = DrawnShape("outline", columns[left], top, columns[right], bottom, tone, name=self.vertices[floor].word)
         picture.shapes.append(shape)
         picture.labels.extend(
-            self.marks[i].label(x[i], y[i], sizes[i], shape) for i in (lid, floor) if self.marks[i].name
+            self.marks[i].label(x[i], y[i], sizes[i], shape) for i in (lid, floor) if self.marks[i].marking.runs
         )
 
     def _types(self, index: int, tones: Sequence[str]) -> Iterator[Label]:
@@ -255,9 +327,10 @@ class _PlacedNet:
         for leg, strand in enumerate(outs):
             if runs := self.typed.get(strand):
                 x, straight = routes.leg(index, outs, leg, 1)[0]
-                y = max(routes.y[index] + routes.sizes[index].below, straight) + (metrics.line + 2) // 2
-                left, tone = x + metrics.indent, tones[self.sketch.wires[strand]]
-                yield Label("type", runs, left, left + metrics.width(runs, "type"), y, tone)
+                y = max(routes.y[index] + routes.sizes[index].below, straight)
+                y += self.lengths[strand] // 2 + 2 - metrics.square
+                x += metrics.indent + self.widths[strand] // 2
+                yield metrics.label("type", runs, x, y, tones[self.sketch.wires[strand]])
 
 
 def _changing_wires(net: Net, changing: Collection[int]) -> set[int]:

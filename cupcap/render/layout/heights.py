@@ -13,7 +13,10 @@ from cupcap.render.metrics import Metrics
 def heights(
     arranged: Arrangement, sizes: Sequence[Size], labels: Sequence[int], metrics: Metrics, kept: Mapping[int, Spot]
 ) -> tuple[list[int], list[int]]:
-    """Return the y of each vertex, and how much clear height it has to bend its legs in."""
+    """Return the y of each vertex, and how much clear height it has to bend its legs in.
+
+    `labels` has the height that each strand's type takes.
+    """
     vertices = arranged.sketch.vertices
     edges, room = _height_edges(arranged, sizes, labels, metrics)
     order = in_order(edges)
@@ -57,9 +60,11 @@ def _height_edges(
     def length(strand: int, lower: int) -> int:
         kinds = vertices[starts[strand]].kind, vertices[lower].kind
         if metrics.square:
-            return 1 + (bool(labels[strand]) or kinds == ("box", "box"))
+            return metrics.step + (labels[strand] or kinds == ("box", "box"))
         if labels[strand]:
-            return metrics.line + 4 * (kinds[1] not in ("cup", "spider"))
+            return labels[strand] + 2 + metrics.clearance * (kinds[1] not in ("cup", "spider"))
+        if sizes[lower].reaches or sizes[starts[strand]].reaches:
+            return metrics.step * 3 // 2
         return metrics.step if {*kinds} & {"top", "lid", "floor", "bottom", *SOLID} else 2
 
     def nest(upper: int, lower: int) -> None:

@@ -3,49 +3,58 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from cupcap.render.layout.gates import gate_shapes, gate_size
 from cupcap.render.layout.placing import SOLID, Size
 from cupcap.render.layout.sketch import BOTTOM, TOP, Vertex
 from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.metrics import Metrics
-from cupcap.render.picture import DrawnShape, Label, Picture, Runs
+from cupcap.render.naming import Marking
+from cupcap.render.picture import DrawnShape, Label, Picture
+from cupcap.render.themes import SPIDER_FILLS, tone_on
 
 
-@dataclass(slots=True)
 class Mark:
     """A vertex with its name, or with the picture of what it holds. Inside an outline it is smaller."""
 
-    vertex: Vertex
-    name: Runs
-    metrics: Metrics
-    colour: str = ""
-    type: str = ""
-    interior: Picture | None = None
+    __slots__ = ("across", "along", "form", "interior", "label_kind", "marking", "metrics", "vertex")
+
+    def __init__(self, vertex: Vertex, marking: Marking, metrics: Metrics, interior: Picture | None = None) -> None:
+        self.vertex, self.marking, self.metrics, self.interior = vertex, marking, metrics, interior
+        # A terminal has no slants, and a state there is a bar under its name.
+        is_boxed = metrics.square and marking.form in ("trapezium", "triangle") and vertex.kind == "box"
+        self.form = "box" if is_boxed else marking.form
+        is_inner = vertex.lid is not None and vertex.kind in SOLID
+        self.label_kind = "phase" if marking.colour else "note" if is_inner else "name"
+        self.across, self.along = metrics.extent(marking.runs, self.label_kind)
 
     def size(self, bends: bool = False) -> Size:
         """Return the room that the vertex and its name take. With `bends`, its wires can bend on their way inside."""
         metrics, vertex, kind = self.metrics, self.vertex, self.vertex.kind
-        half = (metrics.width(self.name, self._label_kind) + 1) // 2 if self.name else 0
-        if kind in ("state", "effect", "lid", "floor"):
-            height = self._line * bool(self.name)
-            if kind in SOLID:
-                half, height = max(half, self._base), height + self._triangle
-            return Size(half, height, 0) if kind in ("state", "lid") else Size(half, 0, height)
         if self.interior is not None:
             return _round_interior(self.interior, metrics, kind, bends)
+        if kind in ("state", "effect", "lid", "floor"):
+            side, height = self._body if kind in SOLID else (0, 0)
+            if self._is_named_outside:
+                side, height = max(side, (self.across + 1) // 2), height + self.name_room
+            return Size(side, height, 0) if kind in ("state", "lid") else Size(side, 0, height)
         if kind in SOLID:
-            return Size(max(half + metrics.margin, metrics.box), metrics.box, metrics.box)
+            side, height = self._body
+            box = Size(side, height // 2, height // 2)
+            return gate_size(self.marking.marks, box, metrics) if self.form == "gate" else box
         if kind in ("top", "bottom", "dissolved"):
             return Size(0, 0, 0)
-        if metrics.square and self.colour:
-            return Size(half, int(len(vertex.ins) > 1), int(len(vertex.outs) > 1))
+        if kind == "through":
+            return Size(0, metrics.step // 2, metrics.step // 2)
+        if metrics.square and self.marking.colour:
+            half = self.along // 2 + metrics.sideways
+            return Size((self.across + 1) // 2, half + (len(vertex.ins) > 1), half + (len(vertex.outs) > 1))
         if metrics.square:
             waist = int(len(vertex.ins) > 1 and len(vertex.outs) > 1)
             return Size(0, waist, waist)
         bend = metrics.bend * 3 // 4 if vertex.lid is not None or kind in ("swap", "jog") else metrics.bend
         if kind == "spider":
-            side, rim = (max(self._radius, half + metrics.dot), self._radius) if self.colour else (0, 0)
+            side, rim = self._disc if self.marking.colour else (0, 0)
             return Size(side, self._fan(len(vertex.ins), bend) + rim, self._fan(len(vertex.outs), bend) + rim)
         return Size(0, bend if vertex.ins else metrics.dot, bend if vertex.outs else metrics.dot)
 
@@ -53,58 +62,109 @@ class Mark:
         """The height in which a spider's legs gather. Each further pair needs more, to come in at its own angle."""
         return bend * min(legs // 2 + 1, 6) // 2 + bend // 4 * (legs > 3) if legs > 1 else self.metrics.dot
 
-    def shape(self, x: int, y: int, size: Size, legs: Sequence[int]) -> DrawnShape | None:
-        """Return the shape of a node at a point, stretched over the x of its legs. Cups and caps have none."""
-        kind, margin = self.vertex.kind, self.metrics.margin
-        if self.colour:
-            return DrawnShape(kind, x - size.side, y - self._radius, x + size.side, y + self._radius)
+    def shapes(self, x: int, y: int, size: Size, legs: Sequence[int], thick: bool) -> list[DrawnShape]:
+        """Return the shapes of a node at a point, stretched over the x of its legs. Cups and caps have none."""
+        kind, metrics = self.vertex.kind, self.metrics
         if kind in ("spider", "swap"):
-            radius = self.metrics.dot * (kind == "spider")
-            return DrawnShape(kind, x - radius, y - radius, x + radius, y + radius)
+            radius = (metrics.dot + (thick and not metrics.square)) * (kind == "spider")
+            side, rim = self._disc if self.marking.colour else (radius, radius)
+            return [DrawnShape(kind, x - side, y - rim, x + side, y + rim)]
         if kind not in SOLID:
-            return None
-        triangle = self._triangle
-        own = {"state": Size(self._base, triangle, 0), "effect": Size(self._base, 0, triangle)}
-        reach, above, below, shift, _ = own.get(kind, size)
-        left = min([x + shift - reach, *(leg - margin for leg in legs)])
-        right = max([x + shift + reach, *(leg + margin for leg in legs)])
-        return DrawnShape(kind, left, y - above, right, y + below)
+            return []
+        if self.form == "gate":
+            return list(gate_shapes(self.marking.marks, legs[: len(self.vertex.ins)], y, size, metrics))
+        reach, above, below = size[:3]
+        if kind in ("state", "effect"):
+            reach, height = self._body
+            above, below = (height, 0) if kind == "state" else (0, height)
+        margin = metrics.margin if self.marking.runs or self.form != "box" else min(metrics.margin, reach)
+        left = min([x + size.shift - reach, *(leg - margin for leg in legs)])
+        right = max([x + size.shift + reach, *(leg + margin for leg in legs)])
+        return [self._formed(DrawnShape(kind, left, y - above, right, y + below), legs)]
+
+    def _formed(self, shape: DrawnShape, legs: Sequence[int]) -> DrawnShape:
+        """Give the bounds of a solid node its form."""
+        (_, left, top, right, bottom), form, margin = shape[:5], self.form, self.metrics.margin
+        if form in ("box", "trapezium", "ket", "meter", "ground"):
+            shape = shape._replace(kind="box" if form == "trapezium" else form)
+        if form in ("triangle", "ground"):
+            base, apex = (top, bottom) if self._points_down else (bottom, top)
+            middle = legs[-1 if self._points_down else 0] if self.vertex.kind == "box" else (left + right) / 2
+            return shape.with_polygon([(left, base), (middle, apex), (right, base)])
+        if form == "trapezium" and not self.metrics.square:
+            is_dagger, is_conjugate = self.marking.flips
+            (narrow, wide), out = (bottom, top) if is_dagger else (top, bottom), -1 if is_conjugate else 1
+            upright, slanted = (right, left) if is_conjugate else (left, right)
+            slant = [(slanted - out * (margin // 2), narrow), (slanted + out * (self.metrics.clearance - 1), wide)]
+            return shape.with_polygon([(upright, narrow), *slant, (upright, wide)])
+        return shape
 
     def label(self, x: int, y: int, size: Size, shape: DrawnShape) -> Label:
         """Return the name of a vertex at a point."""
-        if self.vertex.kind in ("state", "lid"):
-            y -= size.above - self._line // 2
-        elif self.vertex.kind in ("effect", "floor"):
-            y += size.below - self._line // 2
+        fill = "" if self._is_named_outside else shape.fill or SPIDER_FILLS.get(shape.colour, "")
+        if self._is_named_outside:
+            is_above = self.vertex.kind in ("state", "lid")
+            y += self.along // 2 - size.above if is_above else size.below - self.along // 2
+        elif self.form == "triangle":
+            inset = self.along // 2
+            y = int(shape.top + inset + 1 if self._points_down else shape.bottom - inset - 1)
+        elif self.vertex.kind in ("state", "effect"):
+            y = int(shape.top + shape.bottom) // 2
         # A name that is wider than its triangle has room only about the vertex's own centre.
         if shape.right - shape.left >= 2 * size.side:
             x = int(shape.left + shape.right + 1) // 2
-        tone = {"": shape.tone, "black": "reversed"}.get(self.colour, "")
-        return self.metrics.label(self._label_kind, self.name, x, y, tone)
+        if self.form == "trapezium" and not self.metrics.square:
+            x += (1 if self.marking.flips[1] else -1) * (self.metrics.margin // 4)
+        tone = tone_on(fill) if fill else "" if shape.colour else shape.tone
+        return self.metrics.label(self.label_kind, self.marking.runs, x, y, tone)
 
     @property
-    def _radius(self) -> int:
-        """Half the height of a coloured spider."""
-        return self.metrics.line // 2 if self.name else self.metrics.disc
+    def _is_named_outside(self) -> bool:
+        return self.vertex.kind in ("state", "effect", "lid", "floor") and self.form in ("", "triangle", "ground")
 
     @property
-    def _label_kind(self) -> str:
-        if self.colour:
-            return "phase"
-        return "note" if self.vertex.lid is not None and self.vertex.kind in SOLID else "name"
+    def name_room(self) -> int:
+        """The height that a name takes beyond a triangle or an outline."""
+        return self.along and self.along + self.metrics.sideways * self.metrics.clearance
 
     @property
-    def _line(self) -> int:
-        return (self.metrics.line * 3 + 3) // 4 if self._label_kind == "note" else self.metrics.line
+    def _points_down(self) -> bool:
+        ins, outs = len(self.vertex.ins), len(self.vertex.outs)
+        return ins > outs if ins != outs else not self.marking.flips[0]
 
     @property
-    def _triangle(self) -> int:
-        return self.metrics.triangle if self.vertex.lid is None else self.metrics.triangle * 3 // 4
+    def _disc(self) -> tuple[int, int]:
+        """Half the width and half the height of a coloured spider."""
+        metrics = self.metrics
+        if metrics.square or not self.marking.runs:
+            return metrics.disc, metrics.disc
+        radius = metrics.line // 2
+        length = max(radius, (self.along if metrics.sideways else self.across) // 2 + metrics.dot)
+        return (radius, length) if metrics.sideways else (length, radius)
 
     @property
-    def _base(self) -> int:
-        """Half the least width of a triangle."""
-        return max(self._triangle * 3 // 4, 1)
+    def _body(self) -> tuple[int, int]:
+        """Half the least width of a solid node, and its height."""
+        metrics, across, along = self.metrics, self.across, self.along
+        if self._is_named_outside:
+            height = metrics.triangle if self.vertex.lid is None else metrics.triangle * 3 // 4
+            return (metrics.margin, metrics.step) if self.form == "ground" else (max(height * 3 // 4, 1), height)
+        if self.form == "ket":
+            return (across + 1) // 2, along + (0 if metrics.square else metrics.dot)
+        if self.form == "triangle":
+            length = along + 2 * metrics.clearance if metrics.sideways else along - metrics.dot
+            return max(across + metrics.clearance * (not metrics.sideways), metrics.box), 2 * max(length, metrics.step)
+        if metrics.square:
+            room = (max(across, along, 1) + 1) // 2 + 2
+            return (1, 2 * room) if metrics.sideways else (room, 2)
+        if not across and self.form == "box":
+            return metrics.disc, 2 * metrics.disc
+        if metrics.sideways:
+            return metrics.box, 2 * max(along // 2 + metrics.step - 1, metrics.box)
+        # A gate is as near to a square as its name allows.
+        return max(
+            across // 2 + (metrics.step - 1 if self.form == "gate" else metrics.margin), metrics.box
+        ), 2 * metrics.box
 
 
 def _round_interior(interior: Picture, metrics: Metrics, kind: str, bends: bool) -> Size:

@@ -1,55 +1,58 @@
-"""Which kind of vertex stands for a node: one entry for each `outline` that a generator may have."""
+"""Which kind of vertex stands for a node, given the form in which it is drawn."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Collection
 
-from cupcap.diagrams.generators import Generator
+from cupcap.diagrams.generators import Generator, Word
+from cupcap.diagrams.net import Net
 from cupcap.errors import DiagramError
+from cupcap.render.naming import Labeller, pure
+
+_LEGS = {"scalar": (0, 0), "cup": (2, 0), "cap": (0, 2), "swap": (2, 2)}
+_AS_WIRE = {(2, 0): "cup", (1, 1): "through", (0, 2): "cap"}
 
 
-def _box(node: Generator) -> str:
+def vertex_kinds(net: Net, names: Labeller, pointed_at: Collection[int] = ()) -> tuple[str, ...]:
+    """Return the kind of each node's vertex.
+
+    A plain spider with two legs is drawn as a wire if it is in a sentence, or only mends a type. Elsewhere, or if it
+    is `pointed_at`, its dot may be the very thing that the picture is about.
+    """
+    kinds = [_kind(node, names.node(node).form) for node in net.nodes]
+    if "spider" in kinds and net.sole_node() is None:
+        is_sentence = has_words(net)
+        for at, node in enumerate(net.nodes):
+            if kinds[at] == "spider" and at not in pointed_at and names.node(node).type:
+                kinds[at] = as_wire(node, is_sentence) or "spider"
+    return tuple(kinds)
+
+
+def has_words(net: Net) -> bool:
+    """Whether a net is that of a sentence."""
+    return bool(net.origins) or any(isinstance(pure(node), Word) for node in net.nodes)
+
+
+def as_wire(node: Generator, is_sentence: bool) -> str | None:
+    """Return the kind of wire that a spider may be drawn as, if any."""
+    if node.outline == "dot" and node.wires_as == "joined" and (is_sentence or len({*node.dom, *node.cod}) > 1):
+        return _AS_WIRE.get((node.n_in, node.n_out))
+    return None
+
+
+def _kind(node: Generator, form: str) -> str:
+    if form in _LEGS and (node.n_in, node.n_out) != _LEGS[form]:
+        raise DiagramError(
+            f'The outline "{form}" has {_LEGS[form][0]} inputs and {_LEGS[form][1]} outputs, '
+            f'but "{node.label}" has {node.n_in} and {node.n_out}.'
+        )
+    if form in _LEGS or form in ("sum", "frame"):
+        return form
+    if form == "dot":
+        return "loop" if node.wires_as == "joined" and not node.n_in and not node.n_out else "spider"
     if bool(node.n_in) == bool(node.n_out):
         return "box"
     return "state" if node.n_out else "effect"
-
-
-def _dot(node: Generator) -> str:
-    return "loop" if node.wires_as == "joined" and not node.n_in and not node.n_out else "spider"
-
-
-def _only_with(n_in: int, n_out: int) -> Callable[[Generator], str]:
-    def kind(node: Generator) -> str:
-        if (node.n_in, node.n_out) != (n_in, n_out):
-            raise DiagramError(
-                f'The outline "{node.outline}" has {n_in} inputs and {n_out} outputs, '
-                f'but "{node.label}" has {node.n_in} and {node.n_out}.'
-            )
-        return node.outline
-
-    return kind
-
-
-OUTLINES: dict[str, Callable[[Generator], str]] = {
-    "box": _box,
-    "dot": _dot,
-    "frame": lambda _: "frame",
-    "sum": lambda _: "sum",
-    "scalar": _only_with(0, 0),
-    "cup": _only_with(2, 0),
-    "cap": _only_with(0, 2),
-    "swap": _only_with(2, 2),
-}
-
-
-def vertex_kind(node: Generator) -> str:
-    """Return the kind of a node's vertex. One that holds diagrams is a sum or a frame, so that they are seen."""
-    if node.outline not in OUTLINES:
-        raise DiagramError(
-            f'A node of kind "{node.kind}" cannot be drawn, since its outline {node.outline!r} is not known. '
-            f"The outlines are {', '.join(OUTLINES)}."
-        )
-    return "frame" if node.depth and node.outline != "sum" else OUTLINES[node.outline](node)
 
 
 def leg_freedom(node: Generator, kind: str) -> tuple[bool, bool]:

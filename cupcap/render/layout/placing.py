@@ -24,6 +24,8 @@ class Size(NamedTuple):
     """How far its middle is to the right of its point."""
     ports: tuple[Sequence[int], Sequence[int]] | None = None
     """If its wires run on into a diagram that it holds: how far to the right of its point they enter and leave."""
+    reaches: Sequence[int] = ()
+    """If its wires run straight through it, as a gate's do: how far it reaches to either side of each."""
 
 
 class Spot(NamedTuple):

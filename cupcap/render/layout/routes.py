@@ -9,10 +9,10 @@ from typing import NamedTuple
 from cupcap.render.layout.placing import SOLID, Size
 from cupcap.render.layout.sketch import UNSEEN, Sketch
 from cupcap.render.metrics import Metrics
-from cupcap.render.picture import Picture, Point, line, turn
+from cupcap.render.picture import Picture, Point, line, slide, turn
 
 _DEEPEST = 26
-_PASSING = frozenset({"cup", "cap", "jog", "lid", "floor"})
+_PASSING = frozenset({"cup", "cap", "jog", "through", "lid", "floor"})
 
 
 class Routes(NamedTuple):
@@ -45,7 +45,7 @@ class Routes(NamedTuple):
         """Return the path from where a strand is straight to where it meets a vertex."""
         vertex, size = self.sketch.vertices[index], self.sizes[index]
         x, (cx, cy) = self.columns[legs[leg]], (self.x[index], self.y[index])
-        if vertex.kind in ("top", "bottom", "lid", "floor", "state", "effect"):
+        if vertex.kind in ("top", "bottom", "through", "lid", "floor", "state", "effect"):
             return [(x, cy)]
         height = size.below if down > 0 else size.above
         if vertex.kind in SOLID:
@@ -55,7 +55,7 @@ class Routes(NamedTuple):
         if vertex.kind == "swap" or (vertex.kind == "jog" and abs(x - cx) <= 2 * height):
             if down > 0:
                 return [(x, cy + height)]
-            return _slide((x, cy - height), (self.columns[vertex.outs[-1 - leg]], cy + height))
+            return slide((x, cy - height), (self.columns[vertex.outs[-1 - leg]], cy + height))
         if x == cx:
             return [(x, cy)]
         if vertex.kind == "spider":
@@ -108,10 +108,10 @@ class Routes(NamedTuple):
                     level = start[1] + down * (leg + 1 if end[0] < start[0] else len(legs) - leg)
                     yield legs[leg], line(start, (start[0], level), (end[0], level), end)
                 else:
-                    yield legs[leg], _slide(start, end)
+                    yield legs[leg], slide(start, end)
 
-    def join(self, paths: dict[int, list[Point]]) -> Iterator[tuple[int, list[Point]]]:
-        """Run paths together through cups, caps, jogs and outlines. Yield each long path with one of its strands."""
+    def join(self, paths: dict[int, list[Point]]) -> Iterator[tuple[list[int], list[Point]]]:
+        """Run paths together through cups, caps, jogs and outlines. Yield each long path after its strands."""
         # An end of a strand is twice its number, and one more for its lower end.
         onward: dict[int, int] = {}
         for vertex in self.sketch.vertices:
@@ -124,18 +124,13 @@ class Routes(NamedTuple):
         left = dict(paths)
         loose = [end for strand in paths for end in (2 * strand, 2 * strand + 1) if end not in onward]
         for end in [*loose, *(2 * strand for strand in paths)]:
-            first, whole = end // 2, list[Point]()
+            strands, whole = [], list[Point]()
             while end // 2 in left:
+                strands.append(end // 2)
                 whole = _extend(whole, left.pop(end // 2)[:: -1 if end % 2 else 1])
                 end = onward.get(end ^ 1, end)
             if whole:
-                yield first, whole
-
-
-def _slide(start: Point, end: Point) -> list[Point]:
-    """Move sideways in one curve that starts and ends upright."""
-    middle = (start[1] + end[1]) / 2
-    return [start, (start[0], middle), (end[0], middle), end]
+                yield strands, whole
 
 
 def _corner(x: float, y: float, cx: float, cy: float, flattest: float) -> list[Point]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from cupcap.diagrams.generators import Word
 from cupcap.diagrams.net import BOUNDARY, Net, Origin
 from cupcap.diagrams.traversal import postorder
-from cupcap.render.layout.outlines import leg_freedom, vertex_kind
+from cupcap.render.layout.outlines import leg_freedom
+from cupcap.render.naming import pure
 
 UNSEEN = -1
 """What a strand carries if it only holds things in place."""
@@ -21,7 +22,7 @@ class Vertex:
     """A node of the net, or something that only the picture has.
 
     Those are `top` and `bottom`, a `jog` in a wire, a `swap` where wires must cross, and the `lid` and the `floor`
-    of the outline round a word.
+    of the outline round a word. A spider that is drawn as a wire is a `cup`, a `cap` or a `through`.
     """
 
     kind: str
@@ -98,15 +99,15 @@ class Sketch:
         return reached
 
 
-def sketch(net: Net, jogs: Collection[int] = (), detour: int | None = None) -> Sketch:
-    """Prepare a net. Node `i` is vertex `i + 2`.
+def sketch(net: Net, kinds: Sequence[str], jogs: Collection[int] = (), detour: int | None = None) -> Sketch:
+    """Prepare a net. Node `i` is vertex `i + 2`, and is of `kinds[i]`.
 
     The wires in `jogs` may bend sideways. The wire `detour` meets its spider from the other side.
     """
     vertices = [Vertex("top", [], list(range(len(net.dom)))), Vertex("bottom", list(net.outputs), [])]
     for index, (node, ins, outs) in enumerate(net.legs()):
-        vertex = Vertex(vertex_kind(node), list(ins), list(outs), index)
-        vertex.junction, vertex.undirected = leg_freedom(node, vertex.kind)
+        vertex = Vertex(kinds[index], list(ins), list(outs), index)
+        vertex.junction, vertex.undirected = leg_freedom(pure(node), vertex.kind)
         vertices.append(vertex)
     drawn = Sketch(vertices, list(range(len(net.sources) + len(net.outputs))))
     flow = _downstream(drawn)
@@ -188,7 +189,7 @@ def _enclose_words(drawn: Sketch, net: Net, flow: list[int]) -> None:
 
 
 def _is_named(net: Net, node: int, word: str) -> bool:
-    name: str = getattr(net.nodes[node], "name", "")
+    name: str = getattr(pure(net.nodes[node]), "name", "")
     return name.casefold() == word.casefold()
 
 
@@ -272,6 +273,6 @@ def _word_row(drawn: Sketch, net: Net) -> list[int]:
         if vertex.lid is not None:
             if not drawn.vertices[vertex.lid].ins:
                 row[vertex.lid] = None
-        elif (isinstance(node, Word) or node.depth) and vertex.outs and not vertex.ins:
+        elif (isinstance(pure(node), Word) or pure(node).depth) and vertex.outs and not vertex.ins:
             row[index] = None
     return list(row)

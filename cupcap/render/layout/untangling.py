@@ -2,38 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from cupcap.diagrams.net import Net
 from cupcap.render.layout.placing import SOLID
 from cupcap.render.layout.search import reordered, search, with_swaps
 from cupcap.render.layout.sketch import UNSEEN, Sketch, sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
+from cupcap.render.naming import pure
 
 # Detours and swaps are tried only in a net of this many nodes and twice as many wires, and this many detours.
 _SMALL, _DETOURS = 40, 6
 _SENTENCE = frozenset({"top", "bottom", "state", "lid", "cup", "swap"})
 
 
-def arrange(net: Net, jogs: Collection[int] = (), enough: int = 0) -> Arrangement:
+def arrange(net: Net, kinds: Sequence[str], jogs: Collection[int] = (), enough: int = 0) -> Arrangement:
     """Return the first arrangement with no more than `enough` crossings, or else the one with fewest."""
     tried = []
-    for arranged in _arrangements(net, jogs, enough):
+    for arranged in _arrangements(net, kinds, jogs, enough):
         if arranged.crossings <= enough:
             return arranged if arranged.crossings else _with_plain_arcs(arranged)
         tried.append(arranged)
     return min(tried, key=lambda arranged: arranged.crossings)
 
 
-def _arrangements(net: Net, jogs: Collection[int], enough: int) -> Iterator[Arrangement]:
+def _arrangements(net: Net, kinds: Sequence[str], jogs: Collection[int], enough: int) -> Iterator[Arrangement]:
     """Yield arrangements, those that keep most of a sentence's look first."""
-    drawn = sketch(net, jogs)
+    drawn = sketch(net, kinds, jogs)
     if lids := [vertex for vertex in drawn.vertices if vertex.kind == "lid"]:
         if not any(lid.ins for lid in lids):
             yield sweep(drawn, pinned=True)
         elif _has_only(drawn, {*_SENTENCE, "effect", "cap"} - {"swap"}):
             yield _excusing_words(sweep(drawn, pinned=True))
-        plain = _with_plain_order(drawn.copy(), net, enough)
+        plain = _with_plain_order(drawn.copy(), net, kinds, enough)
         drawn = min(plain, drawn, key=lambda each: sweep(each, pinned=True).crossings)
     yield (best := search(drawn, True, enough))
     if lids and not _has_only(drawn, _SENTENCE):
@@ -41,17 +42,17 @@ def _arrangements(net: Net, jogs: Collection[int], enough: int) -> Iterator[Arra
         boxed = {net.origin(v.node) for v in drawn.vertices if v.kind in SOLID and v.kind not in ("scalar", "loop")}
         if not boxed >= {*net.origins} - {None}:
             origins = [origin if origin in boxed else None for origin in net.origins]
-            yield search(sketch(net._replace(origins=origins), jogs), True, enough)
-    if net.origins or any(getattr(node, "span", None) for node in net.nodes):
+            yield search(sketch(net._replace(origins=origins), kinds, jogs), True, enough)
+    if net.origins or any(getattr(pure(node), "span", None) for node in net.nodes):
         return
     if drawn.row:
         # These words come from no text, so their order is only that in which they were composed.
-        yield (best := search(sketch(net, jogs), False, enough))
+        yield (best := search(sketch(net, kinds, jogs), False, enough))
     if len(net.nodes) <= _SMALL and len(drawn.wires) <= 2 * _SMALL:
         # Fusing may leave a spider a leg that has to go round something. That is worth it if no crossing is left.
-        detours = (search(sketch(net, jogs, wire), False) for wire in _tangled_legs(best, net)[:_DETOURS])
+        detours = (search(sketch(net, kinds, jogs, wire), False) for wire in _tangled_legs(best, net)[:_DETOURS])
         yield from (arranged for arranged in detours if not arranged.crossings)
-        yield from with_swaps(sketch(net, jogs), best)
+        yield from with_swaps(sketch(net, kinds, jogs), best)
 
 
 def _tangled_legs(arranged: Arrangement, net: Net) -> list[int]:
@@ -72,9 +73,9 @@ def _with_plain_arcs(arranged: Arrangement) -> Arrangement:
     return arranged
 
 
-def _with_plain_order(drawn: Sketch, net: Net, enough: int) -> Sketch:
+def _with_plain_order(drawn: Sketch, net: Net, kinds: Sequence[str], enough: int) -> Sketch:
     """Let wires pass through each outline in the order that they have when nothing is outlined."""
-    order = search(sketch(net._replace(origins=())), False, enough).plane.order()
+    order = search(sketch(net._replace(origins=()), kinds), False, enough).plane.order()
     ranks = {index: rank for rank, (kind, index) in enumerate(order) if kind == "strand"}
     wired = {vertex.lid for vertex in drawn.vertices if vertex.kind not in ("state", "effect", "scalar", "floor")}
     for index, vertex in enumerate(drawn.vertices):

@@ -18,7 +18,7 @@ from matplotlib.transforms import Affine2D
 from PIL import Image
 
 from cupcap.errors import LimitError
-from cupcap.render.metrics import BASELINE, FONT_SIZES, RISE, font_folder, run_size, run_width
+from cupcap.render.metrics import BASELINE, RISE, font_folder, run_size, run_width
 from cupcap.render.painters.fonts import by_font
 from cupcap.render.picture import DrawnShape, Label, Picture, Point
 from cupcap.render.themes import DASHES, PADDING, Palette, Pen
@@ -51,11 +51,17 @@ class Painting(Artist):
         for label in self.picture.labels:
             self._write(renderer, label, place, zoom)
 
+    def draw_on_paper(self, renderer: Any, width: float, height: float) -> None:
+        """Fill a whole canvas, and draw on it."""
+        paper = Pen("", 0, self.palette.theme.paper)
+        self._stroke(renderer, Path.unit_rectangle(), Affine2D().scale(width, height), paper, 1)
+        self.draw(renderer)
+
     def _stroke(self, renderer: Any, path: Path, place: Any, pen: Pen, zoom: float) -> None:
         context = renderer.new_gc()
         context.set_foreground(pen.stroke or pen.fill)
         context.set_linewidth(pen.width * zoom)
-        context.set_capstyle("round")
+        context.set_capstyle(pen.cap)
         context.set_joinstyle("round")
         context.set_snap(False)
         if pen.dashed:
@@ -64,13 +70,13 @@ class Painting(Artist):
         context.restore()
 
     def _write(self, renderer: Any, label: Label, place: Any, zoom: float) -> None:
-        size, colour, unit = FONT_SIZES[label.kind], self.palette.label(label), zoom * renderer.points_to_pixels(1.0)
+        size, colour, unit = label.size, self.palette.label(label), zoom * renderer.points_to_pixels(1.0)
         pieces: list[tuple[str, str, FontProperties | None, float]] = []
         for run in label.runs:
             for text, file in self.fonts.get(run, [(run.text, "")]):
-                font = _font(file, run_size(run.style, label.kind) * zoom) if file else None
+                font = _font(file, run_size(run.style, size) * zoom) if file else None
                 if font is None or text.isascii():
-                    width = run_width(text, run.style, label.kind)
+                    width = run_width(text, run.style, size)
                 else:
                     width = renderer.get_text_width_height_descent(text, font, False)[0] / unit
                 pieces.append((text, run.style, font, width))
@@ -129,11 +135,7 @@ def _pixels(picture: Picture, dpi: float, frames: int = 1) -> tuple[int, int]:
 def _image(picture: Picture, palette: Palette, dpi: float) -> Image.Image:
     width, height = _pixels(picture, dpi)
     renderer: Any = RendererAgg(width, height, dpi)  # type: ignore[no-untyped-call, unused-ignore]
-    painting = _placed(picture, palette, height, dpi / 72)
-    painting._stroke(
-        renderer, Path.unit_rectangle(), Affine2D().scale(width, height), Pen("", 0, palette.theme.paper), 1
-    )
-    painting.draw(renderer)
+    _placed(picture, palette, height, dpi / 72).draw_on_paper(renderer, width, height)
     return Image.frombuffer("RGBA", (width, height), renderer.buffer_rgba()).convert("RGB")
 
 
@@ -155,19 +157,24 @@ def gif(frames: Sequence[Picture], palette: Palette, dpi: float) -> bytes:
     return file.getvalue()
 
 
-def pdf(picture: Picture, palette: Palette) -> bytes:
-    """Return a PDF file with its fonts embedded, and without a date."""
-    from matplotlib.backends.backend_pdf import FigureCanvasPdf
-    from matplotlib.figure import Figure
+def pdf(pages: Sequence[Picture], palette: Palette) -> bytes:
+    """Return a PDF file with its fonts embedded, and without a date. Each page is the size of its picture."""
+    from matplotlib.backends import backend_pdf
 
-    width, height = picture.width + 2 * PADDING, picture.height + 2 * PADDING
-    figure = Figure((width / 72, height / 72), 72, facecolor=palette.theme.paper, linewidth=0, frameon=True)
-    painting = _placed(picture, palette, height, 1)
-    figure.add_artist(painting)
+    backend: Any = backend_pdf
+    paintings = [_placed(page, palette, page.height + 2 * PADDING, 1) for page in pages]
     # Publishers ask for TrueType, but matplotlib can embed other kinds of font only as Type 3.
-    truetype = all(file.startswith(str(font_folder())) for pieces in painting.fonts.values() for _, file in pieces)
-    file = BytesIO()
+    files = {file for painting in paintings for pieces in painting.fonts.values() for _, file in pieces}
+    truetype = all(file.startswith(str(font_folder())) for file in files)
+    content = BytesIO()
     with rc_context({"pdf.fonttype": 42 if truetype else 3, "pdf.use14corefonts": False}):
-        canvas: Any = FigureCanvasPdf(figure)
-        canvas.print_pdf(file, metadata={"CreationDate": None, "Creator": "cupcap"})
-    return file.getvalue()
+        document = backend.PdfFile(content, metadata={"CreationDate": None, "Creator": "cupcap"})
+        for painting in paintings:
+            width, height = painting.picture.width + 2 * PADDING, painting.picture.height + 2 * PADDING
+            document.newPage(width / 72, height / 72)
+            renderer = backend.RendererPdf(document, 72, height / 72, width / 72)
+            painting.draw_on_paper(renderer, width, height)
+            renderer.finalize()
+        document.finalize()
+        document.close()
+    return content.getvalue()

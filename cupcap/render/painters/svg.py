@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 
-from cupcap.render.metrics import BASELINE, FONT, FONT_SIZES, RISE, run_size, run_width
+from cupcap.render.metrics import BASELINE, FONT, RISE, run_size, run_width
 from cupcap.render.picture import DrawnShape, Label, Picture, Point, Wire
 from cupcap.render.themes import DASHES, PADDING, Palette, Pen
 
@@ -28,7 +28,7 @@ def svg(picture: Picture, palette: Palette) -> str:
 
 
 def _number(value: float) -> str:
-    return f"{round(value, 2):.10g}"
+    return str(value) if type(value) is int else f"{round(value, 2):.10g}"
 
 
 def _point(point: Point) -> str:
@@ -38,7 +38,8 @@ def _point(point: Point) -> str:
 def _paint(pen: Pen) -> str:
     stroke = f' stroke="{pen.stroke}" stroke-width="{pen.width:g}"' if pen.stroke else ""
     dashes = f' stroke-dasharray="{DASHES[0]:g} {DASHES[1]:g}"' if pen.dashed else ""
-    return stroke + dashes + (f' fill="{pen.fill}"' if pen.fill else "")
+    cap = "" if pen.cap == "round" else f' stroke-linecap="{pen.cap}"'
+    return stroke + dashes + cap + (f' fill="{pen.fill}"' if pen.fill else "")
 
 
 def _wire(wire: Wire, pen: Pen) -> str:
@@ -47,19 +48,27 @@ def _wire(wire: Wire, pen: Pen) -> str:
         for start, a, b, end in wire.curves()
     )
     joined = f' data-class="{wire.joined}"' if wire.joined >= 0 else ""
+    joined += _identity("wire", wire.identity, wire.nodes)
     return f'<path d="M{_point(wire.points[0])}{"".join(curves)}"{_paint(pen)}{joined}/>'
 
 
+def _identity(kind: str, identity: str, nodes: Sequence[int] = ()) -> str:
+    """The numbers of nodes are those in the whole diagram's net, so what is inside a sum or a frame has none."""
+    numbers = f' data-nodes="{" ".join(map(str, nodes))}"' if nodes and "/" not in identity else ""
+    return f' data-{kind}="{identity}"{numbers}' if identity else ""
+
+
 def _shape(shape: DrawnShape, pen: Pen) -> str:
-    if corners := shape.triangle():
-        return f'<path class="{shape.kind}" d="M{"L".join(map(_point, corners))}Z"{_paint(pen)}/>'
+    look = _paint(pen) + _identity("node", shape.identity, [shape.node])
+    if corners := shape.polygon():
+        return f'<path class="{shape.kind}" d="M{"L".join(map(_point, corners))}Z"{look}/>'
     kind, left, top, right, bottom = shape[:5]
     bounds = f'x="{_number(left)}" y="{_number(top)}" width="{_number(right - left)}" height="{_number(bottom - top)}"'
-    return f'<rect class="{kind}" {bounds} rx="{shape.radius:g}"{_paint(pen)}/>'
+    return f'<rect class="{kind}" {bounds} rx="{shape.radius:g}"{look}/>'
 
 
 def _label(label: Label, colour: str) -> Iterator[str]:
-    size = FONT_SIZES[label.kind]
+    size = label.size
     y = label.y + BASELINE * size
     if any(run.style == "math" for run in label.runs):
         yield from _with_mathematics(label, colour, y)
@@ -69,22 +78,23 @@ def _label(label: Label, colour: str) -> Iterator[str]:
         rise = RISE.get(style, 0) * size
         shift = f' dy="{_number(level - rise)}"' if rise != level else ""
         slant = ' font-style="italic"' if style in ("italic", "raised") else ""
-        smaller = f' font-size="{_number(run_size(style, label.kind))}"' if rise else ""
+        smaller = f' font-size="{_number(run_size(style, size))}"' if rise else ""
         look, level = shift + slant + smaller, rise
         spans.append(f"<tspan{look}>{escape(text, False)}</tspan>" if look else escape(text, False))
     x = label.left if label.kind == "type" else (label.left + label.right) / 2
     anchor = "" if label.kind == "type" else ' text-anchor="middle"'
     place = f'x="{_number(x)}" y="{_number(y)}"{anchor}'
-    yield f'<text {place} font-size="{size:g}" fill="{colour}">{"".join(spans)}</text>'
+    look = f'font-size="{size:.3g}" fill="{colour}"{_identity("node", label.identity)}'
+    yield f"<text {place} {look}>{''.join(spans)}</text>"
 
 
 def _with_mathematics(label: Label, colour: str, y: float) -> Iterator[str]:
     """Set each run by itself. Mathematics is drawn as outlines, with its source as its title."""
     from cupcap.render.mathematics import typeset
 
-    x, size = label.left, FONT_SIZES[label.kind]
+    x, size = label.left, label.size
     for run in label.runs:
-        width = run_width(*run, label.kind)
+        width = run_width(*run, size)
         if run.style == "math":
             steps = "".join(
                 op + " ".join(_point((a * size, -b * size)) for a, b in at) for op, at in typeset(run.text).steps

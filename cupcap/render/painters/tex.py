@@ -14,6 +14,8 @@ _RUNS = {"italic": r"\textit{%s}", "raised": r"\textsuperscript{\itshape %s}", "
 _FOREIGN = re.compile("[^\n -~¡-ª¬-º¼-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĴ-ķĹ-ľŁ-ňŌ-ťŨ-űŴ-ž–—‘’“”†…€]")
 # Greek letters are mathematical symbols, except in a word, which an accent gives away.
 _GREEK_WORD = re.compile("([Α-Ωα-ω]*[Ά-ΐΪ-ΰϊ-ώἀ-ῼ][Ά-ώἀ-ῼ]*)")
+# The dagger of text comes from a font that many installations have only as bitmaps.
+_SIGNS = str.maketrans({"†": r"\ensuremath{\dagger}"})
 _EAST_ASIAN = {"Hani", "Hira", "Kana", "Hang", "Bopo"}
 _IN_DEJAVU = {"Latn", "Grek", "Cyrl", "Zyyy", "Zinh", "Zzzz"}
 
@@ -40,8 +42,7 @@ def source(run: Run) -> str:
     if run.style == "math":
         return f"${run.text}$"
     pieces = (piece if at % 2 else escape(piece) for at, piece in enumerate(_GREEK_WORD.split(run.text)))
-    # The dagger of text comes from a font that many installations have only as bitmaps.
-    return _RUNS.get(run.style, "%s") % "".join(pieces).replace("†", r"\ensuremath{\dagger}")
+    return _RUNS.get(run.style, "%s") % "".join(pieces).translate(_SIGNS)
 
 
 def foreign(latex: str) -> str:

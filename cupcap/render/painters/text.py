@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import defaultdict
-from itertools import pairwise
+from itertools import pairwise, product
 
 from cupcap.errors import LimitError
 from cupcap.render.metrics import cells, spell
@@ -17,6 +17,7 @@ _LINES = " │││─╯╮┤─╰╭├─┴┬┼"
 # The corners, the top and bottom, the sides, and where a wire comes in above and goes out below.
 _BORDERS = {
     "box": "┌┐└┘─│┴┬",
+    "meter": "┌┐└┘─│┴┬",
     "sum": "╔╗╚╝═║╧╤",
     "frame": "┏┓┗┛━┃┷┯",
     "hole": "┌┐└┘┈┊││",
@@ -24,8 +25,13 @@ _BORDERS = {
     "loop": "╭╮╰╯─│┴┬",
     "outline": "┌┐└┘╌╎││",
 }
+# Where a wire comes in at the left of each, and goes out at the right.
+_SIDE_LEGS = {"sum": "╢╟", "frame": "┨┠", "hole": "──", "outline": "──"}
 _ACROSS = "─━═╌┄┈"
-_BASES = {"": "━┷┯", "closed": "┄┴┬", "carrier": "━┷┯"}
+# A triangle's base, with its legs above and below; and upright, with its legs at the left and at the right.
+_BASES = {"": "━┷┯┃┨┠", "closed": "┄┴┬┆┤├", "carrier": "━┷┯┃┨┠"}
+_SIGNS = {"spider": "●", "swap": "╳", "control": "●", "anticontrol": "○", "target": "⊕", "cross": "×", "ground": "⏚"}
+_HEAVY = {"thick": " ┃┃┃━┛┓┫━┗┏┣━┻┳╋", "double": " ║║║═╝╗╣═╚╔╠═╩╦╬", "dashed": " ╎╎╎╌╯╮┤╌╰╭├╌┴┬┼"}
 
 _Cell = tuple[int, int]
 
@@ -41,6 +47,9 @@ def text(picture: Picture, width: float) -> str:
     arms = _arms(picture)
     for (x, y), directions in arms.items():
         grid[y][x] = _LINES[directions]
+    for style, characters in _HEAVY.items():
+        for x, y in _arms(picture._replace(wires=[wire for wire in picture.wires if wire.line == style])):
+            grid[y][x] = characters[arms[x, y]]
     for shape in picture.shapes:
         _shape(grid, shape, arms)
     for label in picture.labels:
@@ -80,27 +89,30 @@ def _arms(picture: Picture) -> dict[_Cell, int]:
 
 def _shape(grid: list[list[str]], shape: DrawnShape, arms: dict[_Cell, int]) -> None:
     left, top, right, bottom = map(int, shape[1:5])
-    if shape.colour:
-        # Its label, which names the colour, is all that is seen of it.
+    if shape.colour or shape.kind == "ket":
+        # Its label is all that is seen of it.
         return
-    if shape.kind in ("spider", "swap"):
-        grid[top][left] = "●" if shape.kind == "spider" else "╳"
+    if shape.kind in _SIGNS:
+        for x, y in product(range(left, right + 1), range(top, bottom + 1)):
+            if (x, y) in arms or (left, top) == (right, bottom):
+                grid[y][x] = _SIGNS[shape.kind]
     elif shape.kind == "bar":
         grid[top][left:right] = "█" * (right - left)
     elif shape.kind in ("state", "effect"):
-        base, entering, leaving = tuple(_BASES[shape.tone])
-        leg = leaving if shape.kind == "state" else entering
-        grid[top][left : right + 1] = [leg if (x, top) in arms else base for x in range(left, right + 1)]
+        across, above, below, upright, before, after = tuple(_BASES[shape.tone])
+        legs = {_UP: above, _DOWN: below, _LEFT: before, _RIGHT: after}
+        for x, y in product(range(left, right + 1), range(top, bottom + 1)):
+            grid[y][x] = legs.get(arms.get((x, y), 0), across if top == bottom else upright)
     else:
         *corners, across, side, entering, leaving = tuple(_BORDERS[shape.kind])
         for y, leg, (first, last) in (top, entering, corners[:2]), (bottom, leaving, corners[2:]):
-            grid[y][left : right + 1] = (
-                first,
-                *(leg if (x, y) in arms else across for x in range(left + 1, right)),
-                last,
-            )
-        for y in range(top + 1, bottom):
-            grid[y][left] = grid[y][right] = side
+            edge = (leg if (x, y) in arms else across for x in range(left + 1, right))
+            grid[y][left : right + 1] = first, *edge, last
+        for x, leg in zip((left, right), _SIDE_LEGS.get(shape.kind, "┤├"), strict=True):
+            for y in range(top + 1, bottom):
+                grid[y][x] = leg if (x, y) in arms else side
+        if shape.kind == "meter":
+            grid[(top + bottom) // 2][(left + right) // 2] = "↗"
 
 
 def _write(row: list[str], x: int, label: str) -> None:

@@ -3,50 +3,74 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import starmap
 
 from cupcap.backends.formulas.latex import escape
 from cupcap.errors import LimitError
-from cupcap.render.metrics import FONT_SIZES
 from cupcap.render.painters.tex import foreign, source
-from cupcap.render.picture import CORNERS, DrawnShape, Label, Picture, Point, Wire
-from cupcap.render.themes import BACKDROPS, DASHES, FILLED, GLOW, PADDING, SPIDER_FILLS, Palette, Pen, layers
+from cupcap.render.picture import CORNERS, ROUND, DrawnShape, Label, Picture, Point, Wire
+from cupcap.render.themes import BACKDROPS, DASHES, FILLED, FILLS, PADDING, SPIDER_FILLS, Palette, Pen, layers, symbols
 
 MAX_TEX_POINTS = 16_000
 
 _OPTIONS = re.compile(r"^  \\\w+\[(.*?)\]", re.MULTILINE)
 
 
+# Pieces are paragraphs, so that a page can break between them. In a box or in mathematics they are stacked instead.
+_OPENING = r"\noindent\ifnum\ifmmode1\else\ifinner1\else0\fi\fi=1 \vbox\bgroup\hsize=%gpt\else\bgroup\fi%%"
+_FONTS = {7: r"\scriptsize", 8: r"\footnotesize", 9: r"\small", 10: r"\normalsize", 11: r"\large", 12: r"\large"}
+_FONTS |= {13: r"\Large", 14: r"\Large"}
+
+
+def to_input(pieces: Sequence[Picture], palette: Palette, gap: float) -> str:
+    """Return a file to `\\input`, which has a `tikzpicture` for each piece."""
+    between = f"\\par\\vskip{max(gap - 2 * PADDING, 0):g}pt\\noindent\n"
+    body = between.join(f"{tikz(piece, palette)}%\n" for piece in pieces)
+    if pieces[1:]:
+        body = f"{_OPENING % (pieces[0].width + 2 * PADDING)}\n\\noindent\n{body}\\par\\egroup%\n"
+    else:
+        body = f"\\noindent\n{body}"
+    characters, has_formula = foreign(body), any(label.tex for piece in pieces for label in piece.labels)
+    notes = [
+        *[f"% Needs LuaLaTeX, and a font that has {characters}"] * bool(characters),
+        rf"% Needs \usepackage{{{'amsmath, ' * has_formula}tikz}}.",
+        r"% To restyle every picture: \tikzset{cupcap/.style={wire/.append style=thick}}",
+    ]
+    return "\n".join([*notes, body])
+
+
 def tikz(picture: Picture, palette: Palette) -> str:
-    """Return a `tikzpicture` to `\\input`. Styles in the document's own `cupcap` key win over the ones here."""
+    """Return a `tikzpicture` whose middle is level with a minus sign. Styles in the document's `cupcap` key win."""
     if max(picture.width, picture.height) > MAX_TEX_POINTS:
         raise LimitError(
             f"This picture is {picture.width:,.0f} × {picture.height:,.0f} points, and TeX's limit is "
             f"{MAX_TEX_POINTS:,} a side. Draw an .svg or a .pdf file."
         )
-    types = {
-        name: f"type {name}" if re.fullmatch("[A-Za-z0-9]+", name) else f"type-{at}"
-        for at, name in enumerate(palette.types)
-    }
+    types = type_styles(palette)
     body = "".join(
         f"  % {heading}\n" + "".join(f"  {line}\n" for line in lines)
         for heading, lines in _layers(picture, types).items()
         if lines
     )
     used = {name for options in set(_OPTIONS.findall(body)) for name in options.split(", ")}
-    characters = foreign(body)
     return "\n".join(
         [
-            *[f"% Needs LuaLaTeX, and a font that has {characters}"] * bool(characters),
-            rf"% Needs \usepackage{{{'amsmath, ' * any(label.tex for label in picture.labels)}tikz}}.",
-            r"% To restyle every picture: \tikzset{cupcap/.style={wire/.append style=thick}}",
             r"\begin{tikzpicture}[x=1pt, y=-1pt, line cap=round, line join=round, inner sep=0pt,",
-            *(f"    {name}/.style={{{style}}}," for name, style in _styles(palette, types) if name in used),
+            "    baseline={([yshift=-0.58ex]current bounding box.center)},",
+            *(f"    {name}/.style={{{style}}}," for name, style in styles(picture, palette) if name in used),
             "    cupcap/.try]",
-            body + "\\end{tikzpicture}\n",
+            body + r"\end{tikzpicture}",
         ]
     )
+
+
+def type_styles(palette: Palette) -> dict[str, str]:
+    """Name the style of each type that has a colour."""
+    return {
+        name: f"type {name}" if re.fullmatch("[A-Za-z0-9]+", name) else f"type-{at}"
+        for at, name in enumerate(palette.types)
+    }
 
 
 def _layers(picture: Picture, types: dict[str, str]) -> dict[str, list[str]]:
@@ -54,14 +78,17 @@ def _layers(picture: Picture, types: dict[str, str]) -> dict[str, list[str]]:
     corners = (-PADDING, -PADDING), (picture.width + PADDING, picture.height + PADDING)
     behind, shapes = layers(picture)
     return {
-        "Points, from the top left corner": [r"\path[paper] {} rectangle {};".format(*map(_point, corners))],
-        "Sums and frames": [_shape(shape, _shape_styles(shape, types)) for shape in behind],
+        "Points, from the top left corner": [
+            r"\path[paper, use as bounding box] {} rectangle {};".format(*map(_point, corners))
+        ],
+        "Sums and frames": [_shape(shape, shape_styles(shape, types)) for shape in behind],
         "What is about to change": [
             *(_shape(shape, "changing, fill") for shape in shapes if shape.changing),
             *(_wire(wire, types) for wire in picture.wires if wire.tone == "changing"),
         ],
         "Wires": [_wire(wire, types) for wire in picture.wires if wire.tone != "changing"],
-        "Shapes": [_shape(shape, _shape_styles(shape, types)) for shape in shapes],
+        "Shapes": [_shape(shape, shape_styles(shape, types)) for shape in shapes],
+        "Symbols": [_wire(wire, types) for wire in symbols(picture)],
         "Names": [_label(label) for label in picture.labels if label.kind != "type"],
         "Types": [_label(label) for label in picture.labels if label.kind == "type"],
     }
@@ -80,13 +107,23 @@ def _pen(pen: Pen) -> str:
     return _options(stroke, pen.fill and f"fill={_colour(pen.fill)}", dashes or None)
 
 
-def _styles(palette: Palette, types: dict[str, str]) -> Iterator[tuple[str, str]]:
-    theme = palette.theme
+def styles(picture: Picture, palette: Palette) -> Iterator[tuple[str, str]]:
+    """Yield the name and the options of every style that a picture may use."""
+    theme, types = palette.theme, type_styles(palette)
     yield "paper", "" if theme.paper == "#ffffff" else f"fill={_colour(theme.paper)}"
     yield "wire", _pen(palette.wire(Wire([])))
-    for kind in ("state", "effect", "box", "scalar", "sum", "frame", "hole", "outline", "loop", "spider", "bar"):
+    yield "thick wire", f"line width={palette.wire(Wire([], line='thick')).width:g}pt"
+    yield "dashed wire", _pen(Pen("", 0, dashed=True))
+    yield "double wire", f"double={_colour(theme.paper)}, double distance={palette.gap:g}pt, line cap=butt"
+    for tone in "link", "symbol", "edge":
+        yield tone, _pen(palette.wire(Wire([], tone=tone)))
+    for kind in "state", "effect", "spider", "control", "anticontrol", "target", "bar", *CORNERS:
         rounded = kind in CORNERS and f"rounded corners={CORNERS[kind]:g}pt"
         yield kind, _options(_pen(palette.shape(DrawnShape(kind, 0, 0, 0, 0))), rounded or None)
+    yield "polygon", "sharp corners"
+    yield "heavy", f"line width={palette.shape(DrawnShape('box', 0, 0, 0, 0, line='thick')).width:g}pt"
+    for fill in sorted({shape.fill for shape in picture.shapes} - {""}):
+        yield _fill_style(fill), f"fill={_colour(fill)}"
     for colour in *SPIDER_FILLS, "other":
         yield f"{colour} spider", _pen(palette.shape(DrawnShape("spider", 0, 0, 0, 0, colour=colour)))
     for name, style in types.items():
@@ -97,13 +134,21 @@ def _styles(palette: Palette, types: dict[str, str]) -> Iterator[tuple[str, str]
     yield "faded", f"draw={_colour(theme.faint)}"
     yield "lit", f"fill={_colour(theme.glow)}"
     yield "axis", _pen(palette.wire(Wire([], tone="axis")))
-    yield "changing", f"color={_colour(theme.glow)}, draw, line width={GLOW:g}pt"
-    for kind, size in FONT_SIZES.items():
-        font = {7: r"\scriptsize", 8: r"\footnotesize", 10: r"\normalsize", 14: r"\Large"}[int(size)]
+    yield (
+        "changing",
+        f"color={_colour(theme.glow)}, draw, line width={palette.wire(Wire([], tone='changing')).width:g}pt",
+    )
+    for kind, size in {label.kind: label.size for label in picture.labels}.items():
+        font = _FONTS.get(size) or rf"\fontsize{{{size:.2f}}}{{{size:.2f}}}\selectfont"  # type: ignore[call-overload]
         ink = _colour(palette.label(Label(kind, (), 0, 0, 0)))
         yield f"{kind} label", f"anchor={'mid west' if kind == 'type' else 'mid'}, font={font}, text={ink}"
     yield "closed label", f"text={_colour(theme.faint)}"
     yield "reversed label", "text=white"
+    yield "filled label", "text=black"
+
+
+def _fill_style(fill: str) -> str:
+    return f"{next((name for name in FILLS if FILLS[name] == fill), fill[1:])} fill"
 
 
 def _options(*options: str | None) -> str:
@@ -127,26 +172,48 @@ def _curve(start: Point, a: Point, b: Point, end: Point) -> str:
 
 def _wire(wire: Wire, types: dict[str, str]) -> str:
     steps = "".join(starmap(_curve, wire.curves()))
-    return rf"\draw[{_options('wire', types.get(wire.type), wire.tone)}] {_point(wire.points[0])}{steps};"
+    return rf"\draw[{wire_styles(wire, types)}] {_point(wire.points[0])}{steps};"
 
 
-def _shape_styles(shape: DrawnShape, types: dict[str, str]) -> str:
+def wire_styles(wire: Wire, types: dict[str, str]) -> str:
+    """List the styles of a wire."""
+    return _options("wire", types.get(wire.type), wire.tone, wire.line and f"{wire.line} wire")
+
+
+def shape_styles(shape: DrawnShape, types: dict[str, str]) -> str:
+    """List the styles of a shape."""
+    is_polygon = shape.kind == "box" and shape.corners
+    more = "polygon" if is_polygon else "", shape.fill and _fill_style(shape.fill), shape.line and "heavy"
+    return _options(_kind_styles(shape, types), *more, "lit" if shape.changing and shape.kind in BACKDROPS else "")
+
+
+def label_styles(label: Label) -> str:
+    """List the styles of a label."""
+    return _options(f"{label.kind} label", f"{label.tone} label" if label.tone not in ("", "carrier") else "")
+
+
+def label_source(label: Label) -> str:
+    """Return the LaTeX of a label."""
+    return f"${label.tex}$" if label.tex else "".join(map(source, label.runs))
+
+
+def _kind_styles(shape: DrawnShape, types: dict[str, str]) -> str:
     faded = "faded" if shape.tone == "closed" else None
     if shape.colour:
         return _options(f"{shape.colour if shape.colour in SPIDER_FILLS else 'other'} spider", faded)
     if shape.kind in BACKDROPS:
-        return _options(shape.kind, faded, "lit" if shape.changing else None)
+        return _options(shape.kind, faded)
     tones = {"closed": "closed, hollow", "carrier": "carrier"} if shape.kind in FILLED else {"closed": "closed"}
     return _options(shape.kind, types.get(shape.type), tones.get(shape.tone))
 
 
 def _shape(shape: DrawnShape, options: str) -> str:
     kind, left, top, right, bottom = shape[:5]
-    if corners := shape.triangle():
+    if corners := shape.polygon():
         path = (
             " -- +".join([_point(corners[0]), *(_offset(corners[0], corner) for corner in corners[1:])]) + " -- cycle"
         )
-    elif kind == "spider" and right - left == bottom - top:
+    elif kind in ROUND and right - left == bottom - top:
         path = f"{_point(((left + right) / 2, (top + bottom) / 2))} circle[radius={(right - left) / 2:g}pt]"
     else:
         if kind == "spider":
@@ -156,7 +223,5 @@ def _shape(shape: DrawnShape, options: str) -> str:
 
 
 def _label(label: Label) -> str:
-    text = f"${label.tex}$" if label.tex else "".join(map(source, label.runs))
     x = label.left if label.kind == "type" else (label.left + label.right) / 2
-    options = _options(f"{label.kind} label", f"{label.tone} label" if label.tone in ("closed", "reversed") else None)
-    return rf"\node[{options}] at {_point((x, label.y))} {{{text}}};"
+    return rf"\node[{label_styles(label)}] at {_point((x, label.y))} {{{label_source(label)}}};"

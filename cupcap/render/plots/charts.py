@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import floor, log10
 from typing import TYPE_CHECKING
 
@@ -11,11 +12,12 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Spider
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.render.arranging import captioned, text_line
-from cupcap.render.metrics import Metrics
+from cupcap.render.metrics import CELLS, POINTS, Metrics
 from cupcap.render.picture import DrawnShape, Picture, Wire, line
 from cupcap.render.runs import plain
 from cupcap.render.scenes import Panel, Scene, equation, refuse_large
 from cupcap.render.settings import Options
+from cupcap.render.strips import strip
 
 if TYPE_CHECKING:
     from cupcap.backends.contraction.plan import Plan
@@ -42,15 +44,15 @@ def plan_tree(plan: Plan) -> Scene:
         outs = uses[at] = uses[at] or [(at, -1)]
         parts.append((box >> Spider(types[at], 1, len(outs)) if outs[1:] else box, ins, outs))
     tree = equation([Diagram.wired(UNIT, (), parts, [use for found in uses for use in found if use[1] < 0])])
-    total = plain(
-        f"{amount(plan.flops)} flops, {memory_text(plan.peak_bytes)} at most; a wire shows how many numbers it carries"
-    )
+    total = f"{amount(plan.flops)} flops, {memory_text(plan.peak_bytes)} at most"
 
     def panels(options: Options, metrics: Metrics) -> list[Panel]:
-        picture = tree.panels(options, metrics)[0].picture
+        lines = strip(tree, replace(options, formula=False), metrics)
+        picture, metrics = lines.whole(), lines.metrics
         # Sizes are not types, so they get no colours.
         picture = picture._replace(wires=[wire._replace(type="") for wire in picture.wires])
-        return [Panel(captioned(picture, text_line("note", total, metrics), metrics))]
+        caption = text_line("note", plain(f"{total}; a wire shows how many numbers it carries"), metrics)
+        return [Panel(captioned(picture, caption, metrics), metrics)]
 
     return Scene(panels, "Contraction plan")
 
@@ -62,10 +64,10 @@ def spectrum_bars(spectrum: Spectrum) -> Scene:
     summary = f"rank {spectrum.rank}, entropy {spectrum.entropy:.2f} bits, cosine with rank 1: {spectrum.cosine:.3f}"
 
     def panels(options: Options, metrics: Metrics) -> list[Panel]:
+        metrics = CELLS if metrics.square else POINTS
         bars = _rows(values, metrics) if metrics.square else _columns(values, metrics)
-        return [
-            Panel(captioned(bars, text_line("type" if metrics.square else "note", plain(summary), metrics), metrics))
-        ]
+        caption = text_line("type" if metrics.square else "note", plain(summary), metrics)
+        return [Panel(captioned(bars, caption, metrics), metrics)]
 
     return Scene(panels, "Schmidt spectrum")
 

@@ -28,7 +28,7 @@ def spectra_chart(lines: Sequence[Line]) -> Scene:
     """Return the scene of spectra on one scale, from 0 to 1."""
     if len(lines) > MAX_LINES:
         raise LimitError(f"A plot may have {MAX_LINES} tensors, not {len(lines):,}. Plot their means, or fewer words.")
-    return Scene(lambda _, metrics: [Panel(_Plot(lines, metrics).picture)], "Entanglement")
+    return Scene(lambda _, metrics: [Panel(_Plot(lines, metrics).picture, metrics)], "Entanglement")
 
 
 class _Plot:

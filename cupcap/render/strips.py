@@ -1,0 +1,115 @@
+"""Panels set in lines that keep to a width, and those lines set on pages or on slides."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cupcap.render.arranging import Tile, indent_of, lines_of, stacked
+from cupcap.render.folding import folded
+from cupcap.render.metrics import Metrics
+from cupcap.render.picture import Picture, collage
+from cupcap.render.scenes import Panel, Scene
+from cupcap.render.settings import Options
+
+
+class Strip(NamedTuple):
+    """Lines of one width. A line has several rows if it is folded, or has a formula beneath it."""
+
+    lines: list[list[Picture]]
+    metrics: Metrics
+
+    def whole(self) -> Picture:
+        """Return all the lines as one picture."""
+        return stacked([self._joined(rows) for rows in self.lines], self.gap)
+
+    def pieces(self, height: float) -> list[Picture]:
+        """Return the lines, each parted between its rows if it is taller than `height`."""
+        return [self._joined(part) for rows in self.lines for part in _packed(rows, height, self.metrics.line)]
+
+    def pages(self, height: float) -> list[Picture]:
+        """Return as many pieces on each page as fit."""
+        return [stacked(pieces, self.gap) for pieces in _packed(self.pieces(height), height, self.gap)]
+
+    @property
+    def gap(self) -> int:
+        """The room between lines, which is more than that between the rows of one."""
+        return self.metrics.line * (1 + (not self.metrics.square and any(rows[1:] for rows in self.lines[:-1])))
+
+    def _joined(self, rows: Sequence[Picture]) -> Picture:
+        return stacked(rows, self.metrics.line)
+
+
+def _packed(pictures: Sequence[Picture], height: float, gap: float) -> list[list[Picture]]:
+    groups: list[list[Picture]] = []
+    used = 0.0
+    for picture in pictures:
+        if not groups or used + picture.height > height:
+            groups.append([])
+            used = 0
+        groups[-1].append(picture)
+        used += picture.height + gap
+    return groups
+
+
+def strip(scene: Scene, options: Options, metrics: Metrics) -> Strip:
+    """Set the panels in lines, joined by their signs, and perhaps with their formulas beneath."""
+    panels, width = scene.panels(options, metrics), options.room(metrics)
+    metrics = panels[0].metrics
+    signs = [Tile(panel.sign, True) for panel in panels if panel.sign]
+    room = width - indent_of(signs, metrics)
+    tiles: list[Tile] = []
+    for at, panel in enumerate(panels):
+        first, *rest = _rows(panel, options, room)
+        tiles += Tile(first, more=rest), *signs[at : at + 1]
+    lines = lines_of(tiles, metrics, width, level=scene.steady) if signs else [[tiles[0].picture, *tiles[0].more]]
+    widest = max(row.width for rows in lines for row in rows)
+    beneath = _formulas(panels[-1:] if scene.steady else panels, max(width, widest)) if options.formula else []
+    whole = max([widest, *(caption.width for caption in beneath)])
+    if whole > widest or lines[1:] or lines[0][1:] or beneath:
+        lines = [[_placed(row, whole, (whole - widest) // 2) for row in rows] for rows in lines]
+    if beneath:
+        pitch = metrics.dot
+        centred = [_placed(caption, whole, (whole - caption.width) // 2) for caption in beneath]
+        lines[-1] += [stacked(part, pitch) for part in _packed(centred, options.page_height / 2, pitch)]
+    if whole > width and options.width and not metrics.square:
+        # Only a label that is wider than a whole line comes to this.
+        lines = [[row.shrunk(width / whole)._replace(width=width) for row in rows] for rows in lines]
+    return Strip(lines, metrics)
+
+
+def _placed(picture: Picture, width: float, left: float) -> Picture:
+    return collage(width, picture.height, [(picture, left, 0)]) if left else picture._replace(width=width)
+
+
+def _rows(panel: Panel, options: Options, width: float) -> list[Picture]:
+    """A plot is never folded, and text is cut up by its painter."""
+    if panel.stage and options.width and not panel.metrics.square and panel.picture.width > width:
+        return folded(panel.picture, width, panel.metrics)
+    return [panel.picture]
+
+
+def _formulas(panels: Sequence[Panel], width: float) -> list[Picture]:
+    from cupcap.render.captions import formulas
+
+    stages = [panel.stage for panel in panels if panel.stage]
+    signs = [stage.sign for stage in stages[:-1]]
+    return formulas([stage.diagram for stage in stages], signs, panels[0].metrics, width) if stages else []
+
+
+def slides(panels: Sequence[Panel], scene: Scene, options: Options) -> list[Picture]:
+    """Return the panels' pictures, all of one size."""
+    metrics = panels[0].metrics
+    room = options.room(metrics)
+    pictures = [stacked(_rows(panel, options, room), metrics.line) for panel in panels]
+    width, height = max(picture.width for picture in pictures), max(picture.height for picture in pictures)
+    placed = [
+        (
+            picture.stretched(height, (height - picture.height) * (metrics.direction == "up")),
+            0 if scene.steady else (width - picture.width) // 2,
+            0,
+        )
+        for picture in pictures
+    ]
+    pictures = [collage(width, height, [part]) for part in placed]
+    return [picture.shrunk(room / width) for picture in pictures] if options.width and width > room else pictures
