@@ -1,45 +1,37 @@
-"""Reading an equation between diagrams, written as in Python. Nothing in it is ever run."""
+"""The sides of equations, written as in Python, and the names that they may use. Nothing in them is ever run."""
+
+from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Collection, Mapping
-from difflib import get_close_matches
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import tee
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
-from cupcap.diagrams.cursor import Cursor
 from cupcap.diagrams.diagram import Diagram, Id
 from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Scalar, Spider, Swap, Word
+from cupcap.diagrams.parameters import is_symbolic
 from cupcap.diagrams.types import UNIT, Ty
-from cupcap.errors import LimitError, ParseError
+from cupcap.errors import LimitError, ParseError, import_extra
+from cupcap.rewrite.rules.syntax import Parsed, suggestion
 
-MAX_BRACKETS = 50
 MAX_SPIDER_LEGS = 1_000
 
-QUOTED = r""""[^"]*"|“[^”]*”|(?<!\w)'[^']*'|‘[^’]*’"""
-_TOKEN = re.compile(
-    rf"""(?P<quoted>{QUOTED})
-       | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?j?(?!\w))
-       | (?P<equals>=>|==?|->|→|⇒)
-       | (?P<suffix>\.\w+|†)
-       | (?P<name>\w(?:[^\s()@⊗*+>=→⇒,.†"“”-]|-(?=[^\W\d]))*)
-       | (?P<sign>>>|\S)""",
-    re.VERBOSE,
-)
+QUOTED = r""""[^"\n]*"|“[^”\n]*”|(?<!\w)'[^'\n]*'|‘[^’\n]*’"""
+NAME = r"""\w(?:[^][\s()@⊗*+>=→⇒,.†"“”-]|-(?=[^\W\d])|\[[^][\s]*\])*"""
 
 Value = Diagram | Ty | complex | Fraction | str | list[Any] | None
 _NUMBER = int | float | complex | Fraction
 
-# Each operator, and how tightly it binds.
-_OPERATORS: dict[str, tuple[Callable[[Any, Any], Any], int]] = {
-    ">>": (operator.rshift, 1),
-    "+": (operator.add, 2),
-    "-": (operator.sub, 2),
-    "@": (operator.matmul, 3),
-    "⊗": (operator.matmul, 3),
-    "*": (operator.mul, 3),
-    "/": (operator.truediv, 3),
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    ">>": operator.rshift,
+    "+": operator.add,
+    "-": operator.sub,
+    "@": operator.matmul,
+    "⊗": operator.matmul,
+    "*": operator.mul,
+    "/": operator.truediv,
 }
 
 
@@ -51,6 +43,12 @@ def _spider(type: Ty, n_in: int, n_out: int, colour: str | None = None, phase: A
 
 def _word(name: str, type: Ty, role: str | None = None, **carried: Any) -> Diagram:
     return Word(name, type, role).replace(**carried)
+
+
+def _permute(type: Ty, order: list[Any]) -> Diagram:
+    if not all(isinstance(wire, int) for wire in order) or sorted(order) != [*range(len(type))]:
+        raise ParseError(f"A permutation of {len(type):,} wires lists each of them once, counting from 0.")
+    return Diagram.wired(type, range(len(type)), [], order)
 
 
 class _Constructor(NamedTuple):
@@ -72,6 +70,7 @@ _CONSTRUCTORS = {
     "Cup": _Constructor(Cup, "Cup(n, n.r)", (Ty, Ty)),
     "Cap": _Constructor(Cap, "Cap(n.r, n)", (Ty, Ty)),
     "Swap": _Constructor(Swap, "Swap(n, s)", (Ty, Ty)),
+    "Permute": _Constructor(_permute, "Permute(n @ s @ p, [2, 0, 1])", (Ty, list)),
     "Spider": _Constructor(_spider, 'Spider(n, 2, 1) or Spider(n, 2, 1, "X", phase=1/2)', (Ty, int, int), _STYLE),
     "Spider.between": _Constructor(Spider.between, "Spider.between(n, n.r @ n)", (Ty, Ty), _STYLE),
     "Box": _Constructor(Box, 'Box("f", n, s) or Box("f", n, s, params=[0.5])', (str, Ty, Ty), _CARRIED),
@@ -80,41 +79,193 @@ _CONSTRUCTORS = {
     "Ty": _Constructor(lambda name=None: UNIT if name is None else Ty(name), 'Ty("n")', (), {"name": str}),
     "Scalar": _Constructor(Scalar, "Scalar(2)", (_NUMBER,)),
     "Fraction": _Constructor(Fraction, "Fraction(1, 3)", (int, int)),
+    "sqrt": _Constructor(lambda number: number**0.5, "sqrt(2)", (_NUMBER,)),
 }
 _METHODS = (".dagger", ".conjugate", ".transpose", ".trace")
+_MOST_DOTS = 100
 
 
-def read_equation(text: str, boxes: Mapping[str, Box], types: Collection[str]) -> tuple[Diagram, Diagram]:
-    """Read `lhs = rhs`, in which names are those of `boxes` or of the basic `types`."""
-    reader = _EquationReader(text, boxes, types)
-    try:
-        lhs = _diagram(reader.expression(0))
-        if reader.kind != "equals":
-            reader.fail('an operator or "="')
-        reader.advance()
-        rhs = reader.expression(0)
-        if reader.kind != "end":
-            reader.fail("an operator or the end of the rule")
-        return lhs, _diagram(rhs)
-    except OverflowError:
-        raise ParseError("A number here is too large.") from None
-    except ZeroDivisionError:
-        raise ParseError("This rule divides by zero.") from None
+def unquoted(name: str) -> str:
+    """Return a name without the spaces or the quotes round it."""
+    name = name.strip()
+    return name[1:-1] if re.fullmatch(QUOTED, name) else " ".join(name.split())
 
 
-def _diagram(value: Value) -> Diagram:
+@dataclass
+class Scope:
+    """The names that a file may use. An import shares its importer's tables, and has the last four fields its own."""
+
+    terms: dict[str, Diagram] = field(default_factory=dict)
+    """What each name stands for, with the prefixes of its imports."""
+    generators: dict[str, Box] = field(default_factory=dict)
+    types: set[str] = field(default_factory=set)
+    prefix: str = ""
+    renamed: Mapping[str, Ty] = field(default_factory=dict)
+    """The types that an import puts in the place of the file's own."""
+    variables: dict[str, Any] = field(default_factory=dict)
+    mentioned: set[str] = field(default_factory=set)
+    """The generators and types that the file has declared or used, and so those that its importer may bind."""
+
+    def declare(self, box: Box) -> Diagram:
+        """Name a box. If the name already stands for another diagram of its type, as an import can ask, return that."""
+        self.mentioned.add(box.name)
+        if box.name not in self.terms:
+            self.terms[box.name] = self.generators[box.name] = box
+            self.types.update(wire.name for wire in (*box.dom, *box.cod))
+        known = self.terms[box.name]
+        if (known.dom, known.cod) != (box.dom, box.cod) or self.generators.get(box.name, box) != box:
+            raise ParseError(
+                f'"{box.name}" is already declared in another way, with the type {known.dom} → {known.cod}. Give one'
+                " of the two another name."
+            )
+        return known
+
+    def abbreviate(self, name: str, body: Diagram) -> None:
+        """Let a name stand for a diagram."""
+        if name in self.terms:
+            raise ParseError(f'"{name}" is already declared.')
+        self.terms[name] = body
+
+    def define(self, name: str, body: Diagram) -> tuple[str, Diagram, Diagram]:
+        """Name a new box, and return the equation that unfolds it."""
+        return f"{name}_def", self.declare(Box(name, body.dom, body.cod) if body.dom else Word(name, body.cod)), body
+
+    def add_variables(self, *names: str) -> None:
+        """Let names stand for any parameter or phase."""
+        self.variables.update((str(name), import_extra("sympy", "sympy").Symbol(str(name))) for name in names)
+
+    def retyped(self, ty: Ty) -> Ty:
+        """Put the importer's types in the place of the file's own."""
+        self.mentioned.update(wire.name for wire in ty)
+        return Ty.join(self.renamed[wire.name].adjoint(wire.z) if wire.name in self.renamed else wire for wire in ty)
+
+    def diagram(self, tree: Parsed) -> Diagram:
+        """Evaluate an expression, in which a type stands for its wires and a number for a scalar."""
+        return as_diagram(self.value(tree))
+
+    def value(self, tree: Parsed, is_argument: bool = False) -> Value:
+        """Evaluate an expression. In the argument of a constructor, a name is a basic type and quotes hold text."""
+        try:
+            return self._value(tree, is_argument)
+        except OverflowError:
+            raise ParseError("A number here is too large.") from None
+        except ZeroDivisionError:
+            raise ParseError("This rule divides by zero.") from None
+
+    def _value(self, tree: Parsed, is_argument: bool) -> Value:
+        if isinstance(tree, str):
+            return self._atom(tree, is_argument)
+        first, *rest = tree.children
+        match tree.data:
+            case "group":
+                return UNIT if rest[0] is None else self._value(rest[0], is_argument)
+            case "list":
+                return [self._value(item, is_argument) for item in rest[:-1]]
+            case "negative":
+                return _combine("*", -1, self._value(rest[0], is_argument))
+            case "postfix":
+                return self._postfix(first, rest, is_argument)
+            case "keyword":
+                raise ParseError(f'Nothing here takes an argument named "{first}".')
+        value = self._value(first, is_argument)
+        for sign, operand in zip(rest[::2], rest[1::2], strict=True):
+            value = _combine(sign, value, self._value(operand, is_argument))
+        return value
+
+    def _atom(self, token: Parsed, is_argument: bool) -> Value:
+        text = str(token)
+        if token.type == "NUMBER":
+            return complex(text) if "j" in text else int(text) if text.isdigit() and len(text) < 999 else float(text)
+        if token.type == "QUOTED":
+            return text[1:-1] if is_argument else self._named(text[1:-1], False)
+        return None if is_argument and text == "None" else self._named(text, is_argument)
+
+    def _named(self, name: str, is_argument: bool) -> Value:
+        value: Value
+        if not is_argument and self.prefix + name in self.terms:
+            value = self.terms[self.prefix + name]
+        elif name in self.variables:
+            value = self.variables[name]
+        elif re.split("[-/]", name)[0] in self.variables:
+            raise ParseError(f'"{name}" reads as one name. Put spaces round - and / after a variable.')
+        elif is_argument or name in self.types or name in self.renamed:
+            value = self.retyped(Ty(name))
+            self.types.update(wire.name for wire in value)
+        else:
+            raise ParseError(
+                f'"{name}" is not declared.{suggestion(self.prefix + name, self.terms)} Declare it with a line such as'
+                f' "box {name}: n -> n" or "word {name}: n", or write Id({name}) for a wire.'
+            )
+        return value
+
+    def _postfix(self, head: Parsed, tail: list[Parsed], is_argument: bool) -> Value:
+        """Evaluate an atom with its suffixes and arguments, of which the first few may belong to a dotted name."""
+        if not isinstance(head, str) or head.type == "NUMBER":  # type: ignore[attr-defined]
+            return _suffixed(self._value(head, is_argument), tail)
+        name = unquoted(head)
+        dots = next((at for at, part in enumerate(tail) if not isinstance(part, str)), len(tail))
+        if tail[0] in (".l", ".r") and (name in self.types or name in self.renamed):
+            return _suffixed(self._named(name, True), tail)
+        for taken in range(min(dots, _MOST_DOTS), -1, -1):
+            dotted, rest = name + "".join(tail[:taken]), tail[taken:]
+            if dotted in _CONSTRUCTORS and rest and taken == dots:
+                return _suffixed(self._construct(dotted, rest[0].children[1:-1]), rest[1:])
+            if self.prefix + dotted in self.terms and not is_argument:
+                term = self.terms[self.prefix + dotted]
+                if rest and taken == dots:
+                    return _suffixed(self._with_parameters(term, dotted, rest[0].children[1:-1]), rest[1:])
+                return _suffixed(term, rest)
+        if not dots:
+            raise ParseError(f'"{name}" takes no arguments. Declared boxes do, and these: {", ".join(_CONSTRUCTORS)}.')
+        if not is_argument and name not in self.types and tail[0] not in (*_METHODS, "†", ".l", ".r"):
+            name += tail[0]
+        return _suffixed(self._named(name, is_argument), tail)
+
+    def _with_parameters(self, term: Diagram, name: str, arguments: list[Parsed]) -> Diagram:
+        params = [self._value(argument, False) for argument in arguments]
+        if not isinstance(term, Box):
+            raise ParseError(f'"{name}" takes no arguments, since it is not a box.')
+        if not all(_fits(value, _NUMBER) for value in params):
+            raise ParseError(f'"{name}" takes no arguments but numbers, which are its parameters.')
+        return term.replace(params=params)
+
+    def _construct(self, name: str, given: list[Parsed]) -> Value:
+        build, example, needed, optional, holds_diagrams = _CONSTRUCTORS[name]
+        keywords = [tree.children for tree in given if getattr(tree, "data", None) == "keyword"]
+        plain = [tree for tree in given if getattr(tree, "data", None) != "keyword"]
+        arguments = [self._value(tree, kind is not Diagram) for tree, kind in zip(plain, needed, strict=False)]
+        arguments = [as_diagram(value) if needed[at] is Diagram else value for at, value in enumerate(arguments)]
+        rest = [self._value(tree, not holds_diagrams) for tree in plain[len(needed) :]]
+        inside, rest = ([*map(as_diagram, rest)], []) if holds_diagrams else ([], rest)
+        named = [(str(keyword), self._value(tree, True)) for keyword, tree in keywords]
+        options = dict([*zip(optional, rest, strict=False), *named])
+        fits = all(map(_fits, arguments, needed)) and all(_fits(options[key], optional.get(key, ())) for key in options)
+        if not fits or len(arguments) < len(needed) or len(options) < len(rest) + len(named):
+            raise ParseError(f"{name} has the wrong arguments. Write it like {example}.")
+        value = build(*arguments, *inside, **options)
+        return self.retyped(value) if isinstance(value, Ty) else value
+
+
+def as_diagram(value: Value) -> Diagram:
+    """Let a type stand for its wires, and a number for a scalar."""
     if isinstance(value, str):
         raise ParseError(f'Expected a diagram, but found the text "{value}".')
     if value is None or isinstance(value, list):
         raise ParseError(f"Expected a diagram, but found {'None' if value is None else 'a list'}.")
+    if is_symbolic(value):
+        raise ParseError(f"Expected a diagram, but found {value}. A variable may be a parameter or a phase.")
     if isinstance(value, Fraction):
         return Scalar(value.numerator if value.denominator == 1 else float(value))
     return value if isinstance(value, Diagram) else Id(value) if isinstance(value, Ty) else Scalar(value)
 
 
+def _fits(value: Value, kind: Any) -> bool:
+    return isinstance(0.5 if is_symbolic(value) else value, kind)
+
+
 def _combine(sign: str, left: Value, right: Value) -> Value:
-    apply = _OPERATORS[sign][0]
-    numbers = [isinstance(side, _NUMBER) for side in (left, right)]
+    apply = _OPERATORS[sign]
+    numbers = [_fits(side, _NUMBER) for side in (left, right)]
     value: Value
     if apply is operator.matmul and isinstance(left, Ty) and isinstance(right, Ty):
         value = left @ right
@@ -125,144 +276,23 @@ def _combine(sign: str, left: Value, right: Value) -> Value:
             raise ParseError('"/" divides by a number.')
         value = _combine("*", _combine("/", 1, right), left)
     elif sign != "*" or any(numbers):
-        value = (operator.matmul if sign == "*" else apply)(_diagram(left), _diagram(right))
+        value = (operator.matmul if sign == "*" else apply)(as_diagram(left), as_diagram(right))
     else:
         raise ParseError('"*" multiplies by a number. Put diagrams side by side with "@".')
     return value
 
 
-class _EquationReader(Cursor):
-    """Precedence climbing. Inside a constructor's brackets, a name is a basic type and quotes hold plain text."""
-
-    def __init__(self, text: str, boxes: Mapping[str, Box], types: Collection[str]) -> None:
-        super().__init__(_TOKEN, text)
-        self.boxes, self.types = boxes, types
-        self.brackets, self.in_arguments = 0, False
-        self.new_types: set[str] = set()
-
-    def fail(self, wanted: str) -> NoReturn:
-        found = f'found "{self.token[:30]}"' if self.token else "the rule ends"
-        raise ParseError(f"Expected {wanted}, but {found}.")
-
-    def expect(self, token: str) -> None:
-        if self.token != token:
-            self.fail(f'"{token}"')
-        self.brackets += 1 if token in "([" else -1
-        if self.brackets > MAX_BRACKETS:
-            raise LimitError(f"Brackets in a rule may nest {MAX_BRACKETS} deep, and these are deeper.")
-        self.advance()
-
-    def expression(self, floor: int) -> Value:
-        value = self.factor()
-        while self.token in _OPERATORS and (binding := _OPERATORS[self.token][1]) > floor:
-            value = _combine(self.advance(), value, self.expression(binding))
-        return value
-
-    def factor(self) -> Value:
-        negative = self.token == "-" and self.advance()
-        value = self.atom()
-        while self.kind == "suffix":
-            value = self.suffixed(value)
-        return _combine("*", -1, value) if negative else value
-
-    def atom(self) -> Value:
-        if self.token == "(":
-            self.expect("(")
-            value = UNIT if self.token == ")" else self.expression(0)
-            self.expect(")")
-            return value
-        if self.token == "[":
-            return self.listed("[", "]", lambda _: self.expression(0))
-        if self.kind == "number":
-            text = self.advance()
-            return complex(text) if "j" in text else int(text) if text.isdigit() and len(text) < 999 else float(text)
-        if self.kind == "quoted":
-            text = self.advance()[1:-1]
-            return text if self.in_arguments else self.named(text)
-        if self.kind != "name":
-            self.fail("a box, a type or a number")
-        name = self.advance()
-        if name == "Spider" and self.token == ".between":
-            name += self.advance()
-        if name == "None" and self.in_arguments:
-            return None
-        return self.call(name) if self.token == "(" else self.named(name)
-
-    def listed(self, opening: str, closing: str, read: Callable[[int], Any]) -> list[Any]:
-        """Read what is between brackets and commas. `read` is told how many items came before."""
-        items: list[Any] = []
-        self.expect(opening)
-        while self.token != closing:
-            items.append(read(len(items)))
-            if self.token != ",":
-                break
-            self.advance()
-        self.expect(closing)
-        return items
-
-    def named(self, name: str) -> Value:
-        if self.in_arguments:
-            self.new_types.add(name)
-        elif name in self.boxes and not (name in self.types and self.token in (".l", ".r")):
-            return self.boxes[name]
-        elif name not in self.types and name not in self.new_types:
-            close = get_close_matches(name[:80], self.boxes, 1)
-            guess = f'Did you mean "{close[0]}"? If not, declare' if close else "Declare"
+def _suffixed(value: Value, tail: list[Parsed]) -> Value:
+    for before, part in zip([None, *tail], tail, strict=False):
+        if not isinstance(part, str):
+            if before not in (*_METHODS, "†") or len(part.children) > 2:
+                raise ParseError("These brackets follow something that takes no arguments. Is an operator missing?")
+        elif part in (".l", ".r") and isinstance(value, Ty):
+            value = value.l if part == ".l" else value.r
+        elif part in (*_METHODS, "†"):
+            value = getattr(as_diagram(value), "dagger" if part == "†" else part[1:])()
+        else:
             raise ParseError(
-                f'"{name}" is not declared. {guess} it with a line such as "box {name}: n -> n" or "word {name}: n",'
-                f" or write Id({name}) for a wire."
+                f'Expected {", ".join(_METHODS)} or † after a diagram, or .l or .r after a type, but found "{part}".'
             )
-        return Ty(name)
-
-    def suffixed(self, value: Value) -> Value:
-        if self.token in (".l", ".r") and isinstance(value, Ty):
-            return value.l if self.advance() == ".l" else value.r
-        if self.token not in (*_METHODS, "†"):
-            self.fail(f"{', '.join(_METHODS)} or † after a diagram, or .l or .r after a type")
-        method = self.advance()
-        if self.token == "(":
-            self.expect("(")
-            self.expect(")")
-        result: Diagram = getattr(_diagram(value), "dagger" if method == "†" else method[1:])()
-        return result
-
-    def call(self, name: str) -> Value:
-        if name in _CONSTRUCTORS:
-            return self.construct(name, _CONSTRUCTORS[name])
-        if name not in self.boxes:
-            raise ParseError(f'"{name}" takes no arguments. Declared boxes do, and these: {", ".join(_CONSTRUCTORS)}.')
-        params = self.listed("(", ")", lambda _: self.expression(0))
-        if not all(isinstance(value, _NUMBER) for value in params):
-            raise ParseError(f'"{name}" takes no arguments but numbers, which are its parameters.')
-        return self.boxes[name].replace(params=params)
-
-    def construct(self, name: str, constructor: _Constructor) -> Value:
-        build, example, needed, optional, holds_diagrams = constructor
-        outside = self.in_arguments
-
-        def read(position: int) -> tuple[str | None, Value]:
-            keyword = self.advance() if self.token in optional and self.next_is("=") else None
-            if keyword:
-                self.advance()
-            self.in_arguments = bool(keyword) or position < len(needed) or not holds_diagrams
-            return keyword, self.expression(0)
-
-        given = self.listed("(", ")", read)
-        self.in_arguments = outside
-        arguments = [value for keyword, value in given if not keyword]
-        named = [(keyword, value) for keyword, value in given if keyword]
-        arguments, rest = arguments[: len(needed)], arguments[len(needed) :]
-        inside, rest = ([*map(_diagram, rest)], []) if holds_diagrams else ([], rest)
-        options = dict([*zip(optional, rest, strict=False), *named])
-        fits = all(map(isinstance, arguments, needed)) and all(
-            isinstance(options[key], optional[key]) for key in options
-        )
-        if not fits or len(arguments) < len(needed) or len(options) < len(rest) + len(named):
-            raise ParseError(f"{name} has the wrong arguments. Write it like {example}.")
-        return build(*arguments, *inside, **options)
-
-    def next_is(self, token: str) -> bool:
-        """Look one token ahead."""
-        self.tokens, ahead = tee(self.tokens)
-        match = next(ahead, None)
-        return match is not None and match[0] == token
+    return value

@@ -1,107 +1,227 @@
-"""Rule files: lines that declare boxes and words, and lines that give equations between them."""
+"""Rule files: their grammar, and the statements that name boxes and give equations between them."""
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import UNIT, Ty
-from cupcap.errors import CupcapError, FileError, LimitError, ParseError
-from cupcap.io.files import StrPath, read_lines
-from cupcap.rewrite.rules.equations import QUOTED, read_equation
+from cupcap.errors import FileError, LimitError, ParseError
+from cupcap.io.files import StrPath, name_of, read_lines
+from cupcap.rewrite.rules.equations import NAME, QUOTED, Scope, unquoted
+from cupcap.rewrite.rules.syntax import Parsed, Syntax, blamed
 
 MAX_RULE_LENGTH = 10_000
+MAX_THEOREM_LENGTH = 1_000_000
+MAX_BRACKETS = 50
 
-_BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^#])*+")
-_STATEMENT = re.compile(rf"(?:(box|word|rule)(?:e?s)?\s+)?((?:{QUOTED}|[^:])++):(.*)", re.IGNORECASE | re.DOTALL)
-_DECLARED = re.compile(rf"""\s*({QUOTED}|[^\s,()"“”]+)\s*(?:\(\s*([^()]*?)\s*\)\s*)?(?:,|$)""")
-# A line that starts or ends with an operator is joined to its neighbour.
-_OPERATORS = (">>", "@", "⊗", "+", "*", "=")
-_STARTS, _ENDS = (*_OPERATORS, "- ", "->", "→", "⇒", ")"), (*_OPERATORS, ":", "(", ",")
+# A title is any text before a colon. So a keyword counts only where a name follows it, or where no colon does.
+_GRAMMAR = rf"""
+?start: boxes | words | rule | theorem | let | definition | variables | module | structure | style | term
+
+boxes: _BOX _declared ":" [TYPE]
+words: _WORD _declared ":" [TYPE]
+_declared: (declared ",")* declared ","?
+declared: LABEL [ROLE]
+rule: _RULE? TITLE ":" chain _EQUALS chain
+theorem: THEOREM TITLE ":" chain link+
+link: _EQUALS (chain | HOLE) [_BY reason]
+reason: cited | SIMP (cited ("," cited)*)? CLOSE
+cited: [MINUS] CITED
+let: _LET _label _EQUALS chain
+definition: _DEF _label _EQUALS chain
+variables: _VARIABLE NAME ("," NAME)*
+module: _IMPORT FILE [_AS NAME] (OPEN binding ("," binding)* CLOSE)?
+binding: _label SUFFIX* _EQUALS chain
+structure: _STRUCTURE NAME
+style: _STYLE keys ":" field ("," field)*
+keys: LABEL ("," LABEL)*
+field: NAME _EQUALS VALUE
+term: _TERM chain
+_label: NAME | QUOTED
+
+?chain: sum (THEN sum)*
+?sum: row ((PLUS | MINUS) row)*
+?row: factor (BESIDE factor)*
+?factor: MINUS postfix -> negative | postfix
+?postfix: atom (SUFFIX | arguments)*
+?atom: NUMBER | NAME | QUOTED | OPEN [chain] CLOSE -> group | LIST (chain ("," chain)* ","?)? END -> list
+arguments: OPEN (_argument ("," _argument)* ","?)? CLOSE
+_argument: chain | keyword
+keyword: NAME _EQUALS chain
+
+_BOX.3: /box(e?s)?\s+(?=[^:\s])/i
+_WORD.3: /word(e?s)?\s+(?=[^:\s])/i
+_RULE.3: /rule(e?s)?\s+(?=[^:\s])/i
+THEOREM.3: /theorem\s+(?=[^:\s])/i
+_STYLE.3: /styles?\s+(?=({QUOTED}|[^:])++:\s*(shape|fill|label|marks|wire)\s*=)/i
+_TERM.3: /\x00/
+TITLE.2: /({QUOTED}|[^:\s])({QUOTED}|[^:])*+(?=:)/
+_LET: /let\s/i
+_DEF: /def\s/i
+_VARIABLE: /variables?\s/i
+_IMPORT: /import\s/i
+_STRUCTURE: /structure\s/i
+_AS: /as\s/i
+_BY: /by\s/i
+SIMP.2: /simp\s*\(/i
+
+LABEL: /{QUOTED}|(?:(?!:)[^\s,()"“”])+/
+ROLE: /\([^():]*\)/
+TYPE: /\S[\s\S]*/
+FILE: /{QUOTED}|[^\s()]+/
+VALUE: /{QUOTED}|[^\s,=][^,=\n]*/
+CITED: /{QUOTED}|[^\s,()=→⇒-][^\n,()=→⇒]*/
+QUOTED.2: /{QUOTED}/
+NUMBER.2: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?j?(?!\w)/
+NAME: /{NAME}/
+SUFFIX: /\.\w+|†/
+_EQUALS.2: /=>|==?|->|→|⇒/
+THEN: ">>"
+BESIDE: /[@⊗*\/]/
+PLUS: "+"
+MINUS: "-"
+HOLE: "?"
+OPEN: "("
+CLOSE: ")"
+LIST: "["
+END: "]"
+%ignore /\s+/
+"""
+
 _FORMS = '"box f: n -> n", "word owls: n" or "name: left side = right side"'
+_SYNTAX = Syntax(
+    _GRAMMAR,
+    {
+        "_IMPORT": f"Expected a line like {_FORMS}. Start a comment with #.",
+        "TITLE": "Expected a name and a colon, but {found}.",
+        "NUMBER": "Expected a box, a type or a number, but {found}.",
+        "ROLE": "Put commas between the names and a colon after them, and quotes round a name with spaces.",
+        "CITED": "Expected the name of a rule, but {found}.",
+        "CLOSE": 'Expected ")", but {found}.',
+        "END": 'Expected "]", but {found}.',
+        "_BY": 'Expected an operator, "by", "=" or the end of the theorem, but {found}.',
+        "_AS": 'Expected "as", "(" or the end of the import, but {found}.',
+        "_EQUALS": 'This has no "=" so far. Expected one, but {found}.',
+        "THEN": "Expected an operator or the end of the rule, but {found}.",
+        "$END": "Expected the end of the rule or statement, but {found}.",
+        "VALUE": "Expected a value, but {found}. Put quotes round a colour with #.",
+        "COLON": 'Expected ":", but {found}.',
+        **dict.fromkeys(("NAME", "LABEL", "FILE"), "Expected a name, but {found}."),
+    },
+)
+
+BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^#])*+")
+# A line that starts or ends with an operator is joined to its neighbour.
+_STARTS = re.compile(r"\s*(>>|[@⊗+*=→⇒)]|-[ >]|by\s[^:]*$)")
+_ENDS = (">>", "@", "⊗", "+", "*", "=", ":", "(", ",")
 
 _Made = TypeVar("_Made")
 
 
-class _Statement(NamedTuple):
+class Statement(NamedTuple):
+    """A statement's tree, its text with the comments blanked, and the line and the character at which it starts."""
+
+    tree: Parsed
+    text: str
     line: int
-    keyword: str
-    head: str
-    body: str
+    start: int
+
+
+def read_text(path: StrPath) -> str:
+    """Return a file's text, with plain line ends."""
+    return "".join(f"{line}\n" for _, line in read_lines(path))
 
 
 def load_rules(path: StrPath, make: Callable[[str, Diagram, Diagram], _Made]) -> list[_Made]:
-    """Make each of a file's rules from its name and sides. Boxes and words may be declared anywhere in it."""
-    statements = []
-    for line, text in _joined_lines(path):
-        with _blamed(path, line):
-            if not (match := _STATEMENT.fullmatch(text)):
-                raise ParseError(f"Expected a line like {_FORMS}. Start a comment with #.")
-            statements.append(_Statement(line, (match[1] or "rule").lower(), match[2].strip(), match[3].strip()))
-    boxes: dict[str, Box] = {}
-    for statement in statements:
-        with _blamed(path, statement.line):
-            for box in _declared(statement) if statement.keyword != "rule" else ():
-                if boxes.setdefault(box.name, box) != box:
-                    raise ParseError(
-                        f'"{box.name}" is already declared in another way. Spell one of them out in its rule, like'
-                        f' Word("{box.name}", n) or Box("{box.name}", n, n).'
-                    )
-    types = {wire.name for box in boxes.values() for wire in (*box.dom, *box.cod)}
-    rules = []
-    for line, keyword, name, body in statements:
-        if keyword == "rule":
-            with _blamed(path, line):
-                if not re.search("[=→⇒]|->", body):
-                    raise ParseError(f'This rule has no "=". Write a line like {_FORMS}.')
-                rules.append(make(_unquoted(name), *read_equation(body, boxes, types)))
+    """Make each of a file's rules from its name and sides."""
+    file, scope, rules = name_of(path), Scope(), []
+    for statement in read_statements(read_text(path), file):
+        with blamed(file, statement.line):
+            if statement.tree.data not in PLAIN_STATEMENTS:
+                raise ParseError(
+                    "This line makes the file a theory, whose rules are Theory.load(path).rules. If it is meant as a"
+                    ' plain rule, start it with "rule".'
+                )
+            if equation := PLAIN_STATEMENTS[statement.tree.data](scope, *statement.tree.children):
+                rules.append(make(*equation))
     if not rules:
-        raise FileError(f'{path} has no rules. Write one on a line, like "compose: f >> g = h".')
+        raise FileError(f'{file} has no rules. Write one on a line, like "compose: f >> g = h".')
     return rules
 
 
-def _joined_lines(path: StrPath) -> Iterator[tuple[int, str]]:
-    """Yield each statement, without comments, with the number of its first line."""
-    first, text = 0, ""
-    for line, raw in read_lines(path):
-        code = _BEFORE_COMMENT.findall(raw[: MAX_RULE_LENGTH + 1])[0]
-        if text and (code.lstrip().startswith(_STARTS) or text.endswith(_ENDS)):
-            text = f"{text} {code.strip()}".rstrip()
-        elif code.strip():
-            if text:
-                yield first, text
-            first, text = line, code.strip()
-        if max(len(text), len(code)) > MAX_RULE_LENGTH:
-            raise LimitError(f"{path}, line {line}: this is past the limit of {MAX_RULE_LENGTH:,} characters a rule.")
-    if text:
-        yield first, text
+def read_statements(text: str, file: str) -> list[Statement]:
+    """Parse a file. Its declarations are listed first, since they may stand anywhere in it."""
+    statements = []
+    for line, start, code in _joined_lines(text):
+        with blamed(file, line):
+            statements.append(Statement(_parse(code, line), code, line, start))
+    return sorted(statements, key=lambda statement: statement.tree.data not in ("boxes", "words", "variables"))
 
 
-def _declared(statement: _Statement) -> Iterator[Box]:
-    """Read `box f, g: dom -> cod` or `word play (role): type`."""
-    if statement.keyword == "word":
-        dom, cod = UNIT, Ty.parse(statement.body)
-    elif len(sides := re.split("->|→", statement.body)) == 2:
-        dom, cod = (Ty.parse(side.strip()) if side.strip() else UNIT for side in sides)
-    else:
+def read_term(text: str, scope: Scope) -> Diagram:
+    """Read one side of an equation."""
+    return scope.diagram(_parse(f"\0{text}", 1).children[0])
+
+
+def _parse(code: str, line: int) -> Parsed:
+    limit = MAX_THEOREM_LENGTH if code.lstrip()[:7].lower() == "theorem" else MAX_RULE_LENGTH
+    if len(" ".join(code.split())) > limit:
+        raise LimitError(f"This is past the limit of {limit:,} characters a statement.")
+    brackets = re.findall(r"[][()]", re.sub(QUOTED, "", code))
+    if max(accumulate(1 if bracket in "([" else -1 for bracket in brackets), default=0) > MAX_BRACKETS:
+        raise LimitError(f"Brackets in a rule may nest {MAX_BRACKETS} deep, and these are deeper.")
+    return _SYNTAX.parse(code, line)
+
+
+def _joined_lines(text: str) -> Iterator[tuple[int, int, str]]:
+    """Yield each statement's first line, its place in the text, and its code. Comments are blanked, to keep places."""
+    lines = text.split("\n")
+    codes = [BEFORE_COMMENT.findall(line)[0].ljust(len(line)) for line in lines]
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    runs: list[list[int]] = []
+    for at, code in enumerate(codes):
+        if code.strip():
+            if runs and (_STARTS.match(code) or codes[runs[-1][1]].rstrip().endswith(_ENDS)):
+                runs[-1][1] = at
+            else:
+                runs.append([at, at])
+    for first, last in runs:
+        yield first + 1, starts[first], "\n".join(codes[first : last + 1])
+
+
+def _boxes(scope: Scope, *children: Parsed) -> None:
+    *declared, text = children
+    if len(sides := re.split("->|→", text or "")) != 2:
         raise ParseError('A box has one arrow, from its inputs to its outputs, like "box f: n @ n -> s".')
-    at = 0
-    while at < len(statement.head):
-        if not (match := _DECLARED.match(statement.head, at)):
-            raise ParseError("Put commas between the names, and quotes round a name with spaces.")
-        name, role, at = _unquoted(match[1]), match[2] or None, match.end()
-        yield Box(name, dom, cod, role) if dom else Word(name, cod, role)
+    dom, cod = (Ty.parse(side.strip()) if side.strip() else UNIT for side in sides)
+    _declare(scope, declared, dom, cod)
 
 
-def _unquoted(name: str) -> str:
-    return name[1:-1] if re.fullmatch(QUOTED, name) else name
+def _words(scope: Scope, *children: Parsed) -> None:
+    *declared, text = children
+    _declare(scope, declared, UNIT, Ty.parse((text or "").strip()))
 
 
-@contextmanager
-def _blamed(path: StrPath, line: int) -> Iterator[None]:
-    try:
-        yield
-    except CupcapError as error:
-        raise (LimitError if isinstance(error, LimitError) else FileError)(f"{path}, line {line}: {error}") from None
+def _declare(scope: Scope, declared: list[Parsed], dom: Ty, cod: Ty) -> None:
+    dom, cod = scope.retyped(dom), scope.retyped(cod)
+    for label, brackets in (tree.children for tree in declared):
+        name, role = scope.prefix + unquoted(label), (brackets or "()")[1:-1].strip() or None
+        scope.declare(Box(name, dom, cod, role) if dom else Word(name, cod, role))
+
+
+def _rule(scope: Scope, title: Parsed, lhs: Parsed, rhs: Parsed) -> tuple[str, Diagram, Diagram]:
+    return scope.prefix + unquoted(title), scope.diagram(lhs), scope.diagram(rhs)
+
+
+PLAIN_STATEMENTS: dict[str, Callable[..., tuple[str, Diagram, Diagram] | None]] = {
+    "boxes": _boxes,
+    "words": _words,
+    "rule": _rule,
+    "let": lambda scope, label, body: scope.abbreviate(scope.prefix + unquoted(label), scope.diagram(body)),
+    "definition": lambda scope, label, body: scope.define(scope.prefix + unquoted(label), scope.diagram(body)),
+    "variables": Scope.add_variables,
+}
+"""What each statement does to a scope, given the children of its tree, and the equation that it gives, if any."""

@@ -1,0 +1,69 @@
+"""The step `by simp(…)`: both sides are rewritten, from left to right, until they meet."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.errors import LimitError
+from cupcap.rewrite.derivation import derive
+from cupcap.rewrite.equality.canonical import canonical
+from cupcap.rewrite.equality.equivalence import equivalent
+from cupcap.rewrite.proofs.proof import Proof
+from cupcap.rewrite.rules.rule import Rule
+
+MAX_SIMP_STEPS = 1_000
+
+
+class Simplifier:
+    """Unfolds the definitions, in the diagrams and in the rules alike, and then uses the rules."""
+
+    def __init__(self, rules: list[Rule], definitions: list[Rule]) -> None:
+        self.definitions = definitions
+        self.rules: list[Rule] = []
+        self.lemmas: list[Rule] = []
+        """Those of the rules that differ from the given ones, by unfolding."""
+        for rule in rules:
+            left, right = _reduced(rule.lhs, definitions), _reduced(rule.rhs, definitions)
+            if not any(step.equation for step in (*left, *right)):
+                self.rules.append(rule)
+            elif not equivalent(left.result, right.result):
+                lemma = left.reverse().then(rule.rhs, rule) + right
+                self.lemmas.append(lemma.reverse().as_rule(rule.name).reverse() if rule.backwards else lemma.as_rule(rule.name))
+                self.rules.append(self.lemmas[-1])
+
+    def simplify(self, diagram: Diagram) -> Proof:
+        """Rewrite until nothing matches. Rules that never end are left unused."""
+        unfolded = _reduced(diagram, self.definitions)
+        return unfolded + _reduced(unfolded.result, self.rules)
+
+    def join(self, left: Diagram, right: Diagram, is_one_way: bool) -> tuple[Proof, Proof]:
+        """Rewrite two diagrams to the same one, or failing that simplify them. One-way rules leave the right alone."""
+        simple = self.simplify(left), (_reduced(right, self.definitions) if is_one_way else self.simplify(right))
+        if equivalent(simple[0].result, simple[1].result):
+            return simple
+        # Where rules overlap or never end, the order matters, and any order will do.
+        starts = [_reduced(side, self.definitions) for side in (left, right)]
+        seen = [{canonical(start.result): start, canonical(end.result): end} for start, end in zip(starts, simple, strict=True)]
+        queue = deque((side, starts[side]) for side in range(1 if is_one_way else 2))
+        while queue and seen[0].keys().isdisjoint(seen[1]) and sum(map(len, seen)) < MAX_SIMP_STEPS:
+            side, proof = queue.popleft()
+            for rule in self.rules:
+                for after in rewrites(proof.result, rule):
+                    if (key := canonical(after)) not in seen[side]:
+                        seen[side][key] = proof.then(after, rule)
+                        queue.append((side, seen[side][key]))
+        for key in seen[0].keys() & seen[1].keys():
+            return seen[0][key], seen[1][key]
+        return simple
+
+
+def rewrites(diagram: Diagram, rule: Rule) -> Iterator[Diagram]:
+    """Yield what one use of a rule can give."""
+    return (rule.apply(diagram, match) for match in rule.matches(diagram)[:MAX_SIMP_STEPS])
+
+
+def _reduced(diagram: Diagram, rules: list[Rule]) -> Proof:
+    try:
+        return Proof(diagram, derive(diagram, rules, max_steps=MAX_SIMP_STEPS) if rules else ())
+    except LimitError:
+        return Proof(diagram)

@@ -1,0 +1,90 @@
+"""The statements that make a rule file a theory: imports, theorems, styles, and its structure."""
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.types import Ty
+from cupcap.errors import ParseError
+from cupcap.rewrite.rules.equations import Scope, as_diagram, unquoted
+from cupcap.rewrite.rules.rule_files import PLAIN_STATEMENTS, Statement, read_statements
+from cupcap.rewrite.rules.syntax import Parsed, blamed, end_token, span_of
+from cupcap.rewrite.theories.claims import NO_REASON, Axiom, Citation, Link, Reason, Theorem
+from cupcap.rewrite.theories.presentation import Presentation
+
+_STRUCTURES = {"symmetric": False, "spiders": True}
+
+
+def read_rule_file(theory: Presentation, scope: Scope, file: str, text: str) -> None:
+    """Add a rule file's statements to a theory."""
+    for statement in read_statements(text, file):
+        kind, children = statement.tree.data, statement.tree.children
+        with blamed(file, statement.line):
+            if kind == "theorem":
+                theory.add(_theorem(scope, file, statement, theory.is_importing), is_unique=True)
+            elif kind == "module":
+                _import(theory, scope, *children)
+            elif kind == "style":
+                _style(theory, scope, *children)
+            elif kind == "structure":
+                if children[0].lower() not in _STRUCTURES:
+                    raise ParseError(
+                        f'The structure is "symmetric", for boxes and swaps alone, or "spiders", for cups, caps and'
+                        f' spiders too, but not "{children[0]}".'
+                    )
+                theory.state_structure(_STRUCTURES[children[0].lower()], statement.line)
+            elif equation := PLAIN_STATEMENTS[kind](scope, *children):
+                theory.add(Axiom(*equation, file, statement.line), is_unique=False)
+
+
+def _import(theory: Presentation, scope: Scope, name: str, alias: str | None, *brackets: Parsed) -> None:
+    bindings: dict[str, Diagram | Ty] = {}
+    for *parts, body in (binding.children for binding in brackets[1:-1]):
+        # A name that nothing declares is a new type, and so is an expression of such names.
+        is_known = any(scope.prefix + unquoted(token) in scope.terms for token in _names(body))
+        value = scope.value(body, is_argument=not is_known)
+        bindings[unquoted(parts[0]) + "".join(parts[1:])] = value if isinstance(value, Ty) else as_diagram(value)
+    theory.import_file(unquoted(name), scope, f"{alias}." if alias else "", bindings)
+
+
+def _names(tree: Parsed) -> list[str]:
+    """List the names in an expression, each also with the suffixes that follow it."""
+    if isinstance(tree, str):
+        return [tree]
+    parts = [child for child in tree.children if child is not None]
+    dotted = ["".join(parts[:end]) for end in range(2, len(parts) + 1) if all(isinstance(p, str) for p in parts[:end])]
+    return [*dotted, *(name for part in parts for name in _names(part))]
+
+
+def _style(theory: Presentation, scope: Scope, keys: Parsed, *fields: Parsed) -> None:
+    for key in map(unquoted, keys.children):
+        is_name = scope.prefix + key in scope.terms
+        if scope.prefix + key in scope.generators or not is_name:
+            style = theory.styles.setdefault(scope.prefix + key if is_name else key, {})
+            style.update((name.lower(), unquoted(value)) for name, value in (field.children for field in fields))
+
+
+def _theorem(scope: Scope, file: str, statement: Statement, is_imported: bool) -> Theorem:
+    keyword, title, first, *chain = statement.tree.children
+    lhs, links = scope.diagram(first), []
+    for body, reason in (link.children for link in chain):
+        line = statement.line + (end_token(body, 0).line or 1) - 1
+        with blamed(file, line):
+            term = None if body == "?" else scope.diagram(body)
+            links.append(Link(line, _reason(scope, reason), term, statement.text[span_of(body)]))
+    return Theorem(
+        scope.prefix + unquoted(title),
+        lhs,
+        lhs if links[-1].term is None else links[-1].term,
+        file,
+        statement.line,
+        links=tuple(links),
+        span=slice(statement.start + keyword.start_pos, statement.start + len(statement.text.rstrip())),
+        texts=(statement.text[span_of(first)], links[-1].text),
+        is_imported=is_imported,
+    )
+
+
+def _reason(scope: Scope, tree: Parsed) -> Reason:
+    if tree is None:
+        return NO_REASON
+    named = [cited.children for cited in tree.children if not isinstance(cited, str)]
+    cited = tuple(Citation(scope.prefix + unquoted(name), minus is not None) for minus, name in named)
+    return Reason("simp" if isinstance(tree.children[0], str) else "rule", cited)
