@@ -78,6 +78,8 @@ from .rewrite.rules.rule import Rule as Rule
 from .rewrite.separation.influence import influence as influence
 from .rewrite.separation.inner import comparisons as comparisons, inner as inner
 from .rewrite.separation.separate import components as components, separate as separate
+from .rewrite.theories.theory import Theory as Theory
+from .rewrite.theories.verdicts import Verdict as Verdict
 from .semantics.ansatz import matrix_product as matrix_product, spider_factored as spider_factored
 from .semantics.building.build import build as build
 from .semantics.building.recipes import RECIPES as RECIPES, Recipe as Recipe

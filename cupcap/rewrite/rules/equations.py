@@ -14,6 +14,7 @@ from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Scalar, Spider, Swa
 from cupcap.diagrams.parameters import is_symbolic
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import LimitError, ParseError, import_extra
+from cupcap.rewrite.rules.repetition import Each
 from cupcap.rewrite.rules.syntax import Parsed, suggestion
 
 MAX_SPIDER_LEGS = 1_000
@@ -76,6 +77,7 @@ _CONSTRUCTORS = {
     "Box": _Constructor(Box, 'Box("f", n, s) or Box("f", n, s, params=[0.5])', (str, Ty, Ty), _CARRIED),
     "Word": _Constructor(_word, 'Word("play", n @ n.l, role="verb")', (str, Ty), _CARRIED),
     "Frame": _Constructor(Frame, 'Frame("not", n, n, f >> g)', (str, Ty, Ty), _ROLE | _PARAMS, holds_diagrams=True),
+    "Each": _Constructor(Each, 'Each(f) or Each(f, "k")', (Diagram,), {"count": str}),
     "Ty": _Constructor(lambda name=None: UNIT if name is None else Ty(name), 'Ty("n")', (), {"name": str}),
     "Scalar": _Constructor(Scalar, "Scalar(2)", (_NUMBER,)),
     "Fraction": _Constructor(Fraction, "Fraction(1, 3)", (int, int)),
@@ -252,10 +254,6 @@ def as_diagram(value: Value) -> Diagram:
         raise ParseError(f'Expected a diagram, but found the text "{value}".')
     if value is None or isinstance(value, list):
         raise ParseError(f"Expected a diagram, but found {'None' if value is None else 'a list'}.")
-    if is_symbolic(value):
-        raise ParseError(f"Expected a diagram, but found {value}. A variable may be a parameter or a phase.")
-    if isinstance(value, Fraction):
-        return Scalar(value.numerator if value.denominator == 1 else float(value))
     return value if isinstance(value, Diagram) else Id(value) if isinstance(value, Ty) else Scalar(value)
 
 

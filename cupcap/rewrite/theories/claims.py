@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.rewrite.rules.rule import Rule
+from cupcap.rewrite.rules.rule import Rule, stated
 
 
 class Citation(NamedTuple):
@@ -55,7 +55,7 @@ class Axiom:
     @cached_property
     def rule(self) -> Rule:
         """The equation as a rule, whether or not it holds."""
-        return Rule(self.name, self.lhs, self.rhs, convex=self.convex)
+        return stated(self.name, self.lhs, self.rhs, self.convex)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Box, Frame, Generator, Spider, Sum
+from cupcap.diagrams.generators import Box, Frame, Generator, Scalar, Spider, Sum
 from cupcap.diagrams.parameters import Parameter
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.rewrite.rules.equations import NAME, Scope
+from cupcap.rewrite.rules.repetition import Each
 from cupcap.rewrite.theories.claims import Reason
 from cupcap.rewrite.theories.rows import Crossing, Item, rows_of
 
@@ -24,6 +25,8 @@ class RuleFileSpelling:
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
+        self.names = {term: name for name, term in scope.terms.items() if isinstance(term, Box)}
+        self.names.update((box, name) for name, box in scope.generators.items())
 
     def theorem(self, name: str, start: str, links: Iterable[tuple[str, Reason, bool]]) -> str:
         """Write a chain, given each link's term, its reason, and whether it holds only one way."""
@@ -80,12 +83,14 @@ class RuleFileSpelling:
             return self._spider(node)
         if isinstance(node, Sum) and node.terms:
             return f"({' + '.join(f'({self.term(term)})' for term in node.terms)})"
+        if isinstance(node, Each):
+            return _call("Each", self.term(*node.inside), _quoted(node.name))
         if isinstance(node, Box) and node.kind in ("box", "frame") and not node.sides:
             return self._box(node)
         if node.kind in ("cup", "cap"):
             return f"{node.kind.title()}({', '.join(map(self.type, node.dom or node.cod))})"
-        if node.kind == "scalar":
-            return str(node)
+        if isinstance(node, Scalar):
+            return _call("Scalar", _number(node.value))
         raise DiagramError(f"A rule file has no way to write {node}.")
 
     def _spider(self, spider: Spider) -> str:
@@ -100,10 +105,10 @@ class RuleFileSpelling:
         return text + ".conjugate()" * is_conjugate
 
     def _box(self, box: Box) -> str:
-        params, declared = [*map(_number, box.params)], self.scope.generators.get(box.name)
-        if declared is not None and declared.replace(params=box.params) == box:
-            name = box.name if all(map(_is_name, box.name.split("."))) else _quoted(box.name)
-            return _call(name, *params) if params else name
+        params = [*map(_number, box.params)]
+        if name := self.names.get(box) or self.names.get(box.replace(params=())):
+            name = name if all(map(_is_name, name.split("."))) else _quoted(name)
+            return name if box in self.names else _call(name, *params)
         options = [] if box.role is None else [f"role={_quoted(box.role)}"]
         options += [f"params=[{', '.join(params)}]"] if params else []
         options += [] if box.data is None else [f"data={box.data.tolist()}"]
