@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from cupcap.cli.commands import building, diagrams, experiments, explain, tasks, vectors
+from cupcap.cli.commands import building, diagrams, experiments, explain, tasks, theorems, vectors
 from cupcap.cli.console import say
 from cupcap.cli.signatures import flattened
 
@@ -16,6 +16,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "parse": diagrams.parse,
     "draw": diagrams.draw,
     "simplify": diagrams.simplify,
+    "check": theorems.check,
+    "prove": theorems.prove,
     "eval": vectors.evaluate,
     "similarity": vectors.similarity,
     "build": building.build,

@@ -11,6 +11,7 @@ from typer import Option
 
 import cupcap
 from cupcap.cli import options as o
+from cupcap.cli.commands.theorems import rules_in
 from cupcap.cli.input import SentenceInput
 from cupcap.cli.output.diagram_output import DiagramOutput, sketch, terminal_width
 
@@ -114,7 +115,7 @@ def simplify(
     """
     from cupcap.cli.output.sections import report, section, step_records
 
-    own = cupcap.Rule.load(rules) if rules else []
+    own = rules_in(rules) if rules else []
 
     def handle(item: Item, parsed: Diagram) -> None:
         is_sentence = bool(source.sentences) or source.format != "json"

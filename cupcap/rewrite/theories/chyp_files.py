@@ -117,7 +117,11 @@ class _ChypReader:
     sketcher: Sketcher
 
     def generator(self, _: Parsed, name: str, ins: Parsed, outs: Parsed, *colours: str) -> None:
-        name, dom, cod = self.scope.prefix + name, self.scope.retyped(read_wires(ins)), self.scope.retyped(read_wires(outs))
+        name, dom, cod = (
+            self.scope.prefix + name,
+            self.scope.retyped(read_wires(ins)),
+            self.scope.retyped(read_wires(outs)),
+        )
         self.scope.declare(Box(name, dom, cod) if dom else Word(name, cod))
         self._colour(name, colours)
 
@@ -173,7 +177,9 @@ class _ChypReader:
         if len(colours) > 2:
             raise ParseError("A generator has two colours at most: that of its box, and that of its text.")
         if colours and name in self.scope.generators:
-            self.theory.styles[name] = {field: f"#{hex[1:-1]}" for field, hex in zip(("fill", "ink"), colours, strict=False)}
+            self.theory.styles[name] = {
+                field: f"#{hex[1:-1]}" for field, hex in zip(("fill", "ink"), colours, strict=False)
+            }
 
     def _terms(self, trees: list[Parsed]) -> list[Diagram]:
         """Read terms that are said to be equal, and blame each for its own faults."""

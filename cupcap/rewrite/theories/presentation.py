@@ -162,6 +162,6 @@ def _require_boxes(term: Diagram | None) -> None:
     for node in term.net.nodes if term is not None else ():
         if node.kind in ("cup", "cap", "spider"):
             raise DiagramError(
-                f'This has a {node.kind}, but the theory is symmetric: it has only boxes and swaps. To use cups, caps'
+                f"This has a {node.kind}, but the theory is symmetric: it has only boxes and swaps. To use cups, caps"
                 ' and spiders, add the line "structure spiders".'
             )

@@ -30,9 +30,11 @@ def rows_of(net: Net) -> tuple[list[list[Item]], int]:
     cutter = _Cutter(types, top, bottom, waiting)
     while cutter.waiting:
         cutter.advance()
-    cutter.add_states([*cutter.states.values(), *cutter.scalars], bottom)
+    cutter.add_states(bottom)
     cutter.permute(bottom)
-    return cutter.rows or ([[*net.dom]] if net.dom else []), len(top) - len(net.dom)
+    first, *rest = cutter.rows or [[types[wire] for wire in top]]
+    first = [*(placed.node for placed in waiting if not placed.ins and not placed.outs), *first]
+    return [first, *rest] if first else [], len(top) - len(net.dom)
 
 
 def _opened(net: Net) -> tuple[list[Ty], list[int], list[int], list[_Placed]]:
@@ -63,16 +65,20 @@ class _Cutter:
         self.rows: list[list[Item]] = []
         self.waiting = [placed for placed in nodes if placed.ins]
         self.states = {wire: placed for placed in nodes if not placed.ins for wire in placed.outs}
-        self.scalars = [placed for placed in nodes if not placed.ins and not placed.outs]
+        self.ends = {wire: (ins, outs) for _, ins, outs in [*nodes, (None, bottom, [])] for wire in ins}
+        """For each wire, the inputs and the outputs of the node at which it ends."""
 
     def advance(self) -> None:
         """Add a row of the nodes whose inputs are side by side, after bringing some together if there are none."""
         present = {*self.row, *self.states}
         ready = [placed for placed in self.waiting if present.issuperset(placed.ins)]
-        needed = [wire for placed in ready for wire in placed.ins]
-        self.add_states([self.states[wire] for wire in needed if wire in self.states], needed, ready)
+        self.add_states([wire for placed in ready for wire in placed.ins])
         first = {placed.ins[0]: placed for placed in ready}
-        if not any(self.row[at : at + len(first[wire].ins)] == first[wire].ins for at, wire in enumerate(self.row) if wire in first):
+        if not any(
+            self.row[at : at + len(first[wire].ins)] == first[wire].ins
+            for at, wire in enumerate(self.row)
+            if wire in first
+        ):
             owners = {wire: placed.ins for placed in ready for wire in placed.ins}
             self.permute([*dict.fromkeys(leg for wire in self.row for leg in owners.get(wire, [wire]))])
         items: list[Item] = []
@@ -92,19 +98,27 @@ class _Cutter:
         self.row, gone = below, {*self.row} - {*below}
         self.waiting = [placed for placed in self.waiting if placed.ins[0] not in gone]
 
-    def add_states(self, states: list[_Placed], bottom: list[int], ready: Sequence[_Placed] = ()) -> None:
-        """Add a row with these states, each next to a wire that it will end beside."""
-        if not states:
-            return
-        runs = [placed.ins for placed in ready] or [bottom]
+    def add_states(self, wires: list[int]) -> None:
+        """Add a row with the states that start any of these wires."""
         slots = [_Slot(self.types[wire], [wire]) for wire in self.row]
-        for state in {id(state): state for state in states}.values():
+        for state in (self.states[wire] for wire in wires if wire in self.states):
             places = {wire: at for at, slot in enumerate(slots) for wire in slot.wires}
-            slots.insert(next(_beside(state.outs, runs, places), len(slots)), _Slot(state.node, state.outs))
+            slots.insert(next(self._beside(state.outs, places), len(slots)), _Slot(state.node, state.outs))
             for wire in state.outs:
                 del self.states[wire]
-        self.rows.append([slot.item for slot in slots])
-        self.row = [wire for slot in slots for wire in slot.wires]
+        if len(slots) > len(self.row):
+            self.rows.append([slot.item for slot in slots])
+            self.row = [wire for slot in slots for wire in slot.wires]
+
+    def _beside(self, wires: list[int], places: dict[int, int]) -> Iterator[int]:
+        """Yield the slots next to a wire that ends beside one of these, or beside one that they lead to."""
+        while wires:
+            for wire in wires:
+                run = self.ends[wire][0]
+                at = run.index(wire)
+                yield from (places[other] + 1 for other in reversed(run[:at]) if other in places)
+                yield from (places[other] for other in run[at + 1 :] if other in places)
+            wires = self.ends[wires[0]][1]
 
     def permute(self, target: list[int]) -> None:
         """Add a row that puts the wires in another order, with a crossing for each least block that moves."""
@@ -127,11 +141,3 @@ class _Cutter:
 class _Slot(NamedTuple):
     item: Item
     wires: list[int]
-
-
-def _beside(outs: list[int], runs: list[list[int]], places: dict[int, int]) -> Iterator[int]:
-    """Yield the slots at which a state would be next to a wire that ends in the same run as one of its own."""
-    for run in runs:
-        for at in (at for at, wire in enumerate(run) if wire in outs):
-            yield from (places[wire] + 1 for wire in reversed(run[:at]) if wire in places)
-            yield from (places[wire] for wire in run[at + 1 :] if wire in places)

@@ -1,13 +1,14 @@
 """The step `by simp(…)`: both sides are rewritten, from left to right, until they meet."""
 
 from collections import deque
-from collections.abc import Iterator
+from itertools import islice
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import LimitError
 from cupcap.rewrite.derivation import derive
 from cupcap.rewrite.equality.canonical import canonical
 from cupcap.rewrite.equality.equivalence import equivalent
+from cupcap.rewrite.proofs.justification import outcomes
 from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.rules.rule import Rule
 
@@ -28,7 +29,9 @@ class Simplifier:
                 self.rules.append(rule)
             elif not equivalent(left.result, right.result):
                 lemma = left.reverse().then(rule.rhs, rule) + right
-                self.lemmas.append(lemma.reverse().as_rule(rule.name).reverse() if rule.backwards else lemma.as_rule(rule.name))
+                self.lemmas.append(
+                    lemma.reverse().as_rule(rule.name).reverse() if rule.backwards else lemma.as_rule(rule.name)
+                )
                 self.rules.append(self.lemmas[-1])
 
     def simplify(self, diagram: Diagram) -> Proof:
@@ -43,23 +46,21 @@ class Simplifier:
             return simple
         # Where rules overlap or never end, the order matters, and any order will do.
         starts = [_reduced(side, self.definitions) for side in (left, right)]
-        seen = [{canonical(start.result): start, canonical(end.result): end} for start, end in zip(starts, simple, strict=True)]
+        seen = [
+            {canonical(start.result): start, canonical(end.result): end}
+            for start, end in zip(starts, simple, strict=True)
+        ]
         queue = deque((side, starts[side]) for side in range(1 if is_one_way else 2))
         while queue and seen[0].keys().isdisjoint(seen[1]) and sum(map(len, seen)) < MAX_SIMP_STEPS:
             side, proof = queue.popleft()
             for rule in self.rules:
-                for after in rewrites(proof.result, rule):
+                for _, after in islice(outcomes(proof.result, rule), MAX_SIMP_STEPS):
                     if (key := canonical(after)) not in seen[side]:
                         seen[side][key] = proof.then(after, rule)
                         queue.append((side, seen[side][key]))
         for key in seen[0].keys() & seen[1].keys():
             return seen[0][key], seen[1][key]
         return simple
-
-
-def rewrites(diagram: Diagram, rule: Rule) -> Iterator[Diagram]:
-    """Yield what one use of a rule can give."""
-    return (rule.apply(diagram, match) for match in rule.matches(diagram)[:MAX_SIMP_STEPS])
 
 
 def _reduced(diagram: Diagram, rules: list[Rule]) -> Proof:

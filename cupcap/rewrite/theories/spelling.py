@@ -72,7 +72,9 @@ class RuleFileSpelling:
 
     def type(self, ty: Ty) -> str:
         """Write a type, as the argument of a constructor."""
-        names = [w.name if _is_name(w.name) and w.name not in self.scope.variables else f"Ty({_quoted(w.name)})" for w in ty]
+        names = [
+            w.name if _is_name(w.name) and w.name not in self.scope.variables else f"Ty({_quoted(w.name)})" for w in ty
+        ]
         return " @ ".join(name + ".r" * wire.z + ".l" * -wire.z for name, wire in zip(names, ty, strict=True)) or "()"
 
     def node(self, node: Generator) -> str:
@@ -96,7 +98,7 @@ class RuleFileSpelling:
     def _spider(self, spider: Spider) -> str:
         _, _, is_conjugate = spider.family
         phase = -spider.phase if is_conjugate else spider.phase
-        style = [f'{_quoted(spider.colour or "Z")}'] if spider.colour or phase else []
+        style = [f"{_quoted(spider.colour or 'Z')}"] if spider.colour or phase else []
         style += [_number(phase)] if phase else []
         if len(legs := {*spider.dom, *spider.cod} or {spider.type}) > 1:
             text = _call("Spider.between", self.type(spider.dom), self.type(spider.cod), *style)

@@ -50,7 +50,7 @@ class Theory:
 
     @staticmethod
     def load(path: StrPath) -> Theory:
-        """Read a file, with those that it imports from beside it. A shipped theory goes by its name, such as `"hopf"`."""
+        """Read a file and those that it imports. A shipped theory goes by its name, such as `"hopf"`."""
         if str(path) in SHIPPED and not Path(path).is_file():
             path = SHIPPED[str(path)]
         return Theory(read_text(path), name_of(path), None)
@@ -63,7 +63,9 @@ class Theory:
         """
         texts = {name: text, **(files or {})}
         if not all(isinstance(item, str) for pair in texts.items() for item in pair):
-            raise DiagramError("Theory.parse needs text, and files that map names to texts. For a path, use Theory.load.")
+            raise DiagramError(
+                "Theory.parse needs text, and files that map names to texts. For a path, use Theory.load."
+            )
         return Theory(_plain(text), name, {file: _plain(content) for file, content in texts.items()})
 
     @property
@@ -132,7 +134,7 @@ class Theory:
             name = "-" * theorem.is_converse + theorem.name
             verdict = named.get(name)
             if verdict and verdict.holds and (verdict.status == "found" or not theorem.is_chain):
-                text = self._comments(self.text[theorem.span]) + self._theorem(name, verdict.chain)
+                text = self._comments(self.text[theorem.span]) + self.write_steps(verdict)
             elif not theorem.is_chain:
                 # What could not be completed is kept, in a form that Chyp 0.5.2 reads as a claim without a proof.
                 lines = self.text[theorem.span].split("\n")
@@ -154,6 +156,12 @@ class Theory:
         """Write a diagram in this theory's syntax and names, so that `term` reads back an equivalent one."""
         require_diagrams("Theory.write", diagram)
         return self._spelling.term(diagram)
+
+    def write_steps(self, verdict: Verdict) -> str:
+        """Write a theorem that holds, with its steps."""
+        if not verdict.holds:
+            raise DiagramError(f'The theorem "{verdict.name}" has no proof to write.')
+        return self._theorem(verdict.name, verdict.chain)
 
     def write_theorem(self, name: str, proof: Proof) -> str:
         """Write a proof by this theory's rules as a theorem, which checks once it is added to the end of the file."""

@@ -11,11 +11,12 @@ from typing import Literal, NamedTuple
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, NoProof, ProofError
 from cupcap.rewrite.equality.equivalence import equivalent
+from cupcap.rewrite.proofs.justification import options, outcomes
 from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.rules.rule import Rule
 from cupcap.rewrite.rules.syntax import blamed, suggestion
 from cupcap.rewrite.theories.claims import NO_REASON, Axiom, Citation, Link, Reason, Theorem
-from cupcap.rewrite.theories.simp import Simplifier, rewrites
+from cupcap.rewrite.theories.simp import Simplifier
 
 MAX_CHOICES = 100
 """How many of the ways to fill a run of holes are followed up."""
@@ -183,7 +184,9 @@ class _Attempt:
             for above, below in zip(right.chain[-2::-1], right.chain[:0:-1], strict=True)
         ]
         proof = left.proof + right.proof.reverse() if back else left.proof
-        return Verdict(name, "found" if self.has_filled else "proved", theorem.line, proof=proof, chain=(*left.chain, *back))
+        return Verdict(
+            name, "found" if self.has_filled else "proved", theorem.line, proof=proof, chain=(*left.chain, *back)
+        )
 
     def _spelt(self, diagram: Diagram) -> str:
         try:
@@ -197,7 +200,10 @@ class _Attempt:
             (rule,) = self.referee.cite(Citation(theorem.name))[:1]
             if not (equivalent(rule.rhs, theorem.lhs) and equivalent(rule.lhs, theorem.rhs)):
                 raise _Stuck("wrong", f'The converse of "{theorem.name}" leads from its right side to its left.')
-        left, right = (_Side(Proof(side), (WrittenStep(text),)) for side, text in zip((theorem.lhs, theorem.rhs), theorem.texts, strict=True))
+        left, right = (
+            _Side(Proof(side), (WrittenStep(text),))
+            for side, text in zip((theorem.lhs, theorem.rhs), theorem.texts, strict=True)
+        )
         goals, is_after_gap = [(left, right)], False
         for link in theorem.links:
             self.line = link.line
@@ -221,9 +227,9 @@ class _Attempt:
         """Refuse a hole, unless missing steps are to be filled in."""
         if self.seconds is None:
             rules = self._rules(link) if link.reason.tactic == "rule" else []
-            options = [*islice((after for rule in rules for after in rewrites(before, rule)), 10)]
-            advice = " The rule could give:" if options else ""
-            raise _Stuck("open", f"This step has a hole, which cupcap prove fills in.{advice}", options)
+            choices = [after for rule in rules for after in options(before, rule)]
+            advice = " The rule could give:" if choices else ""
+            raise _Stuck("open", f"This step has a hole, which cupcap prove fills in.{advice}", choices)
         self.has_filled = True
 
     def _step(self, goals: list[_Goal], link: Link) -> list[_Goal]:
@@ -259,7 +265,7 @@ class _Attempt:
             _then(side.proof, link._replace(term=goal[1].proof.result), [])
             yield goal
         else:
-            steps = ((after, rule) for rule in rules for after in rewrites(before, rule))
+            steps = ((after, rule) for rule in rules for _, after in outcomes(before, rule))
             link = link._replace(one_way=link.one_way or self.theorem.one_way)
             if not (ways := [Proof(before).then(after, rule) for after, rule in islice(steps, MAX_CHOICES)]):
                 raise _Stuck("wrong", f'"{_cited(link)}" matches nowhere in the term before.')
@@ -297,19 +303,23 @@ class _Attempt:
                 return _Side(left.proof.then(right.proof.result), (*kept, meeting)), right
         left, right = goals[0]
         if self.theorem.links and self.seconds is None:
-            raise _Stuck("open", "This proof ends before its two sides meet. They are:", [left.proof.result, right.proof.result])
+            raise _Stuck(
+                "open", "This proof ends before its two sides meet. They are:", [left.proof.result, right.proof.result]
+            )
         left = left.along(self._search(left.proof.result, right.proof.result), Link(self.line, NO_REASON))
         return self._finish([(left, right)])
 
     def _search(self, start: Diagram, end: Diagram) -> Proof:
         if self.seconds is None:
-            raise _Stuck("open", "Steps are missing here: name the rule after \"by\", or let cupcap prove look for them.")
+            raise _Stuck("open", 'Steps are missing here: name the rule after "by", or let cupcap prove look for them.')
         from cupcap.rewrite.proofs.proving import prove
 
         name, progress, rules = self.theorem.name, self.referee.progress, self.referee.equations()
         left = self.seconds - (time.monotonic() - self.started) if self.has_filled else self.seconds
         try:
-            proof = prove(start, end, rules, max(left, 1e-3), progress=progress and (lambda now: progress(name, now.diagrams)))
+            proof = prove(
+                start, end, rules, max(left, 1e-3), progress=progress and (lambda now: progress(name, now.diagrams))
+            )
         except NoProof as failure:
             if len(rules) < len(self.referee.accepted):
                 raise _Stuck("not found", "No proof was found. The search uses no rule with <=.") from None
@@ -347,5 +357,3 @@ def _flipped(reason: Reason) -> Reason:
     if reason.tactic != "rule":
         return reason
     return reason._replace(cited=tuple(Citation(name, not backwards) for name, backwards in reason.cited))
-
-
