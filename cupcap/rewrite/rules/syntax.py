@@ -37,7 +37,7 @@ class Syntax:
             is_end = getattr(getattr(unexpected, "token", None), "type", None) == "$END"
             at = len(text.rstrip()) if is_end else unexpected.pos_in_stream or 0
             word = re.compile(r"\w{1,30}|\S").match(text, at)
-            accepted = unexpected.interactive_parser.accepts()
+            accepted = unexpected.interactive_parser.accepts()  # type: ignore[no-untyped-call]
             advice = next((text for name, text in self.advice.items() if name in accepted), "Cannot read on: {found}.")
             error = ParseError(advice.replace("{found}", f'found "{word[0]}"' if word else "it ends"))
             error.line = unexpected.token.end_line if is_end else unexpected.line  # type: ignore[attr-defined]

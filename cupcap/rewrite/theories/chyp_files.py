@@ -103,7 +103,7 @@ def read_chyp_file(theory: Presentation, scope: Scope, file: str, text: str) -> 
 def read_chyp_term(theory: Presentation, text: str) -> Diagram:
     """Read one term."""
     sketcher: Sketcher = theory.notes["sketcher"]
-    return sketcher.typed([sketcher.sketch(*_SYNTAX.parse(f"\0{text}").children, theory.scope)])[0]
+    return sketcher.typed([sketcher.sketch(_SYNTAX.parse(f"\0{text}").children[0], theory.scope)])[0]
 
 
 @dataclass

@@ -14,7 +14,7 @@ from cupcap.errors import DiagramError
 from cupcap.rewrite.rules.equations import NAME, Scope
 from cupcap.rewrite.rules.repetition import Each
 from cupcap.rewrite.theories.claims import Reason
-from cupcap.rewrite.theories.rows import Crossing, Item, rows_of
+from cupcap.rewrite.theories.term_rows import Crossing, Item, rows_of
 
 
 class RuleFileSpelling:

@@ -129,7 +129,8 @@ class Theory:
 
     def completed(self, verdicts: Iterable[Verdict]) -> str:
         """Return the file's text with the steps that `prove` found. Chyp's `theorem` becomes `rewrite`."""
-        named, pieces, done = {verdict.name: verdict for verdict in verdicts}, [], 0
+        named, done = {verdict.name: verdict for verdict in verdicts}, 0
+        pieces: list[str] = []
         for theorem in self.theorems:
             name = "-" * theorem.is_converse + theorem.name
             verdict = named.get(name)
@@ -178,7 +179,7 @@ class Theory:
     def _verdicts(self, referee: Referee) -> Iterator[tuple[Theorem, Verdict]]:
         for theorem, verdict in referee.verdicts():
             if verdict.proof is not None:
-                verdict.proof.styles = self._read.styles
+                vars(verdict.proof)["styles"] = self.styles
             yield theorem, verdict
 
     def _theorem(self, name: str, chain: Iterable[WrittenStep]) -> str:

@@ -75,21 +75,21 @@ class _Stuck(Exception):
         self.status, self.reason, self.options = status, reason, options
 
 
-class _Side(NamedTuple):
+class _GoalSide(NamedTuple):
     """How far one side of the goal has been rewritten. The chain starts with the side itself."""
 
     proof: Proof
     chain: tuple[WrittenStep, ...]
 
-    def along(self, proof: Proof, link: Link, lemmas: Iterable[Rule] = ()) -> _Side:
+    def along(self, proof: Proof, link: Link, lemmas: Iterable[Rule] = ()) -> _GoalSide:
         """Go on by steps that the file does not spell out."""
         chain = [written._replace(one_way=link.one_way) for written in chain_of(proof, lemmas)]
         if link.term is not None:
             chain[-1:] = [(chain or [WrittenStep("", link.reason, link.one_way)])[-1]._replace(term=link.text)]
-        return _Side(self.proof + proof, (*self.chain, *chain))
+        return _GoalSide(self.proof + proof, (*self.chain, *chain))
 
 
-_Goal = tuple[_Side, _Side]
+_Goal = tuple[_GoalSide, _GoalSide]
 
 
 def chain_of(proof: Proof, lemmas: Iterable[Rule] = ()) -> list[WrittenStep]:
@@ -201,7 +201,7 @@ class _Attempt:
             if not (equivalent(rule.rhs, theorem.lhs) and equivalent(rule.lhs, theorem.rhs)):
                 raise _Stuck("wrong", f'The converse of "{theorem.name}" leads from its right side to its left.')
         left, right = (
-            _Side(Proof(side), (WrittenStep(text),))
+            _GoalSide(Proof(side), (WrittenStep(text),))
             for side, text in zip((theorem.lhs, theorem.rhs), theorem.texts, strict=True)
         )
         goals, is_after_gap = [(left, right)], False
@@ -260,7 +260,7 @@ class _Attempt:
         if link.reason.tactic == "simp":
             yield self._simp(goal, link, rules)
         elif link.term is not None:
-            yield _with(goal, link, _Side(_then(side.proof, link, rules), (*side.chain, written)))
+            yield _with(goal, link, _GoalSide(_then(side.proof, link, rules), (*side.chain, written)))
         elif not rules:
             _then(side.proof, link._replace(term=goal[1].proof.result), [])
             yield goal
@@ -283,13 +283,13 @@ class _Attempt:
         if link.term is None:
             simplest = simplifier.simplify(side.proof.result)
             written = WrittenStep(simplest.result, link.reason, link.one_way)
-            return _with(goal, link, _Side(side.proof + simplest, (*side.chain, written)))
+            return _with(goal, link, _GoalSide(side.proof + simplest, (*side.chain, written)))
         there, back = simplifier.join(side.proof.result, link.term, is_one_way)
         if not equivalent(there.result, back.result):
             reason = "These rules do not lead the two terms to the same one. They simplify to:"
             raise _Stuck("wrong", reason, [there.result, back.result])
         written = WrittenStep(link.text, link.reason, link.one_way)
-        return _with(goal, link, _Side(side.proof + there + back.reverse(), (*side.chain, written)))
+        return _with(goal, link, _GoalSide(side.proof + there + back.reverse(), (*side.chain, written)))
 
     def _finish(self, goals: list[_Goal]) -> _Goal:
         """Make the two sides meet. In a chain they already do."""
@@ -300,7 +300,7 @@ class _Attempt:
             if equivalent(left.proof.result, right.proof.result):
                 kept = left.chain if isinstance(left.chain[-1].term, str) else left.chain[:-1]
                 meeting = (*left.chain, WrittenStep(""))[len(kept)]._replace(term=right.chain[-1].term)
-                return _Side(left.proof.then(right.proof.result), (*kept, meeting)), right
+                return _GoalSide(left.proof.then(right.proof.result), (*kept, meeting)), right
         left, right = goals[0]
         if self.theorem.links and self.seconds is None:
             raise _Stuck(
@@ -332,7 +332,8 @@ def _then(proof: Proof, link: Link, rules: list[Rule]) -> Proof:
     """Take a step to the link's term by any of the rules that have its name, or by the laws if there is none."""
     assert link.term is not None
     options: list[Diagram] = []
-    for rule in rules or [None]:
+    ways: list[Rule | None] = [*rules] or [None]
+    for rule in ways:
         try:
             return proof.then(link.term, rule)
         except ProofError as error:
@@ -344,7 +345,7 @@ def _then(proof: Proof, link: Link, rules: list[Rule]) -> Proof:
     raise _Stuck("wrong", f'"{_cited(link)}" does not give this term. It could give:', options)
 
 
-def _with(goal: _Goal, link: Link, side: _Side) -> _Goal:
+def _with(goal: _Goal, link: Link, side: _GoalSide) -> _Goal:
     return (goal[0], side) if link.side == "right" else (side, goal[1])
 
 

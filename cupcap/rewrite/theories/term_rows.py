@@ -100,10 +100,10 @@ class _Cutter:
 
     def add_states(self, wires: list[int]) -> None:
         """Add a row with the states that start any of these wires."""
-        slots = [_Slot(self.types[wire], [wire]) for wire in self.row]
+        slots = [_RowPart(self.types[wire], [wire]) for wire in self.row]
         for state in (self.states[wire] for wire in wires if wire in self.states):
             places = {wire: at for at, slot in enumerate(slots) for wire in slot.wires}
-            slots.insert(next(self._beside(state.outs, places), len(slots)), _Slot(state.node, state.outs))
+            slots.insert(next(self._beside(state.outs, places), len(slots)), _RowPart(state.node, state.outs))
             for wire in state.outs:
                 del self.states[wire]
         if len(slots) > len(self.row):
@@ -138,6 +138,6 @@ class _Cutter:
         self.row = target
 
 
-class _Slot(NamedTuple):
+class _RowPart(NamedTuple):
     item: Item
     wires: list[int]
