@@ -7,7 +7,7 @@ from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Box, Cap, Cup, Generator, Word
 from cupcap.diagrams.types import UNIT, Ty
-from cupcap.rewrite.normal_form import normal_form
+from cupcap.rewrite.normal_form import junction, normal_form
 
 
 def curry(word: Word) -> Diagram | None:
@@ -79,6 +79,31 @@ def remove_cups(diagram: Diagram) -> Diagram:
     return Diagram.wired(net.dom, range(len(net.dom)), parts, net.outputs)
 
 
+def straighten(diagram: Diagram) -> Diagram:
+    """Put back each word that the functions above made a box of, so that it is the word that it was elsewhere.
+
+    >>> from cupcap import equivalent, parse
+    >>> sentence = parse("owls hoot", {"owls": "n", "hoot": "n.r @ s"})
+    >>> equivalent(straighten(remove_cups(sentence)), sentence)
+    True
+    """
+
+    def as_word(box: Box) -> Diagram | None:
+        if box.recast is None or box.data is not None:
+            return None
+        (ty, legs), own = box.recast, [~axis for axis in range(box.n_in + box.n_out)]
+        parts: list[Part] = [
+            (Word.from_attributes(UNIT, ty, **box.attributes() | {"recast": None}), (), range(len(ty)))
+        ]
+        for wire, leg, name in zip(box.dom, legs, own, strict=False):
+            parts.append((junction(wire.base, ty[leg] @ wire, UNIT), [leg, name], ()))
+        for wire, leg, name in zip(box.cod, legs[box.n_in :], own[box.n_in :], strict=True):
+            parts.append((junction(wire.base, ty[leg], wire), [leg], [name]))
+        return Diagram.wired(box.dom, own[: box.n_in], parts, own[box.n_in :])
+
+    return Functor(ar=as_word)(diagram)
+
+
 def _is_plain_word(node: Generator) -> bool:
     return isinstance(node, Word) and node.kind == "box"
 
@@ -88,6 +113,9 @@ def _recast(box: Box, dom: Ty, cod: Ty, axes: Sequence[int]) -> Diagram:
     attributes = {name: value for name, value in box.attributes().items() if name not in ("lemma", "pos", "span")}
     if box.data is not None:
         attributes["data"] = box.data.transpose(axes)
+    if box.recast or isinstance(box, Word):
+        ty, legs = box.recast or (box.cod, range(box.n_out))
+        attributes["recast"] = ty, [legs[axis] for axis in axes]
     return (Box if dom else Word).from_attributes(dom, cod, **attributes)
 
 

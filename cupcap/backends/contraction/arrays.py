@@ -74,6 +74,8 @@ class Numbers:
             if is_exact(array) and self.dtype != object:
                 _refuse_symbols([array := numeric(array)])
             return self.xp.asarray(array, dtype=self.dtype, device=self.device)
+        if self.xp is not np and library_of(array) == "JAX":
+            array = _contractible(array)
         if array.dtype == self.dtype:
             return array
         # SymPy does no arithmetic with True and False.
@@ -137,8 +139,7 @@ def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
 
     _refuse_symbols(loose)
     scalars = {_kind(number) for number in loose}
-    # An array that JAX is tracing has no device yet.
-    places = [(library_of(array), getattr(array, "device", None)) for array in tensors]
+    places = [(library_of(array), _device_of(array)) for array in tensors]
     first = next((at for at, place in enumerate(places) if place[1] is not None), 0)
     library, device = places[first]
     for other, place in enumerate(places):
@@ -150,6 +151,9 @@ def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
             )
     if library == "JAX":
         import jax.numpy as xp
+
+        # JAX moves new arrays to where they are used, which may be several devices.
+        device = None
     else:
         import array_api_compat.torch as xp  # type: ignore[no-redef, unused-ignore]
     dtype = reduce(xp.promote_types, [array.dtype for array in tensors])
@@ -205,6 +209,23 @@ def with_entries(array: Array, entries: Array) -> Array:
     changed = copy(array)
     changed.data = entries
     return changed
+
+
+def _device_of(array: Array) -> object:
+    """Say where an array has to stay. One that JAX is tracing, or was never told where to put, can go anywhere."""
+    if library_of(array) != "JAX":
+        return getattr(array, "device", None)
+    return None if is_traced(array) or not array.committed else ", ".join(sorted(map(str, array.devices())))
+
+
+def _contractible(array: Array) -> Array:
+    """Gather a JAX array whose type says how it is sharded, since JAX will not sum over such an axis unasked."""
+    jax = sys.modules["jax"]
+    sharding = jax.typeof(array).sharding if hasattr(jax.sharding, "reshard") else None
+    if sharding is None or not any(sharding.spec):
+        return array
+    whole = (sharding if is_traced(array) else array.sharding).update(spec=jax.sharding.PartitionSpec())
+    return jax.sharding.reshard(array, whole)
 
 
 def is_traced(array: object) -> bool:

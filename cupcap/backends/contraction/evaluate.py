@@ -10,7 +10,7 @@ from cupcap.backends.contraction.lookup import Lookup, form_in
 from cupcap.backends.contraction.plan import Plan, arrays_for, contract_each
 from cupcap.backends.contraction.semirings.elements import numbers_in
 from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_of
-from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite
+from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite, unwarned
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import TensorError
 from cupcap.io.collector import uncollected
@@ -73,7 +73,8 @@ def _contract(diagrams: list[Diagram], lookup: Lookup, batch: Batch | None = Non
     if any_sparse(arrays):
         return _stacked([*contract_each(diagrams, lookup)])
     numbers = numbers_in(lookup.semiring, arrays, lambda at: label(batch.leaves[at]))
-    results = batch.run(lookup.sizes, numbers, partial(Column, arrays))
+    with unwarned(numbers):
+        results = batch.run(lookup.sizes, numbers, partial(Column, arrays))
     if is_numeric:
         for result in results if isinstance(results, list) else [results]:
             require_finite(batch.leaves, arrays, result)

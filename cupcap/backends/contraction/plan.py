@@ -19,7 +19,7 @@ from cupcap.backends.contraction.programs import Add, Arrange, Constant, Contrac
 from cupcap.backends.contraction.semirings.elements import as_elements, numbers_in
 from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_of
 from cupcap.backends.contraction.skeletons import FilledSkeleton
-from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite, upright
+from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite, unwarned, upright
 from cupcap.diagrams.arithmetic import number_text
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.drawable import Drawable
@@ -198,7 +198,8 @@ class Plan(Drawable):
         else:
             program, numbers = self._prepare(arrays, 1)
             check = partial(check_exact, [program], [1])
-            (result,) = compute(lambda kind: [program.run(kind, [*map(kind.cast, arrays)])], numbers, check)
+            with unwarned(numbers):
+                (result,) = compute(lambda kind: [program.run(kind, [*map(kind.cast, arrays)])], numbers, check)
             result = result.reshape(program.shape)
         if self._semiring is NUMBERS:
             require_finite(self._leaves, arrays, result)

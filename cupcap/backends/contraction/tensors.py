@@ -1,24 +1,29 @@
 """Checking tensors: that they hold numbers, and that they fit the sizes of the wires."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from cupcap.backends.contraction.arrays import Array, is_sparse, library_of
+from cupcap.backends.contraction.arrays import Array, Numbers, is_sparse, library_of
 from cupcap.backends.definitions import strands
 from cupcap.diagrams.generators import Box, Generator, Scalar
 from cupcap.diagrams.parameters import is_exact
 from cupcap.diagrams.types import Ty, require_types
-from cupcap.errors import TensorError
+from cupcap.errors import LimitError, TensorError
 from cupcap.rewrite.separation.factors import type_text
 
 Tensors = Mapping[Any, Any]
 """An array, or a function that gives one, for each box or name. Its axes are the box's inputs and then its outputs."""
 Dims = int | Mapping[Any, int] | None
 """One size for every wire, or a size for each basic type or its name."""
+
+
+class RangeError(LimitError):
+    """A value that its number type cannot hold."""
 
 
 def label(leaf: Generator) -> str:
@@ -72,13 +77,19 @@ def _canonical(array: Array) -> Array:
 
 
 def require_finite(leaves: Sequence[Generator], arrays: Sequence[Array], result: Array) -> None:
-    """If a NumPy or SciPy result has a NaN or an infinity that came from a tensor, name that tensor."""
+    """Refuse a NumPy or SciPy result that has a NaN or an infinity, and name the tensor that it came from, if any."""
     if type(result) is not np.ndarray and not is_sparse(result):
         return
     if not _is_finite(result):
         for leaf, array in zip(leaves, arrays, strict=True):
             if not isinstance(leaf, Scalar) and not _is_finite(array):
                 raise TensorError(f"The tensor of {label(leaf)} holds NaN or infinity.")
+        raise RangeError(f"The value overflows {result.dtype}. Scale the tensors down, or give them a wider type.")
+
+
+def unwarned(numbers: Numbers) -> AbstractContextManager[object]:
+    """Silence NumPy's warnings of overflow and NaN, for work whose result goes to `require_finite`."""
+    return np.errstate(over="ignore", invalid="ignore") if numbers.xp is np else nullcontext()
 
 
 def _is_finite(array: Array) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from cupcap.backends.interop.layers import layers
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Generator, Word
+from cupcap.diagrams.generators import Box, Generator
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import DiagramError
 from cupcap.rewrite.normal_form import junction
@@ -44,7 +44,7 @@ def read_type(wires: Iterable[Any]) -> Ty:
 
 def stated(node: Generator) -> dict[str, Any]:
     """Return the attributes of a node that are not at their defaults. Notes are none of them."""
-    notes = ("lemma", "pos", "span", "expanded_by") if isinstance(node, Word) else ("expanded_by",)
+    notes = ("lemma", "pos", "span", "expanded_by", "recast") if isinstance(node, Box) else ()
     return {
         name: value
         for name, value in node.attributes().items()

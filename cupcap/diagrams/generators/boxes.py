@@ -69,6 +69,7 @@ class Box(Generator):
         "pos": None,
         "span": None,
         "expanded_by": None,
+        "recast": None,
     }
     _params: tuple[Parameter, ...] = ()
     _data: Any = None
@@ -76,6 +77,7 @@ class Box(Generator):
     _sides: tuple[str, ...] = ()
     _whole: tuple[Ty, Ty] | None = None
     _digest: str | None = None
+    _recast: tuple[Ty, tuple[int, ...]] | None = None
     _undaggered: Self | None = None
     _is_dagger = _is_conjugate = False
 
@@ -138,6 +140,11 @@ class Box(Generator):
     def digest(self) -> str | None:
         """For a factor of a box that has data or a kind of its own, a fingerprint of that box."""
         return self._digest
+
+    @property
+    def recast(self) -> tuple[Ty, tuple[int, ...]] | None:
+        """If it is a word with its legs bent, the word's type, and which leg each of its own was. `==` ignores it."""
+        return self._recast
 
     @property
     def role(self) -> str | None:
@@ -264,6 +271,8 @@ class Box(Generator):
     def _change(self, changes: dict[str, Any]) -> None:
         """Make the changes that this class knows to a fresh copy, and take them out of `changes`."""
         name, role = changes.pop("name", self._stem), changes.pop("role", self._role)
+        if "recast" in changes or "dom" in changes or "cod" in changes:
+            self._set_recast(changes.pop("recast", None))
         self._set_name_and_type(name, changes.pop("dom", self._dom), changes.pop("cod", self._cod), role)
         if "params" in changes:
             self._set_params(changes.pop("params"))
@@ -278,6 +287,17 @@ class Box(Generator):
                 raise DiagramError(f'"{name}" is expanded by a composition\'s name, not by {self.expanded_by!r}.')
         if self._sides:
             self._name = name + _marks(self._sides)
+
+    def _set_recast(self, recast: Any) -> None:
+        match recast:
+            case None:
+                self._recast = None
+            case Ty() as ty, [*legs] if len(legs) == len(ty) == self.n_in + self.n_out and all(
+                legs.count(leg) == 1 for leg in range(len(ty))
+            ):
+                self._recast = ty, tuple(map(int, legs))
+            case _:
+                raise DiagramError(f'"{self._name}" is recast from a type and an order of its legs, not {recast!r}.')
 
     def _set_factor(self, sides: Any, whole: Any, digest: Any) -> None:
         if not isinstance(digest, str | None):
@@ -318,6 +338,8 @@ class Box(Generator):
         }
         if self._sides:
             attributes.update(sides=self._sides, whole=self._whole, digest=self._digest)
+        if self._recast:
+            attributes["recast"] = self._recast
         if self.expanded_by:
             attributes["expanded_by"] = self.expanded_by
         return attributes | self.undaggered._own_attributes()

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from cupcap.errors import LimitError
+from cupcap.backends.contraction.tensors import RangeError
+from cupcap.errors import LimitError, TensorError
 from cupcap.semantics.embedding.tensor_cache import narrowed
 from cupcap.semantics.sources import Array
 
@@ -16,16 +17,15 @@ def in_range(run: Callable[[Any], Array], outer: bool = False) -> Array:
     `outer` says that the result's matrices are only multiplied entry by entry, so that their edges show any fault.
     """
     rows, strayed = _watched(run, np.float32)
-    if not strayed:
+    if rows is not None and not strayed:
         # BLAS's other threads keep their faults to themselves.
         shown = np.concatenate([rows[:, 0], rows[:, :, 0]], 1) if outer and rows.ndim == 3 else rows
         with np.errstate(all="ignore"):
             squares = np.vecdot(flat := shown.reshape(len(rows), -1), flat)
         strayed = not (squares.min() > 0 and squares.max() < np.inf)
-    if strayed:
+    if rows is None or strayed:
         rows, strayed = _watched(run, np.float64)
-        peaks = np.abs(rows).reshape(len(rows), -1).max(axis=1)
-        if strayed and not ((peaks > 1e-290) & (peaks < np.inf)).all():
+        if rows is None or not _fit(rows, 1e-290 if strayed else 0):
             raise LimitError(
                 "Composing this sentence takes numbers beyond the range of float64. Split it, scale the vectors, "
                 'or use a composition that multiplies less, such as "additive".'
@@ -33,15 +33,23 @@ def in_range(run: Callable[[Any], Array], outer: bool = False) -> Array:
     return narrowed(rows, len(rows))
 
 
-def _watched(run: Callable[[Any], Array], dtype: Any) -> tuple[Array, bool]:
+def _fit(rows: Array, least: float) -> bool:
+    peaks = np.abs(rows).reshape(len(rows), -1).max(axis=1)
+    return bool(((peaks >= least) & (peaks < np.inf)).all())
+
+
+def _watched(run: Callable[[Any], Array], dtype: Any) -> tuple[Array | None, bool]:
     faults: list[str] = []
     with np.errstate(all="call", call=lambda fault, _: faults.append(fault)):
-        rows = run(dtype)
+        try:
+            rows = run(dtype)
+        except RangeError:
+            return None, True
     return rows, bool(faults)
 
 
 def cosines(a: Array, b: Array) -> Array:
-    """Return the cosine of each pair of rows, or 0 where one is zero."""
+    """Return the cosine of each pair of rows, or NaN where one is zero."""
     a, b = a.reshape(len(a), -1), b.reshape(len(b), -1)
     with np.errstate(all="ignore"):
         products = np.array([np.vecdot(a, b), np.vecdot(a, a), np.vecdot(b, b)], np.float64)
@@ -51,8 +59,16 @@ def cosines(a: Array, b: Array) -> Array:
     return normalised(*products)
 
 
+def no_cosine(where: str = "") -> TensorError:
+    """Return the error for a pair in which a vector is zero."""
+    return TensorError(
+        f"{where}One of the two vectors is zero, so they have no cosine. If its words have no feature in common, "
+        'use a composition that adds, such as "additive".'
+    )
+
+
 def normalised(product: Array, first: Array, second: Array) -> Array:
-    """Return ⟨a|b⟩ / (|a| |b|) from ⟨a|b⟩, ⟨a|a⟩ and ⟨b|b⟩, or 0 where a length is."""
+    """Return ⟨a|b⟩ / (|a| |b|) from ⟨a|b⟩, ⟨a|a⟩ and ⟨b|b⟩, or NaN where a length is 0."""
     lengths = np.sqrt(np.maximum(first, 0), dtype=np.float64) * np.sqrt(np.maximum(second, 0), dtype=np.float64)
-    cosine: Array = np.divide(product, lengths, out=np.zeros(len(lengths)), where=lengths > 0)
+    cosine: Array = np.divide(product, lengths, out=np.full(len(lengths), np.nan), where=lengths > 0)
     return cosine.clip(-1, 1)

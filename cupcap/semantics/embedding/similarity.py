@@ -11,13 +11,20 @@ from cupcap.errors import CupcapError, LimitError, TensorError
 from cupcap.grammar.joining import wire_up
 from cupcap.rewrite.separation.inner import inner
 from cupcap.semantics.embedding.groups import HELD, Group, TemplateGroup, plan_for, results, run_plan, split
-from cupcap.semantics.embedding.precision import cosines, normalised
+from cupcap.semantics.embedding.precision import cosines, no_cosine, normalised
 from cupcap.semantics.embedding.sorting import Chunk
 from cupcap.semantics.sources import Array
 
 
 def compare(a: Chunk, b: Chunk, start: int) -> Array:
     """Return the cosine of each pair of sentences. Any that cannot be run adds to its side's errors."""
+    cosine = _cosines(a, b, start)
+    if np.isnan(cosine).any():
+        raise no_cosine(f"Pair {start + np.isnan(cosine).argmax() + 1}: " if a.count > 1 or start else "")
+    return cosine
+
+
+def _cosines(a: Chunk, b: Chunk, start: int) -> Array:
     cosine = np.zeros(a.count)
     if all(len(group.shape) < 2 for group in a.groups + b.groups):
         return _compare_rows(a, b, a.groups, b.groups, cosine)
@@ -58,7 +65,7 @@ def compare_each(a: Chunk, b: Chunk, start: int) -> list[float | CupcapError]:
             continue
         left, right = _keeping(a, rows), _keeping(b, rows)
         try:
-            cosine[rows] = compare(left, right, start)[rows]
+            cosine[rows] = _cosines(left, right, start)[rows]
             failures = [*left.errors.values(), *right.errors.values()]
         except CupcapError as error:
             failures = [error]
@@ -66,6 +73,8 @@ def compare_each(a: Chunk, b: Chunk, start: int) -> list[float | CupcapError]:
             pending += np.array_split(rows, 2)
         elif failures:
             errors[int(rows[0])] = failures[0]
+    for row in np.flatnonzero(np.isnan(cosine)).tolist():
+        errors.setdefault(row, no_cosine())
     return [errors.get(row, value) for row, value in enumerate(cosine.tolist())]
 
 

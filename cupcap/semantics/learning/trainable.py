@@ -17,11 +17,12 @@ from cupcap.backends.contraction.batching import Column, Index, grouped
 from cupcap.backends.contraction.grouping import Batch
 from cupcap.backends.contraction.plan import arrays_for
 from cupcap.backends.contraction.tensors import Dims, Sizes, label, upright
-from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Box, Generator, Scalar, Word
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, FileError, LimitError, TensorError, import_extra
+from cupcap.grammar.currying import straighten
 from cupcap.io.files import StrPath, reading, write_file
 from cupcap.semantics.ansatz import ANSATZES
 
@@ -34,6 +35,7 @@ MAX_PARAMETERS = 2_000_000_000
 
 # The spread of the first weights, beside a constant that makes every cup worth 1.
 _NOISE = 0.3
+_PAIRS = "complex."
 
 _Shape = tuple[int, ...]
 
@@ -112,7 +114,12 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
                 weights = mean + _NOISE * torch.randn(len(known[table]) + 1, *shape)
                 weights[0] = mean
                 tables[table] = torch.nn.Parameter(weights * _neutral(shape))
-        self.register_buffer("_anchor", torch.zeros(0), persistent=False)
+        self.register_buffer("_unweighted", torch.zeros(0), persistent=False)
+
+    @property
+    def _anchor(self) -> Array:
+        """A tensor with the weights' number type and device, however they were moved or loaded."""
+        return next(iter(self.types.values()), self._unweighted)
 
     @cached_property
     def _functor(self) -> Functor | None:
@@ -137,24 +144,35 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
             "types": self._type_rows,
             "words": self._word_rows,
         }
-        return torch.tensor(np.frombuffer(json.dumps(header).encode(), np.uint8))
+        return torch.tensor(np.frombuffer(json.dumps(header).encode(), np.uint8), device="cpu")
 
     def set_extra_state(self, state: Array) -> None:
         """Take on the vocabulary of the weights that `load_state_dict` was given."""
         header = _header(state)
         if (header["types"], header["words"]) != (self._type_rows, self._word_rows):
             self._type_rows, self._word_rows = header["types"], header["words"]
+            self._images.clear()
 
     def _batch(self, diagrams: Iterable[Diagram]) -> Batch:
+        diagrams = list(diagrams) if isinstance(diagrams, Iterable) else diagrams
         if self._functor is None or not isinstance(diagrams, Iterable):
-            return Batch(diagrams)
+            batch = Batch(diagrams)
+            if not any(map(self._is_bent, batch.leaves)):
+                return batch
         return Batch(map(self._image, diagrams))
 
     def _image(self, diagram: Diagram) -> Diagram:
-        assert self._functor is not None
         if not isinstance(diagram, Diagram) or (image := self._images.get(diagram)) is None:
-            image = self._images[diagram] = self._functor(diagram)
+            require_diagrams("A module", diagram)
+            image = straighten(diagram) if any(map(self._is_bent, diagram.boxes)) else diagram
+            image = self._images[diagram] = image if self._functor is None else self._functor(image)
         return image
+
+    def _is_bent(self, leaf: Generator) -> bool:
+        """Whether a leaf is a word that was made a box, unless the weights were trained on such boxes."""
+        if not (isinstance(leaf, Box) and leaf.recast):
+            return False
+        return not any(_keys(leaf)[0] in rows for rows in self._type_rows.values())
 
     def prepare(self, diagrams: Iterable[Diagram]) -> Prepared:
         """Look the words up once, for a batch that will be run many times. Move the module to its device first."""
@@ -217,19 +235,24 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
 
     def tensors(self, diagram: Diagram) -> tuple[Diagram, dict[Box, Array]]:
         """Return the diagram that the ansatz makes of one, and its boxes' tensors in NumPy, to draw or to study."""
-        image = diagram if self._functor is None else self._image(diagram)
+        image = self._image(diagram)
         if isinstance(self._sizes, _SizesOfVersion1):
             image = Functor(_unranked)(image)
         boxes = [box.undaggered for box in image.boxes if _is_trained(box)]
         found = {box: self._stack(self._rows(self._sizes.shape(box), [box])) for box in boxes}
-        return image, {box: stack[0].numpy(force=True) for box, stack in found.items()}
+        # NumPy has no bfloat16.
+        dtype = torch.float32 if self._anchor.dtype == torch.bfloat16 else None
+        return image, {box: stack[0].to(dtype=dtype).numpy(force=True) for box, stack in found.items()}
 
     def save(self, path: StrPath) -> None:
         """Write the weights and the vocabulary as one safetensors file."""
         from safetensors.torch import save
 
         state = self.state_dict()
-        write_file(path, save({"header": state.pop("_extra_state"), **state}))
+        header = state.pop("_extra_state")
+        # The format has no complex128, so complex entries go as pairs.
+        stored = {_PAIRS + name: torch.view_as_real(stack) for name, stack in state.items() if stack.is_complex()}
+        write_file(path, save({"header": header, **(stored or state)}))
 
     @staticmethod
     def load(path: StrPath, ansatz: Functor | None = None) -> TensorModule:
@@ -242,6 +265,11 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
         try:
             weights = load(content)
             header = _header(weights.pop("header"))
+            weights |= {
+                name.removeprefix(_PAIRS): torch.view_as_complex(stack)
+                for name, stack in weights.items()
+                if name.startswith(_PAIRS)
+            }
             if header["format"] != FORMAT or header["version"] not in (1, VERSION):
                 raise FileError(f"{path} has format version {header['version']}, and this cupcap reads 1 to {VERSION}.")
             if not (ansatz or header["ansatz"]):
@@ -255,8 +283,7 @@ class TensorModule(torch.nn.Module):  # type: ignore[misc, name-defined]
                     if _table(stack.shape[1:]) != table or sorted(keys.values()) != [*range(1, len(stack))]:
                         raise ValueError(f"the table {table} does not fit its words")
                     rows[table], getattr(module, name)[table] = keys, torch.nn.Parameter(stack)
-                    module._anchor = stack.new_zeros(0)
-        except (SafetensorError, AttributeError, KeyError, TypeError, ValueError) as error:
+        except (SafetensorError, AttributeError, KeyError, RuntimeError, TypeError, ValueError) as error:
             raise FileError(f"{path} is not a whole file of cupcap weights: {error}.") from None
         return module
 

@@ -1,3 +1,8 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -64,3 +69,35 @@ def test_jax_jits_and_differentiates(jax):
     assert jax.jit(plan)(tensors).tolist() == VALUE
     assert jax.grad(lambda vector: plan(tensors | {"s": vector}).sum())(tensors["s"]).tolist() == GRADIENT
     assert jax.jit(lambda given: evaluate_all([CLAUSE] * 6, given))(tensors).tolist() == [VALUE] * 6
+
+
+def test_jax_jits_a_dictionary_whose_keys_are_boxes_and_names(jax):
+    keys = {"s": Word("s", n), "o": "o", "v": Box("v", n, n)}
+    assert jax.jit(compile(CLAUSE, 2))({keys[name]: jax.numpy.array(DATA[name]) for name in DATA}).tolist() == VALUE
+
+
+SHARDED = """
+import jax, numpy as np
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from cupcap import compile, evaluate, evaluate_all
+from tests.backends.contraction.test_libraries import CLAUSE, DATA, VALUE
+
+for mesh in Mesh(np.array(jax.devices()), ["a"]), jax.make_mesh((2,), ("a",)):
+    tensors = {name: jax.numpy.array(value) for name, value in DATA.items()}
+    tensors |= {name: jax.device_put(tensors[name], NamedSharding(mesh, PartitionSpec("a"))) for name in "ov"}
+    for value in evaluate(CLAUSE, tensors), evaluate_all([CLAUSE] * 6, tensors), jax.jit(compile(CLAUSE, 2))(tensors):
+        assert (np.asarray(value) == VALUE).all()
+"""
+
+
+def test_jax_arrays_may_be_sharded(jax):
+    flags = {"XLA_FLAGS": "--xla_force_host_platform_device_count=2", "JAX_PLATFORMS": "cpu"}
+    subprocess.run([sys.executable, "-c", SHARDED], env=os.environ | flags, cwd=Path(__file__).parents[3], check=True)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("size", "message"), [(np.inf, '"o" holds NaN or infinity'), (1e308, "overflows float64")])
+def test_no_infinity_is_returned_or_warned_of(size, message):
+    for run in evaluate, lambda diagram, tensors: evaluate_all([diagram] * 6, tensors):
+        with pytest.raises(CupcapError, match=message):
+            run(CLAUSE, DATA | {"o": [size, size]})

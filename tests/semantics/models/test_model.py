@@ -200,8 +200,12 @@ def test_shapes_and_lengths_that_do_not_match(model):
 
 
 @pytest.mark.parametrize("name", ["copy-subject", "relational", "separable"])
-def test_a_zero_vector_has_cosine_zero(model, name):
-    assert model.similarity("nothing chase cats", "dogs chase cats", name, LEXICON) == 0
+def test_a_zero_vector_has_no_cosine(model, name):
+    pairs = ["dogs chase cats", "nothing chase cats"], ["dogs chase cats"] * 2
+    with pytest.raises(CupcapError, match="Pair 2: One of the two vectors is zero"):
+        model.similarity(*pairs, name, LEXICON)
+    same, refused = model.similarity_each(*pairs, name, LEXICON)
+    assert same == pytest.approx(1) and "no cosine" in str(refused)
 
 
 @pytest.mark.parametrize("name", ["copy-subject", "relational", "separable", "multiplicative"])
