@@ -1,21 +1,26 @@
 """English text to diagrams, through the built-in parser's trees."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import reduce
 from itertools import chain, islice
+from operator import matmul
 from typing import Any
 
-from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.diagram import Diagram, Id
+from cupcap.diagrams.generators import Spider
 from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import Ty, peer_of
 from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar import english
+from cupcap.grammar.dependency.schemes import to_universal
 from cupcap.grammar.dependency.trees import Tree, check_tree
 from cupcap.grammar.formats.spacy_docs import is_spacy, spacy_tree
 from cupcap.grammar.pins import MAX_CANDIDATES, Constraints
 from cupcap.grammar.pregroup.chart import reductions
 from cupcap.grammar.pregroup.lexicon import Lexicon
-from cupcap.grammar.pregroup.order import Order
+from cupcap.grammar.pregroup.order import Order, coercion
 from cupcap.grammar.reading import Link, read
+from cupcap.grammar.roles.heads import S
 
 
 def all_readings(text: Any, pins: Lexicon, target: Ty | None) -> Iterator[Diagram]:
@@ -51,6 +56,18 @@ def best_readings(texts: Sequence[Any], pins: Lexicon, target: Ty | None) -> Ite
             yield error
 
 
+def as_sentence(diagram: Diagram) -> Diagram:
+    """Give a text's diagram the one output `s`: each phrase is coerced, and a spider merges the pieces.
+
+    >>> from cupcap import parse
+    >>> print(as_sentence(parse("owls")))
+    owls >> n≤s
+    """
+    if any(wire is not S for wire in diagram.cod):
+        diagram >>= reduce(matmul, (Id(S) if wire is S else coercion(wire, S) for wire in diagram.cod))
+    return diagram if len(diagram.cod) == 1 else diagram >> Spider(S, len(diagram.cod), 1)
+
+
 def _analyse(texts: Sequence[Any]) -> Iterator[list[Tree]]:
     return english.analyse(text for text in texts if isinstance(text, str))
 
@@ -64,7 +81,7 @@ def _trees(text: Any, analyses: Iterator[list[Tree]]) -> list[Tree]:
     if not isinstance(text, Tree | CupcapError):
         kind = f"{peer} object. Convert it with from_{peer}" if (peer := peer_of(type(text))) else type(text).__name__
         raise ParseError(f"A text is a string, a list of words, a Tree or a spaCy Doc, not a {kind}.")
-    return [check_tree(text)]
+    return [to_universal(check_tree(text))]
 
 
 def _regroupings(diagram: Diagram) -> Iterator[Diagram]:

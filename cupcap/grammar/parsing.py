@@ -59,17 +59,25 @@ def parse_all(
 ) -> list[Diagram]:
     """Return the best diagram of each text, in order. English is parsed in batches.
 
+    With `target="s"`, every English text has that type: a box `n≤s` makes a sentence of a phrase, and a spider makes
+    one of several.
+
     >>> [str(d.cod) for d in parse_all(["owls hoot", "owls"], {"owls": "n", "hoot": "n.r @ s"})]
     ['s', 'n']
     """
     if isinstance(texts, str) or not isinstance(texts, Iterable):
         raise ParseError(f"parse_all needs a list of texts, not a {type(texts).__name__}. For one text, use parse.")
-    diagrams = []
-    for number, result in enumerate(parse_each(list(texts), lexicon, target, pin), 1):
+    diagrams, goal = [], _target(target)
+    is_fitted = lexicon is None and goal == Ty("s") and not pin
+    for number, result in enumerate(parse_each(list(texts), lexicon, None if is_fitted else goal, pin), 1):
         if isinstance(result, CupcapError):
             raise type(result)(f"Text {number}: {result}")
         diagrams.append(result)
     _require_pins(pin, diagrams, lexicon)
+    if is_fitted:
+        from cupcap.grammar.english_diagrams import as_sentence
+
+        return [*map(as_sentence, diagrams)]
     return diagrams
 
 

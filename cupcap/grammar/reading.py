@@ -7,10 +7,10 @@ from typing import NamedTuple
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
-from cupcap.grammar.roles.heads import VP, is_modifier
+from cupcap.grammar.roles.heads import VP, N, head_leg, is_modifier
 from cupcap.grammar.roles.legs import word_legs
 from cupcap.grammar.roles.valency import HOSTS, guess_pos, valency_of
-from cupcap.grammar.roles.word_classes import CLOSED_CLASSES, PASSIVE_AUXILIARIES, is_negation
+from cupcap.grammar.roles.word_classes import CLOSED_CLASSES, PASSIVE_AUXILIARIES, PROMISING, is_negation
 
 _TELLING_NAMES = {*CLOSED_CLASSES, *PASSIVE_AUXILIARIES, "by", "to"}
 _HOSTED = {label: argument for argument, label in HOSTS.items()}
@@ -47,18 +47,20 @@ def read(diagram: Diagram) -> Reading:
     """
     require_diagrams("Reading a sentence", diagram)
     words, partner, outputs = word_legs(diagram)
-    routes = [_routes(word.cod, word.arguments, word.pos or _lexical_pos(words, at)) for at, word in enumerate(words)]
+    routes = [
+        _routes(word.cod, word.arguments, word.pos or _lexical_pos(words, at), word.lemma in PROMISING)
+        for at, word in enumerate(words)
+    ]
     paths = _Paths(routes, partner)
     links: list[Link] = []
     for index, leg, relation in paths.inputs:
-        found = paths.modified(leg) if relation == "degree" else paths.follow(leg, relation != "conjunct")
-        if relation in ("modifier", "preposition", "degree"):
-            if relation != "preposition":
-                relation = "negation" if is_negation(words[index]) else "modifier"
-            for head in found:
+        if relation == "modifier" or relation == "preposition":
+            if relation == "modifier" and is_negation(words[index]):
+                relation = "negation"
+            for head in paths.modified(leg) if routes[index].is_degree else paths.follow(leg, True):
                 links.append((head, relation, index))
         else:
-            for dependent in found:
+            for dependent in paths.follow(leg, relation != "conjunct"):
                 links.append((index, relation, dependent))
     verbs = [index for index, own in enumerate(routes) if own.is_verb]
     reading = Reading(words, links, verbs, [head for leg in outputs for head in paths.heads(leg)])
@@ -71,7 +73,7 @@ def reads_name(word: Word) -> bool:
     >>> reads_name(Word("and", Ty.parse("n.r @ n @ n.l"))), reads_name(Word("of", Ty.parse("n.r @ n @ n.l")))
     (True, False)
     """
-    if is_negation(word):
+    if is_negation(word) or word.lemma in PROMISING:
         return True
     name = word.name.lower()
     return word.pos is None and (name in _TELLING_NAMES or (word.n_out > 1 and name.endswith("ing")))
@@ -90,23 +92,32 @@ class _LegRoutes(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 12)
-def _routes(ty: Ty, arguments: tuple[str, ...], pos: str) -> _LegRoutes:
-    labels, _, flow, _, host, modified, is_verb = valency_of(ty, arguments, pos)
+def _routes(ty: Ty, arguments: tuple[str, ...], pos: str, promises: bool) -> _LegRoutes:
+    labels, head, flow, _, host, modified, is_verb = valency_of(ty, arguments, pos, promises)
     offsets = [tuple(source - leg for source in sources) for leg, sources in enumerate(flow)]
     follow = [(leg, _HOSTED.get(label, label)) for leg, label in enumerate(labels) if label not in ("", "host")]
     if "conjunct" in labels:
         follow = [(leg, "conjunct") for leg in next((sources for sources in flow if len(sources) == 2), ())]
-    is_degree = modified is not None and is_modifier(modified)
+    is_degree = modified is not None and (is_modifier(modified) or _is_bare_relative(modified))
     if host is not None:
         is_preposition = "object" in labels and "clause" not in labels and not is_verb
-        follow.append((host, "degree" if is_degree else "preposition" if is_preposition else "modifier"))
+        follow.append((host, "preposition" if is_preposition else "modifier"))
+    steps: list[_Offset] = [pair if len(pair) > 1 else sum(pair) for pair in offsets]
+    if is_verb and "clause" in labels:
+        # Nothing is the subject of "sleep" in "try to sleep".
+        steps = [step or (0 if leg == head or labels[leg] else ()) for leg, step in enumerate(steps)]
     return _LegRoutes(
-        tuple(pair if len(pair) > 1 else sum(pair) for pair in offsets),
+        tuple(steps),
         tuple((leg, relation) for leg, relation in follow if ty[leg].z > 0),
         tuple((leg, relation) for leg, relation in follow if ty[leg].z <= 0),
         is_verb,
         is_degree,
     )
+
+
+def _is_bare_relative(ty: Ty) -> bool:
+    """Whether a type is that of a verb that modifies a noun, as "saw" does in "films we saw today"."""
+    return ty[head_leg(ty)] is N and ty[: head_leg(ty)][-1:] is N.r
 
 
 class _Paths:
@@ -181,18 +192,21 @@ def _undo_passives(reading: Reading) -> Reading:
     """Find the passives among a lexicon's words, which list no arguments, by their English function words."""
     words, links = reading.words, reading.links
     names = [word.name.lower() for word in words]
-    passives = {head for head, relation, at in links if relation == "modifier" and names[at] in PASSIVE_AUXILIARIES}
-    passives = {verb for verb in passives if not words[verb].arguments and not names[verb].endswith("ing")}
+    marked = {head for head, relation, at in links if relation == "modifier" and names[at] in PASSIVE_AUXILIARIES}
+    passives = {verb for verb in marked if not words[verb].arguments and not names[verb].endswith("ing")}
+    # A derivation's passives have their roles already, all but the agent.
+    with_subject = {head for head, relation, _ in links if relation == "subject"}
+    agentless = passives | {verb for verb in reading.verbs if words[verb].arguments and verb not in with_subject}
     # "by" may be a preposition on the verb, or mark the verb's own argument.
     heads_of_by = {at: head for head, _, at in links if names[at] == "by"}
     agents = set(heads_of_by.values())
     undone = []
     for head, relation, at in links:
-        if relation == "object" and heads_of_by.get(head) in passives:
+        if relation == "object" and heads_of_by.get(head) in agentless:
             head, relation = heads_of_by[head], "subject"
         elif head in passives and relation == "subject":
             relation = "object"
-        elif head in passives and relation == "object" and at in agents:
+        elif head in agentless and relation in ("object", "complement") and at in agents:
             relation = "subject"
         undone.append((head, relation, at))
     return reading._replace(links=undone)

@@ -56,6 +56,21 @@ def test_every_text_gives_a_diagram():
     assert diagrams[-1] == Id()
 
 
+def test_a_data_set_can_have_one_type_whatever_its_texts():
+    texts = [
+        "The dogs barked. The cats ran away.",
+        "the old orchard",
+        "Kids play games. What a day!",
+        " ",
+        "Owls hoot.",
+    ]
+    fitted, plain = parse_all(texts, target="s"), parse_all(texts)
+    assert {diagram.cod for diagram in fitted} == {s}
+    assert [triples(diagram) for diagram in fitted] == [triples(diagram) for diagram in plain]
+    assert fitted[1].boxes[:3] == plain[1].boxes
+    assert fitted[-1] == plain[-1]
+
+
 def test_a_list_of_words_is_a_text():
     assert parse(["Otters", "do", "n't", "chase", "fish"]) == parse("Otters don't chase fish")
 

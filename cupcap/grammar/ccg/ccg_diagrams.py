@@ -16,6 +16,7 @@ from cupcap.diagrams.notation import Form, Residual, pregroup
 from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import LimitError, ParseError
+from cupcap.grammar.ccg.ccg_roles import ccg_roles
 from cupcap.grammar.ccg.ccg_trees import CcgTree, check_size, read_category
 from cupcap.grammar.pregroup.lexicon import MAX_WORDS
 from cupcap.rewrite.normal_form import junction
@@ -23,14 +24,15 @@ from cupcap.rewrite.normal_form import junction
 n, s = Ty("n"), Ty("s")
 
 _CONJUNCTION = Ty("conj")
-_PUNCTUATION = frozenset(map(Ty, [*",.;:", "lrb", "rrb", "lqu", "rqu", "comma", "period", "colon", "semi"]))
+_PUNCTUATION = frozenset(
+    map(Ty, [*",.;:", "lrb", "rrb", "lqu", "rqu", "comma", "period", "colon", "semi", "semicolon"])
+)
 # Marks, and the Parallel Meaning Bank's empty determiner.
 _SILENT = re.compile(r"""[.,;:!?…"'`“”‘’„«»()\[\]{}¿¡–—。、，！？]+|--+|ø""")
 _NOMINAL = {"pp", "pr"}
 _RELATIONAL_NOUN = Residual(n, Ty("pp"), False)
-_COMMAND = re.compile(r"s(\[b\]|:b)\\np", re.IGNORECASE)
-_ADJECTIVE = re.compile(r"\(*s(\[adj\]|:adj)\\np", re.IGNORECASE)
-_PASSIVE = re.compile(r"s(\[pss\]|:pss)\\np", re.IGNORECASE)
+_COMMAND = re.compile(r"\(?s(\[b\]|:b)\\np\)?", re.IGNORECASE)
+_ADJECTIVE = re.compile(r"\(*s(\[adj\]|:adj)\\np(\)$)?", re.IGNORECASE)
 
 
 class _Constituent(NamedTuple):
@@ -92,8 +94,8 @@ class _WordRow:
         if len(self.words) == MAX_WORDS:
             raise LimitError(f"This derivation is past the limit of {MAX_WORDS:,} words.")
         ty = _standard(phrase.form)
-        arguments = ["object"] if ty is n.r @ s and _PASSIVE.fullmatch(leaf.category) else []
-        self.words.append(Word(leaf.word, ty, lemma=leaf.lemma, span=leaf.span, arguments=arguments))
+        arguments, pos = ccg_roles(leaf.category, phrase.form, ty)
+        self.words.append(Word(leaf.word, ty, None, leaf.lemma, pos, leaf.span, arguments=arguments))
         self.legs += phrase.wires
 
     def unary(self, node: CcgTree, phrase: _Constituent) -> _Task:

@@ -36,8 +36,10 @@ class CcgTree(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 12)
-def read_category(text: str) -> Form:
-    r"""Read a category, in which `X\Y` is an `X` that lacks a `Y` on its left. Features go, and `NP` becomes `n`.
+def read_category(text: str, features: bool = False) -> Form:
+    r"""Read a category, in which `X\Y` is an `X` that lacks a `Y` on its left. `NP` becomes `n`, and features go.
+
+    With `features`, each atom is named as it is written.
 
     >>> from cupcap.diagrams.notation import typeset
     >>> typeset(read_category(r"(S[dcl]\NP)/NP")), typeset(read_category(r"s:b\np")), typeset(read_category("N[conj]"))
@@ -48,7 +50,7 @@ def read_category(text: str) -> Form:
     outer: list[tuple[Form | None, str]] = []
     form: Form | None = None
     slash = ""
-    for match in _TOKEN.finditer(text.removesuffix("[conj]")):
+    for match in _TOKEN.finditer("".join(text.split()).removesuffix("[conj]")):
         mark, complete = match["mark"], form is not None and not slash
         if mark == "(" and not complete:
             outer.append((form, slash))
@@ -58,7 +60,7 @@ def read_category(text: str) -> Form:
         elif mark == ")" and form is not None and complete and outer:
             form = _attach(*outer.pop(), form)
         elif mark is None and not complete:
-            name = match["atom"].lower()
+            name = match[0 if features else "atom"].lower()
             form, slash = _attach(form, slash, Ty("n" if name == "np" else name)), ""
         else:
             break

@@ -30,7 +30,7 @@ GAPS: dict[Job, Job] = {
     "complement": "complement gap",
 }
 """The job of the gap that each argument leaves when a pronoun takes it away."""
-_MISSING = {gap: job for job, gap in GAPS.items()}
+_MISSING: dict[Job, str] = {"host gap": "host", **{gap: job for job, gap in GAPS.items()}}
 
 Kind = Literal["noun", "phrase", "clause", "verb phrase"]
 """What a head makes by itself. A `phrase` is an adjective's, an adverb's, or a noun's that has a marker."""

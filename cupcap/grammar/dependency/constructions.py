@@ -5,6 +5,7 @@ from cupcap.grammar.dependency.extraction import extract, link_bare_relatives
 from cupcap.grammar.dependency.phrases import Phrases
 from cupcap.grammar.dependency.trees import Tree
 from cupcap.grammar.roles.relations import PASSIVES, has_gift
+from cupcap.grammar.roles.word_classes import LINKING, PARTICLES
 
 _SUBJECTS = ("nsubj", "csubj", "expl")
 # What belongs to a copula's clause, and not to its predicate.
@@ -19,6 +20,10 @@ def arrange(tree: Tree) -> Phrases:
         _split_fixed_markers(phrases)
     if "flat" in present:
         _head_names_last(phrases)
+    if "compound:prt" in tree.relations:
+        _tag_particles(phrases)
+    if "xcomp" in present:
+        _link_predicates(phrases)
     if "cop" in present:
         # From the right, so that a conjunct is known to be a clause before its first conjunct is looked at.
         for copula in reversed(phrases.first_having("cop")):
@@ -60,6 +65,25 @@ def _head_names_last(phrases: Phrases) -> None:
             others = [token for token in phrases.dependents[first] if token != last]
             _promote(phrases, last, others)
             phrases.jobs[first], relations[first] = "modifier", "compound"
+
+
+def _tag_particles(phrases: Phrases) -> None:
+    """Only its tag tells the "in" of "the form Ada handed in" from that of "the park Ada plays in"."""
+    for token in phrases.having("compound"):
+        if phrases.subtypes[token] == "compound:prt" and phrases.tree.lemmas[token].lower() in PARTICLES:
+            phrases.tags[token] = "PART"
+
+
+def _link_predicates(phrases: Phrases) -> None:
+    """The predicate of "become" or "seem" is its object, as a copula's is."""
+    for token in phrases.first_having("xcomp"):
+        head = phrases.heads[token]
+        if phrases.tree.lemmas[head] in LINKING and phrases.kinds[token] != "verb phrase":
+            above = {phrases.relations[other] for other in phrases.dependents[head]}
+            below = {phrases.relations[other] for other in phrases.dependents[token]}
+            is_passive = any(phrases.subtypes[other] in PASSIVES for other in phrases.dependents[head])
+            if not is_passive and "obj" not in above and below.isdisjoint(("cop", "case", "mark")):
+                phrases.jobs[token] = "object"
 
 
 def _promote(phrases: Phrases, token: int, followers: list[int]) -> None:

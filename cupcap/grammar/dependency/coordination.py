@@ -23,7 +23,7 @@ def share_objects(phrases: Phrases) -> None:
         objects = [token for token in dependents[first] if jobs[token] == "object"]
         if objects and min(objects) > last and tree.lemmas[first] in INTRANSITIVE:
             phrases.move(min(objects), last, "object")
-        elif not objects and after and jobs[after[-1]] == "object":
+        elif not objects and after and phrases.relations[after[-1]] == "obj":
             verbs = (token for token in range(first, last - 1) if tree.forms[token] != ",")
             if all(tree.lemmas[verb] not in STANDING_ALONE and _inflect_alike(phrases, last, verb) for verb in verbs):
                 for token in after:

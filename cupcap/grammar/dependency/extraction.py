@@ -61,7 +61,7 @@ def _front(phrases: Phrases, pronoun: int) -> None:
     if markers and markers[0] > home and jobs[phrase] in ("modifier", "agent", "object", "complement"):
         # The gap follows a stranded preposition: "parks that kids play in".
         phrases.move(markers[0], home, "modifier" if jobs[phrase] == "object" else jobs[phrase])
-        phrases.add_gap(markers[0], "object gap", pronoun)
+        phrases.add_gap(markers[0], "object gap" if jobs[markers[0]] == "modifier" else "host gap", pronoun)
         _open(phrases, pronoun, phrase, clause, "fronted")
     elif jobs[phrase] == "subject" and clause == home:
         if is_relative:

@@ -20,6 +20,7 @@ class Phrases:
         self.heads = heads = list(tree.heads)
         self.relations = list(map(universal, tree.relations))
         self.subtypes = list(tree.relations)
+        self.tags = list(tree.tags)
         self.jobs = jobs = list(map(job_of, tree.relations))
         self.kinds: list[Kind] = [_KINDS.get(tag, "noun") for tag in tree.tags]
         self.voices: dict[int, str] = {}

@@ -2,8 +2,22 @@
 
 from functools import lru_cache
 
+from cupcap.errors import ParseError
+from cupcap.grammar.dependency.tagsets import TAGS, universal_tags
 from cupcap.grammar.dependency.trees import Tree
+from cupcap.grammar.roles.relations import universal
 
+_UNIVERSAL = {
+    *("acl", "advcl", "advmod", "amod", "appos", "aux", "case", "cc", "ccomp", "clf", "compound", "conj", "cop"),
+    *("csubj", "dep", "det", "discourse", "dislocated", "expl", "fixed", "flat", "goeswith", "iobj", "list", "mark"),
+    *("nmod", "nsubj", "nummod", "obj", "obl", "orphan", "parataxis", "punct", "reparandum", "root", "vocative"),
+    "xcomp",
+}
+_OTHER_SCHEMES = {
+    "TIGER": {"sb", "oa", "nk", "mo", "oc"},
+    "CoNLL 2008": {"sbj", "pmod", "vc", "prd", "adv", "p"},
+    "Surface-syntactic UD": {"subj", "comp", "mod", "udep"},
+}
 _VERSION_1 = {
     "dobj": "obj",
     "nsubjpass": "nsubj:pass",
@@ -34,7 +48,50 @@ _CLEAR_NLP = {
     "prep": "obl",
     "pobj": "obl",
     "pcomp": "advcl",
+    # Stanford's basic dependencies have these too.
+    "nn": "compound",
+    "num": "nummod",
+    "number": "compound",
+    "possessive": "case",
+    "rcmod": "acl:relcl",
+    "infmod": "acl",
+    "partmod": "acl",
+    "vmod": "acl",
+    "tmod": "obl:unmarked",
+    "complm": "mark",
 }
+
+
+def to_universal(tree: Tree) -> Tree:
+    """Bring a sound tree to version 2 from whichever scheme its labels show, or refuse a label of none.
+
+    >>> tree = Tree(["eat", "figs"], ["eat", "fig"], ["VB", "NNS"], [-1, 0], ["ROOT", "dobj"], [(0, 3), (4, 8)])
+    >>> to_universal(tree).tags, to_universal(tree).relations
+    (['VERB', 'NOUN'], ['root', 'obj'])
+    """
+    labels = set(tree.relations)
+    if all(map(_is_universal, labels)):
+        return from_version_1(tree) if "cc" in labels or not TAGS.issuperset(tree.tags) else tree
+    # An adjective or adverb with an unknown relation is a modifier. Any other word may be an argument.
+    words = [*zip(map(_relation, tree.relations), tree.tags, tree.heads, strict=True)]
+    names = {name for name, tag, head in words if head >= 0 and (name in _CLEAR_NLP or tag not in ("ADJ", "ADV"))}
+    if unknown := sorted(name for name in names - _CLEAR_NLP.keys() if not _is_universal(name)):
+        schemes = [f" It may be of the {name} scheme." for name, own in _OTHER_SCHEMES.items() if own & {*unknown}]
+        raise ParseError(
+            f'"{unknown[0]}" is not a relation of Universal Dependencies, ClearNLP or Stanford.{"".join(schemes[:1])} '
+            'Convert the tree to Universal Dependencies, where "dep" is for a relation that is not known.'
+        )
+    # Universal Dependencies hangs "to" on its verb as a marker, and has had conjunctions point forward since version 2.
+    is_old = any(
+        (name, tag) == ("aux", "PART") or (name == "cc" and up < at) for at, (name, tag, up) in enumerate(words)
+    )
+    is_new = any(label in ("obj", "obl", "cop") or ":" in label for label in labels)
+    return from_clear_nlp(tree) if names & _CLEAR_NLP.keys() or (is_old and not is_new) else from_version_1(tree)
+
+
+@lru_cache(maxsize=1 << 10)
+def _is_universal(label: str) -> bool:
+    return universal(label) in _UNIVERSAL and label != "nmod:agent"
 
 
 def from_version_1(tree: Tree) -> Tree:
@@ -48,7 +105,7 @@ def from_version_1(tree: Tree) -> Tree:
                 following[heads[token]] = token
             elif relations[token] == "cc" and 0 <= heads[token] < token:
                 heads[token] = following.get(heads[token], heads[token])
-    return Tree(tree.forms, tree.lemmas, list(map(_tag, tree.tags)), heads, relations, tree.spans)
+    return Tree(tree.forms, tree.lemmas, universal_tags(tree.tags, heads, relations), heads, relations, tree.spans)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -57,27 +114,28 @@ def _relation(label: str) -> str:
     return _VERSION_1.get(label, label)
 
 
-@lru_cache(maxsize=1 << 8)
-def _tag(tag: str) -> str:
-    tag = tag.strip().upper()
-    return "CCONJ" if tag == "CONJ" else tag
-
-
 def from_clear_nlp(tree: Tree) -> Tree:
     """Convert the labels of spaCy's English pipelines, where prepositions are heads and conjuncts form chains."""
     tree = from_version_1(tree)
     heads, labels = _demote_prepositions(tree)
     firsts: dict[int, int] = {}
+    clauses = {
+        head for head, label in zip(heads, labels, strict=True) if universal(label) in ("nsubj", "csubj", "expl")
+    }
     existential = {head for head, label in zip(heads, labels, strict=True) if label == "expl"}
     complete = {head for head, label in zip(heads, labels, strict=True) if label in ("attr", "acomp", "ccomp", "xcomp")}
     for token, (head, label) in enumerate(zip(heads, labels, strict=True)):
         after_copula = head >= 0 and tree.lemmas[head] == "be"
         if label == "conj":
-            heads[token] = firsts[token] = firsts.get(head, head)
-        elif label == "aux" and tree.tags[token] == "PART":
+            # In "it rained, and we sat and ate", the last verb stays with the clause whose subject it shares.
+            shares = head in clauses and token not in clauses
+            heads[token] = firsts[token] = head if shares else firsts.get(head, head)
+        elif label == "aux" and (tree.tags[token] == "PART" or tree.lemmas[token] == "to"):
             labels[token] = "mark"
-        elif label == "attr" and head in existential:
+        elif label == "attr" and (head in existential or (token < head and head not in clauses)):
             labels[token] = "nsubj"
+        elif label == "xcomp" and head >= 0 and tree.relations[head] == "acomp":
+            heads[token] = heads[head]
         elif label in ("attr", "acomp") and after_copula:
             labels[token] = "obj"
         elif label == "obl" and after_copula and head < token and head not in complete | existential:
@@ -93,9 +151,9 @@ def _demote_prepositions(tree: Tree) -> tuple[list[int], list[str]]:
     for token, head in enumerate(heads):
         if labels[token] == "pcomp" and tags[token] == "ADP" and token not in tree.heads:
             labels[token] = "fixed"
-        elif head >= 0 and (
-            labels[token] in ("pobj", "pcomp") or (labels[token] == labels[head] == "prep" and head == token - 1)
-        ):
+        elif head < 0 or (tags[head] == "VERB" and labels[head] != "prep"):
+            continue
+        elif labels[token] in ("pobj", "pcomp") or (labels[token] == labels[head] == "prep" and head == token - 1):
             objects.setdefault(head, token)
     # In "out of the house", each preposition gives way to the next, and all to the noun.
     nouns: dict[int, int] = {}

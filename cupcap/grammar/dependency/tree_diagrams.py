@@ -8,6 +8,7 @@ from cupcap.diagrams.sentences import join_words
 from cupcap.grammar.dependency.categories import NOUN, SENTENCE, Category, arguments, split
 from cupcap.grammar.dependency.constructions import arrange
 from cupcap.grammar.dependency.phrases import Phrases
+from cupcap.grammar.dependency.schemes import to_universal
 from cupcap.grammar.dependency.trees import Tree, check_tree
 
 
@@ -18,7 +19,7 @@ def from_tree(tree: Tree) -> Diagram:
     >>> print(from_tree(Tree(words, ["owl", "hoot"], ["NOUN", "VERB"], [1, -1], ["nsubj", "root"], [(0, 4), (5, 9)])))
     owls @ hoot >> Cup(n, n.r) @ s
     """
-    return from_trees([check_tree(tree)])
+    return from_trees([to_universal(check_tree(tree))])
 
 
 def from_trees(trees: Iterable[Tree]) -> Diagram:
@@ -30,7 +31,7 @@ def from_trees(trees: Iterable[Tree]) -> Diagram:
         phrases = arrange(tree)
         wires: list[int] = []
         voice = phrases.voices.get
-        rows = zip(_assign(phrases), tree.forms, tree.lemmas, tree.tags, tree.spans, strict=False)
+        rows = zip(_assign(phrases), tree.forms, tree.lemmas, phrases.tags, tree.spans, strict=False)
         for token, (typed, form, lemma, tag, span) in enumerate(rows):
             if typed:
                 category = typed[0]

@@ -11,7 +11,7 @@ import numpy as np
 from cupcap.grammar.dependency.trees import Tree
 from cupcap.grammar.english.labels import RELATIONS, UNIVERSAL_TAGS
 from cupcap.grammar.english.network import Floats
-from cupcap.grammar.english.parser import HINTS, Choice, Sentence, parse_batch
+from cupcap.grammar.english.parser import HINTS, Choice, Sentence, parse_batch, parse_sentences
 
 MAX_COST = 10.0
 """An analysis is offered if it is at most e to this power times less likely than the best."""
@@ -35,17 +35,20 @@ def readings(sentences: list[Sentence]) -> Iterator[list[Tree]]:
     ticket = count()
     queue: list[tuple[float, int, Changes]] = [(0.0, next(ticket), frozenset())]
     queued: set[Changes] = set()
-    seen = set()
+    best = parse_sentences(sentences)
+    first, expanded = tuple(map(_essence, best)), set()
+    yield best
     for _ in range(MAX_TRIES):
         if not queue:
             return
         cost, _, changes = heapq.heappop(queue)
         parsed = [parse(index, frozenset(c for at, c in changes if at == index)) for index in range(len(sentences))]
         key = tuple(_essence(tree) for tree, _ in parsed)
-        if key in seen:
+        if key in expanded:
             continue
-        seen.add(key)
-        yield [deepcopy(tree) for tree, _ in parsed]
+        expanded.add(key)
+        if key != first:
+            yield [deepcopy(tree) for tree, _ in parsed]
         doubts = ((more, index, choice) for index, (_, own) in enumerate(parsed) for more, choice in own)
         for more, index, choice in heapq.nsmallest(MAX_TRIES, doubts):
             if cost + more <= MAX_COST and (further := changes | {(index, choice)}) not in queued:

@@ -1,6 +1,6 @@
 """Sentences to trees, in batches of like length."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -16,6 +16,12 @@ from cupcap.grammar.english.tokens import Span
 BATCH_TOKENS = 4096
 """The size of a batch, with its padding."""
 
+SENTENCE_MARGIN = 1.5
+"""A phrase gives way to a sentence if the verb's tag and its place at the root cost less than this together."""
+
+LONGEST_DOUBTFUL = 12
+"""A longer text has enough words to show whether it is a sentence."""
+
 _INSISTENCE = 1000.0
 """Added to the score of a fixed head or relation: more than any rival's, but short of what is impossible."""
 
@@ -24,6 +30,7 @@ _UNIVERSAL = np.array([tag.partition(":")[0] for tag in TAGS], object)
 _RELATIONS = np.array(RELATIONS, object)
 HINTS = np.array([UNIVERSAL_TAGS.index(tag) + 1 for tag in _UNIVERSAL])
 """The hint that asks the network for each tag."""
+_FINITE = np.isin(TAGS, ("VERB", "VERB:s", "VERB:ed"))
 
 
 class Choice(NamedTuple):
@@ -52,14 +59,41 @@ class Parsed(NamedTuple):
 
 
 def parse_sentences(sentences: Sequence[Sentence]) -> list[Tree]:
-    """Return a tree for each sentence."""
+    """Return a tree for each sentence, which is a whole clause if that is nearly as likely as a phrase."""
     order = sorted(range(len(sentences)), key=lambda index: -len(sentences[index].forms))
     trees: dict[int, Tree] = {}
+    doubtful: dict[int, Sentence] = {}
     while len(trees) < len(order):
         start = len(trees)
         batch = order[start : start + BATCH_TOKENS // len(sentences[order[start]].forms)]
-        trees.update(zip(batch, parse_batch([sentences[index] for index in batch]).trees, strict=True))
+        parsed = parse_batch([sentences[index] for index in batch])
+        trees.update(zip(batch, parsed.trees, strict=True))
+        for row, verb in _near_verbs(parsed):
+            if not (sentence := sentences[batch[row]]).choices:
+                choices = {Choice("tag", verb, UNIVERSAL_TAGS.index("VERB")), Choice("head", verb, verb)}
+                doubtful[batch[row]] = sentence._replace(choices=frozenset(choices))
+    for index, tree in zip(doubtful, parse_sentences([*doubtful.values()]) if doubtful else (), strict=True):
+        if "nsubj" in _at_root(tree):
+            trees[index] = tree
     return [trees[index] for index in range(len(order))]
+
+
+def _near_verbs(parsed: Parsed) -> Iterator[tuple[int, int]]:
+    """Yield each short phrase that is nearly a sentence, and the word that would be its verb."""
+    stop = 0
+    for row, tree in enumerate(parsed.trees):
+        length = len(tree.forms)
+        stop += length
+        if 1 < length <= LONGEST_DOUBTFUL and tree.tags[tree.heads.index(-1)] != "VERB" and "cop" not in _at_root(tree):
+            tags, arcs = parsed.tags[stop - length : stop], parsed.arcs[row, :length]
+            costs = tags.max(axis=1) - tags[:, _FINITE].max(axis=1) + arcs.max(axis=1) - arcs.diagonal()
+            if costs[verb := 1 + int(costs[1:].argmin())] < SENTENCE_MARGIN:
+                yield row, verb
+
+
+def _at_root(tree: Tree) -> list[str]:
+    root = tree.heads.index(-1)
+    return [relation for head, relation in zip(tree.heads, tree.relations, strict=True) if head == root]
 
 
 def parse_batch(batch: Sequence[Sentence]) -> Parsed:

@@ -4,11 +4,9 @@ from typing import Any
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import ParseError
-from cupcap.grammar.dependency.schemes import from_clear_nlp
+from cupcap.grammar.dependency.schemes import to_universal
 from cupcap.grammar.dependency.tree_diagrams import from_tree
 from cupcap.grammar.dependency.trees import Tree, check_tree
-
-_TIGER = {"sb", "oa", "nk", "mo", "oc"}
 
 
 def from_spacy(doc: Any) -> Diagram:
@@ -33,18 +31,13 @@ def spacy_tree(doc: Any) -> Tree:
     labels = [token.dep_ for token in tokens]
     if not all(labels):
         raise ParseError("This Doc has no dependency parse. Use a spaCy pipeline with a parser, or pass its text.")
-    if foreign := _TIGER.intersection(labels):
-        raise ParseError(
-            f'This Doc has labels of the TIGER scheme, such as "{min(foreign)}". '
-            "Parse the text with a pipeline that gives Universal Dependencies."
-        )
     places = {token.i: place for place, token in enumerate(tokens)}
     tree = Tree(
         [token.text for token in tokens],
         ["not" if token.lower_ in ("n't", "n’t") else token.lemma_ or token.text for token in tokens],
-        [token.pos_ or "X" for token in tokens],
+        [token.pos_ or token.tag_ for token in tokens],
         [next((places[above.i] for above in token.ancestors if above.i in places), -1) for token in tokens],
         labels,
         [(token.idx, token.idx + len(token)) for token in tokens],
     )
-    return from_clear_nlp(check_tree(tree))
+    return to_universal(check_tree(tree))

@@ -5,7 +5,7 @@ from itertools import dropwhile
 from operator import itemgetter
 
 from cupcap.errors import FileError, ParseError
-from cupcap.grammar.dependency.schemes import from_version_1
+from cupcap.grammar.dependency.schemes import to_universal
 from cupcap.grammar.dependency.trees import Tree, check_tree
 from cupcap.io.files import Lines, StrPath, read_lines
 from cupcap.io.tables import below_title, cut, find_separator, sample
@@ -124,6 +124,8 @@ def _sentence(body: _Lines, text: str, columns: Sequence[str]) -> tuple[str, Tre
         rows = [_cells(number, line, columns) for number, line in body]
     table = dict(zip(columns, zip(*rows, strict=True), strict=True))
     ids, forms, lemmas, tags, heads, relations = itemgetter(*_NEEDED)(table)
+    if "_" in tags and "XPOS" in table:
+        tags = [fine if tag == "_" else tag for tag, fine in zip(tags, table["XPOS"], strict=True)]
     numbers = [number for number, _ in body]
     misc: Sequence[str] = table.get("MISC") or [""] * len(ids)
     if ids == _IDS[: len(ids)]:
@@ -146,7 +148,10 @@ def _sentence(body: _Lines, text: str, columns: Sequence[str]) -> tuple[str, Tre
         check_tree(tree)
     except ParseError as error:
         raise FileError(f"Line {numbers[0]} starts a sentence that is no tree. {error}") from None
-    return text, from_version_1(tree)
+    try:
+        return text, to_universal(tree)
+    except ParseError as error:
+        raise FileError(f"Line {numbers[0]} starts a sentence of another scheme. {error}") from None
 
 
 def _cells(number: int, line: str, columns: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Literal
 Job = Literal[
     "modifier", "marker", "subject", "object", "recipient", "agent", "complement", "clause", "open clause",
     "conjunct", "coordinator", "relative", "fronted", "object gap", "subject gap", "recipient gap", "complement gap",
-    "silent",
+    "host gap", "silent",
 ]  # fmt: skip
 """What a dependent does for its head. A `relative` pronoun is its clause's subject; a `fronted` one fills a gap."""
 
@@ -61,7 +61,7 @@ def logical(job: str, jobs: Container[str], is_passive: bool) -> str:
 
 def has_gift(jobs: Container[str], is_passive: bool) -> bool:
     """Whether a recipient has something to receive. If not, as in "she asked him to go", it is its verb's object."""
-    return is_passive or "object" in jobs or "clause" in jobs
+    return is_passive or "object" in jobs
 
 
 def host_role(jobs: Container[str], is_passive: bool, is_gerund: bool, may_be_object: bool) -> str | None:
@@ -69,9 +69,11 @@ def host_role(jobs: Container[str], is_passive: bool, is_gerund: bool, may_be_ob
 
     `may_be_object` says that the clause is a relative one, and that its words do not rule that reading out.
     """
+    is_whole = any(job in jobs for job in ("object", "clause", "open clause"))
     if "subject" in jobs:
-        is_whole = has_gift(jobs, is_passive) or "open clause" in jobs
-        return "object" if may_be_object and not is_whole else None
+        return "object" if may_be_object and not (is_whole or is_passive) else None
     if "agent" in jobs:
         return "object"
-    return "subject" if not is_passive and ("object" in jobs or is_gerund) else None
+    if not is_passive and ("object" in jobs or is_gerund):
+        return "subject"
+    return "object" if may_be_object and not is_whole else None

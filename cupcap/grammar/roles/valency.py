@@ -17,7 +17,7 @@ from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
 from cupcap.grammar.roles.heads import VP, N, S, conjunct, head_leg, host_span, is_clause, is_modifier
 from cupcap.grammar.roles.relations import CONTROLLERS
-from cupcap.grammar.roles.word_classes import CLOSED_CLASSES
+from cupcap.grammar.roles.word_classes import CLOSED_CLASSES, PROMISING
 
 # The "do" of "do kids play", as CCG and many lexicons have it.
 _INVERTED_AUXILIARY = S @ VP.l @ N.l
@@ -74,7 +74,7 @@ def valency(word: Word) -> Valency:
     >>> valency(Word("in", Ty.parse("s.r @ n.r.r @ n.r @ s @ n.l"))).groups
     (-1, 2, 2, -1, -1)
     """
-    return valency_of(word.cod, word.arguments, word.pos or guess_pos(word))
+    return valency_of(word.cod, word.arguments, word.pos or guess_pos(word), word.lemma in PROMISING)
 
 
 def is_verb(word: Word) -> bool:
@@ -107,15 +107,16 @@ def _gives_clause(ty: Ty) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def valency_of(ty: Ty, arguments: tuple[str, ...], pos: str) -> Valency:
-    """Return the valency of any word with this type, arguments and part of speech."""
+def valency_of(ty: Ty, arguments: tuple[str, ...], pos: str, promises: bool = False) -> Valency:
+    """Return the valency of any word with this type, arguments and part of speech, which may be like "promise"."""
     given, head = iter(arguments), head_leg(ty)
     labels = tuple(next(given) if wire.z % 2 else "" for wire in ty) if arguments else default_labels(ty, pos)
     if "conjunct" in labels and conjunct(ty):
         flow = _coordination(ty)
         return Valency(labels, head, flow, _groups(ty, head, flow), None, None, False)
     # A spare output fills a gap in an argument, as the `n` of "wants" is the subject of "to play".
-    fillers = [labels.index(label) for label in (("subject",) if pos == "AUX" else CONTROLLERS) if label in labels]
+    controllers = ("subject",) if pos == "AUX" or (promises and "subject" in labels) else CONTROLLERS
+    fillers = [labels.index(label) for label in controllers if label in labels]
     passed: dict[int, tuple[int, ...]] = {head: ()}
     host = modified = None
     if span := host_span(ty, [leg for leg, label in enumerate(labels) if label in _HOSTS]):

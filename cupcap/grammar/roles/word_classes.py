@@ -50,17 +50,38 @@ RELATIVE_PRONOUNS = INTERROGATIVES | _spellings(
 
 # English verbs that have no object, and so no passive.
 INTRANSITIVE = _set(
-    "appear arrive become come cough cry die disappear emerge fall flee frown go graduate grin hurry kneel laugh lie "
-    "listen live look remain retire rise shrug sigh sit sleep smile sneeze stay talk travel vanish wait yawn"
+    "ache appear arrive become belong bleat bloom blush bray chirp come complain cough crawl creep croak cry die "
+    "disappear doze emerge exist faint fall flee flow frown gallop giggle glitter glow go graduate grin groan growl "
+    "grumble grunt happen hesitate hibernate hiss hoot howl hurry kneel laugh lie limp listen live look matter meow "
+    "migrate moo nap neigh occur purr quack remain retire rise roar shiver shrug sigh sit sleep smile sneeze snore sob "
+    "sparkle squeak stay stink stumble talk tremble twinkle vanish wait wander weep wink yawn"
 )
 # Those that often stand alone are not taken to share the object of a verb after them either.
 STANDING_ALONE = INTRANSITIVE | _set(
-    "agree bark bow breathe call cheer cook dance drink eat fight fly help hide hop jump lean leave move nod pause "
-    "play pray relax rest return run scream shout sing skip speak stand stop stretch study succeed swim think try turn "
-    "volunteer wake walk wave win work yell"
+    "agree applaud argue bark beg bleed blink bounce bow breathe buzz call chat cheat cheer clap climb collapse cook "
+    "crash dance dive dream drift drink drive drown eat escape exercise explode fade fail fight fish float fly graze "
+    "help hide hop hum jog jump knock land lean leap leave lose march melt move nod panic pause play pray protest race "
+    "rain relax resign rest return ring rot run rust sail scream shine shout sing sink skate ski skip slip smoke speak "
+    "spin stand stop stretch struggle study succeed suffer surrender survive sweat swim think travel trot try turn "
+    "volunteer vote wake walk wave whisper whistle win work worry yell"
 )
 # Nouns that say when, where, how or why, and so are not the object of the verb in "the day we met".
 CIRCUMSTANCES = _set("day evening hour minute moment month morning night place reason time way week year")
+
+
+# Verbs whose predicate is their object, as a copula's is.
+LINKING = _set("appear become come fall feel get go grow keep look prove remain seem smell sound stay taste turn")
+# In "she promised him to go", it is she who goes.
+PROMISING = _set("pledge pledged pledges promise promised promises promising swear swears swore vow vowed vows")
+PARTICLES = _set(
+    "about across ahead along apart around aside away back behind by down forth forward in off on out over round "
+    "through together up"
+)
+
+
+def is_particle(word: Word) -> bool:
+    """Whether a word that depends on a verb, and takes no object, makes a phrasal verb of it."""
+    return word.pos in ("PART", None) and word.lemma.lower() in PARTICLES
 
 
 def is_negation(word: Word) -> bool:

@@ -9,7 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cupcap.grammar.roles.relations import CONTROLLERS, PASSIVES, Job, has_gift, host_role, job_of, logical, universal
-from cupcap.grammar.roles.word_classes import CIRCUMSTANCES, INTRANSITIVE, RELATIVE_PRONOUNS, STANDING_ALONE
+from cupcap.grammar.roles.word_classes import (
+    CIRCUMSTANCES,
+    INTRANSITIVE,
+    LINKING,
+    PROMISING,
+    RELATIVE_PRONOUNS,
+    STANDING_ALONE,
+)
 from cupcap.semantics.building.shards import Integers, Shard
 from cupcap.semantics.building.vocabulary import PREPOSITIONS
 
@@ -185,12 +192,22 @@ class _Predicates:
         candidates = np.stack([*found.values(), self.hosts, np.full(len(self.tokens), -1)])
         subjects, waiting = candidates[_JOBS.index("subject")], np.flatnonzero(is_open | is_bare)
         above = self.up[waiting]
+        is_controlled = is_open[waiting] & ~self.among(PROMISING, self.tokens[above])
         for _ in range(_CHAIN):
             controllers = candidates[rows[:, above], above]
             controller = controllers[(controllers >= 0).argmax(axis=0), np.arange(len(above))]
-            subjects[waiting] = np.where(is_open[waiting], controller, subjects[above])
+            subjects[waiting] = np.where(is_controlled, controller, subjects[above])
         filled = dict(zip(CONTROLLERS, candidates[rows, np.arange(len(self.tokens))], strict=True))
-        return filled["subject"], filled["object"]
+        return filled["subject"], np.where(
+            filled["object"] < 0, self.predicates(found["open clause"]), filled["object"]
+        )
+
+    def predicates(self, complements: Integers) -> Integers:
+        """Keep the complements that are their verbs' objects, as in "acorns become oaks"."""
+        is_clause = tagged(self.shard, "VERB")[complements] | (
+            self.forest.child(("cop", "case", "mark"))[complements] >= 0
+        )
+        return np.where(self.among(LINKING, self.tokens) & ~is_clause, complements, -1)
 
     def constructions(self, found: dict[Job, Integers], is_bare: Flags) -> Integers:
         """Return each one's row in the table of fillers. `is_bare` marks the conjuncts that share their subject."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from cupcap import Cap, CupcapError, Diagram, Ty, Word, equivalent, parse
+from cupcap import Cap, CupcapError, Diagram, Functor, Ty, Word, equivalent, parse, triples
 from cupcap.errors import LimitError, ParseError
 from cupcap.grammar.ccg.ccg_diagrams import from_ccg
 from cupcap.grammar.formats.ccg_files import read_auto, read_pmb
@@ -111,7 +111,40 @@ CASES = {
 
 @pytest.mark.parametrize(("derivation", "text", "types"), CASES.values(), ids=CASES)
 def test_a_derivation_is_the_pregroup_sentence(derivation, text, types):
-    assert convert(derivation) == parse(text, STANDARD | types)
+    without_roles = Functor(ar=lambda box: Word(box.name, box.cod))
+    assert without_roles(convert(derivation)) == parse(text, STANDARD | types)
+
+
+BOB, BY = leaf("NP", "Bob"), node("PP", leaf("PP/NP", "by"), leaf("NP", "Bob"))
+
+
+def clause(verb, *arguments, subject=KIDS):
+    """Apply a verb to arguments on its right, and then to a subject."""
+    category, word = verb.split()
+    phrase = leaf(category, word)
+    for argument in arguments:
+        category = category.rpartition("/")[0][1:-1]
+        phrase = node(category, phrase, argument)
+    return node(category.partition("\\")[0], subject, phrase) if subject else phrase
+
+
+OWNER = node("NP", node("N", leaf("N/PP", "owners"), node("PP", leaf("PP/NP", "of"), GAMES)))
+WRITTEN = node(r"NP\NP", clause(r"(S[pss]\NP)/PP written", BY, subject=None))
+ROLES = {
+    "a relational noun": (clause(f"{TV} see", BOB, subject=OWNER), ("owners", "see", "Bob")),
+    "a preposition": (clause(rf"(({VP})/PP)/NP put", GAMES, BY), ("kids", "put", "games")),
+    "a particle": (clause(f"({TV})/PR pick", leaf("PR", "up"), GAMES), ("kids", "pick up", "games")),
+    "a question": (clause("((S[q])/NP)/NP are", KIDS, GAMES, subject=None), ("kids", "are", "games")),
+    "case": (clause(r"(S\NP[acc])/NP[nom] sieht", BOB), ("Bob", "sieht", "kids")),
+    "a passive": (clause(r"((S[pss]\NP)/PP)/NP given", GAMES, BY), ("Bob", "given", "games")),
+    "a participle": (node("NP", GAMES, WRITTEN), ("Bob", "written", "games")),
+    "a relative without a pronoun": (node("NP", GAMES, node(r"NP\NP", GAP)), ("kids", "play", "games")),
+}
+
+
+@pytest.mark.parametrize(("derivation", "triple"), ROLES.values(), ids=ROLES)
+def test_features_decide_roles(derivation, triple):
+    assert triples(convert(derivation)) == [triple]
 
 
 def test_a_conjunction_coordinates_any_category():

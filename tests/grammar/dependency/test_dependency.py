@@ -36,6 +36,29 @@ CONSTRUCTIONS = {
         ["kids play -"],
     ),
     "close/VERB/0/root doors/NOUN/1/obj": ([s @ n.l, n], ["- close doors"]),
+    "try/VERB/0/root to/PART/3/mark sleep/VERB/1/xcomp": ([s @ VP.l, AUX, VP], ["- try -", "- sleep -"]),
+    "we/PRON/2/nsubj promise/VERB/0/root kids/NOUN/2/iobj to/PART/5/mark play/VERB/2/xcomp": (
+        [n, AUX @ n.l, n, AUX, VP],
+        ["we promise kids", "we play -"],
+    ),
+    "we/PRON/2/nsubj tell/VERB/0/root kids/NOUN/2/iobj owls/NOUN/5/nsubj hoot/VERB/2/ccomp": (
+        [n, VP @ s.l @ n.l, n, n, VP],
+        ["we tell kids", "owls hoot -"],
+    ),
+    "acorns/NOUN/2/nsubj become/VERB/0/root oaks/NOUN/2/xcomp": ([n, TV, n], ["acorns become oaks"]),
+    "we/PRON/2/nsubj hand/VERB/0/root forms/NOUN/2/obj in/ADP/2/compound:prt": ([n, TV, n, ADV], ["we hand in forms"]),
+    "forms/NOUN/0/root we/PRON/3/nsubj hand/VERB/1/acl:relcl in/ADP/3/compound:prt": (
+        [n, n, n.r @ n.r @ n, (n.r @ n.r @ n).r @ n.r @ n.r @ n],
+        ["we hand in forms"],
+    ),
+    "who/PRON/4/obl:agent was/AUX/4/aux:pass Ada/PROPN/4/nsubj:pass seen/VERB/0/root by/ADP/1/case": (
+        [s @ n.l.l @ s.l, s @ s.l, n, TV, ADJ],
+        ["who seen Ada"],
+    ),
+    "dogs/NOUN/2/nsubj growl/VERB/0/root and/CCONJ/4/cc chase/VERB/2/conj cats/NOUN/4/obj": (
+        [n, VP, both(VP), TV, n],
+        ["dogs growl -", "dogs chase cats"],
+    ),
     "do/AUX/3/aux owls/NOUN/3/nsubj hoot/VERB/0/root": ([s @ s.l, n, VP], ["owls hoot -"]),
     "otters/NOUN/4/nsubj are/AUX/4/cop shy/ADJ/4/amod mammals/NOUN/0/root": ([n, TV, ADJ, n], ["otters are mammals"]),
     "owls/NOUN/4/nsubj are/AUX/4/cop in/ADP/4/case barns/NOUN/0/root": ([n, TV, ADJ, n], ["owls are -"]),
@@ -184,7 +207,7 @@ def test_roots_stand_side_by_side():
 
 LABELS = (
     "nsubj nsubj:pass nsubj:outer obj iobj csubj ccomp xcomp obl obl:agent expl advcl advmod aux aux:pass cop mark "
-    "nmod nmod:poss appos acl acl:relcl amod det case conj cc fixed flat parataxis punct root made-up"
+    "nmod nmod:poss appos acl acl:relcl amod det case conj cc fixed flat parataxis punct root dep"
 )
 RELATIONS = LABELS.split()
 TAGS = ["NOUN", "PROPN", "VERB", "AUX", "ADJ", "ADP", "PRON", "CCONJ", "PART", "PUNCT", "?"]

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from cupcap import CupcapError, parse, triples
-from cupcap.grammar.dependency.schemes import from_clear_nlp, from_version_1
+from cupcap.grammar.dependency.schemes import from_version_1
 from cupcap.grammar.dependency.tree_diagrams import from_tree
 from cupcap.grammar.dependency.trees import Tree
 from cupcap.grammar.formats import treebank
@@ -152,6 +152,19 @@ CLEAR_NLP = {
     "owls/NOUN/0/ROOT ,/PUNCT/1/punct cats/NOUN/1/conj and/CCONJ/3/cc dogs/NOUN/3/conj": (
         "owls/NOUN/0/root ,/PUNCT/3/punct cats/NOUN/1/conj and/CCONJ/5/cc dogs/NOUN/1/conj"
     ),
+    "it/PRON/2/nsubj froze/VERB/0/ROOT and/CCONJ/2/cc I/PRON/5/nsubj sat/VERB/2/conj and/CCONJ/5/cc ate/VERB/5/conj": (
+        "it/PRON/2/nsubj froze/VERB/0/root and/CCONJ/5/cc I/PRON/5/nsubj sat/VERB/2/conj and/CCONJ/7/cc ate/VERB/5/conj"
+    ),
+    "barn/NN/2/nn owls/NNS/0/root that/WDT/4/nsubj hunt/VBP/2/rcmod in/IN/4/prep barns/NNS/5/pobj": (
+        "barn/NOUN/2/compound owls/NOUN/0/root that/PRON/4/nsubj hunt/VERB/2/acl:relcl in/ADP/6/case barns/NOUN/4/obl"
+    ),
+    "owls/_/3/nsubj can/_/3/aux eat/_/0/root figs/_/3/dobj": (
+        "owls/NOUN/3/nsubj can/AUX/3/aux eat/VERB/0/root figs/NOUN/3/obj"
+    ),
+    "who/PRON/2/attr be/AUX/0/ROOT king/NOUN/2/attr": "who/PRON/3/nsubj be/AUX/3/cop king/NOUN/0/root",
+    "owls/NOUN/2/nsubj be/AUX/0/ROOT keen/ADJ/2/acomp to/PART/5/aux hunt/VERB/3/xcomp": (
+        "owls/NOUN/3/nsubj be/AUX/3/cop keen/ADJ/0/root to/PART/5/mark hunt/VERB/3/xcomp"
+    ),
     "Ada/PROPN/3/poss 's/PART/1/case plan/NOUN/0/ROOT to/PART/5/aux win/VERB/3/acl": (
         "Ada/PROPN/3/nmod:poss 's/PART/1/case plan/NOUN/0/root to/PART/5/mark win/VERB/3/acl"
     ),
@@ -160,7 +173,33 @@ CLEAR_NLP = {
 
 @pytest.mark.parametrize("written", CLEAR_NLP)
 def test_clear_nlp_gives_the_diagram_of_universal_dependencies(written):
-    assert from_tree(from_clear_nlp(tree(written))) == from_tree(tree(CLEAR_NLP[written]))
+    assert from_tree(tree(written)) == from_tree(tree(CLEAR_NLP[written]))
+
+
+@pytest.mark.parametrize("written", CLEAR_NLP)
+def test_a_file_may_have_the_labels_of_clear_nlp(written):
+    forms, _, tags, heads, labels, _ = tree(written)
+    rows = enumerate(zip(forms, tags, heads, labels, strict=True), 1)
+    text = "\n".join(f"{at} {form} {form} {tag} _ _ {head + 1} {label} _ _" for at, (form, tag, head, label) in rows)
+    [(_, _, found)] = sentences(text)
+    assert triples(from_tree(found)) == triples(from_tree(tree(CLEAR_NLP[written])))
+
+
+@pytest.mark.parametrize(("label", "message"), [("SBJ", "CoNLL 2008"), ("subj", "Surface"), ("_", '"_" is not a')])
+def test_the_labels_of_another_scheme_are_refused(label, message):
+    [(_, _, error)] = sentences(f"1 Owls owl NNS _ _ 2 {label} _ _\n2 hoot hoot VBP _ _ 0 ROOT _ _")
+    assert message in str(error)
+    with pytest.raises(CupcapError, match=message):
+        from_tree(tree(f"owls/NOUN/2/{label} hoot/VERB/0/root"))
+
+
+@pytest.mark.parametrize("written", CLEAR_NLP.values())
+def test_a_doc_with_universal_labels_is_its_tree(written):
+    spacy = pytest.importorskip("spacy")
+    forms, _, tags, heads, labels, _ = given = tree(written)
+    heads = [at if head < 0 else head for at, head in enumerate(heads)]
+    labels = [label.replace("root", "ROOT") for label in labels]
+    assert parse(spacy.tokens.Doc(spacy.vocab.Vocab(), forms, pos=tags, heads=heads, deps=labels)) == from_tree(given)
 
 
 def test_spacy_docs_and_spans():

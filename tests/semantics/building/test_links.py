@@ -40,10 +40,10 @@ def from_the_corpus(trees):
 def from_the_diagram(source):
     verbs = {lemma for lemma, tag in zip(source.lemmas, source.tags, strict=True) if tag == "VERB"}
     return {
-        (verb.lower(), role, noun.lower())
+        (verb.split()[0].lower(), role, noun.lower())
         for subject, verb, obj in triples(from_tree(source))
         for role, noun in (("subject", subject), ("object", obj))
-        if verb in verbs and noun
+        if verb.split()[0] in verbs and noun
     }
 
 
