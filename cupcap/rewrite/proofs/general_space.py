@@ -1,7 +1,8 @@
 """Any diagrams and any rules, as a space to search: the states are canonical keys, and the moves are the matcher's."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from math import log, pi
 from typing import Any
 
 from cupcap.diagrams.diagram import Diagram
@@ -25,31 +26,31 @@ class GeneralSpace:
     def __init__(self, a: Diagram, b: Diagram, rules: list[Rule], allowance: Allowance) -> None:
         self.allowance = allowance
         self.rules = [way for rule in rules for way in (rule, rule.reverse())]
-        self.forward = range(0, len(self.rules), 2)
-        self.growths = [_size(rule.rhs) - _size(rule.lhs) + _looseness(rule) for rule in self.rules]
-        self.order = sorted(range(len(self.rules)), key=self.growths.__getitem__)
+        self.forward = [*range(0, len(self.rules), 2)]
+        self.costs = [_size(rule.rhs) - _size(rule.lhs) + _looseness(rule) for rule in self.rules]
         self.needs = [frozenset() if rule.repeats else _sorts(rule.lhs) for rule in self.rules]
         self.is_partial = [*map(_may_miss_uses, self.rules)]
-        self.ends = canonical(a), canonical(b)
+        self.ends = _key(a), _key(b)
         self.diagrams = dict(zip(self.ends, (a, b), strict=True))
         self.is_complete = all(_is_rigid(side) for side in (a, b, *[rule.lhs for rule in self.rules]))
         self._latest = a
 
-    def moves(self, state: Any) -> list[tuple[float, int]]:
-        """List the rules whose boxes are all there."""
-        diagram = self.diagrams[state]
-        size, sorts = _size(diagram), _sorts(diagram)
-        return [(size + self.growths[move], move) for move in self.order if self.needs[move] <= sorts]
+    def size(self, state: Any) -> float:
+        """Count the boxes and the spiders' legs."""
+        return _size(self.diagrams[state])
 
-    def successors(self, state: Any, move: int) -> Iterator[Hashable]:
-        """Rewrite at each match."""
-        self.is_complete = self.is_complete and not self.is_partial[move]
-        try:
-            for _, diagram in outcomes(self.diagrams[state], self.rules[move]):
-                self._latest = diagram
-                yield canonical(diagram)
-        except LimitError:
-            self.is_complete = False
+    def successors(self, state: Any, moves: Sequence[int]) -> Iterator[tuple[int, Hashable]]:
+        """Rewrite at each match of each rule whose boxes are all there."""
+        sorts = _sorts(self.diagrams[state])
+        for move in [move for move in moves if self.needs[move] <= sorts]:
+            self.is_complete = self.is_complete and not self.is_partial[move]
+            self.allowance.tick()
+            try:
+                for _, diagram in outcomes(self.diagrams[state], self.rules[move]):
+                    self._latest = diagram
+                    yield move, _key(diagram)
+            except LimitError:
+                self.is_complete = False
 
     def weigh(self, state: Any) -> int:
         """Keep the diagram that was made last."""
@@ -67,7 +68,13 @@ class GeneralSpace:
 
     def _outcome(self, edge: Edge) -> Outcome:
         found = outcomes(self.diagrams[edge.source], self.rules[edge.move])
-        return next(outcome for outcome in found if canonical(outcome.diagram) == edge.target)
+        return next(outcome for outcome in found if _key(outcome.diagram) == edge.target)
+
+
+def _key(diagram: Diagram) -> Hashable:
+    """Canonical keys hash alike whatever their scalars, so the scalar's leading digits go beside them."""
+    scalar = diagram.wiring.scalar
+    return canonical(diagram), round(log(abs(scalar)) * 1e4 / pi) if scalar else None
 
 
 def _size(diagram: Diagram) -> float:

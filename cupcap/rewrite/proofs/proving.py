@@ -1,12 +1,14 @@
 """Searching for a proof."""
 
 from collections.abc import Callable, Iterable
+from itertools import count
 from numbers import Real
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import DiagramError, NoProof
 from cupcap.rewrite.equality.equivalence import equivalent
 from cupcap.rewrite.proofs.checker import fault
+from cupcap.rewrite.proofs.convex.convex_space import convex_space
 from cupcap.rewrite.proofs.general_space import GeneralSpace
 from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.proofs.search import Allowance, Link, Progress, Search, Spent
@@ -14,6 +16,8 @@ from cupcap.rewrite.proofs.stated_step import StatedStep
 from cupcap.rewrite.rules.rule import Rule, require_rules
 
 MEGABYTES = 500
+# The search among port graphs has this many turns to one of the general search, whose turns are far longer.
+_QUICK_TURNS = 60
 
 
 def prove(
@@ -51,25 +55,39 @@ def prove(
     allowance = Allowance(seconds, megabytes, progress)
     try:
         search = _meet(a, b, listed, allowance)
-        if search:
-            # A proof that is found at the last moment still gets time to be written out and checked.
-            allowance.deadline += max(seconds, 1)
-            allowance.bytes = megabytes * 1e6
-            return _checked(a, b, search.space.explain(search.path()), allowance)
+        # A proof that is found at the last moment still gets time to be written out and checked.
+        allowance.deadline += max(seconds, 1)
+        allowance.bytes = megabytes * 1e6
+        space, path = search.space, search.path()
+        del search
+        return _checked(a, b, space.explain(path), allowance)
     except Spent:
         limit_text = f"the limit of {megabytes:,g} MB" if allowance.bytes < 0 else f"{seconds:,g} s"
         reason = f" within {limit_text}, among {allowance.diagrams:,} diagrams. There may still be one."
         raise NoProof(f"No proof was found{reason}", False, allowance.diagrams) from None
-    raise AssertionError
 
 
 def _meet(a: Diagram, b: Diagram, rules: list[Rule], allowance: Allowance) -> Search:
-    search = Search(GeneralSpace(a, b, rules, allowance), allowance)
-    for _ in search.run():
-        pass
-    if search.meeting is not None:
-        return search
-    raise _nothing_left(search.space.is_complete, allowance.diagrams + 2)
+    """Search among port graphs where the diagrams allow it, and give some of the turns to the general search."""
+    quick = convex_space(a, b, rules, allowance)
+    searches = [Search(quick, allowance)] if quick else []
+    running = [search.run() for search in searches]
+    needs_both = quick and not (len(quick.ways) == len(rules) and all(rule.convex for rule in rules))
+    for turn in count(1):
+        if len(searches) == bool(quick) and not (running and not (needs_both and turn == _QUICK_TURNS)):
+            searches.append(Search(GeneralSpace(a, b, rules, allowance), allowance))
+            running.append(searches[-1].run())
+        if not running:
+            break
+        run = running[0 if turn % _QUICK_TURNS else -1]
+        if not next(run, False):
+            running.remove(run)
+            for search in searches:
+                if search.meeting is not None:
+                    return search
+                if search.space.is_complete and not all(search.queues):
+                    raise _nothing_left(True, allowance.diagrams + 2)
+    raise _nothing_left(False, allowance.diagrams + 2)
 
 
 def _nothing_left(exhaustive: bool, diagrams: int) -> NoProof:

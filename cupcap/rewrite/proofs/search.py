@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, groupby, islice
 from math import log2
 from time import monotonic
 from typing import Any, NamedTuple, Protocol
@@ -15,6 +15,7 @@ STEP_COST = 0.5
 # A rule with many matches gives this many diagrams at once, and then waits: the longer, the more it has given.
 BATCH = 16
 BATCH_COST = 0.5
+_WAITING_BYTES = 20_000
 _REPORT_EVERY = 0.1
 
 
@@ -74,14 +75,16 @@ class Space(Protocol):
     ends: tuple[Hashable, Hashable]
     is_complete: bool
     """Whether the moves so far have left out no use of a rule."""
-    forward: Sequence[int]
+    costs: list[float]
+    """For each move, about how many boxes it adds."""
+    forward: list[int]
     """The moves that use a rule the way that it was written."""
 
-    def moves(self, state: Any) -> list[tuple[float, int]]:
-        """List the moves that may apply, cheapest first, each after the size that it leads to."""
+    def size(self, state: Any) -> float:
+        """Say about how many boxes a state has."""
 
-    def successors(self, state: Any, move: int) -> Iterator[Hashable]:
-        """Yield the states that a move leads to."""
+    def successors(self, state: Any, moves: Sequence[int]) -> Iterator[tuple[int, Hashable]]:
+        """Yield the states that some moves lead to, each after its move."""
 
     def weigh(self, state: Any) -> int:
         """Keep a new state, and say how many bytes that takes."""
@@ -99,8 +102,11 @@ class Search:
         self.queues: list[list[Any]] = [[], []]
         self.meeting = space.ends[0] if space.ends[0] in self.trees[1] else None
         self._order = count()
+        by_cost = groupby(sorted(range(len(space.costs)), key=space.costs.__getitem__), space.costs.__getitem__)
+        # Each level's moves are played together, when the diagrams that they would give are the smallest to be had.
+        self._levels = [(cost, [*moves]) for cost, moves in by_cost]
 
-    def run(self) -> Iterator[None]:
+    def run(self) -> Iterator[bool]:
         """Search, and pause after each piece of work."""
         for side, end in enumerate(self.space.ends):
             self._enqueue(side, end, 0)
@@ -110,51 +116,47 @@ class Search:
         while self.meeting is None and (all(self.queues) or (any(self.queues) and not self.space.is_complete)):
             side = min((side for side in (0, 1) if self.queues[side]), key=turns.__getitem__)
             turns[side] += 1 + self._advance(side)
-            yield
+            yield True
 
-    def _simplify(self, side: int) -> Iterator[None]:
+    def _simplify(self, side: int) -> Iterator[bool]:
         """Follow the rules as they were written, since that is often enough, however long the way."""
-        state, forward = self.space.ends[side], set(self.space.forward)
-        moves = self.space.moves(state)
-        size = min([size for size, _ in moves], default=0)
-        for depth in range(1, int(size * size) + 10):
-            choices = (
-                (move, found)
-                for cost, move in moves
-                if move in forward and cost <= size + 8
-                for found in self.space.successors(state, move)
-            )
-            move, found = next(choices, (0, None))
-            if self.meeting is not None or found is None or not self._visit(side, state, move, found, depth):
+        space, state = self.space, self.space.ends[side]
+        largest = 2 * space.size(state) + 8
+        for depth in range(1, int(largest**2 / 8)):
+            room = largest - space.size(state)
+            moves = [move for move in space.forward if space.costs[move] <= room]
+            move, found = next(space.successors(state, moves), (0, None))
+            if (
+                self.meeting is not None
+                or found is None
+                or not self._visit(side, state, move, found, depth * STEP_COST)
+            ):
                 return
-            state, moves = found, self.space.moves(found)
-            yield
+            state = found
+            yield True
 
-    def _enqueue(self, side: int, state: Hashable, cost: float) -> None:
-        if moves := self.space.moves(state):
-            heappush(self.queues[side], (moves[0][0] + cost, next(self._order), state, cost, 0, None, 0))
+    def _enqueue(self, side: int, state: Hashable, cost: float, level: int = 0) -> None:
+        if level < len(self._levels):
+            priority = self.space.size(state) + self._levels[level][0] + cost
+            heappush(self.queues[side], (priority, next(self._order), state, cost, level, None, 0))
 
     def _advance(self, side: int) -> int:
-        """Play one move at one state, for one batch of its matches. Return how many there were."""
-        queue, space = self.queues[side], self.space
-        _, _, state, cost, index, successors, given = heappop(queue)
-        moves = space.moves(state)
-        size, move = moves[index]
+        """Play one level's moves at one state, for one batch of their matches. Return how many there were."""
+        priority, _, state, cost, level, successors, batches = heappop(self.queues[side])
         if successors is None:
-            successors = space.successors(state, move)
-            if index + 1 < len(moves):
-                heappush(queue, (moves[index + 1][0] + cost, next(self._order), state, cost, index + 1, None, 0))
-        self.allowance.tick()
-        made = 0
-        for made, found in enumerate(successors, 1):
-            self._visit(side, state, move, found, cost + STEP_COST + BATCH_COST * log2(1 + given / BATCH))
+            successors = self.space.successors(state, self._levels[level][1])
+            self._enqueue(side, state, cost, level + 1)
+        self.allowance.tick(-_WAITING_BYTES if batches else 0)
+        made, further = 0, cost + STEP_COST + BATCH_COST * log2(1 + batches)
+        for move, found in islice(successors, BATCH):
+            made += 1
+            self._visit(side, state, move, found, further)
             if self.meeting is not None:
-                break
-            if made == BATCH:
-                given += BATCH
-                priority = size + cost + BATCH_COST * log2(1 + given / BATCH)
-                heappush(queue, (priority, next(self._order), state, cost, index, successors, given))
-                break
+                return made
+        if made == BATCH:
+            self.allowance.tick(_WAITING_BYTES)
+            priority += BATCH_COST * log2((2 + batches) / (1 + batches))
+            heappush(self.queues[side], (priority, next(self._order), state, cost, level, successors, batches + 1))
         return made
 
     def _visit(self, side: int, source: Hashable, move: int, state: Hashable, cost: float) -> bool:

@@ -52,8 +52,9 @@ class Repetition:
             for node, ins, outs in net.legs():
                 if any(map(has_each, node.inside)) or (isinstance(node, Each) and not _is_as_made(node)):
                     raise DiagramError(f"{owner} has an Each that is turned over, or inside a sum, a frame or an Each.")
-                for wire in (*ins, *outs) if isinstance(node, Each) else ():
-                    self._mark(bundles, wire, node.name)
+                if isinstance(node, Each):
+                    for wire in (*ins, *outs):
+                        self._mark(bundles, wire, node.name)
         self._mark_open_wires()
         for net, bundles in zip(self.nets, self.bundles, strict=True):
             for node, ins, outs in net.legs():

@@ -30,9 +30,9 @@ def solve(constraints: Iterable[Constraint]) -> Binding | None:
     while pending:
         later = []
         for constraint in pending:
-            unknown = symbols_of([constraint.expression]).difference(values)
-            if len(unknown) == 1 and (value := _isolated(constraint, *unknown, values)) is not None:
-                if not admits(*unknown, value):
+            unknown = [*symbols_of([constraint.expression]).difference(values)]
+            if len(unknown) == 1 and (value := _isolated(constraint, unknown[0], values)) is not None:
+                if not admits(unknown[0], value):
                     return None
                 values[unknown.pop()] = value
             if unknown:

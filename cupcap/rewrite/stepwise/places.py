@@ -16,7 +16,7 @@ def describe(graph: EditableGraph, nodes: list[EditableNode], wires: Sequence[st
     """Name the nodes that a step changes, what is nearest to them, and the term that they are in."""
     if not nodes:
         text = "" if wires else "beside the rest"
-    elif not (text := _among_words(graph, nodes)):
+    elif not (text := _among_words(graph, nodes) or ""):
         text = _names([node for node in nodes if node.label is not None] or nodes)
         if near := _landmarks(graph, nodes):
             text += f", {'between' if len(near) > 1 else 'next to'} {_listing(near, len(near))}"
