@@ -1,23 +1,27 @@
-"""The 2019 paper's third task: directed entailment, by the inclusion and the divergence of non-negative vectors."""
+"""The 2019 paper's third task: directed entailment, by the inclusion of vectors and by hyponymy."""
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import TensorError
 from cupcap.experiments.ratings import read_entailments
 from cupcap.experiments.reports import Report, ReportTable
 from cupcap.experiments.scoring import Scorer, given_or_built_in
 from cupcap.experiments.statistics import Bootstrap, area_under_curve, best_threshold, estimate, mean
-from cupcap.experiments.stimuli import Stimulus, diagrams_of, text_of
-from cupcap.grammar.parsing import Words
+from cupcap.experiments.stimuli import Analysis, diagrams_of, text_of
+from cupcap.grammar.parsing import Words, parse
 from cupcap.io.files import StrPath
 from cupcap.semantics.compositions import Choice
 from cupcap.semantics.embedding.tensor_cache import LackError
+from cupcap.semantics.mixed.densities import Densities, Kinds
+from cupcap.semantics.mixed.inference import sentence_hyponymy
 from cupcap.semantics.models.guesses import spelling_vector
 from cupcap.semantics.models.model import Model, Sentence
 from cupcap.semantics.models.word_data import WordData
@@ -82,8 +86,7 @@ class _Features:
         return spelling_vector(box.stem, self.size, signed=False) if box.role is None else None
 
 
-def _non_negative(model: Model | None) -> Model:
-    model = given_or_built_in(model)
+def _non_negative(model: Model) -> Model:
     store = model.meanings
     return Model(_Features(store)) if isinstance(store, WordData) and "features" in store.folder else model
 
@@ -106,25 +109,32 @@ def entailment(
     lexicon: Words | None = None,
     pin: Words | None = None,
     on_guess: Callable[[str], object] | None = None,
+    kinds: Kinds | None = None,
 ) -> dict[str, float]:
-    """Return how far a premise entails a hypothesis, from 0 to 1, by each measure. With no features, it is 0.
+    """Return how far a premise entails a hypothesis, from 0 to 1, by each measure.
 
     - `inclusion`: the share of the premise's weight that lies on features of the hypothesis (Weeds and Weir 2003).
     - `clarke`: the share that the hypothesis's weights cover (Clarke 2009).
     - `divergence`: 1 / (1 + the skew divergence of the premise from the hypothesis).
+    - `hyponymy`: how far each word of the hypothesis has one of the premise below it, minding negation. It takes no
+      composition. `kinds`, such as `{"pet": ["dog", "cat"]}`, makes those words mixtures of their kinds.
+
+    The first three are 0 for a sentence with no features.
 
     >>> from pathlib import Path
     >>> _ = Path("vectors.txt").write_text("vampire 15 9 8\\nbutterfly 0 1 3\\n")
     >>> entailment("butterfly", "vampire", Model.from_files("vectors.txt"))["inclusion"]
     1.0
     """
-    model = _non_negative(model)
+    densities = Densities(given_or_built_in(model), kinds, lexicon, pin)
+    model = _non_negative(densities.model)
+    a, b = (text if isinstance(text, Diagram) else parse(text, lexicon, pin=pin) for text in (premise, hypothesis))
     try:
-        rows = model.embed([premise, hypothesis], composition, lexicon, pin, on_guess)
+        rows = model.embed([a, b], composition, on_guess=on_guess)
     except LackError as error:
         raise _explained(error, model) from None
     found = np.nan_to_num(degrees(*rows.reshape(2, -1).astype(np.float64)))
-    return dict(zip(MEASURES, found.tolist(), strict=True))
+    return dict(zip(MEASURES, found.tolist(), strict=True)) | {"hyponymy": sentence_hyponymy(densities, a, b)}
 
 
 def entailment_experiment(
@@ -137,6 +147,7 @@ def entailment_experiment(
     pin: Words | None = None,
     resamples: int = 1000,
     seed: int = 0,
+    kinds: Kinds | None = None,
 ) -> Report:
     """Fit each measure's threshold on one file of labelled pairs, and score it on another, beside word overlap.
 
@@ -147,7 +158,11 @@ def entailment_experiment(
     """
     bootstrap, fitted, tested = Bootstrap(resamples, seed), read_entailments(train), read_entailments(test)
     pairs, labels = [pair for pair, _ in fitted + tested], np.array([label for _, label in fitted + tested])
-    scores = _all_degrees(pairs, _non_negative(model), compositions, lexicon, pin)
+    densities = Densities(given_or_built_in(model), kinds, lexicon, pin)
+    diagrams = diagrams_of((item for pair in pairs for item in pair), lexicon, pin)
+    parsed = [(diagrams[a], diagrams[b]) for a, b in pairs]
+    scores = _all_degrees(parsed, _non_negative(densities.model), compositions)
+    scores["", "hyponymy"] = np.array([_hyponymy(densities, *pair) for pair in parsed])
     scores["", "word overlap"] = np.array([overlap(text_of(a), text_of(b)) for a, b in pairs])
     scores["", "commoner answer"] = np.zeros(len(pairs))
     rows = [
@@ -165,21 +180,23 @@ def entailment_experiment(
 
 
 def _all_degrees(
-    pairs: list[tuple[Stimulus, Stimulus]],
-    model: Model,
-    compositions: str | Sequence[str],
-    lexicon: Words | None,
-    pin: Words | None,
+    pairs: list[tuple[Analysis, Analysis]], model: Model, compositions: str | Sequence[str]
 ) -> dict[tuple[str, str], Array]:
-    diagrams = diagrams_of((item for pair in pairs for item in pair), lexicon, pin)
     scores: dict[tuple[str, str], Array] = {}
     for composition in [compositions] if isinstance(compositions, str) else compositions:
         scorer = Scorer(model, composition)
-        found = scorer.pairs([(diagrams[a], diagrams[b]) for a, b in pairs], degrees, len(MEASURES))
+        found = scorer.pairs(pairs, degrees, len(MEASURES))
         if scorer.error and np.isnan(found).all():
             raise _explained(scorer.error, model)
         scores |= {(composition, name): values for name, values in zip(MEASURES, found.T, strict=True)}
     return scores
+
+
+def _hyponymy(densities: Densities, premise: Analysis, hypothesis: Analysis) -> float:
+    if isinstance(premise, Diagram) and isinstance(hypothesis, Diagram):
+        with suppress(LackError):
+            return sentence_hyponymy(densities, premise, hypothesis)
+    return np.nan
 
 
 def _judged(values: Array, labels: Array, fitted: int, bootstrap: Bootstrap) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from cupcap.diagrams.arithmetic import multiply
 from cupcap.diagrams.generators import Scalar, are_adjoint
 from cupcap.rewrite.node_labels import SpiderLabel, add_turns
 from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
@@ -198,9 +197,9 @@ def _find_scalars(graph: EditableGraph) -> Iterator[Move]:
 
 def _multiply(graph: EditableGraph, *scalars: EditableNode) -> None:
     """Scalars multiply, and 1 is no scalar at all."""
-    value = multiply(node.generator.value for node in scalars if isinstance(node.generator, Scalar))
-    scalars[0].generator = Scalar(value)
-    graph.scalars = [] if value == 1 else [scalars[0]]
+    product = Scalar.product(node.generator for node in scalars if isinstance(node.generator, Scalar))
+    scalars[0].generator = product
+    graph.scalars = [] if product.value == 1 else [scalars[0]]
     for node in scalars[len(graph.scalars) :]:
         graph.remove(node)
 

@@ -87,6 +87,6 @@ def test_symbolic_scalars(sympy):
 def test_a_product_of_scalars_keeps_its_value_in_every_semiring():
     diagram = 2 * (3 * x) >> 5 * f
     tensors = {"x": [0], "f": [[0]]}
-    for normal in normalize(diagram), Diagram.from_json(normalize(diagram).to_json()):
+    for normal in normalize(diagram), normalize(diagram, fuse=False), Diagram.from_json(normalize(diagram).to_json()):
         assert normal == Scalar(30) @ x >> f
         assert evaluate(normal.dagger(), tensors, semiring="tropical").tolist() == [10]

@@ -1,0 +1,1 @@
+"""Words and sentences as density matrices: ambiguity, context and hyponymy."""

@@ -1,0 +1,186 @@
+"""A model's density matrices. Each is held as some vectors, whose pure states it is the sum of."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cupcap.backends.contraction.evaluate import evaluate
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Doubled, Generator, Sum, Word, double
+from cupcap.diagrams.traversal import once, postorder
+from cupcap.diagrams.types import Ty
+from cupcap.errors import CupcapError, TensorError
+from cupcap.grammar.parsing import Words, parse
+from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS, NEGATIONS, is_among
+from cupcap.semantics.compositions import Choice
+from cupcap.semantics.mixed.uses import recorded_uses
+from cupcap.semantics.models.quantised import unit
+from cupcap.semantics.sources import Array
+
+if TYPE_CHECKING:
+    from cupcap.semantics.models.model import Model, Sentence
+
+Kinds = Mapping[str, Iterable[str]]
+"""For each of some words, the words for its kinds, which may have kinds of their own."""
+
+DOUBT = 0.01
+"""How much of a density matrix a context's word leaves as it was, so that an unrelated one settles little."""
+
+NEGATIVES = NEGATIONS | {"nobody", "none", "nothing", "neither"}
+_EMPTY_CLASSES = frozenset({"AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
+_EMPTY_WORDS = AUXILIARIES | DETERMINERS | NEGATIVES | {"by", "of"}
+
+
+def content_words(sentence: Diagram) -> list[Word]:
+    """List a sentence's words without those that only carry its grammar, unless it has no others."""
+    words = [box for box in sentence.boxes if isinstance(box, Word)]
+    return [word for word in words if word.pos not in _EMPTY_CLASSES and not is_among(word, _EMPTY_WORDS)] or words
+
+
+class Densities:
+    """The density matrices of one model, with one way to read texts."""
+
+    def __init__(
+        self,
+        model: Model,
+        kinds: Kinds | None = None,
+        lexicon: Words | None = None,
+        pin: Words | None = None,
+        on_guess: Callable[[str], object] | None = None,
+    ) -> None:
+        if not isinstance(kinds, Mapping | None):
+            raise CupcapError('kinds maps words to their kinds, as in {"pet": ["dog", "cat"]}.')
+        self.model, self.lexicon, self.pin, self.on_guess = model, lexicon, pin, on_guess
+        self.kinds = {
+            _texts([word], "kinds")[0].casefold(): _texts(some, "kinds") for word, some in (kinds or {}).items()
+        }
+        self._directions: dict[tuple[str, str, str | None], Array] = {}
+
+    def read(self, sentence: Sentence) -> Diagram:
+        """Parse a text. A word alone is not given a part of speech, so that all its uses count."""
+        if isinstance(sentence, Diagram):
+            return sentence
+        if isinstance(sentence, str) and sentence.strip().isalnum():
+            return Word(sentence.strip(), Ty("n"))
+        return parse(sentence, self.lexicon, pin=self.pin)
+
+    def direction(self, word: Word) -> Array:
+        """Return a word's vector, at length 1."""
+        if (key := (word.name, word.lemma, word.pos)) not in self._directions:
+            plain = Word(word.name, Ty("n"), None, word.lemma, word.pos)
+            self._directions[key] = unit(self.model.embed(plain, "additive", on_guess=self.on_guess).astype(float))
+        return self._directions[key]
+
+    def _gist(self, words: Iterable[Word]) -> Array:
+        return unit(sum(map(self.direction, words), np.zeros(self.model.size)))
+
+    def of_kinds(self, word: Word) -> Array | None:
+        """Return the direction of each of a word's kinds, and of theirs, if it has any."""
+        known = self.kinds.get(word.name.casefold()) or self.kinds.get(word.lemma.casefold())
+        if not known:
+            return None
+        every = postorder(known, lambda kind: self.kinds.get(kind.casefold(), []))
+        return np.array([self._gist(content_words(self.read(kind))) for kind in every])
+
+    def of_uses(self, word: Word, uses: Iterable[Sentence] | None = None) -> Array:
+        """Return a vector for each use, midway between the word and its company there, and longer if it is common."""
+        if uses is None:
+            company, counts = recorded_uses(self.model.meanings, word.lemma, word.pos)
+        else:
+            company = np.array([self._gist(self._beside(word, use)) for use in _texts(uses, "uses")])
+            counts = np.ones(len(company))
+        if not len(counts):
+            return self.direction(word)[None]
+        # A use's share goes with the root of its count, so that a stock phrase does not drown the other senses.
+        shares = np.sqrt(counts) / np.sqrt(counts).sum()
+        return np.asarray(unit(self.direction(word) + unit(company)) * np.sqrt(shares)[:, None])
+
+    def _beside(self, own: Diagram, sentence: Sentence) -> list[Word]:
+        """List the content words of a sentence that a word or a phrase does not have itself."""
+        names = frozenset(name.lower() for word in content_words(own) for name in (word.name, word.lemma))
+        return [word for word in content_words(self.read(sentence)) if not is_among(word, names)]
+
+    def of_word(self, word: Word, uses: Iterable[Sentence] | None = None) -> Array:
+        """Return a word's density matrix: from these uses, or else its kinds, or else the uses that the model has."""
+        vectors = self.of_kinds(word) if uses is None else None
+        vectors = self.of_uses(word, uses) if vectors is None else vectors
+        return _of_trace_1(vectors.T @ vectors, f'"{word.name}"')
+
+    def of_sentence(self, sentence: Diagram, composition: Choice) -> Array:
+        """Double an expanded sentence, with a density matrix for each word's vector and a mixture for each sum."""
+        expanded = self.model.expand(sentence, composition)
+        tensors = self.model.tensors(expanded)
+
+        @once
+        def of_node(node: Generator) -> Diagram:
+            pure = node.pure if isinstance(node, Doubled) else None
+            if isinstance(pure, Sum):
+                return Sum(map(of_diagram, pure.terms), node.dom, node.cod)
+            if isinstance(pure, Word) and pure.role is None and pure.n_out == 1 and not pure.sides:
+                tensors[mixed := pure.replace(cod=node.cod)] = self.of_word(pure)
+                return mixed
+            return node
+
+        @once
+        def of_diagram(diagram: Diagram) -> Diagram:
+            doubled = double(diagram)
+            return doubled.with_nodes([*map(of_node, doubled.net.nodes)])
+
+        value = evaluate(of_diagram(expanded), tensors, self.model.size)
+        return _of_trace_1(value.reshape(self.model.size ** len(expanded.cod), -1), "This sentence")
+
+    def settled(self, density: Array, own: Diagram, context: Sentence) -> Array:
+        """Condition ρ on each word σ of a context in turn, as √ρ σ √ρ and some `DOUBT`. That adds no sense to ρ's."""
+        for word in self._beside(own, context):
+            weights, senses = np.linalg.eigh(density)
+            root = (senses * np.sqrt(np.where(weights > 1e-12, weights, 0))) @ senses.T
+            density = _of_trace_1(root @ self.of_word(word) @ root + DOUBT * density, "This")
+        return density
+
+
+def _of_trace_1(matrix: Array, owner: str) -> Array:
+    """Scale a positive matrix so that it is a density matrix."""
+    if not np.trace(matrix) > 0:
+        raise TensorError(f"{owner} has no weight left, and so no density matrix.")
+    return np.asarray((matrix + matrix.T) / (2 * np.trace(matrix)), float)
+
+
+def _texts(some: Iterable[Sentence], name: str) -> list[Any]:
+    texts = [some] if isinstance(some, str | Diagram) or not isinstance(some, Iterable) else list(some)
+    if not texts or not all(isinstance(text, str if name == "kinds" else str | Diagram) for text in texts):
+        raise CupcapError(f"{name} is a list of one text or more, not {some!r}.")
+    return texts
+
+
+def density_of(
+    model: Model,
+    text: Sentence,
+    kinds: Kinds | Iterable[str] | None,
+    uses: Iterable[Sentence] | None,
+    context: Sentence | None,
+    composition: Choice,
+    lexicon: Words | None,
+    pin: Words | None,
+    on_guess: Callable[[str], object] | None,
+) -> Array:
+    """Do the work of `Model.density`."""
+    if not isinstance(text, str | Diagram):
+        raise CupcapError(f"density takes one word or sentence, not a {type(text).__name__}.")
+    if uses is not None or not isinstance(kinds, Mapping | None):
+        if uses is not None and kinds is not None:
+            raise CupcapError("A word's density matrix comes from its uses or from its kinds. Give one of the two.")
+        text = Word(text.strip(), Ty("n")) if isinstance(text, str) else text
+        if not isinstance(text, Word):
+            raise CupcapError(
+                'Uses and a list of kinds are one word\'s. A sentence takes kinds={"pet": ["dog", "cat"]}.'
+            )
+        kinds = None if kinds is None else {text.name: kinds}
+    densities = Densities(model, kinds, lexicon, pin, on_guess)
+    diagram = densities.read(text)
+    found = (
+        densities.of_word(diagram, uses) if isinstance(diagram, Word) else densities.of_sentence(diagram, composition)
+    )
+    return found if context is None else densities.settled(found, diagram, context)
