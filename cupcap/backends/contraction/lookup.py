@@ -12,13 +12,12 @@ import numpy as np
 
 from cupcap.backends.contraction.arrays import Array, adapted, is_traced, library_of
 from cupcap.backends.contraction.semirings.elements import as_elements
-from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_of
+from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_inside
 from cupcap.backends.contraction.skeletons import FilledSkeleton, form_of
 from cupcap.backends.contraction.tensors import Sizes, Tensors, as_array, label, upright
 from cupcap.backends.definitions import has_own_tensor
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Box, ColouredSpider, Generator, Scalar, Word
-from cupcap.diagrams.generators.bases import Basis
+from cupcap.diagrams.generators import Box, Generator, Scalar, Word
 from cupcap.diagrams.parameters import Parameter, is_exact, numeric, parameter, symbols_of
 from cupcap.errors import DiagramError, TensorError
 from cupcap.rewrite.separation.factors import type_text
@@ -33,11 +32,6 @@ _FOREIGN = ("PyTorch", "JAX")
 def form_in(semiring: Semiring, diagram: Diagram) -> FilledSkeleton:
     """Split a diagram for a semiring. Only among numbers can its scalars be multiplied beforehand."""
     return form_of(diagram, semiring is not NUMBERS)
-
-
-def semiring_inside(frame: Generator, around: Semiring) -> Semiring:
-    """Return the semiring in which a frame's insides are evaluated."""
-    return semiring_of(getattr(frame, "semiring", None) or around)
 
 
 def plain_arrays(leaves: Sequence[Generator], tensors: Tensors | None) -> list[Array] | None:
@@ -121,10 +115,7 @@ class Lookup:
         box = node if isinstance(node, Box) else None
         name = node.label if box is None else box.name
         found = by_name = None
-        if self.semiring is not NUMBERS and isinstance(node, ColouredSpider | Basis):
-            raise TensorError(
-                f"Colours and phases have no meaning in the {self.semiring.name} semiring: {label(node)}."
-            )
+        self.semiring.require_meaning(node)
         if box is not None or not has_own_tensor(node):
             found = self._tensors.get(node)
             if found is None:

@@ -14,10 +14,10 @@ from cupcap.backends.contraction.arrays import Array, Numbers, adapted, any_spar
 from cupcap.backends.contraction.batching import Column, run_batch
 from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.limits import MAX_FLOPS, amount, bytes_for, check_cost, check_exact, memory_text
-from cupcap.backends.contraction.lookup import Lookup, form_in, plain_arrays, semiring_inside
+from cupcap.backends.contraction.lookup import Lookup, form_in, plain_arrays
 from cupcap.backends.contraction.programs import Add, Arrange, Constant, Contraction, Loop, Product, Program
 from cupcap.backends.contraction.semirings.elements import as_elements, numbers_in
-from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_of
+from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_inside, semiring_of
 from cupcap.backends.contraction.skeletons import FilledSkeleton
 from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite, unwarned, upright
 from cupcap.diagrams.arithmetic import number_text

@@ -12,10 +12,11 @@ from cupcap.diagrams.types import Ty
 class Expression:
     """An operator, its operands, and the number of axes of its value. Two are the same only if they are one object."""
 
-    __slots__ = ("data", "ends", "operator", "order", "parts")
+    __slots__ = ("data", "ends", "operator", "order", "parts", "semiring")
 
     def __init__(self, operator: str, order: int, parts: Sequence[Expression] = (), data: Any = None) -> None:
         self.operator, self.order, self.parts, self.data = operator, order, parts, data
+        self.semiring = "numbers"
         # The orders of the first and last operands of a row of ×.
         self.ends = order, order
 

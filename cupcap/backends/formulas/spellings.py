@@ -54,6 +54,27 @@ SYMBOLS = {
 }
 
 
+class Notation(NamedTuple):
+    """How a semiring writes a sum over indices, a product, and a sum of terms. Without a `plus` that is a call."""
+
+    total: Token
+    times: Token
+    plus: Token | None = None
+
+
+_PLUS = Token("operator", " + ", " + ")
+NOTATIONS = {
+    "numbers": Notation(SYMBOLS["sum"], SYMBOLS["product"], SYMBOLS["plus"]),
+    "boolean": Notation(
+        Token("mark", "⋁", r"\bigvee"), Token("operator", " ∧ ", r" \wedge "), Token("sign", " ∨ ", r" \vee ")
+    ),
+    "tropical": Notation(Token("mark", "min", r"\min"), _PLUS),
+    "viterbi": Notation(Token("mark", "max", r"\max"), SYMBOLS["product"]),
+    "log": Notation(Token("mark", "logsumexp", r"\operatorname*{logsumexp}"), _PLUS),
+}
+ANY_SEMIRING = Notation(Token("mark", "⨁", r"\bigoplus"), SYMBOLS["tensor"], Token("sign", " ⊕ ", r" \oplus "))
+
+
 def unicode_of(tokens: Iterable[Token]) -> str:
     """Join tokens as plain text."""
     return "".join([token.text for token in tokens])

@@ -9,7 +9,7 @@ from typing import TypeVar
 from cupcap.backends.definitions import strands
 from cupcap.backends.formulas import spellings
 from cupcap.backends.formulas.expressions import Expression, dot, transpose
-from cupcap.backends.formulas.spellings import SYMBOLS, Token, quote
+from cupcap.backends.formulas.spellings import ANY_SEMIRING, NOTATIONS, SYMBOLS, Token, quote
 from cupcap.diagrams.diagram import Id
 from cupcap.diagrams.generators import Box, Generator
 from cupcap.diagrams.parameters import Parameter, is_exact
@@ -24,7 +24,7 @@ _parts = attrgetter("parts")
 _OPEN, _CLOSE = SYMBOLS["("], SYMBOLS[")"]
 # A part with no more words than this is written out at each use.
 _SHORT = 2
-_NEEDS_BRACKETS = {"dot", "hadamard", "tensor", "kronecker", "product", "negative", "sum"}
+_NEEDS_BRACKETS = {"dot", "hadamard", "tensor", "kronecker", "product", "negative", "sum", "total"}
 
 
 class Printer:
@@ -54,6 +54,8 @@ class Printer:
             "number": self.number,
             "dot": self.dot,
             "sum": self.sum,
+            "element": self.element,
+            "total": self.total,
             "indexed": self.indexed,
         }
 
@@ -142,12 +144,22 @@ class Printer:
     def number(self, x: Expression) -> Pieces:
         """A number whose first part is not negative."""
         if is_exact(x.data):
-            token = spellings.param(x.data)
-            return [token] if token.text.isalnum() or x is self.root else [_OPEN, token, _CLOSE]
+            return self.element(x)
         real, imaginary = spellings.number(abs(x.data.real)), spellings.number(abs(x.data.imag), imaginary=True)
         if not (x.data.real and x.data.imag):
             return [imaginary if x.data.imag else real]
         return [_OPEN, real, SYMBOLS["plus" if x.data.imag > 0 else "minus"], imaginary, _CLOSE]
+
+    def element(self, x: Expression) -> Pieces:
+        """A fraction, an expression or a semiring's element, in brackets unless it is one number or name."""
+        token = spellings.param(x.data)
+        return [token] if token.text.replace(".", "").isalnum() or x is self.root else [_OPEN, token, _CLOSE]
+
+    def total(self, x: Expression) -> Pieces:
+        notation = NOTATIONS.get(x.semiring, ANY_SEMIRING)
+        if notation.plus is None:
+            return [notation.total, _OPEN, *_listed(x.parts), _CLOSE]
+        return [piece for part in x.parts for piece in (notation.plus, part)][1:]
 
     def indexed(self, x: Expression) -> Pieces:
         rows, outputs = x.data
@@ -157,14 +169,18 @@ class Printer:
         def below(row: Sequence[int]) -> Pieces:
             return [spellings.indices(map(letter, row))] if row else []
 
-        summed = below(every[len(outputs) :])
-        pieces: Pieces = [SYMBOLS["sum"], *summed, SYMBOLS[" "]] if summed else []
+        notation, summed = NOTATIONS.get(x.semiring, ANY_SEMIRING), below(every[len(outputs) :])
+        pieces: Pieces = []
         for part, row in zip(x.parts, rows, strict=True):
             operator = self.operator(part)
             pieces += (_OPEN, part, _CLOSE) if operator == "indexed" or operator in _NEEDS_BRACKETS else (part,)
             pieces += below(row)
-            pieces.append(SYMBOLS["product"])
-        return [SYMBOLS["["], *pieces[:-1], SYMBOLS["]"], *below(outputs)]
+            pieces.append(notation.times)
+        pieces.pop()
+        if summed:
+            is_loose = len(rows) > 1 and notation.times is not SYMBOLS["product"]
+            pieces = [notation.total, *summed, SYMBOLS[" "], *([_OPEN, *pieces, _CLOSE] if is_loose else pieces)]
+        return [SYMBOLS["["], *pieces, SYMBOLS["]"], *below(outputs)]
 
 
 def _walk(root: Expression) -> tuple[list[Expression], Counter[Expression]]:

@@ -30,6 +30,7 @@ from cupcap import (
     compile,
     evaluate,
     evaluate_all,
+    formula,
 )
 from cupcap.backends.contraction.batching import Column
 from cupcap.diagrams.traversal import substitute
@@ -305,3 +306,21 @@ def test_a_sparse_array_is_read_as_scipy_reads_it_and_left_alone():
     assert twice.nnz == 3
     with pytest.raises(CupcapError, match='"f" holds NaN'):
         evaluate(f >> f, {"f": sparse.csr_array([[math.nan, 0], [0, 1]])})
+
+
+@pytest.mark.parametrize(
+    ("diagram", "semiring", "expected"),
+    [
+        (x >> f.dagger(), "boolean", "[⋁ⱼ (xⱼ ∧ fᵢⱼ)]ᵢ"),
+        (x >> f + g, "viterbi", "[maxⱼ xⱼ (max(f, g))ⱼᵢ]ᵢ"),
+        (1 * (-2.5 * x) + x, "tropical", "min([1 + (-2.5) + xᵢ]ᵢ, x)"),
+        (Spider(n, 0, 0), "log", "[logsumexpᵢ ones(n)ᵢ]"),
+        (Sum([], Ty(), n), "tropical", "[inf + ones(n)ᵢ]ᵢ"),
+        (Id(), "tropical", "0"),
+        (x + (x >> f), CASES["ufuncs"][0], "x ⊕ [⨁ⱼ (xⱼ ⊗ fⱼᵢ)]ᵢ"),
+        (AtLeastTwo("two", Ty(), n, x >> f) >> g, "boolean", "[⋁ⱼ (two[[Σⱼ xⱼ fⱼᵢ]ᵢ]ⱼ ∧ gⱼᵢ)]ᵢ"),
+    ],
+)
+def test_formulas(diagram, semiring, expected):
+    assert formula(diagram, semiring=semiring) == expected
+    assert formula(diagram, latex=True, semiring=semiring).isascii()

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cupcap.diagrams.generators import ColouredSpider, Generator
+from cupcap.diagrams.generators.bases import Basis
 from cupcap.errors import TensorError
 
 
@@ -62,6 +64,11 @@ class Semiring:
                 "zero + one and one × one must be one, and zero + zero and zero × one must be zero."
             )
 
+    def require_meaning(self, node: Generator) -> None:
+        """Refuse a node that only numbers give a meaning to."""
+        if self is not NUMBERS and isinstance(node, ColouredSpider | Basis):
+            raise TensorError(f'Colours and phases have no meaning in the {self.name} semiring: "{node.label}".')
+
     def __repr__(self) -> str:
         return f"<the {self.name} semiring>"
 
@@ -98,3 +105,8 @@ def semiring_of(choice: Semiring | str | None) -> Semiring:
     if not isinstance(found, Semiring):
         raise TensorError(f"There is no semiring {choice!r}. Give one of {', '.join(SEMIRINGS)}, or a Semiring.")
     return found
+
+
+def semiring_inside(frame: Generator, around: Semiring) -> Semiring:
+    """Return the semiring in which a frame's insides are evaluated."""
+    return semiring_of(getattr(frame, "semiring", None) or around)
