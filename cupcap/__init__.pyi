@@ -7,6 +7,7 @@ from .backends.entanglement import factorize as factorize, schmidt as schmidt, s
 from .backends.formulas.formula import formula as formula
 from .backends.interop.discopy import from_discopy as from_discopy, to_discopy as to_discopy
 from .backends.interop.lambeq import from_lambeq as from_lambeq, to_lambeq as to_lambeq
+from .backends.interop.pyzx import from_pyzx as from_pyzx, to_pyzx as to_pyzx
 from .diagrams.diagram import Diagram as Diagram, Id as Id
 from .diagrams.functor import Functor as Functor
 from .diagrams.generators import (

@@ -72,7 +72,7 @@ LABEL: /{QUOTED}|(?:(?!:)[^\s,()"“”])+/
 ROLE: /\([^():]*\)/
 TYPE: /\S[\s\S]*/
 FILE: /{QUOTED}|[^\s()]+/
-VALUE: /{QUOTED}|[^\s,=][^,=\n]*/
+VALUE: /{QUOTED}|[^\s,=:][^,=:\n]*/
 CITED: /{QUOTED}|[^\s,()=→⇒-][^\n,()=→⇒]*/
 QUOTED.2: /{QUOTED}/
 NUMBER.2: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?j?(?!\w)/
@@ -107,13 +107,13 @@ _SYNTAX = Syntax(
         "_EQUALS": 'This has no "=" so far. Expected one, but {found}.',
         "THEN": "Expected an operator or the end of the rule, but {found}.",
         "$END": "Expected the end of the rule or statement, but {found}.",
-        "VALUE": "Expected a value, but {found}. Put quotes round a colour with #.",
+        "VALUE": "Expected a value, but {found}.",
         "COLON": 'Expected ":", but {found}.',
         **dict.fromkeys(("NAME", "LABEL", "FILE"), "Expected a name, but {found}."),
     },
 )
 
-BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^#])*+")
+BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|\bfill ?= ?#[0-9a-fA-F]{{6}}\b|[^#])*+")
 # A line that starts or ends with an operator is joined to its neighbour.
 _STARTS = re.compile(r"\s*(>>|[@⊗+*=→⇒)]|-[ >]|by\s[^:]*$)")
 _ENDS = (">>", "@", "⊗", "+", "*", "=", ":", "(", ",")

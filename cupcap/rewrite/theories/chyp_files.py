@@ -9,7 +9,7 @@ from cupcap.errors import ParseError
 from cupcap.rewrite.rules.equations import Scope
 from cupcap.rewrite.rules.syntax import Parsed, Syntax, blamed, end_token, span_of
 from cupcap.rewrite.theories.chyp_terms import Sketcher, read_wires
-from cupcap.rewrite.theories.claims import NO_REASON, Axiom, Citation, Link, Reason, Theorem
+from cupcap.rewrite.theories.claims import NO_REASON, Axiom, Citation, ChainLink, Reason, Theorem
 from cupcap.rewrite.theories.presentation import Presentation
 
 _GRAMMAR = r"""
@@ -177,9 +177,9 @@ class _ChypReader:
         if len(colours) > 2:
             raise ParseError("A generator has two colours at most: that of its box, and that of its text.")
         if colours and name in self.scope.generators:
-            self.theory.styles[name] = {
-                field: f"#{hex[1:-1]}" for field, hex in zip(("fill", "ink"), colours, strict=False)
-            }
+            # A label's ink follows its fill, but Chyp hides a label by giving it the colour of its box.
+            is_hidden = len(colours) == 2 and colours[0].lower() == colours[1].lower()
+            self.theory.styles[name] = {"fill": f"#{colours[0][1:-1]}"} | ({"label": ""} if is_hidden else {})
 
     def _terms(self, trees: list[Parsed]) -> list[Diagram]:
         """Read terms that are said to be equal, and blame each for its own faults."""
@@ -190,14 +190,16 @@ class _ChypReader:
                 self.sketcher.typed(sketches[-1:])
         return self.sketcher.typed(sketches)
 
-    def _links(self, sides: list[Parsed], written: list[tuple[Parsed, Any]]) -> tuple[list[Diagram], tuple[Link, ...]]:
+    def _links(
+        self, sides: list[Parsed], written: list[tuple[Parsed, Any]]
+    ) -> tuple[list[Diagram], tuple[ChainLink, ...]]:
         bodies = [step.children[1] for step, side in written if side != "goal" and step.children[1] != "?"]
         terms = self._terms([*sides, *bodies])
         rest, links = iter(terms[len(sides) :]), []
         for step, side in written:
             sign, body, *_ = step.children
             with blamed(self.file, sign.line):
-                link = Link(sign.line, self._reason(step.children[-1]), side=side, one_way=sign in _ONE_WAY)
+                link = ChainLink(sign.line, self._reason(step.children[-1]), side=side, one_way=sign in _ONE_WAY)
             if side != "goal" and body != "?":
                 link = link._replace(term=next(rest), text=self.text[span_of(body)])
             links.append(link)

@@ -29,7 +29,7 @@ class Reason(NamedTuple):
 NO_REASON = Reason("none")
 
 
-class Link(NamedTuple):
+class ChainLink(NamedTuple):
     """One written step. It takes a side of the goal to `term`, or, without one, to wherever its reason leads."""
 
     line: int
@@ -62,7 +62,7 @@ class Axiom:
 class Theorem(Axiom):
     """An equation to be proved, with whatever steps its file gives."""
 
-    links: tuple[Link, ...]
+    links: tuple[ChainLink, ...]
     span: slice
     """Where it is in the text of its file."""
     texts: tuple[str, str]

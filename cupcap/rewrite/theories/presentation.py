@@ -100,8 +100,13 @@ class Presentation:
         self.read(file, read_text(file) if self._is_on_disk(file) else (self.files or {})[file], inner)
         scope.mentioned |= inner.mentioned
         for bound in bindings:
-            if (bound if bound in types else inner.prefix + bound) not in inner.mentioned:
-                raise ParseError(f'{Path(file).name} has no {"type" if bound in types else "generator"} "{bound}".')
+            if bound not in types and inner.prefix + bound not in inner.mentioned:
+                raise ParseError(f'{Path(file).name} has no generator "{bound}".')
+            if bound in types and bound not in inner.mentioned:
+                raise ParseError(
+                    f'{Path(file).name} has no type "{bound}". To bind a generator, give it a declared name, or'
+                    f" Id({types[bound]}) for a wire."
+                )
 
     def finish(self) -> None:
         """Settle the structure, which is the first file's word or else the most that an import needs, and check it."""

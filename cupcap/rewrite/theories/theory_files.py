@@ -1,15 +1,18 @@
 """The statements that make a rule file a theory: imports, theorems, styles, and its structure."""
 
+from collections.abc import Iterable
+
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
 from cupcap.errors import ParseError
 from cupcap.rewrite.rules.equations import Scope, as_diagram, unquoted
 from cupcap.rewrite.rules.rule_files import PLAIN_STATEMENTS, Statement, read_statements
 from cupcap.rewrite.rules.syntax import Parsed, blamed, end_token, span_of
-from cupcap.rewrite.theories.claims import NO_REASON, Axiom, Citation, Link, Reason, Theorem
+from cupcap.rewrite.theories.claims import NO_REASON, Axiom, Citation, ChainLink, Reason, Theorem
 from cupcap.rewrite.theories.presentation import Presentation
 
 _STRUCTURES = {"symmetric": False, "spiders": True}
+_OF_TYPES = (".l", ".r", ".between")
 
 
 def read_rule_file(theory: Presentation, scope: Scope, file: str, text: str) -> None:
@@ -38,19 +41,18 @@ def _import(theory: Presentation, scope: Scope, name: str, alias: str | None, *b
     bindings: dict[str, Diagram | Ty] = {}
     for *parts, body in (binding.children for binding in brackets[1:-1]):
         # A name that nothing declares is a new type, and so is an expression of such names.
-        is_known = any(scope.prefix + unquoted(token) in scope.terms for token in _names(body))
-        value = scope.value(body, is_argument=not is_known)
+        value = scope.value(body, is_argument=not _uses_terms(body, scope))
         bindings[unquoted(parts[0]) + "".join(parts[1:])] = value if isinstance(value, Ty) else as_diagram(value)
     theory.import_file(unquoted(name), scope, f"{alias}." if alias else "", bindings)
 
 
-def _names(tree: Parsed) -> list[str]:
-    """List the names in an expression, each also with the suffixes that follow it."""
-    if isinstance(tree, str):
-        return [tree]
-    parts = [child for child in tree.children if child is not None]
-    dotted = ["".join(parts[:end]) for end in range(2, len(parts) + 1) if all(isinstance(p, str) for p in parts[:end])]
-    return [*dotted, *(name for part in parts for name in _names(part))]
+def _uses_terms(tree: Parsed, scope: Scope) -> bool:
+    """Whether an expression has a declared name, or a dotted one."""
+    tokens: Iterable[Parsed] = [tree] if isinstance(tree, str) else tree.scan_values(lambda token: token is not None)
+    return any(
+        scope.prefix + unquoted(token) in scope.terms or (token.type == "SUFFIX" and token not in _OF_TYPES)
+        for token in tokens
+    )
 
 
 def _style(theory: Presentation, scope: Scope, keys: Parsed, *fields: Parsed) -> None:
@@ -68,7 +70,7 @@ def _theorem(scope: Scope, file: str, statement: Statement, is_imported: bool) -
         line = statement.line + (end_token(body, 0).line or 1) - 1
         with blamed(file, line):
             term = None if body == "?" else scope.diagram(body)
-            links.append(Link(line, _reason(scope, reason), term, statement.text[span_of(body)]))
+            links.append(ChainLink(line, _reason(scope, reason), term, statement.text[span_of(body)]))
     return Theorem(
         scope.prefix + unquoted(title),
         lhs,

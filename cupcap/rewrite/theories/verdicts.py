@@ -15,7 +15,7 @@ from cupcap.rewrite.proofs.justification import options, outcomes
 from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.rules.rule import Rule
 from cupcap.rewrite.rules.syntax import blamed, suggestion
-from cupcap.rewrite.theories.claims import NO_REASON, Axiom, Citation, Link, Reason, Theorem
+from cupcap.rewrite.theories.claims import NO_REASON, Axiom, Citation, ChainLink, Reason, Theorem
 from cupcap.rewrite.theories.simp import Simplifier
 
 MAX_CHOICES = 100
@@ -81,7 +81,7 @@ class _GoalSide(NamedTuple):
     proof: Proof
     chain: tuple[WrittenStep, ...]
 
-    def along(self, proof: Proof, link: Link, lemmas: Iterable[Rule] = ()) -> _GoalSide:
+    def along(self, proof: Proof, link: ChainLink, lemmas: Iterable[Rule] = ()) -> _GoalSide:
         """Go on by steps that the file does not spell out."""
         chain = [written._replace(one_way=link.one_way) for written in chain_of(proof, lemmas)]
         if link.term is not None:
@@ -223,7 +223,7 @@ class _Attempt:
             raise _Stuck("open", "This theorem has no right side. Write one, or the rule that leads to it.")
         return goals
 
-    def _fill(self, before: Diagram, link: Link) -> None:
+    def _fill(self, before: Diagram, link: ChainLink) -> None:
         """Refuse a hole, unless missing steps are to be filled in."""
         if self.seconds is None:
             rules = self._rules(link) if link.reason.tactic == "rule" else []
@@ -232,7 +232,7 @@ class _Attempt:
             raise _Stuck("open", f"This step has a hole, which cupcap prove fills in.{advice}", choices)
         self.has_filled = True
 
-    def _step(self, goals: list[_Goal], link: Link) -> list[_Goal]:
+    def _step(self, goals: list[_Goal], link: ChainLink) -> list[_Goal]:
         """Take a step from each goal from which it can be taken. Only if there is none is it wrong, or searched for."""
         found: list[_Goal] = []
         failures: list[_Stuck] = []
@@ -250,11 +250,11 @@ class _Attempt:
         side = goals[0][link.side == "right"]
         return [_with(goals[0], link, side.along(self._search(side.proof.result, link.term), link))]
 
-    def _rules(self, link: Link) -> list[Rule]:
+    def _rules(self, link: ChainLink) -> list[Rule]:
         one_way = link.one_way or (link.side == "goal" and self.theorem.one_way)
         return [rule for citation in link.reason.cited for rule in self.referee.cite(citation, one_way)]
 
-    def _outcomes(self, goal: _Goal, link: Link) -> Iterator[_Goal]:
+    def _outcomes(self, goal: _Goal, link: ChainLink) -> Iterator[_Goal]:
         side, rules = goal[link.side == "right"], self._rules(link)
         before, written = side.proof.result, WrittenStep(link.text, link.reason, link.one_way)
         if link.reason.tactic == "simp":
@@ -271,7 +271,7 @@ class _Attempt:
                 raise _Stuck("wrong", f'"{_cited(link)}" matches nowhere in the term before.')
             yield from (_with(goal, link, side.along(way, link)) for way in ways)
 
-    def _simp(self, goal: _Goal, link: Link, rules: list[Rule]) -> _Goal:
+    def _simp(self, goal: _Goal, link: ChainLink, rules: list[Rule]) -> _Goal:
         usable = self.referee.equations() if link.reason.unfolds else rules
         definitions = [rule for rule in usable if rule.name.endswith("_def")]
         simplifier = Simplifier([rule for rule in rules if not rule.name.endswith("_def")], definitions)
@@ -306,7 +306,7 @@ class _Attempt:
             raise _Stuck(
                 "open", "This proof ends before its two sides meet. They are:", [left.proof.result, right.proof.result]
             )
-        left = left.along(self._search(left.proof.result, right.proof.result), Link(self.line, NO_REASON))
+        left = left.along(self._search(left.proof.result, right.proof.result), ChainLink(self.line, NO_REASON))
         return self._finish([(left, right)])
 
     def _search(self, start: Diagram, end: Diagram) -> Proof:
@@ -328,7 +328,7 @@ class _Attempt:
         return proof
 
 
-def _then(proof: Proof, link: Link, rules: list[Rule]) -> Proof:
+def _then(proof: Proof, link: ChainLink, rules: list[Rule]) -> Proof:
     """Take a step to the link's term by any of the rules that have its name, or by the laws if there is none."""
     assert link.term is not None
     options: list[Diagram] = []
@@ -345,11 +345,11 @@ def _then(proof: Proof, link: Link, rules: list[Rule]) -> Proof:
     raise _Stuck("wrong", f'"{_cited(link)}" does not give this term. It could give:', options)
 
 
-def _with(goal: _Goal, link: Link, side: _GoalSide) -> _Goal:
+def _with(goal: _Goal, link: ChainLink, side: _GoalSide) -> _Goal:
     return (goal[0], side) if link.side == "right" else (side, goal[1])
 
 
-def _cited(link: Link) -> str:
+def _cited(link: ChainLink) -> str:
     name, backwards = link.reason.cited[0]
     return "-" * backwards + name
 
