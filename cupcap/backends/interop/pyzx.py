@@ -65,8 +65,8 @@ def _read_vertex(zx: Any, graph: Any, vertex: int, n_in: int, n_out: int) -> Dia
     if kind == "BOUNDARY":
         if legs != 2 or graph.vertex_degree(vertex) != 1:
             raise DiagramError(
-                f"Boundary vertex {vertex} must have one edge, and be an input or an output. If the graph has none, call"
-                " its auto_detect_io() first."
+                f"Boundary vertex {vertex} must have one edge, and be an input or an output. If the graph has none,"
+                " call its auto_detect_io() first."
             )
         return Id(QUBIT) if n_in == 1 else Spider(QUBIT, n_in, n_out)
     if kind == "DUMMY" and not legs:

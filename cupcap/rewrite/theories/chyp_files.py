@@ -9,7 +9,7 @@ from cupcap.errors import ParseError
 from cupcap.rewrite.rules.equations import Scope
 from cupcap.rewrite.rules.syntax import Parsed, Syntax, blamed, end_token, span_of
 from cupcap.rewrite.theories.chyp_terms import Sketcher, read_wires
-from cupcap.rewrite.theories.claims import NO_REASON, Axiom, Citation, ChainLink, Reason, Theorem
+from cupcap.rewrite.theories.claims import NO_REASON, Axiom, ChainLink, Citation, Reason, Theorem
 from cupcap.rewrite.theories.presentation import Presentation
 
 _GRAMMAR = r"""

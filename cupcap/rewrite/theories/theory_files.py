@@ -8,7 +8,7 @@ from cupcap.errors import ParseError
 from cupcap.rewrite.rules.equations import Scope, as_diagram, unquoted
 from cupcap.rewrite.rules.rule_files import PLAIN_STATEMENTS, Statement, read_statements
 from cupcap.rewrite.rules.syntax import Parsed, blamed, end_token, span_of
-from cupcap.rewrite.theories.claims import NO_REASON, Axiom, Citation, ChainLink, Reason, Theorem
+from cupcap.rewrite.theories.claims import NO_REASON, Axiom, ChainLink, Citation, Reason, Theorem
 from cupcap.rewrite.theories.presentation import Presentation
 
 _STRUCTURES = {"symmetric": False, "spiders": True}

@@ -15,7 +15,7 @@ from cupcap.rewrite.proofs.justification import options, outcomes
 from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.rules.rule import Rule
 from cupcap.rewrite.rules.syntax import blamed, suggestion
-from cupcap.rewrite.theories.claims import NO_REASON, Axiom, Citation, ChainLink, Reason, Theorem
+from cupcap.rewrite.theories.claims import NO_REASON, Axiom, ChainLink, Citation, Reason, Theorem
 from cupcap.rewrite.theories.simp import Simplifier
 
 MAX_CHOICES = 100
