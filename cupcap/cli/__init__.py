@@ -2,10 +2,10 @@
 
 import io
 import os
-import signal
 import sys
 
 from cupcap.cli.console import warn
+from cupcap.cli.interruption import interruptible
 from cupcap.errors import CupcapError
 
 
@@ -16,17 +16,14 @@ def main() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Unwinding, as for Ctrl-C, removes any half-written file.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         try:
-            from cupcap.cli.app import application
+            with interruptible():
+                from cupcap.cli.app import application
 
-            application(sys.argv[1:])(prog_name="cupcap")
+                application(sys.argv[1:])(prog_name="cupcap")
         finally:
             sys.stdout.flush()
-    except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
     except (CupcapError, MemoryError) as error:
         warn(f"Error: {str(error) or 'Out of memory.'}")
         sys.exit(1)

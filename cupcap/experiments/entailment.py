@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from cupcap.backends.contraction.tensors import RangeError
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import TensorError
@@ -15,9 +16,10 @@ from cupcap.experiments.ratings import read_entailments
 from cupcap.experiments.reports import Report, ReportTable
 from cupcap.experiments.scoring import Scorer, given_or_built_in
 from cupcap.experiments.statistics import Bootstrap, area_under_curve, best_threshold, estimate, mean
-from cupcap.experiments.stimuli import Analysis, diagrams_of, text_of
+from cupcap.experiments.stimuli import Analysis, diagrams_of, require_pinned, text_of
 from cupcap.grammar.parsing import Words, parse
 from cupcap.io.files import StrPath
+from cupcap.rewrite.equality.equivalence import equivalent
 from cupcap.semantics.compositions import Choice
 from cupcap.semantics.embedding.tensor_cache import LackError
 from cupcap.semantics.mixed.densities import Densities, Kinds
@@ -37,6 +39,10 @@ COMPOSITIONS = ("multiplicative", "additive")
 _DECIMALS = 6
 
 _HEADINGS = {"composition": "Composition", "measure": "Measure", "threshold": "Threshold", "accuracy": "Accuracy"}
+
+
+class VanishedError(TensorError):
+    """A sentence whose vector has no features to compare."""
 
 
 def degrees(premise: Array, hypothesis: Array) -> Array:
@@ -104,7 +110,7 @@ def entailment(
     premise: Sentence,
     hypothesis: Sentence,
     model: Model | None = None,
-    composition: Choice = COMPOSITIONS[0],
+    composition: Choice | None = None,
     *,
     lexicon: Words | None = None,
     pin: Words | None = None,
@@ -119,7 +125,8 @@ def entailment(
     - `hyponymy`: how far each word of the hypothesis has one of the premise below it, minding negation. It takes no
       composition. `kinds`, such as `{"pet": ["dog", "cat"]}`, makes those words mixtures of their kinds.
 
-    The first three are 0 for a sentence with no features.
+    The composition is by default `multiplicative`, or `additive` where a sentence's words share no feature, so that
+    their product vanishes. Under a composition that you name, such a sentence entails itself, and all else is an error.
 
     >>> from pathlib import Path
     >>> _ = Path("vectors.txt").write_text("vampire 15 9 8\\nbutterfly 0 1 3\\n")
@@ -129,12 +136,26 @@ def entailment(
     densities = Densities(given_or_built_in(model), kinds, lexicon, pin)
     model = _non_negative(densities.model)
     a, b = (text if isinstance(text, Diagram) else parse(text, lexicon, pin=pin) for text in (premise, hypothesis))
+    for choice in COMPOSITIONS if composition is None else [composition]:
+        if not np.isnan(found := _pair_degrees(a, b, model, choice, on_guess)).any():
+            return dict(zip(MEASURES, found.tolist(), strict=True)) | {"hyponymy": sentence_hyponymy(densities, a, b)}
+    raise VanishedError(
+        "One sentence's vector vanishes, as when its words share no feature, so it has no degree of entailment."
+    )
+
+
+def _pair_degrees(
+    a: Diagram, b: Diagram, model: Model, composition: Choice, on_guess: Callable[[str], object] | None
+) -> Array:
     try:
-        rows = model.embed([a, b], composition, on_guess=on_guess)
+        found = degrees(*model.embed([a, b], composition, on_guess=on_guess).reshape(2, -1).astype(np.float64))
     except LackError as error:
         raise _explained(error, model) from None
-    found = np.nan_to_num(degrees(*rows.reshape(2, -1).astype(np.float64)))
-    return dict(zip(MEASURES, found.tolist(), strict=True)) | {"hyponymy": sentence_hyponymy(densities, a, b)}
+    except RangeError:
+        found = np.full(len(MEASURES), np.nan)
+    if np.isnan(found).any() and equivalent(model.expand(a, composition), model.expand(b, composition), by="lemma"):
+        found[:] = 1
+    return found
 
 
 def entailment_experiment(
@@ -159,6 +180,7 @@ def entailment_experiment(
     bootstrap, fitted, tested = Bootstrap(resamples, seed), read_entailments(train), read_entailments(test)
     pairs, labels = [pair for pair, _ in fitted + tested], np.array([label for _, label in fitted + tested])
     densities = Densities(given_or_built_in(model), kinds, lexicon, pin)
+    require_pinned(pin, (item for pair, _ in fitted + tested for item in pair))
     diagrams = diagrams_of((item for pair in pairs for item in pair), lexicon, pin)
     parsed = [(diagrams[a], diagrams[b]) for a, b in pairs]
     scores = _all_degrees(parsed, _non_negative(densities.model), compositions)
@@ -188,6 +210,7 @@ def _all_degrees(
         found = scorer.pairs(pairs, degrees, len(MEASURES))
         if scorer.error and np.isnan(found).all():
             raise _explained(scorer.error, model)
+        found[[isinstance(a, Diagram) and a is b for a, b in pairs]] = 1
         scores |= {(composition, name): values for name, values in zip(MEASURES, found.T, strict=True)}
     return scores
 

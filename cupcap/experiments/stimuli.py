@@ -1,13 +1,15 @@
 """What people rated: texts, or words whose roles are known and so need no parser."""
 
+import re
 from collections.abc import Iterable
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
 from cupcap.diagrams.sentences import join_words
 from cupcap.diagrams.types import Ty
-from cupcap.errors import CupcapError
+from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar.parsing import Words, parse_each
+from cupcap.grammar.pregroup.lexicon import fold
 
 ROLES = {
     "noun": ("n", "NOUN"),
@@ -62,6 +64,15 @@ def diagram_of(tagged: Tagged) -> Diagram:
         else:
             waiting.append((leg, wire))
     return join_words(words, links)
+
+
+def require_pinned(pin: Words | None, items: Iterable[Stimulus]) -> None:
+    """Refuse a pin that cannot take effect, since its word is in none of the texts that are parsed."""
+    if pin:
+        texts = fold("\n".join(item for item in items if isinstance(item, str)))
+        for word in pin:
+            if not re.search(rf"(?<!\w){re.escape(fold(word))}(?!\w)", texts):
+                raise ParseError(f'"{word}" is pinned, but is in no text that is parsed. Spell it as the text does.')
 
 
 def diagrams_of(

@@ -20,6 +20,7 @@ Lines = Iterable[tuple[int, str]]
 # Which library unpacks a file depends on the platform, and each has its own class of error.
 _DAMAGE = ("error", "IsalError", "LZMAError", "ZstdError")
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_DRAFTS: set[Path] = set()
 
 
 @contextmanager
@@ -101,6 +102,7 @@ def is_open_as(path: Path, descriptor: int) -> bool:
 @contextmanager
 def _replacing(target: Path) -> Iterator[IO[bytes]]:
     draft = target.with_name(f".cupcap-{os.urandom(6).hex()}.part")
+    _DRAFTS.add(draft)
     try:
         with draft.open("x+b") as file:
             if target.exists():
@@ -110,6 +112,13 @@ def _replacing(target: Path) -> Iterator[IO[bytes]]:
             yield file
         draft.replace(target)
     finally:
+        draft.unlink(missing_ok=True)
+        _DRAFTS.discard(draft)
+
+
+def discard_drafts() -> None:
+    """Delete the files that are half written, when the process has to end before it can unwind."""
+    for draft in [*_DRAFTS]:
         draft.unlink(missing_ok=True)
 
 

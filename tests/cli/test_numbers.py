@@ -120,11 +120,12 @@ def start(*arguments, **streams):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interruption_leaves_no_trace(files, tmp_path, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interruption_leaves_no_trace(files, tmp_path, name):
+    number = getattr(signal, name)
     before = set(tmp_path.iterdir())
     # A shell's background jobs ignore Ctrl-C, and their children would inherit that.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(number, signal.default_int_handler if name == "SIGINT" else signal.SIG_DFL)
     with start("eval", *files, "-o", "out.npy", cwd=tmp_path, stdin=subprocess.PIPE) as process:
         while set(tmp_path.iterdir()) == before and process.poll() is None:
             time.sleep(0.02)
@@ -132,6 +133,28 @@ def test_an_interruption_leaves_no_trace(files, tmp_path, number):
         assert process.wait(60) == 128 + number
         assert b"Traceback" not in process.stderr.read()
     assert set(tmp_path.iterdir()) == before
+
+
+SWALLOWING = """
+import signal, time
+from cupcap.cli import interruption
+from cupcap.io.files import writing
+
+class Finaliser:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+interruption.GRACE_SECONDS = 0.1
+with interruption.interruptible(), writing("out.txt"):
+    Finaliser()
+    time.sleep(100)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_a_signal_that_python_drops_still_ends_the_command(tmp_path):
+    done = subprocess.run([sys.executable, "-c", SWALLOWING], cwd=tmp_path, capture_output=True, timeout=90)
+    assert (done.returncode, done.stderr, [*tmp_path.iterdir()]) == (128 + signal.SIGTERM, b"", [])
 
 
 def test_a_closed_pipe_is_quiet(files, tmp_path):

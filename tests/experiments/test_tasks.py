@@ -77,3 +77,16 @@ def test_a_sense_takes_the_words_place(world):
 def test_a_sense_is_inflected_as_the_word_is():
     ranked = disambiguate("The man discovered a sword.", "discovered", ["found", "find"])
     assert ranked[0].cosine == pytest.approx(ranked[1].cosine)
+
+
+def test_a_product_that_vanishes_is_no_degree_of_entailment(tmp_path):
+    (tmp_path / "v.txt").write_text("old 1 0 0\nowls 0 1 1\nbirds 1 1 1\n")
+    model, lexicon = Model.from_files(tmp_path / "v.txt"), {"old": "n @ n.l", "owls": "n", "birds": "n"}
+
+    def inclusion(premise, hypothesis, composition=None):
+        return entailment(premise, hypothesis, model, composition, lexicon=lexicon)["inclusion"]
+
+    assert inclusion("old owls", "old owls") == inclusion("old owls", "old owls", "multiplicative") == 1
+    assert inclusion("old owls", "birds") == inclusion("old owls", "birds", "additive") == 1
+    with pytest.raises(CupcapError, match="vanishes"):
+        inclusion("old owls", "birds", "multiplicative")

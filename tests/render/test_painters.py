@@ -116,6 +116,9 @@ def test_a_tex_file_that_needs_lualatex_says_so():
 def test_lualatex_sets_other_scripts(tmp_path):
     if b"DejaVuSans" not in subprocess.run(["fc-list"], capture_output=True, check=True).stdout:
         pytest.skip("needs the DejaVu fonts")
+    (tmp_path / "probe.tex").write_text(r"\documentclass{article}\usepackage{fontspec}\begin{document}a\end{document}")
+    if subprocess.run(["lualatex", "-interaction=nonstopmode", "probe"], cwd=tmp_path, capture_output=True).returncode:
+        pytest.skip("needs fontspec and luaotfload")
     (Word("кот", n) @ Word("λόγος", n) @ Word("كتاب", n) @ Word("R&D_50%", n)).draw(tmp_path / "a.tex")
     assert {"кот", "λόγος", "R&D_50%"} <= {*run_tex("lualatex", tmp_path / "a.tex").split()}
 

@@ -136,8 +136,6 @@ class _ToCircuit(_ToDiscopy):
                 return peer.SWAP
             case Scalar():
                 return peer.scalar(node.value)
-            case Box(n_in=0, n_out=0, undaggered=plain) if node is plain:
-                return peer.scalar(node.data.item())
         gate = self.gate(node)
         if gate is None:
             return peer.QuantumGate(node.label, dom, cod, evaluate(node, dims=2).ravel())
@@ -163,7 +161,7 @@ class _ToZx(_ToCircuit):
 
     def gate(self, node: Generator) -> Any:
         if isinstance(node, Box):
-            return self.peer.H if node.n_in else None
+            return self.peer.H if node.n_in else self.peer.scalar(evaluate(node).item())
         colour, phase = (node.family[1], node.phase) if isinstance(node, Spider) else ("Z", 0)
         return getattr(self.peer, colour)(node.n_in, node.n_out, phase * Fraction(1, 2) if phase else 0)
 

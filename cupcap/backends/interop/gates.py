@@ -60,11 +60,9 @@ def read_gate(gate: Any, convert: Callable[[Any], Diagram]) -> Diagram | None:
     return None
 
 
-def scalar(value: Parameter) -> Diagram:
-    """Return a number, or a box without wires whose tensor is an expression."""
-    if is_symbolic(value) and value.free_symbols:
-        return Box("scalar", UNIT, UNIT, params=[value], data=value)
-    return Scalar(complex(value) if is_symbolic(value) else np.asarray(value).item())
+def scalar(value: Any) -> Scalar:
+    """Read a peer's number, which may be an array without axes."""
+    return Scalar(np.asarray(value).item())
 
 
 def _rotation(name: str, phase: Parameter) -> Box:

@@ -112,7 +112,7 @@ class _ToLambeqCircuit(_ToLambeq):
             case Swap():
                 return self.peer.SWAP
             case Scalar():
-                return self.peer.Scalar(node.value)
+                return self.peer.Scalar(evaluate(node @ Scalar(1.0)).item())
         gate = named_gate(node, self.peer, _phase, from_lambeq)
         if gate is None:
             return self.peer.Box(node.label, self.type(node.dom), self.type(node.cod), evaluate(node, dims=2))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, BadParameter, Option
 
 from cupcap.cli import options as o
-from cupcap.cli.console import warn_of_guesses
+from cupcap.cli.console import warn, warn_of_guesses
 from cupcap.cli.input import SentenceInput
 from cupcap.cli.output import report_output as r
 
@@ -134,8 +134,13 @@ def _both_ways(sentences: list[tuple[str, Diagram]], setup: o.ModelOptions, comp
 
     rows, guessed = [], list[str]()
     for name in compositions:
-        for (a, premise), (b, hypothesis) in sentences, sentences[::-1]:
-            found = library.entailment(premise, hypothesis, setup.model, name, on_guess=guessed.append)
-            rows.append({"composition": name, "premise": a, "hypothesis": b, **found})
+        try:
+            for (a, premise), (b, hypothesis) in sentences, sentences[::-1]:
+                found = library.entailment(premise, hypothesis, setup.model, name, on_guess=guessed.append)
+                rows.append({"composition": name, "premise": a, "hypothesis": b, **found})
+        except library.VanishedError as error:
+            if name == compositions[-1] and not rows:
+                raise
+            warn(f'Note: there are no rows for "{name}". {error}')
     warn_of_guesses(guessed)
     return Report([ReportTable("Degrees of entailment, from 0 to 1", {key: key.capitalize() for key in rows[0]}, rows)])

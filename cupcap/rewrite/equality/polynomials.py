@@ -8,7 +8,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Generator, Sum
 from cupcap.diagrams.hypergraph import Hypergraph
 from cupcap.diagrams.traversal import once
-from cupcap.rewrite.equality.coefficients import Coefficient, agree, coefficient_of, divide
+from cupcap.rewrite.equality.coefficients import Coefficient, agree, coefficient_of, divide, summable
 from cupcap.rewrite.equality.labelling import canonical_code
 from cupcap.rewrite.equality.monomials import plug, port_order
 from cupcap.rewrite.equality.refinement import Budget
@@ -26,6 +26,7 @@ def add_to(polynomial: Polynomial, number: int, coefficient: Coefficient) -> Non
     """Add a multiple of one monomial. The coefficient is a product of others, so it is zero only by underflow."""
     if not coefficient:
         raise OverflowError
+    coefficient = summable(coefficient)
     if agree(present := polynomial.get(number, 0), -coefficient):
         polynomial.pop(number, None)
     else:

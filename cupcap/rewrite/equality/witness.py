@@ -8,7 +8,7 @@ import numpy as np
 from opt_einsum.paths import ssa_greedy_optimize
 
 from cupcap.diagrams.hypergraph import Hypergraph
-from cupcap.rewrite.equality.coefficients import Coefficient, agree
+from cupcap.rewrite.equality.coefficients import Coefficient, agree, plain
 from cupcap.rewrite.equality.polynomials import Algebra, Polynomial
 
 # A prime with a square root of -1, small enough for a contraction's sums of products to fit in 64 bits.
@@ -79,7 +79,7 @@ class _RandomTensors:
         total: Any = 0
         for number, coefficient in polynomial.items():
             total = self._reduce(
-                total + self.read(coefficient) * self._contract(self.algebra.monomials[number], closed)
+                total + self.read(plain(coefficient)) * self._contract(self.algebra.monomials[number], closed)
             )
         return total
 

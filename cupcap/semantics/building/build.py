@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -74,22 +75,21 @@ def build(
     shards = WorkFolder(target.parent / f"{target.name}.building" if work is None else Path(work))
     files = _inputs([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     check_destination(output)
-    try:
-        with hire(workers, scheduler) as hired:
-            stages = _Stages(recipe, shards, hired, progress)
-            stages.read(files)
-            vocabulary, arrays = stages.learn()
-    except WorkerError as error:
-        raise WorkerError(f"{error} Run the same build again to resume it.") from error
-    except TinyCorpusError:
-        if work is None:
-            shards.remove()
-        raise
-    sizes = [{"name": file.name, "bytes": _size(file)} for file in files]
-    description = {"recipe": asdict(recipe), "corpus": {"tokens": vocabulary.tokens, "files": sizes}}
-    write_folder(output, description, arrays)
-    if work is None:
-        shards.remove()
+    with shards.temporarily() if work is None else nullcontext():
+        try:
+            with hire(workers, scheduler) as hired:
+                stages = _Stages(recipe, shards, hired, progress)
+                stages.read(files)
+                vocabulary, arrays = stages.learn()
+        except WorkerError as error:
+            raise WorkerError(f"{error} Run the same build again to resume it.") from error
+        except TinyCorpusError:
+            shards.is_spent = True
+            raise
+        sizes = [{"name": file.name, "bytes": _size(file)} for file in files]
+        description = {"recipe": asdict(recipe), "corpus": {"tokens": vocabulary.tokens, "files": sizes}}
+        write_folder(output, description, arrays)
+        shards.is_spent = True
     return GuessingData.open(output)
 
 

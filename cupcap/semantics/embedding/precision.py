@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cupcap.backends.contraction.tensors import RangeError
-from cupcap.errors import LimitError, TensorError
+from cupcap.errors import TensorError
 from cupcap.semantics.embedding.tensor_cache import narrowed
 from cupcap.semantics.sources import Array
 
@@ -26,7 +26,7 @@ def in_range(run: Callable[[Any], Array], outer: bool = False) -> Array:
     if rows is None or strayed:
         rows, strayed = _watched(run, np.float64)
         if rows is None or not _fit(rows, 1e-290 if strayed else 0):
-            raise LimitError(
+            raise RangeError(
                 "Composing this sentence takes numbers beyond the range of float64. Split it, scale the vectors, "
                 'or use a composition that multiplies less, such as "additive".'
             )

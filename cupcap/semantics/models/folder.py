@@ -5,6 +5,8 @@ import mmap
 import re
 import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ from numpy.typing import NDArray
 
 from cupcap.errors import FileError
 from cupcap.io.files import StrPath, reading, write_file
+from cupcap.io.locks import sharing
 
 FORMAT, VERSION = "cupcap model", 1
 DESCRIPTION = "model.json"
@@ -31,14 +34,24 @@ class Folder(Mapping[str, NDArray[Any]]):
         self.description = _read_description(self.path)
         self._checked: dict[str, NDArray[Any]] = {}
         try:
+            self._arrays = self._map()
             self._checksums = dict(self.description["checksums"])
-            if not _ARRAYS.fullmatch(name := self.description["arrays"]):
-                raise ValueError(f"{name!r} is not the name of a file of arrays")
-            self._arrays = _map_arrays(self.path / name)
             if self._arrays.keys() != self._checksums.keys():
                 raise ValueError(f"its arrays are not those that {DESCRIPTION} lists")
         except _DAMAGE as error:
             raise _damaged(self.path, error) from error
+
+    def _map(self) -> dict[str, NDArray[Any]]:
+        """Map the arrays. If a build has just replaced the model, and so deleted them, go on to the new one."""
+        while True:
+            if not _ARRAYS.fullmatch(name := self.description["arrays"]):
+                raise ValueError(f"{name!r} is not the name of a file of arrays")
+            try:
+                return _map_arrays(self.path / name)
+            except FileNotFoundError:
+                self.description = _read_description(self.path)
+                if self.description["arrays"] == name and not (self.path / name).exists():
+                    raise
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self._checked:
@@ -84,7 +97,10 @@ def is_model_file(path: Path) -> bool:
 
 
 def write_folder(path: StrPath, description: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
-    """Write a model. The one step that replaces an earlier model is the renaming of its description."""
+    """Write a model. The one step that replaces an earlier model is the renaming of its description.
+
+    Of several that are written at once, the last one stays.
+    """
     from hashlib import blake2b
 
     import safetensors.numpy
@@ -96,20 +112,25 @@ def write_folder(path: StrPath, description: Mapping[str, Any], arrays: Mapping[
     checksums = {name: _checksum(array) for name, array in sorted(stored.items())}
     whole = {"format": FORMAT, "version": VERSION, **description, "arrays": target.name, "checksums": checksums}
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        with sharing(folder, partial(_remove_unused_arrays, folder)):
+            # Windows does not replace a file that is mapped.
+            if not (target.exists() and target.read_bytes() == content):
+                write_file(target, content)
+            write_file(folder / DESCRIPTION, json.dumps(whole, indent=2) + "\n")
     except OSError as error:
-        raise FileError(f"Cannot make the folder {path}: {error.strerror}.") from error
-    in_use = target.exists()
-    write_file(target, content)
+        raise FileError(f"Cannot write to the folder {path}: {error.strerror}.") from error
+
+
+def _remove_unused_arrays(folder: Path) -> None:
+    """Delete the arrays that the description does not name, but for any that Windows keeps because they are mapped."""
     try:
-        write_file(folder / DESCRIPTION, json.dumps(whole, indent=2) + "\n")
+        used = _read_description(folder).get("arrays") if (folder / DESCRIPTION).exists() else None
     except FileError:
-        if not in_use:
-            target.unlink()
-        raise
+        return
     for file in folder.iterdir():
-        if _ARRAYS.fullmatch(file.name) and file != target:
-            file.unlink(missing_ok=True)
+        if _ARRAYS.fullmatch(file.name) and file.name != used:
+            with suppress(OSError):
+                file.unlink()
 
 
 def _compact(array: NDArray[Any]) -> NDArray[Any]:

@@ -235,6 +235,5 @@ def test_bad_arguments_are_named():
         equivalent(f, "f")
     with pytest.raises(LimitError, match="float cannot hold"):
         equivalent(1e-200 * (1e-200 * f), 1e-200 * (1e-200 * g))
-    with pytest.raises(LimitError, match="float cannot hold"):
-        equivalent(1e200 * f + 1e-200 * g, 1e200 * f + 2e-200 * g)
+    assert not equivalent(1e200 * f + 1e-200 * g, 1e200 * f + 2e-200 * g)
     assert gc.isenabled()
