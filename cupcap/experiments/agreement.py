@@ -103,8 +103,6 @@ def experiment(
             results[PEOPLE] = _resampled(task, people, bootstrap)
         tables += _tables(task, {"file": name, "kind": task.kind}, results, against)
         tables[-1].notes.extend(_notes(task, results, bootstrap))
-        if choices.get("default") == "default" != model.meanings.default:
-            tables[-1].notes.append(f"This model's default is {model.meanings.default}.")
     return Report(tables)
 
 

@@ -17,8 +17,7 @@ from cupcap.grammar.wirings import (
     negation,
     possessive_pronoun,
 )
-from cupcap.semantics.composing import baselines, clauses, verbs
-from cupcap.semantics.composing.default import default
+from cupcap.semantics.composing import baselines, clauses, default, verbs
 from cupcap.semantics.composing.expansion import Composition, checked_wirings
 from cupcap.semantics.composing.holistic import holistic
 from cupcap.semantics.composing.learnt import Learnt
@@ -78,7 +77,7 @@ COMPOSITIONS: dict[str, Composition] = {
     "regression": _learnt(Learnt("regression")),
     "regression-rank-1": _learnt(Learnt("regression", separate=True)),
     "skipgram": _learnt(Learnt("skipgram")),
-    "default": Composition(None, default, _is_grammatical),
+    "default": Composition((default.wiring,), default.read_out, _never, strands=default.strands),
     "cups": _ungrammatical(baselines.cups),
     "stairs": _ungrammatical(baselines.stairs),
 }
@@ -119,6 +118,8 @@ def configure(choice: Choice, modifiers: str, cubes: bool, wirings: Iterable[Wor
         if wirings:
             raise CupcapError("This composition ignores the grammar, so it cannot take wirings.")
         return composition
+    if composition.strands is not None:
+        return replace(composition, wirings=(*wirings, *composition.wirings))
     own = [
         replace(rule, cubes=False) if isinstance(rule, Verbs) and not cubes else rule for rule in composition.wirings
     ]

@@ -11,18 +11,14 @@ from numpy.typing import NDArray
 
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
-from cupcap.semantics.composing.default import MARK, MARKS, NOT, SLOTS, VERB, WORD
+from cupcap.semantics import maps
+from cupcap.semantics.composing import default
 from cupcap.semantics.composing.holistic import Phrase, holistic_role
 from cupcap.semantics.composing.learnt import CUBE_RANK, METHODS, SIDES, learnt_role
+from cupcap.semantics.numerals import numerals
 from cupcap.semantics.regression import Factors, rank_1
 
 Array = NDArray[Any]
-
-MARKING = 0.8
-"""How far a subject's mark moves each coordinate one way, and an object's the other."""
-
-NEGATED_EVERY = 8
-"""Negation reflects one in this many coordinates."""
 
 _BLOCK = 64
 
@@ -42,10 +38,6 @@ class Meanings(Protocol):
     @property
     def size(self) -> int:
         """The size of the space."""
-
-    @property
-    def default(self) -> str:
-        """The name of the composition to use when none is given."""
 
     def vector(self, word: str, pos: str | None) -> Array | None:
         """Return a word's vector, if it has one in exactly this spelling."""
@@ -69,8 +61,8 @@ class CorpusMeanings(Meanings, Protocol):
     def weighted(self, word: str, pos: str | None, is_verb: bool) -> Array | None:
         """Return a word's term in the default composition."""
 
-    def slot(self, verb: str, pos: str | None, side: int) -> Array:
-        """Return what a verb expects as its subject (0) or its object (1)."""
+    def slot(self, verb: str, pos: str | None, side: int) -> Array | None:
+        """Return what a verb expects as its subject (0) or its object (1), if anything."""
 
 
 Read = Callable[[Any, str, Box], Array | None]
@@ -200,21 +192,39 @@ def _learnt(method: str, kind: Phrase, meanings: CorpusMeanings, word: str, box:
     return np.pad(factors[leg], [(0, CUBE_RANK - len(factors[leg])), (0, 0)])
 
 
-def _weighted(is_verb: bool, meanings: CorpusMeanings, word: str, box: Box) -> Array | None:
-    return meanings.weighted(word, pos_of(box), is_verb)
+def _term(is_verb: bool, meanings: Any, word: str, box: Box) -> Array | None:
+    """A word's own part of the default composition. Vectors that come with no weights are weighed by word class."""
+    pos = pos_of(box)
+    for spelling in numerals(word):
+        if hasattr(meanings, "weighted"):
+            vector = meanings.weighted(spelling, pos, is_verb)
+        elif (vector := meanings.vector(spelling, pos)) is not None:
+            vector = maps.weighed(vector, word, pos)
+        if vector is not None:
+            return maps.term(vector, spelling)
+    lemma = lemma_of(box).lower()
+    if word != spellings(lemma_of(box), box.stem)[-1]:
+        return None
+    # Many files leave out function words, whose meaning is mostly grammar, and know a verb only by its triples.
+    if maps.is_function_word(lemma, pos):
+        return maps.term(maps.weighed(maps.signs(lemma, 0.5, meanings.size), lemma, pos), lemma)
+    for verb in (lemma, box.stem) if is_verb else ():
+        sums = [_one_argument(slot, meanings, verb, box) for slot in ("subjects", "objects")]
+        if found := [total for total in sums if total is not None]:
+            return maps.term(maps.weighed(np.sum(found, axis=0), lemma, pos), lemma)
+    return None
 
 
-def _slot(side: int, meanings: CorpusMeanings, verb: str, box: Box) -> Array:
-    return meanings.slot(verb, pos_of(box), side)
+def _head(meanings: Any, word: str, box: Box) -> Array:
+    return maps.head(meanings.vector(word, pos_of(box)) if hasattr(meanings, "slot") else None, meanings.size)
 
 
-def _mark(meanings: CorpusMeanings, name: str, box: Box) -> Array | None:
-    axes = np.arange(meanings.size)
-    if box == NOT:
-        return np.where(axes % NEGATED_EVERY == min(NEGATED_EVERY // 2, meanings.size - 1), -1.0, 1.0)
-    # The Thue-Morse signs share the first coordinates, which are the heaviest, evenly.
-    signs = (-1.0) ** np.bitwise_count(axes) * (1 if box == MARKS["subject"] else -1)
-    return (1 + MARKING * signs) / np.hypot(1, MARKING) if box in MARKS.values() else None
+def _slot(side: int, meanings: Any, verb: str, box: Box) -> Array:
+    return maps.slot(meanings.slot(verb, pos_of(box), side) if hasattr(meanings, "slot") else None, meanings.size)
+
+
+def _constant(make: Callable[[str, int], Array | None], meanings: Meanings, name: str, box: Box) -> Array | None:
+    return make(name, meanings.size)
 
 
 def _built(role: str, read: Read) -> tuple[str, Source]:
@@ -231,9 +241,13 @@ SOURCES: dict[str | None, Source] = {
     "objects": Source(partial(_one_argument, "objects"), "no triples whose object has a vector"),
     **dict(_built(holistic_role(kind), partial(_holistic, kind)) for kind in (None, *Phrase)),
     **dict(_built(learnt_role(how, kind), partial(_learnt, how, kind)) for how in METHODS for kind in Phrase),
-    **dict(_built(role, partial(_slot, side)) for side, role in enumerate(SLOTS.values())),
-    **dict(_built(role, partial(_weighted, role == VERB)) for role in (WORD, VERB)),
-    **dict([_built(MARK, _mark)]),
+    default.TERM: Source(partial(_term, False), "no vector"),
+    default.VERB_TERM: Source(partial(_term, True), "no vector"),
+    default.HEAD: Source(_head, "no vector"),
+    **{role: Source(partial(_slot, side), "no slot") for side, role in enumerate(default.SLOTS.values())},
+    default.LINK: Source(partial(_constant, maps.link), "no link"),
+    default.MARKER: Source(partial(_constant, maps.marker), "no link"),
+    default.FIXED: Source(partial(_constant, maps.fixed), "no fixed tensor"),
 }
 """The source of each role. Add an entry, and your wirings can use boxes of that role in every model."""
 

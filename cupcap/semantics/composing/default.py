@@ -1,140 +1,259 @@
-"""The default composition: a sum of small terms, one for each word and one for each verb with each argument."""
+"""The default composition: a functor under which a sentence is the sum of its words, each under its path's maps.
 
-from functools import cache, lru_cache, reduce
+A wire becomes `n @ k3`. In each coordinate of `n` it carries three numbers: 1, its phrase's vector, and a sign that
+marks the phrase's head. Thanks to the 1, adding one phrase to another is a bilinear map, called a link. A word's tensor
+is its own term and a link for each input, on one spider. A noun's wire has a third strand, to show its head to a verb.
+
+>>> [(box.name, box.role) for box in wiring(Word("hunt", Ty.parse("s @ n.l"))).boxes]
+[('hunt', 'verb term'), ('hunt', 'object slot'), ('OBJECT', 'link')]
+"""
+
+from collections.abc import Hashable, Sequence
+from functools import cache, reduce
+from itertools import count
 from operator import matmul
+from typing import TypeVar
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Cup, Spider, Sum, Word
-from cupcap.diagrams.types import Ty
+from cupcap.diagrams.functor import Functor
+from cupcap.diagrams.generators import Box, Generator, Spider, Word
+from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import DiagramError
-from cupcap.grammar.reading import Reading, read
-from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS
-from cupcap.semantics.composing.plain_boxes import linear
+from cupcap.grammar.joining import Piece, wire_up
+from cupcap.grammar.pregroup.order import is_coercion
+from cupcap.grammar.roles.heads import conjunct, is_clause, is_modifier
+from cupcap.grammar.roles.valency import guess_pos, valency
+from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS, is_among, is_negation
 from cupcap.semantics.composing.verbs import n
 
-WORD, VERB, MARK = "weighted", "weighted verb", "mark"
+k = Ty.bond(3)
+ONE, VECTOR, MARK = range(3)
+"""What a wire carries along `k`."""
+
+TERM, VERB_TERM, HEAD, LINK, MARKER, FIXED = "term", "verb term", "head", "link", "marker", "fixed"
 SLOTS = {"subject": "subject slot", "object": "object slot"}
 
-MARKS = {"subject": Word("SUBJ", n, MARK), "object": Word("OBJ", n, MARK)}
-NOT = Word("NOT", n, MARK)
+GAP = Word("GAP", k @ n, FIXED)
+"""A phrase of no words."""
+NOT = Word("NOT", k @ n, FIXED)
+"""The term of every negation."""
+ANY = Word("ANY", n, FIXED)
+"""A head that fits every verb as well as a typical argument does."""
+READ = Box("READ", k, UNIT, FIXED)
+"""Takes a phrase's vector off its wire."""
 
-UNFITTED, FITTED = 0.4, 0.75
-"""A verb's argument weighs `UNFITTED + FITTED * fit`, where a typical argument's fit is 1."""
+MODALS = frozenset({"can", "could", "may", "might", "must", "ought", "shall", "should", "will", "would"})
+_NEGATIVE = frozenset({"neither", "nor", "without"})
+_NEGATED = {"nobody": "one", "no-one": "one", "none": "one", "nothing": "thing", "nowhere": "place"}
+_PLAIN_JOINS = frozenset({"and", "&", ",", ";"})
 
-EXPECTED = 0.15
-"""The weight of what a verb expects in a slot, when the phrase stands for the thing that fills it."""
+_Part = TypeVar("_Part")
 
-_NOUN_TAGS = frozenset({None, "NOUN", "PROPN"})
-_KEPT = 1 << 15
-
-_Name = tuple[str, str, str | None]
-"""A word's name, lemma and part of speech."""
+strands = Functor(lambda basic: n @ k if is_clause(basic) else n @ k @ n)
+"""What becomes of types."""
 
 
-@linear
-def default(sentence: Diagram) -> Diagram:
-    """Add up the words, with subjects and objects marked, and weighted by how well they fit their verbs.
+@cache
+def link(name: str) -> Box:
+    """Return the box that takes a host and a dependent, and gives the host with the dependent added under its map."""
+    return Box(name.upper(), k @ k, k @ n, LINK)
 
-    >>> from cupcap import formula, parse
-    >>> formula(default(parse("old owls", {"old": "n @ n.l", "owls": "n"})))
-    'old + owls'
-    """
-    reading = words, links, verbs, roots = read(sentence)
-    if not words:
-        raise DiagramError("This composition is made of a sentence's words, but there are none.")
-    names = [(word.name, word.lemma, word.pos) for word in words]
-    acting, described = set(verbs), set(roots)
-    arguments = [link for link in links if link[1] in MARKS and link[0] in acting and names[link[2]][2] != "ADJ"]
-    marks = {at: relation for _, relation, at in reversed(arguments) if at not in described}
-    marks = {at: marks[head] for head, relation, at in links if relation == "modifier" and head in marks} | marks
-    negated, negations = _scope(reading)
 
-    fits, fitted = [], set()
-    for verb, relation, at in arguments:
-        if names[verb][2] == "AUX":
+def wiring(word: Word) -> Diagram | None:
+    """Return a word's tensor, as a state of type `strands(word.cod)`. A word with a role is already some tensor."""
+    if word.role is not None and not word.arguments:
+        return None
+    factors = _WordFactors(word)
+    if "conjunct" in factors.legs.labels and conjunct(word.cod) and not factors.legs.labels[factors.legs.head]:
+        factors.coordinate()
+    else:
+        factors.combine()
+    labels = [label for wire, own in zip(word.cod, factors.labels, strict=True) for label in _in_order(wire, own)]
+    return wire_up(strands(word.cod), labels, factors.pieces)
+
+
+def coercion(node: Generator) -> Diagram | None:
+    """A coercion hands its phrase on, and drops or supplies a head if only one of its types has one."""
+    if not is_coercion(node):
+        return None
+    ins, outs = (_in_order(ty, [*strands(ty)]) for ty in (node.dom, node.cod))
+    parts: list[Diagram] = [*map(Spider.between, ins, outs)]
+    parts += [Spider.between(wire, UNIT) for wire in ins[len(outs) :]]
+    parts += [ANY >> Spider.between(n, wire) for wire in outs[len(ins) :]]
+    return reduce(matmul, _in_order(node.dom, parts))
+
+
+def read_out(wired: Diagram) -> Diagram:
+    """Add up the phrases on a wired sentence's outputs, and take their vector. An argument that it lacks is a gap."""
+    if wired.dom:
+        raise DiagramError("The default composition needs a whole sentence or phrase, but the diagram has inputs.")
+    wires = wired.cod.wires
+    labels: list[Hashable] = [*range(len(wires))]
+    pieces: list[Piece] = [(wired, labels)]
+    total: Hashable = None
+    for leg, wire in enumerate(wires):
+        if not wire.rank:
             continue
-        if at in described:
-            fits.append(_expectation(names[verb], relation, verb in negated))
-        elif names[at][2] in _NOUN_TAGS:
-            fits.append(_fit(names[verb], relation, names[at], at in negated))
-            fitted.add(at)
-    heard = [at for at, word in enumerate(words) if not (at in negations or _is_silent(word, at in acting))]
-    terms = [
-        _word(names[at], at in acting, marks.get(at), at in negated, at in fitted) for at in heard or range(len(words))
-    ]
-    return Sum(terms + fits) if fits or len(terms) > 1 else terms[0]
+        labels[leg + 1 if wire.z % 2 else leg - 1] = "axis"
+        if wire.z % 2:
+            pieces.append((GAP, [leg, "axis"]))
+            if leg and labels[leg - 1] != "axis" and wires[leg - 1].z % 2:
+                pieces.append((ANY, [leg - 1]))
+        elif total is None:
+            total = leg
+        else:
+            pieces.append((link("conjunct"), [total, leg, ("sum", leg), "axis"]))
+            total = "sum", leg
+    if total is None:
+        raise DiagramError("The default composition needs a sentence or a phrase, but the diagram gives none.")
+    return wire_up(n, ["axis"], [*pieces, (READ, [total])])
 
 
-def _is_silent(word: Word, is_verb: bool) -> bool:
-    """Whether a word is an article, an auxiliary or punctuation. A lexicon's words are told by name and type."""
-    if (pos := word.pos) is not None:
-        return pos == "AUX" or pos == "PUNCT" or (pos == "DET" and word.lemma.lower() in DETERMINERS)
-    name = word.name.lower()
-    return word.n_out > 1 and (name in DETERMINERS or (name in AUXILIARIES and not is_verb))
+def _in_order(wire: Ty, parts: list[_Part]) -> list[_Part]:
+    """An odd adjoint reverses the strands."""
+    return parts[::-1] if wire.z % 2 else parts
 
 
-def _scope(reading: Reading) -> tuple[set[int], set[int]]:
-    """Return the words that are negated an odd number of times, and the negations.
+class _WordFactors:
+    """A word's boxes, and a label for each strand of each of its legs: the axis, the phrase's bond, and any head."""
 
-    A negation of a verb, or of one of its arguments, covers the verb and all that hangs from it.
-    """
-    negations = {at: head for head, relation, at in reading.links if relation == "negation"}
-    negated: set[int] = set()
-    if negations:
-        below: dict[int, list[int]] = {}
-        for head, _, at in reading.links:
-            below.setdefault(head, []).append(at)
-        verbs = set(reading.verbs)
-        verb_of = {at: head for head, _, at in reading.links if head in verbs and at not in verbs}
-        for head, relation, _ in reading.links:
-            if relation == "negation":
-                covered, pending = set(), [verb_of.get(head, head)]
-                while pending:
-                    if (at := pending.pop()) not in covered:
-                        covered.add(at)
-                        pending += below.get(at, ())
-                negated ^= covered
-    return negated, set(negations)
+    def __init__(self, word: Word) -> None:
+        self.word, self.legs, self.pos = word, valency(word), word.pos or guess_pos(word)
+        self.pieces: list[Piece] = []
+        self.labels: list[list[Hashable]] = [
+            ["axis", leg, ("head", leg)][: len(strands(wire))] for leg, wire in enumerate(word.cod)
+        ]
+        self._bonds = count(word.n_out)
 
+    def coordinate(self) -> None:
+        """Add the conjuncts. A shared argument goes to the first, and modifiers act one after the other."""
+        legs = self.legs
+        flow = {leg: sources for leg, sources in enumerate(legs.flow) if sources}
+        first, second = flow.pop(legs.head)
+        head: int | Word = ANY
+        if len(x := conjunct(self.word.cod)) == 2 and is_modifier(x):
+            (to_first, (host,)), (to_second, _) = flow.items()
+            self._give(to_second, host, host)
+            self._give(to_first, second, second)
+            bond = head = first
+        else:
+            passed = set()
+            for leg, (source, *other) in flow.items():
+                if other:
+                    self._give(leg, self._joined(link("conjunct"), source, *other))
+                elif source in passed:
+                    self._give(leg, self._state(GAP))
+                else:
+                    self._give(leg, source, source)
+                    passed.add(source)
+            if is_among(self.word, _NEGATIVE):
+                second = self._negated(second)
+            bond = self._joined(link("conjunct"), first, second)
+        if self.pos != "PUNCT" and not is_among(self.word, _PLAIN_JOINS):
+            bond = self._joined(link("connective"), bond, self._state(self._own(k @ n, TERM)))
+        self._give(legs.head, bond, head)
 
-@lru_cache(_KEPT)
-def _word(name: _Name, is_verb: bool, mark: str | None, negated: bool, fitted: bool) -> Diagram:
-    word = _box(name, n, VERB if is_verb else WORD)
-    return _filled(_marked(UNFITTED if fitted else 1, mark, negated), word) if mark or negated else word
+    def combine(self) -> None:
+        """Add the word's arguments to its term, and then all that to its host."""
+        word, legs, host = self.word, self.legs, self.legs.host
+        arguments = self._fill_gaps()
+        negates = is_negation(word) or is_among(word, _NEGATIVE)
+        if (negates or self._is_silent()) and len(arguments) + (host is not None) == 1 and not legs.is_verb:
+            only = arguments[0] if host is None else host
+            self._give(legs.head, self._negated(only) if negates else only, only)
+            return
+        if len(arguments) == 1 and self._is_relative_pronoun():
+            bond = arguments[0]
+        else:
+            lemma = _NEGATED.get(word.lemma.lower()) if word.pos != "PROPN" else None
+            bond = self._state(self._own(k @ n, VERB_TERM if self.pos == "VERB" else TERM, lemma))
+            for leg in arguments:
+                bond = self._joined(self._argument(leg), bond, leg)
+            if negates or lemma:
+                bond = self._negated(bond)
+        if host is not None:
+            self._give(legs.head, self._joined(link(self._attachment(arguments)), host, bond), host)
+        elif word.pos in (None, "NOUN") and word.n_out == 1 and word.lemma.lower() not in _NEGATED:
+            self._give(legs.head, bond, self._own(n, HEAD))
+        else:
+            self._give(legs.head, bond)
 
+    def _fill_gaps(self) -> list[int]:
+        """Give each spare output an input or a gap, and return the inputs that are left as arguments.
 
-@lru_cache(_KEPT)
-def _fit(verb: _Name, relation: str, noun: _Name, negated: bool) -> Diagram:
-    word = _box(noun, n, WORD)
-    return _filled(_fitting(relation, negated), _box(verb, n.l, SLOTS[relation]), word, word)
+        A phrase cannot be copied. So a relative pronoun keeps its noun, and "wants" its subject, and both leave a gap.
+        """
+        legs = self.legs
+        left = dict.fromkeys(leg for leg in legs.inputs if leg not in (legs.host, legs.head))
+        for leg, sources in enumerate(legs.flow):
+            if leg == legs.head or legs.labels[leg]:
+                continue
+            if sources and sources[0] in left and (legs.labels[sources[0]] == "host" or self.pos != "VERB"):
+                del left[sources[0]]
+                self._give(leg, sources[0], sources[0])
+            else:
+                self._give(leg, self._state(GAP))
+        return [*left]
 
+    def _own(self, ty: Ty, role: str, lemma: str | None = None) -> Word:
+        word = self.word
+        return Word(word.name, ty, role, lemma or word.lemma, word.pos, word.span)
 
-def _expectation(verb: _Name, relation: str, negated: bool) -> Diagram:
-    return _filled(_marked(EXPECTED, None, negated), _box(verb, n, SLOTS[relation]))
+    def _state(self, box: Word) -> int:
+        self.pieces.append((box, [bond := next(self._bonds), "axis"]))
+        return bond
 
+    def _joined(self, box: Box, host: int, dependent: int) -> int:
+        self.pieces.append((box, [host, dependent, bond := next(self._bonds), "axis"]))
+        return bond
 
-@lru_cache(_KEPT)
-def _box(name: _Name, ty: Ty, role: str) -> Word:
-    return Word(name[0], ty, role, name[1], name[2])
+    def _negated(self, bond: int) -> int:
+        return self._joined(link("negation"), bond, self._state(NOT))
 
+    def _give(self, leg: int, bond: int, head: int | Word = ANY) -> None:
+        """Put a phrase on an output, with the head of one of the inputs, or with a head of its own."""
+        labels = self.labels[leg]
+        labels[1] = bond
+        if len(labels) == 2:
+            return
+        if isinstance(head, int) and len(self.labels[head]) > 2:
+            labels[2] = "head", head
+        else:
+            self.pieces.append((head if isinstance(head, Word) else ANY, labels[2:]))
 
-@cache
-def _marked(weight: float, mark: str | None, negated: bool) -> Diagram:
-    """A word on a spider with its marks."""
-    factors: list[Diagram] = [Word("word", n), *([MARKS[mark]] if mark else []), *([NOT] if negated else [])]
-    term = reduce(matmul, factors) >> Spider(n, len(factors), 1) if len(factors) > 1 else factors[0]
-    return term if weight == 1 else weight * term
+    def _is_silent(self) -> bool:
+        word = self.word
+        if self.pos in ("PUNCT", "CCONJ") or is_among(word, DETERMINERS):
+            return True
+        if self.pos == "AUX" or (word.pos in (None, "PART") and is_among(word, AUXILIARIES)):
+            return not is_among(word, MODALS)
+        return word.lemma.lower() in ("by", "that") and word.pos in (None, "ADP", "SCONJ")
 
+    def _is_relative_pronoun(self) -> bool:
+        word, legs = self.word, self.legs
+        on_noun = legs.host is not None and not is_clause(word.cod[legs.head])
+        return on_noun and "clause" in legs.labels and word.pos in (None, "PRON") and word.n_out > 3
 
-@cache
-def _fitting(relation: str, negated: bool) -> Diagram:
-    """A marked argument, beside the number that says how well it fits its verb's slot."""
-    return (Word("slot", n.l) @ Word("word", n) >> Cup(n.l, n)) @ _marked(FITTED, relation, negated)
+    def _argument(self, leg: int) -> Box:
+        """Return the link that takes an argument. A verb first scales its subject or object by how well it fits."""
+        label = self.legs.labels[leg]
+        if self.legs.host is not None and not self.legs.is_verb:
+            return Box(self.word.lemma.lower(), k @ k, k @ n, MARKER)
+        if self.pos == "VERB" and label in SLOTS and len(self.labels[leg]) > 2:
+            self.pieces.append((self._own(k @ n, SLOTS[label]), self.labels[leg][1:]))
+        return link("predicate" if self.pos == "AUX" and label != "subject" else label)
 
-
-def _filled(pattern: Diagram, *words: Word) -> Diagram:
-    """Put words in the place of a pattern's first boxes. Sharing its wiring saves most of the cost of a new term."""
-    nodes = list(pattern.net.nodes)
-    for node, word in zip(pattern.wiring.nodes, words, strict=False):
-        nodes[node] = word
-    return pattern.with_nodes(nodes)
+    def _attachment(self, arguments: Sequence[int]) -> str:
+        """Name the link that adds a modifier to its host."""
+        legs, ty = self.legs, self.word.cod
+        on_clause = is_clause(ty[legs.head])
+        if not on_clause and (legs.is_verb or self._is_relative_pronoun()):
+            is_object = "host-object" in legs.labels or (not legs.is_verb and ty[2].z == -2)
+            return "object relative" if is_object else "subject relative"
+        if legs.is_verb or (arguments and "clause" in legs.labels):
+            return "subordinate"
+        if arguments:
+            return "oblique" if on_clause else "nominal"
+        if on_clause:
+            return "adverb"
+        return "compound" if self.pos in ("NOUN", "PROPN") else "adjective"

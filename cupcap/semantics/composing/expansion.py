@@ -1,10 +1,11 @@
 """What a composition is, and how it turns a sentence into a diagram of the tensors that it needs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.functor import Functor
 from cupcap.diagrams.generators import Generator, Spider, Sum, Word
 from cupcap.diagrams.traversal import nested, once
 from cupcap.diagrams.types import Ty
@@ -13,9 +14,10 @@ from cupcap.grammar.pregroup.order import is_coercion
 from cupcap.grammar.roles.heads import is_clause
 from cupcap.grammar.roles.valency import is_verb, valency
 from cupcap.grammar.wirings import WordWiring, first_wiring, is_coordinator
+from cupcap.semantics.composing.default import coercion
 from cupcap.semantics.composing.expanded import expanders, marked, require_expanded_by
 from cupcap.semantics.composing.plain_boxes import is_plain
-from cupcap.semantics.composing.strands import Wired, wire_in
+from cupcap.semantics.composing.strands import Wired, wire_evenly, wire_in
 from cupcap.semantics.composing.verbs import one_space
 
 
@@ -24,7 +26,8 @@ class Composition:
     """A way to compose: each word goes to the first of `wirings` that applies, and then `construct` does the rest.
 
     A word that no wiring takes stays a tensor of its type, and so does a factor, or a word with parameters or data.
-    Every wire becomes `n` (Eq 7), unless `wirings` is `None`, which hands `construct` the sentence as it is.
+    Every wire becomes `n` (Eq 7) or its `strands`, unless `wirings` is `None`, which hands `construct` the sentence
+    as it is.
 
     >>> from cupcap import Ty, expand
     >>> halved = Composition(construct=lambda sentence: 0.5 * sentence)
@@ -41,6 +44,8 @@ class Composition:
     """
     name: str = "custom"
     """What the boxes that it makes say in their `expanded_by`. An entry of `COMPOSITIONS` goes by its key."""
+    strands: Functor | None = None
+    """What becomes of types, if not `n`. The wirings then give those types, and a node that none takes is refused."""
 
     def __post_init__(self) -> None:
         if self.wirings is not None:
@@ -72,8 +77,21 @@ class Composition:
             )
         return diagram
 
-    def wire(self, word: Word) -> Wired:
-        """Return what takes the place of one word."""
+    def wire(self, node: Generator) -> Wired:
+        """Return what takes the place of one word, or of any other node that is no routing."""
+        if self.strands is None:
+            return self._wire_word(node) if isinstance(node, Word) else _wire_node(node)
+        if isinstance(node, Word) and node.cod and is_plain(node) and not (node.sides or node.is_conjugate):
+            image = first_wiring(self.wirings or (), node)
+        else:
+            image = self.strands(node) if isinstance(node, Sum) else coercion(node)
+        return Wired(node if image is None else image, 0)
+
+    def assemble(self, diagram: Diagram, wired: Sequence[Wired], merge: bool = False) -> Diagram:
+        """Put each of `wired` in the place of one of `diagram.wiring.boxes`."""
+        return wire_in(diagram, wired, merge) if self.strands is None else wire_evenly(diagram, wired, self.strands)
+
+    def _wire_word(self, word: Word) -> Wired:
         if not word.cod:
             return Wired(word, 0)
         if word.is_conjugate:
@@ -101,10 +119,10 @@ class Composition:
             # A sum is as wide as its terms turn out, where any other node keeps its own legs.
             if isinstance(node, Sum) and node.terms:
                 return Wired(Sum(map(of_diagram, node.terms)), node.n_in)
-            return wire_node(node.holding([*map(of_diagram, node.inside)]))
+            return self.wire(node.holding([*map(of_diagram, node.inside)]))
 
         def of_diagram(part: Diagram, merge: bool = False) -> Diagram:
-            return wire_in(part, [*map(of_node, part.wiring.boxes)], merge)
+            return self.assemble(part, [*map(of_node, part.wiring.boxes)], merge)
 
         return of_diagram(diagram, merge)
 
@@ -116,7 +134,7 @@ def checked_wirings(wirings: Iterable[WordWiring]) -> tuple[WordWiring, ...]:
     raise CupcapError("Wirings are a list of functions from a word to a diagram, or to None where they do not apply.")
 
 
-def wire_node(node: Generator) -> Wired:
+def _wire_node(node: Generator) -> Wired:
     """A node that is no word keeps its tensor, except that a coercion does nothing where all types share a space."""
     if is_coercion(node):
         return Wired(Spider.between(one_space(node.dom), one_space(node.cod)), 1, (0, 1))

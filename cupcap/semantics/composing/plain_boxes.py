@@ -47,10 +47,10 @@ def linear(construct: _Construction) -> _Construction:
         if isinstance(sentence, str):
             return construct(sentence)
         require_diagrams("A composition", sentence)
-        _refuse(first_special(sentence))
+        refuse(first_special(sentence))
         if _USUAL.issuperset(map(type, sentence.net.nodes)):
             return construct(sentence)
-        _refuse(next(filter(_is_unread, nested(sentence)), None))
+        refuse(next(filter(_is_unread, nested(sentence)), None))
         check_extent(sentence, "this sum of sentences", 'Use a composition that keeps sums, such as "copy-subject".')
         terms = distributed_terms(sentence)
         if any(term.wiring.shape.loops() for term in terms):
@@ -65,7 +65,8 @@ def _is_unread(node: Generator) -> bool:
     return isinstance(node, Box) and not isinstance(node, Word) and not is_coercion(node)
 
 
-def _refuse(node: Generator | None) -> None:
+def refuse(node: Generator | None) -> None:
+    """Refuse a node, if there is one, that a composition of words would lose."""
     if node is not None:
         raise DiagramError(
             f'This composition reads only the names of words, so it would lose "{node.label}", which is more than a '

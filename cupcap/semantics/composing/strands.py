@@ -18,6 +18,7 @@ from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.grammar.joining import wire_up
 from cupcap.grammar.wirings import relative_kind
+from cupcap.semantics.composing.plain_boxes import refuse
 from cupcap.semantics.composing.verbs import n, one_space
 
 
@@ -56,6 +57,32 @@ def wire_in(diagram: Diagram, wired: Sequence[Wired], merge: bool = False) -> Di
         return whole
     width = wide[net.outputs[0]]
     return wire_up(n**width, range(width), [(whole, [*range(width)] * len(net.cod))])
+
+
+def wire_evenly(diagram: Diagram, wired: Sequence[Wired], strands: Functor) -> Diagram:
+    """Replace each of `diagram.wiring.boxes`, where a wire's strands follow from its type alone."""
+    net = diagram.net
+    offsets = list(accumulate((len(strands(ty)) for ty in net.types()), initial=0))
+
+    def of(wires: Iterable[int]) -> list[int]:
+        return [strand for wire in wires for strand in range(offsets[wire], offsets[wire + 1])]
+
+    if diagram.wiring.shape.loops():
+        raise DiagramError("This composition reads only the names of words, so it would lose a closed loop.")
+    images = dict(zip(diagram.wiring.nodes, wired, strict=True))
+    parts: list[Part] = []
+    for index, (node, ins, outs) in enumerate(net.legs()):
+        image = images[index].image if index in images else _retyped(strands, node)
+        if index in images and (image.dom, image.cod) != (strands(node.dom), strands(node.cod)):
+            refuse(node)
+        origin = net.origin(index) or (Origin(node.name, index) if isinstance(node, Word) else None)
+        parts.append((image, of(ins), of(outs), origin))
+    return Diagram.wired(strands(net.dom), of(range(len(net.dom))), parts, of(net.outputs))
+
+
+@lru_cache(maxsize=1 << 12)
+def _retyped(strands: Functor, node: Generator) -> Diagram:
+    return strands(node)
 
 
 def _widths(diagram: Diagram, wired: Sequence[Wired], merged: Sequence[int]) -> list[int]:

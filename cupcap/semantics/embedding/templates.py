@@ -16,9 +16,9 @@ from cupcap.diagrams.traversal import substitute
 from cupcap.errors import CupcapError
 from cupcap.rewrite.normal_form import normal_form
 from cupcap.semantics.composing.blanks import UNKNOWN, Blank, Gap, spaced, words_of
-from cupcap.semantics.composing.expansion import Composition, wire_node
+from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.composing.plain_boxes import first_special, is_plain
-from cupcap.semantics.composing.strands import Wired, wire_in
+from cupcap.semantics.composing.strands import Wired
 from cupcap.semantics.embedding.tensor_cache import TensorCache, identity, is_vector
 from cupcap.semantics.sources import lemma_of
 
@@ -134,10 +134,7 @@ class Templates:
 
     def _new_entry(self, box: Box) -> Entry:
         composition = self.composition
-        if composition.wirings is None:
-            wired = Wired(box, 0)
-        else:
-            wired = composition.wire(box) if isinstance(box, Word) else wire_node(box)
+        wired = Wired(box, 0) if composition.wirings is None else composition.wire(box)
         tag = box.pos if composition.construct and isinstance(box, Word) else None
         # A construction may read the name of any box that is no word.
         reads = composition.construct and composition.reads_name
@@ -174,7 +171,7 @@ class Templates:
                 at = dict(zip(sentence.wiring.nodes, [wired.image for wired in images], strict=True))
                 expanded = sentence.with_nodes([at.get(index, node) for index, node in enumerate(sentence.net.nodes)])
             else:
-                expanded = wire_in(sentence, images, merge=True)
+                expanded = self.composition.assemble(sentence, images, merge=True)
             expanded = normal_form(self.composition.finish(expanded))
         except CupcapError:
             # The error speaks of blanks. Expanding the sentence itself gives the same one with its words.

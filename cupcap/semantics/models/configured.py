@@ -1,6 +1,5 @@
 """A composition as a model applies it: with vectors for modifiers, and leaving alone what is already expanded."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from cupcap.diagrams.diagram import Diagram
@@ -25,17 +24,20 @@ class ModelComposition(Composition):
         """Put a vector on a spider where `expand` gave a modifier the tensor of its type, which no model has."""
         return substitute(super().resumed(expanded) if self.is_asked else expanded, _as_vector)
 
+    def _expanded(self, diagram: Diagram, merge: bool) -> Diagram:
+        """Leave a diagram of the model's tensors as it is, in place of reading them as loose words."""
+        reads_words = self.wirings is None or self.strands is not None
+        if reads_words and any(box.role and box.role in SOURCES for box in diagram.boxes):
+            return diagram
+        return super()._expanded(diagram, merge)
 
-def for_model(choice: Choice | None, own: str) -> ModelComposition:
-    """Look up the composition that a model whose own is `own` was asked for."""
+
+def for_model(choice: Choice | None) -> ModelComposition:
+    """Look up the composition that a model was asked for."""
     is_asked = not (choice is None or (isinstance(choice, str) and canonical(choice) == "default"))
-    chosen = configure(choice if choice and is_asked else own, "vectors", cubes=False)
-    wirings, construct = chosen.wirings, chosen.construct
-    if wirings is not None:
-        wirings = _tensor_word, *wirings
-    elif construct is not None:
-        construct = _UnlessTensors(construct)
-    return ModelComposition(**vars(chosen) | {"wirings": wirings, "construct": construct}, is_asked=is_asked)
+    chosen = configure(choice if choice and is_asked else "default", "vectors", cubes=False)
+    wirings = chosen.wirings if chosen.wirings is None or chosen.strands else (_tensor_word, *chosen.wirings)
+    return ModelComposition(**vars(chosen) | {"wirings": wirings}, is_asked=is_asked)
 
 
 def _as_vector(node: Generator) -> Diagram | None:
@@ -58,14 +60,3 @@ def _as_vector(node: Generator) -> Diagram | None:
 def _tensor_word(word: Word) -> Word | None:
     """The wiring that leaves a word as it is if its role makes it one of the model's tensors."""
     return word if word.role is not None and word.role in SOURCES else None
-
-
-@dataclass(frozen=True)
-class _UnlessTensors:
-    """A construction that leaves a diagram of the model's tensors as it is, in place of reading them as loose words."""
-
-    construct: Callable[[Diagram], Diagram]
-
-    def __call__(self, diagram: Diagram) -> Diagram:
-        has_tensors = any(box.role and box.role in SOURCES for box in diagram.boxes)
-        return diagram if has_tensors else self.construct(diagram)

@@ -65,7 +65,7 @@ class Model:
     def __init__(self, meanings: Meanings) -> None:
         if isinstance(meanings, str | PathLike):
             raise CupcapError("To open a saved model, use Model.load(path).")
-        if not all(hasattr(meanings, member) for member in ("size", "default", "vector", "triples", "guess")):
+        if not all(hasattr(meanings, member) for member in ("size", "vector", "triples", "guess")):
             raise CupcapError(
                 f"A model cannot be made of a {type(meanings).__name__}. Use Model.load or Model.from_files."
             )
@@ -175,7 +175,7 @@ class Model:
     def expand(self, diagram: Diagram, composition: Choice | None = None) -> Diagram:
         """Return the diagram whose value is a parsed sentence's row."""
         require_diagrams("expand", diagram)
-        return Binding(self._cache).adder()(for_model(composition, self.meanings.default)(diagram, merge=True))
+        return Binding(self._cache).adder()(for_model(composition)(diagram, merge=True))
 
     def tensors(self, expanded: Diagram) -> dict[Box, Array]:
         """Return the tensor of each box of an expanded diagram, ready for `evaluate`."""
@@ -220,7 +220,7 @@ class Model:
         most: int = _CHUNK_WITH_LEXICON,
     ) -> Iterator[tuple[int, list[Chunk]]]:
         """Check the options at once. Then lazily give a chunk of each stream, with the index of its first sentence."""
-        composition = for_model(choice, self.meanings.default)
+        composition = for_model(choice)
         lexicon = None if words is None else Lexicon.of(words)
         if lexicon is not None and pin:
             lexicon, pin = lexicon.pinned(pin), None

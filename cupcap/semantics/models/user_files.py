@@ -96,8 +96,6 @@ class _Rows(dict[str, int]):
 class UserFiles:
     """The `Meanings` of `Model.from_files`. It guesses nothing."""
 
-    default = "copy-subject"
-
     def __init__(self, vectors: StrPath, triples: StrPath | None) -> None:
         for path in (vectors,) if triples is None else (vectors, triples):
             if not isinstance(path, str | PathLike):

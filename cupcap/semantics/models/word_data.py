@@ -62,8 +62,6 @@ class WordData:
     (300, 'mouse')
     """
 
-    default = "default"
-
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self._tables: dict[str, VectorTable] = {}
@@ -186,10 +184,10 @@ class WordData:
         vector = self.vectors(place, reading)
         return vector * (float(self.folder["weights"][place]) / (math.sqrt(vector @ vector) or 1))
 
-    def slot(self, verb: str, pos: str | None, side: int) -> Floats:
+    def slot(self, verb: str, pos: str | None, side: int) -> Floats | None:
         """Return the vector whose product with a noun's says how well it fits as a verb's subject (0) or object (1)."""
         row = self._slot_rows.get(self.place(verb, pos, VERB))
-        return np.zeros(self.size, np.float32) if row is None else self.table("slots")[2 * row + side]
+        return None if row is None else self.table("slots")[2 * row + side]
 
     def guess(self, box: Box) -> Array | None:
         """Offer no stand-in, since the folder holds none."""

@@ -1,0 +1,156 @@
+"""The numbers in the default composition's boxes. Each map is diagonal: a gain, and a change of some signs.
+
+A link adds a dependent `x` to a host `h` whose head has the mark `m`, giving `h + map ⊙ (α + β m) ⊙ x`.
+
+>>> host, dependent = term(np.array([1.0, 0.0]), "owl"), term(np.array([0.0, 2.0]), "hawk")
+>>> np.einsum("ai,bi,abci->ci", host, dependent, link("CONJUNCT", 2))[VECTOR].tolist()
+[1.0, 2.0]
+"""
+
+from hashlib import shake_128
+from math import ceil
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cupcap.semantics.composing.default import ANY, GAP, MARK, MODALS, NOT, ONE, READ, VECTOR
+
+_Floats = NDArray[np.float32]
+
+
+class Map(NamedTuple):
+    """What a link does to its dependent."""
+
+    gain: float = 1
+    pattern: str = ""
+    """Names an order of the coordinates. Maps of one pattern change the same signs, as far as the lesser goes."""
+    share: float = 0
+    """The share of the coordinates whose signs it changes."""
+    bound: float = 0
+    """The share of the dependent's squared length that is multiplied by the mark of its host."""
+
+
+MAPS = {
+    "SUBJECT": Map(1, "subject", 0.1, 0.1),
+    "OBJECT": Map(1, "object", 0.15),
+    "PREDICATE": Map(),
+    "COMPLEMENT": Map(),
+    "CLAUSE": Map(1, "clause", 0.1),
+    "SUBORDINATE": Map(1, "clause", 0.15),
+    "OBLIQUE": Map(0.8, "object", 0.1),
+    "NOMINAL": Map(0.9, "object", 0.05),
+    "SUBJECT RELATIVE": Map(0.8, "object", 0.15),
+    "OBJECT RELATIVE": Map(0.8),
+    "ADJECTIVE": Map(0.8, bound=0.6),
+    "COMPOUND": Map(0.9, bound=0.3),
+    "ADVERB": Map(0.7),
+    "CONJUNCT": Map(),
+    "CONNECTIVE": Map(),
+}
+MARKER_SHARE = 0.12
+"""The share of signs that a preposition or a conjunction changes in its phrase. Each has its own pattern."""
+NEGATED_SHARE, NOT_LENGTH = 0.12, 0.6
+FIT, TYPICAL_FIT = 0.45, 0.8
+"""A verb scales an argument by `1 + FIT * (fit - TYPICAL_FIT)`, where `fit` is the product of its slot and the head."""
+FUNCTION_WEIGHT = 0.4
+"""The length of a function word's term, where the vectors come with no weights. Any other word's is 1."""
+
+_FUNCTION_TAGS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
+_FUNCTION_WORDS = MODALS | {"be", "is", "are", "was", "were", "or", "nor", "but"}
+_SAME_MARKER = {"'s": "of", "’s": "of", "'": "of", "’": "of"}
+
+
+def signs(pattern: str, share: float, size: int) -> _Floats:
+    """Return ones, with -1 in a share of the places. The places depend only on the pattern's letters and the size."""
+    order = np.frombuffer(shake_128(pattern.encode(errors="surrogatepass")).digest(2 * size), "<u2").argsort(
+        stable=True
+    )
+    flipped = np.ones(size, np.float32)
+    flipped[order[: ceil(round(share * size, 6))]] = -1
+    return flipped
+
+
+def is_function_word(word: str, pos: str | None) -> bool:
+    """Whether a word is of a closed class."""
+    return pos in _FUNCTION_TAGS or (pos is None and word.lower() in _FUNCTION_WORDS)
+
+
+def weighed(vector: NDArray[Any], word: str, pos: str | None) -> NDArray[Any]:
+    """Give a vector the length of its word's class."""
+    scaled = np.asarray(vector) / (np.abs(vector).max() or 1)
+    weighted: NDArray[Any] = scaled / (np.linalg.norm(scaled) or 1)
+    return FUNCTION_WEIGHT * weighted if is_function_word(word, pos) else weighted
+
+
+def term(vector: NDArray[Any], word: str) -> NDArray[Any]:
+    """Return a word alone, as a phrase: ones, its vector and its mark."""
+    return np.array([np.ones_like(vector), vector, signs(f"mark {word.lower()}", 0.5, len(vector))])
+
+
+def link(name: str, size: int) -> _Floats | None:
+    """Return the tensor of a link, with the axes of the host, the dependent, the result and the coordinate."""
+    if name == "NEGATION":
+        return _link(size, host=signs("not", NEGATED_SHARE, size))
+    if name == "RECIPIENT":
+        # "Give her a book" is "give a book to her".
+        return _link(size, _diagonal(MAPS["OBLIQUE"], size) * signs("to", MARKER_SHARE, size), MAPS["OBLIQUE"].bound)
+    if name not in MAPS:
+        return None
+    tensor = _link(size, _diagonal(MAPS[name], size), MAPS[name].bound)
+    if name == "CONJUNCT":
+        tensor[MARK, ONE, MARK] = tensor[ONE, MARK, MARK] = 0.5
+    return tensor
+
+
+def marker(word: str, size: int) -> _Floats:
+    """Return the link from a preposition or a conjunction to its phrase."""
+    return _link(size, signs(_SAME_MARKER.get(word, word), MARKER_SHARE, size))
+
+
+def _diagonal(of: Map, size: int) -> _Floats:
+    return np.float32(of.gain) * signs(of.pattern, of.share, size)
+
+
+def _link(size: int, dependent: _Floats | int = 1, bound: float = 0, host: _Floats | int = 1) -> _Floats:
+    tensor = np.zeros((3, 3, 3, size), np.float32)
+    tensor[ONE, ONE, ONE] = tensor[MARK, ONE, MARK] = 1
+    tensor[VECTOR, ONE, VECTOR] = host
+    tensor[ONE, VECTOR, VECTOR] = (1 - bound) ** 0.5 * dependent
+    tensor[MARK, VECTOR, VECTOR] = bound**0.5 * dependent
+    return tensor
+
+
+def head(vector: NDArray[Any] | None, size: int) -> _Floats:
+    """Return what a verb's slot sees of a noun: its direction or, in the last coordinate but one, that it has none.
+
+    The last coordinate brings the sum to 1, so that a word with no use for a head can discard it with a spider.
+    """
+    seen = np.zeros(size, np.float32)
+    if size > 2 and vector is None:
+        seen[-2] = 1
+    elif vector is not None:
+        seen[:-2] = vector[:-2] / (np.linalg.norm(vector) or 1)
+    seen[-1] = 1 - seen.sum()
+    return seen
+
+
+def slot(expected: NDArray[Any] | None, size: int) -> _Floats:
+    """Return the map from an argument's head to the scale of each thing on its wire. Only the vector's is not 1."""
+    scales = np.ones((3, size), np.float32)
+    if expected is not None and size > 2:
+        scales[VECTOR] -= FIT * TYPICAL_FIT
+        scales[VECTOR, :-2] += FIT * expected[:-2]
+        scales[VECTOR, -2] = 1
+    return scales
+
+
+def fixed(name: str, size: int) -> _Floats | None:
+    """Return the tensor of `GAP`, `NOT`, `ANY` or `READ`."""
+    rows = np.eye(3, dtype=np.float32)
+    gap = np.outer(rows[ONE], np.ones(size, np.float32))
+    # `NOT` lies where negation changes the signs, so a second negation takes it away.
+    negated = signs("not", NEGATED_SHARE, size) < 0
+    vector = negated * signs("NOT", 0.5, size) * np.float32(NOT_LENGTH / negated.sum() ** 0.5)
+    tensors = {GAP: gap, NOT: gap + np.outer(rows[VECTOR], vector), ANY: head(None, size), READ: rows[VECTOR]}
+    return next((tensor for box, tensor in tensors.items() if box.name == name), None)
