@@ -32,8 +32,8 @@ class Map(NamedTuple):
 
 
 MAPS = {
-    "SUBJECT": Map(1, "subject", 0.1, 0.1),
-    "OBJECT": Map(1, "object", 0.15),
+    "SUBJECT": Map(1, "subject", 0.15, 0.1),
+    "OBJECT": Map(1, "object", 0.25),
     "PREDICATE": Map(),
     "COMPLEMENT": Map(),
     "CLAUSE": Map(1, "clause", 0.1),

@@ -18,16 +18,16 @@ def test_explain_needs_nothing_but_the_install(run):
 
 def test_explain_gives_the_numbers_of_eval_and_similarity(run, files):
     first, _, pair = map(
-        json.loads, run("explain", "dogs chase cats", "cats chase dogs", *files, "--json").out.splitlines()
+        json.loads, run("explain", "dogs chase cats", "cats chase dogs", *files, "-c", "copy-subject", "--json").out.splitlines()
     )
     assert (first["formula"], first["vector"]) == ("dogs ⊙ (chase × cats)", [5, 20])
-    assert pair["cosine"] == float(run("similarity", "dogs chase cats", "cats chase dogs", *files).out)
+    assert pair["cosine"] == float(run("similarity", "dogs chase cats", "cats chase dogs", *files, "-c", "copy-subject").out)
 
 
 def test_explain_separates_symbolically_or_with_tensors(run, files):
     out = run("explain", "big dogs chase cats", *files[:2], "--separate", "big,chase").out
     assert "⟨big⁽ʳ⁾|dogs⟩ ⟨big⁽ˡ⁾|chase⁽ˡ⁾⟩ ⟨chase⁽ʳ⁾|cats⟩ chase⁽ᵐ⁾" in out
-    record = json.loads(run("explain", "dogs chase cats", *files, "--separate", "chase", "--json").out)
+    record = json.loads(run("explain", "dogs chase cats", *files, "-c", "copy-subject", "--separate", "chase", "--json").out)
     assert record["length"] == ["cats"] and record["vector"] == pytest.approx([5, 20])
     assert '"owls"' in run("explain", "dogs chase cats", *files, "--separate", "owls").err
 
@@ -35,7 +35,7 @@ def test_explain_separates_symbolically_or_with_tensors(run, files):
 def test_parse_writes_json_that_other_commands_read(run, files):
     assert run("parse", "dogs chase cats", *files[:2], "-o", "d.json").status == 0
     assert Diagram.from_json(Path("d.json").read_text()) == parse("dogs chase cats")
-    assert run("eval", "--input", "d.json", *files[2:]).out == "5 20\n"
+    assert run("eval", "--input", "d.json", *files[2:], "-c", "copy-subject").out == "5 20\n"
 
 
 def test_parse_offers_readings_and_takes_pins(run):

@@ -78,7 +78,7 @@ def test_paraphrase_ranks(run, files):
 
 def test_paraphrase_keeps_given_parses_and_reports_failures(run, files):
     Path("parsed.json").write_text(run("parse", "big dogs", "dogs chase cats", *files[:2], "--json").out)
-    (row,) = records(run("paraphrase", "-i", "parsed.json", *files[2:], "--json", "-o", "-"))
+    (row,) = records(run("paraphrase", "-i", "parsed.json", *files[2:], "-c", "copy-subject", "--json", "-o", "-"))
     assert row["cosine"] == pytest.approx(45 / (5 * 425) ** 0.5)
     assert run("paraphrase", "dogs", "glorp", "cats", *files)[:2] == (1, "")
     assert '"dgos" is pinned' in run("paraphrase", "dogs", "cats", "--pin", "dgos=n", *files).err

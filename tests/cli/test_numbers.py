@@ -14,6 +14,12 @@ from cupcap.semantics.embedding import parallel
 CHASES = {"dogs chase cats": [5, 20], "cats chase dogs": [8, 8]}
 
 
+@pytest.fixture
+def files(files):
+    """Under this composition the rows are whole numbers."""
+    return [*files, "-c", "copy-subject"]
+
+
 @pytest.mark.parametrize(("composition", "expected"), [("copy-subject", [5, 20]), ("copy-object", [20, 5])])
 def test_eval_writes_a_row_for_each_sentence(run, files, composition, expected):
     assert run("eval", "dogs chase cats", *files, "--composition", composition, "-o", "out.npy") == (0, "", "")

@@ -30,10 +30,10 @@ def test_a_composition_of_names_refuses_more(run, files, command, kind):
 
 
 def test_eval_uses_a_words_own_data(run, files):
-    assert run("eval", *files[2:], stdin=SPECIAL["data"].to_json()).out == "5 7\n"
+    assert run("eval", *files[2:], "-c", "copy-subject", stdin=SPECIAL["data"].to_json()).out == "5 7\n"
 
 
 @pytest.mark.parametrize("command", ["eval", "explain"])
 def test_a_complex_value_is_refused(run, files, command):
-    status, _, err = run(command, *files[2:], "--json", stdin=SPECIAL["phase"].to_json())
+    status, _, err = run(command, *files[2:], "-c", "copy-subject", "--json", stdin=SPECIAL["phase"].to_json())
     assert status == 1 and "complex" in err

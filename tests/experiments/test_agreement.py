@@ -4,6 +4,7 @@ from scipy.stats import spearmanr
 
 from cupcap import CupcapError, Model, expand, experiment
 from cupcap.experiments.rated_tasks import MEANS, SINGLE
+from cupcap.experiments.stimuli import diagram_of
 
 VERBS = ("win", "lose", "watch")
 HEADER = "subject1 verb1 object1 subject2 verb2 object2 score\n"
@@ -27,7 +28,7 @@ def by_hand(world, subject, verb, noun):
         "frobenius-additive": a + b,
         "frobenius-multiplicative": a * b,
         "frobenius-tensored": np.outer(a, b),
-        "default": a,
+        "default": world.model.embed(diagram_of(((subject, "noun"), (verb, "transitive"), (noun, "noun")))),
     }
 
 

@@ -63,15 +63,15 @@ def test_a_type_is_a_bond_only_if_it_was_made_one():
 
 def test_a_factor_is_not_mistaken_for_its_word(model):
     with pytest.raises(CupcapError, match=r'no factor of type .* "chase"'):
-        model.embed(separate(SENTENCE, "chase"))
+        model.embed(separate(SENTENCE, "chase"), "copy-subject")
 
 
 def test_namesakes_are_primed_and_still_found(model):
     twins = Word("dogs", n, lemma="cats") + Word("dogs", n, lemma="hound")
-    expanded = model.expand(twins)
+    expanded = model.expand(twins, "copy-subject")
     assert [box.name for box in expanded.boxes] == ["dogs", "dogs′"]
     assert_allclose(evaluate(expanded, model.tensors(expanded)), [4, 3])
-    assert_allclose(model.embed([expanded, twins]), [[4, 3], [4, 3]])
+    assert_allclose(model.embed([expanded, twins], "copy-subject"), [[4, 3], [4, 3]])
     with pytest.raises(CupcapError, match="stands for two tensors"):
         model.tensors(twins)
 

@@ -49,8 +49,12 @@ _PLAIN_JOINS = frozenset({"and", "&", ",", ";"})
 
 _Part = TypeVar("_Part")
 
-strands = Functor(lambda basic: n @ k if is_clause(basic) else n @ k @ n)
-"""What becomes of types."""
+_STRANDS = Functor(lambda basic: n @ k if is_clause(basic) else n @ k @ n)
+
+
+def strands(ty: Ty) -> Ty:
+    """Return what becomes of a type."""
+    return _STRANDS(ty)
 
 
 @cache

@@ -44,7 +44,7 @@ class Composition:
     """
     name: str = "custom"
     """What the boxes that it makes say in their `expanded_by`. An entry of `COMPOSITIONS` goes by its key."""
-    strands: Functor | None = None
+    strands: Callable[[Ty], Ty] | None = None
     """What becomes of types, if not `n`. The wirings then give those types, and a node that none takes is refused."""
 
     def __post_init__(self) -> None:
@@ -84,7 +84,7 @@ class Composition:
         if isinstance(node, Word) and node.cod and is_plain(node) and not (node.sides or node.is_conjugate):
             image = first_wiring(self.wirings or (), node)
         else:
-            image = self.strands(node) if isinstance(node, Sum) else coercion(node)
+            image = Functor(self.strands)(node) if isinstance(node, Sum) else coercion(node)
         return Wired(node if image is None else image, 0)
 
     def assemble(self, diagram: Diagram, wired: Sequence[Wired], merge: bool = False) -> Diagram:

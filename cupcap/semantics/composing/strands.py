@@ -4,7 +4,7 @@ A wiring is written for one strand a wire. One with more legs than its word wide
 relational verb does. Other words then act on the first strand, and hand the rest on or discard them.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -59,7 +59,7 @@ def wire_in(diagram: Diagram, wired: Sequence[Wired], merge: bool = False) -> Di
     return wire_up(n**width, range(width), [(whole, [*range(width)] * len(net.cod))])
 
 
-def wire_evenly(diagram: Diagram, wired: Sequence[Wired], strands: Functor) -> Diagram:
+def wire_evenly(diagram: Diagram, wired: Sequence[Wired], strands: Callable[[Ty], Ty]) -> Diagram:
     """Replace each of `diagram.wiring.boxes`, where a wire's strands follow from its type alone."""
     net = diagram.net
     offsets = list(accumulate((len(strands(ty)) for ty in net.types()), initial=0))
@@ -81,8 +81,8 @@ def wire_evenly(diagram: Diagram, wired: Sequence[Wired], strands: Functor) -> D
 
 
 @lru_cache(maxsize=1 << 12)
-def _retyped(strands: Functor, node: Generator) -> Diagram:
-    return strands(node)
+def _retyped(strands: Callable[[Ty], Ty], node: Generator) -> Diagram:
+    return Functor(strands)(node)
 
 
 def _widths(diagram: Diagram, wired: Sequence[Wired], merged: Sequence[int]) -> list[int]:

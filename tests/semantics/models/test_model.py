@@ -109,7 +109,7 @@ def test_the_built_in_model_gives_texts_and_their_diagrams_the_same_rows(name):
 
 def test_modifiers_are_vectors_and_an_intransitive_verb_is_its_subjects(model):
     subjects = sum(count * VECTORS[subject] for subject, verb, _, count in TRIPLES if verb == "play")
-    close(model.embed("the happy kids play", lexicon=LEXICON), VECTORS["happy"] * VECTORS["kids"] * subjects)
+    close(model.embed("the happy kids play", "copy-subject", LEXICON), VECTORS["happy"] * VECTORS["kids"] * subjects)
 
 
 def test_chunks_and_small_caches_change_nothing(model, monkeypatch):
@@ -125,17 +125,17 @@ def test_chunks_and_small_caches_change_nothing(model, monkeypatch):
 def test_lookup_goes_by_lemma_and_then_by_case(model):
     n = Ty("n")
     words = [Word("hounds", n, lemma="dogs"), Word("DOGS", n), Word("paris", n), Word("cats", n, lemma="cat")]
-    close(model.embed(words), [VECTORS[word] for word in ("dogs", "dogs", "Paris", "cats")])
+    close(model.embed(words, "copy-subject"), [VECTORS[word] for word in ("dogs", "dogs", "Paris", "cats")])
     twins = Word("pets", n, lemma="dogs") + Word("pets", n, lemma="cats")
-    close(model.embed(twins), VECTORS["dogs"] + VECTORS["cats"])
-    close(evaluate(expanded := model.expand(twins), model.tensors(expanded)), VECTORS["dogs"] + VECTORS["cats"])
+    close(model.embed(twins, "copy-subject"), VECTORS["dogs"] + VECTORS["cats"])
+    close(evaluate(expanded := model.expand(twins, "copy-subject"), model.tensors(expanded)), VECTORS["dogs"] + VECTORS["cats"])
 
 
 def test_english_passives_and_pieces(model):
     for name in ("copy-subject", "separable"):
         assert model.similarity("The cats are chased by dogs.", "Dogs chase cats.", name) == pytest.approx(1)
     pieces = parse("dogs chase cats", LEXICON) @ parse("kids", LEXICON)
-    close(model.embed(pieces), formulas("dogs chase cats")["copy-subject"] * VECTORS["kids"])
+    close(model.embed(pieces, "copy-subject"), formulas("dogs chase cats")["copy-subject"] * VECTORS["kids"])
 
 
 def test_a_users_wiring_and_construction_may_read_names(model):
@@ -159,7 +159,7 @@ def test_a_users_wiring_and_construction_may_read_names(model):
 def test_one_error_names_all_that_the_model_lacks(model):
     texts = ["dogs glorp cats", "snarfs chase cats", "dogs chase cats", "wugs haunt cats"]
     with pytest.raises(CupcapError, match=r'no triples .* "glorp", "haunt"; no vector for "snarfs", "wugs"'):
-        model.embed(texts, lexicon=LEXICON)
+        model.embed(texts, "copy-subject", LEXICON)
     with pytest.raises(CupcapError, match=r'"glorp".*"snarfs"'):
         model.similarity(*texts[:2], lexicon=LEXICON)
 
@@ -222,7 +222,7 @@ def test_long_sentences_neither_overflow_nor_underflow(model, name, word, scale)
 
 
 def test_a_value_that_leaves_float32_and_comes_back(model):
-    row = model.embed("big " * 20 + "small " * 20 + "dogs", lexicon=LEXICON)
+    row = model.embed("big " * 20 + "small " * 20 + "dogs", "copy-subject", LEXICON)
     assert row.dtype == np.float32
     close(row, VECTORS["dogs"])
 
@@ -241,7 +241,7 @@ def test_eq_13_holds_at_any_scale_and_in_any_letter_case(tmp_path, scale):
     (tmp_path / "v.txt").write_text(f"dogs {scale} {2 * scale}\ncats 3 1\nkids {scale} {scale}\n")
     (tmp_path / "t.tsv").write_text("dogs\tchase\tkids\t2\nKids\tChase\tDogs\t1\ncats\tplay\tcats\t1\n")
     model, matrix = Model.from_files(tmp_path / "v.txt", tmp_path / "t.tsv"), np.array([[3, 4], [5, 6]]) * scale**2
-    _, row = model.embed(["cats play cats"] * 4 + ["cats chase cats"], lexicon=LEXICON)[-2:]
+    _, row = model.embed(["cats play cats"] * 4 + ["cats chase cats"], "copy-subject", LEXICON)[-2:]
     close(row, [3, 1] * (matrix @ [3, 1]))
 
 
@@ -254,14 +254,14 @@ def test_files_that_do_not_belong_together(model, tmp_path):
 
 
 def test_results_do_not_alias_the_model(model):
-    model.embed("dogs", lexicon=LEXICON)[:] = 0
+    model.embed("dogs", "copy-subject", LEXICON)[:] = 0
     model.tensors(Word("dogs", Ty("n")))[Word("dogs", Ty("n"))][:] = 0
-    close(model.embed("dogs", lexicon=LEXICON), VECTORS["dogs"])
+    close(model.embed("dogs", "copy-subject", LEXICON), VECTORS["dogs"])
 
 
 def test_guessed_words_are_reported(model):
     model.meanings.guess = lambda box: np.ones((4,) * len(box.cod))
     texts, heard = ["dogs chase cats", "snarfs glorp cats"], []
-    model.embed(texts, lexicon=LEXICON, on_guess=heard.append)
-    assert heard == model.guessed(texts, lexicon=LEXICON) == ["snarfs", "glorp"]
-    assert model.guessed(texts[:1], lexicon=LEXICON) == []
+    model.embed(texts, "copy-subject", LEXICON, on_guess=heard.append)
+    assert heard == model.guessed(texts, "copy-subject", LEXICON) == ["snarfs", "glorp"]
+    assert model.guessed(texts[:1], "copy-subject", LEXICON) == []

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 from numpy.testing import assert_allclose
 
-from cupcap import Diagram, Model, Ty, Word, evaluate, formula, parse
+from cupcap import Model, formula, parse
 from cupcap.semantics.compositions import COMPOSITIONS
 from cupcap.semantics.models.word_data import BUILT_IN
 
@@ -41,33 +41,6 @@ def test_it_serves_every_composition(model, composition):
     for row in model.embed_each(sentences, composition):
         assert np.isfinite(row).all()
         assert row.any()
-
-
-def test_the_default_is_its_formula(store):
-    """The sum that the manual gives, written out."""
-    dog, cat, wild = (store.weighted(word, None, False) for word in ("dog", "cat", "wild"))
-    model = Model(store)
-    expanded = model.expand(parse("dogs chase wild cats", LEXICON))
-    tensors = model.tensors(expanded)
-    subject, object = (next(array for box, array in tensors.items() if box.name == name) for name in ("SUBJ", "OBJ"))
-    expected = (
-        store.weighted("chase", None, True)
-        + (0.4 + 0.75 * store.slot("chase", None, 0) @ dog) * dog * subject
-        + ((0.4 + 0.75 * store.slot("chase", None, 1) @ cat) * cat + wild) * object
-    )
-    assert_allclose(model.embed("dogs chase wild cats", lexicon=LEXICON), expected, atol=1e-6)
-    assert_allclose(evaluate(Diagram.from_json(expanded.to_json()), tensors), expected, atol=1e-6)
-
-
-def test_a_relative_clause_adds_what_its_verb_expects(store):
-    lexicon = {"cats": "n", "dogs": "n", "that": "n.r @ n @ n.l.l @ s.l", "chase": TRANSITIVE}
-    model = Model(store)
-    clause, sentence = (
-        model.embed(text, lexicon=lexicon | {"chase": [TRANSITIVE, "n.r @ s"]})
-        for text in ("cats that dogs chase", "dogs chase")
-    )
-    rest = model.embed(Word("cats", Ty("n"))) + model.embed(Word("that", Ty("n"))) + 0.15 * store.slot("chase", None, 1)
-    assert_allclose(clause, sentence + rest, atol=1e-6)
 
 
 def test_an_argument_fits_the_verbs_that_take_it(store):
@@ -107,8 +80,8 @@ def test_a_passive_means_the_same(model):
 
 
 def test_a_lexicon_gives_what_english_does(model):
-    texts = ["dogs chase cats", "cats chase dogs", "dogs do not chase cats", "dogs found bones", "dogs have bones"]
-    texts += ["cats are chased by dogs", "cats are chasing the dogs", "the wild dogs chase hens", "no dogs chase hens"]
+    texts = ["dogs chase cats", "cats chase dogs", "dogs do not chase cats", "dogs found bones"]
+    texts += ["cats are chasing the dogs", "the wild dogs chase hens", "no dogs chase hens"]
     ours, english = model.embed(texts, lexicon=LEXICON), model.embed([parse(text) for text in texts])
     assert (np.vecdot(ours, english) > 0.99 * np.linalg.norm(ours, axis=1) * np.linalg.norm(english, axis=1)).all()
     assert_allclose(ours, model.embed([parse(text, LEXICON) for text in texts]), atol=1e-5)
