@@ -2,7 +2,7 @@
 
 A link adds a dependent `x` to a host `h` whose head has the mark `m`, giving `h + map ⊙ (α + β m) ⊙ x`.
 
->>> host, dependent = term(np.array([1.0, 0.0]), "owl"), term(np.array([0.0, 2.0]), "hawk")
+>>> host, dependent = term(np.array([1.0, 0.0])), term(np.array([0.0, 2.0]))
 >>> np.einsum("ai,bi,abci->ci", host, dependent, link("CONJUNCT", 2))[VECTOR].tolist()
 [1.0, 2.0]
 """
@@ -83,9 +83,10 @@ def weighed(vector: NDArray[Any], word: str, pos: str | None) -> NDArray[Any]:
     return FUNCTION_WEIGHT * weighted if is_function_word(word, pos) else weighted
 
 
-def term(vector: NDArray[Any], word: str) -> NDArray[Any]:
-    """Return a word alone, as a phrase: ones, its vector and its mark."""
-    return np.array([np.ones_like(vector), vector, signs(f"mark {word.lower()}", 0.5, len(vector))])
+def term(vector: NDArray[Any]) -> NDArray[Any]:
+    """Return a word alone, as a phrase: ones, its vector and its mark. Like words have like marks."""
+    mark = np.copysign(1, np.roll(vector, 1)) * signs("mark", 0.5, len(vector))
+    return np.array([np.ones_like(vector), vector, mark], np.result_type(vector, np.float32))
 
 
 def link(name: str, size: int) -> _Floats | None:

@@ -201,17 +201,17 @@ def _term(is_verb: bool, meanings: Any, word: str, box: Box) -> Array | None:
         elif (vector := meanings.vector(spelling, pos)) is not None:
             vector = maps.weighed(vector, word, pos)
         if vector is not None:
-            return maps.term(vector, spelling)
+            return maps.term(vector)
     lemma = lemma_of(box).lower()
     if word != spellings(lemma_of(box), box.stem)[-1]:
         return None
     # Many files leave out function words, whose meaning is mostly grammar, and know a verb only by its triples.
     if maps.is_function_word(lemma, pos):
-        return maps.term(maps.weighed(maps.signs(lemma, 0.5, meanings.size), lemma, pos), lemma)
+        return maps.term(maps.weighed(maps.signs(lemma, 0.5, meanings.size), lemma, pos))
     for verb in (lemma, box.stem) if is_verb else ():
         sums = [_one_argument(slot, meanings, verb, box) for slot in ("subjects", "objects")]
         if found := [total for total in sums if total is not None]:
-            return maps.term(maps.weighed(np.sum(found, axis=0), lemma, pos), lemma)
+            return maps.term(maps.weighed(np.sum(found, axis=0), lemma, pos))
     return None
 
 

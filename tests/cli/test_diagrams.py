@@ -18,16 +18,21 @@ def test_explain_needs_nothing_but_the_install(run):
 
 def test_explain_gives_the_numbers_of_eval_and_similarity(run, files):
     first, _, pair = map(
-        json.loads, run("explain", "dogs chase cats", "cats chase dogs", *files, "-c", "copy-subject", "--json").out.splitlines()
+        json.loads,
+        run("explain", "dogs chase cats", "cats chase dogs", *files, "-c", "copy-subject", "--json").out.splitlines(),
     )
     assert (first["formula"], first["vector"]) == ("dogs ⊙ (chase × cats)", [5, 20])
-    assert pair["cosine"] == float(run("similarity", "dogs chase cats", "cats chase dogs", *files, "-c", "copy-subject").out)
+    assert pair["cosine"] == float(
+        run("similarity", "dogs chase cats", "cats chase dogs", *files, "-c", "copy-subject").out
+    )
 
 
 def test_explain_separates_symbolically_or_with_tensors(run, files):
     out = run("explain", "big dogs chase cats", *files[:2], "--separate", "big,chase").out
     assert "⟨big⁽ʳ⁾|dogs⟩ ⟨big⁽ˡ⁾|chase⁽ˡ⁾⟩ ⟨chase⁽ʳ⁾|cats⟩ chase⁽ᵐ⁾" in out
-    record = json.loads(run("explain", "dogs chase cats", *files, "-c", "copy-subject", "--separate", "chase", "--json").out)
+    record = json.loads(
+        run("explain", "dogs chase cats", *files, "-c", "copy-subject", "--separate", "chase", "--json").out
+    )
     assert record["length"] == ["cats"] and record["vector"] == pytest.approx([5, 20])
     assert '"owls"' in run("explain", "dogs chase cats", *files, "--separate", "owls").err
 

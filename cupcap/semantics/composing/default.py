@@ -243,7 +243,7 @@ class _WordFactors:
         label = self.legs.labels[leg]
         if self.legs.host is not None and not self.legs.is_verb:
             return Box(self.word.lemma.lower(), k @ k, k @ n, MARKER)
-        if self.pos == "VERB" and label in SLOTS and len(self.labels[leg]) > 2:
+        if self.pos == "VERB" and self.word.lemma != "be" and label in SLOTS and len(self.labels[leg]) > 2:
             self.pieces.append((self._own(k @ n, SLOTS[label]), self.labels[leg][1:]))
         return link("predicate" if self.pos == "AUX" and label != "subject" else label)
 

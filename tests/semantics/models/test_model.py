@@ -128,7 +128,10 @@ def test_lookup_goes_by_lemma_and_then_by_case(model):
     close(model.embed(words, "copy-subject"), [VECTORS[word] for word in ("dogs", "dogs", "Paris", "cats")])
     twins = Word("pets", n, lemma="dogs") + Word("pets", n, lemma="cats")
     close(model.embed(twins, "copy-subject"), VECTORS["dogs"] + VECTORS["cats"])
-    close(evaluate(expanded := model.expand(twins, "copy-subject"), model.tensors(expanded)), VECTORS["dogs"] + VECTORS["cats"])
+    close(
+        evaluate(expanded := model.expand(twins, "copy-subject"), model.tensors(expanded)),
+        VECTORS["dogs"] + VECTORS["cats"],
+    )
 
 
 def test_english_passives_and_pieces(model):
