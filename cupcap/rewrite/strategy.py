@@ -8,6 +8,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import MAX_SUM_DEPTH
 from cupcap.errors import DiagramError, LimitError
 from cupcap.io.collector import uncollected
+from cupcap.rewrite.node_labels import label_of, sort_of
 from cupcap.rewrite.rules.matching import Matcher
 from cupcap.rewrite.rules.rule import Case, Rewrite, Rule
 from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
@@ -43,9 +44,20 @@ def simplify(
     return top, moves
 
 
+def _rotated(rule: Rule) -> tuple[Hashable, int] | None:
+    """If a rule only regroups a tree of one box, return that box's sort and its leg towards the root."""
+    boxes = rule.lhs.wiring.boxes
+    if len(boxes) < 2 or boxes != rule.rhs.wiring.boxes or len(set(boxes)) > 1 or (box := boxes[0]).kind == "spider":
+        return None
+    is_branching = min(box.n_in, box.n_out) == 1 and box.n_in != box.n_out
+    return (sort_of(box, label_of(box)), -1 if box.n_out == 1 else 0) if is_branching else None
+
+
 def _match_at(matcher: Matcher, anchors: _Anchors, box: EditableNode, first_only: bool) -> Rewrite | None:
     for case, anchor in anchors.get(box.sort, ()):
-        if not (first_only and anchor) and (found := next(matcher.search(case.pattern, anchor, (box,)), None)):
+        if (first_only and anchor) or not matcher.may_match(case.pattern, anchor, box):
+            continue
+        if found := next(matcher.search(case.pattern, anchor, (box,)), None):
             return Rewrite(case, found)
     return None
 
@@ -57,6 +69,7 @@ class _Rewriter:
         self.moves, self.limit, self.room = moves, limit, GROWTH_PER_STEP * max(limit, allowed)
         self.used: list[str] = []
         self.rules = rules
+        self.trunks = dict(filter(None, map(_rotated, rules)))
 
     def finish(self, graph: EditableGraph) -> None:
         """Rewrite until a whole sweep finds nothing. Only such a sweep, of a graph at rest, is sure to miss nothing."""
@@ -68,7 +81,7 @@ class _Rewriter:
             for case in cases:
                 for anchor, sort in enumerate(case.pattern.sorts[: 1 if case.counts else None]):
                     anchors[sort].append((case, anchor))
-            for box in matcher.boxes:
+            for box in self._in_order(graph, matcher.boxes):
                 if box.sort in anchors and (rewrite := _match_at(matcher, anchors, box, first_only=True)):
                     self._follow(matcher, anchors, rewrite)
             for case in cases:
@@ -96,7 +109,24 @@ class _Rewriter:
             self.finish(inner)
         fresh = [node for node in graph.nodes[nodes:] if node.label is not None]
         matcher.notice(fresh)
-        return [*dict.fromkeys(matcher.near(disturbed) + fresh)][::-1]
+        near = matcher.near(disturbed)
+        return self._in_order(graph, [*dict.fromkeys(fresh + near if self.trunks else near + fresh)])[::-1]
+
+    def _in_order(self, graph: EditableGraph, boxes: list[EditableNode]) -> list[EditableNode]:
+        """Put the outer products of a tree first. From the inside out, reassociating takes quadratically many steps."""
+        if not self.trunks:
+            return boxes
+        order: list[EditableNode] = []
+        waiting = set(boxes)
+        for box in boxes:
+            sort, branch = box.sort, []
+            while box in waiting and box.sort == sort:
+                waiting.remove(box)
+                branch.append(box)
+                if sort in self.trunks:
+                    box = graph.owner[graph.mate[box.legs[self.trunks[sort]]]]
+            order += reversed(branch)
+        return order
 
     def _count(self, rule: Rule, graph: EditableGraph) -> None:
         advice = "If they do end, raise max_steps."

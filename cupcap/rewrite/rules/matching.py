@@ -41,6 +41,14 @@ class Matcher:
         """Yield every match, in the order of the pattern's first box."""
         return self.search(pattern, 0, self._of_sort(pattern.sorts[0]) if pattern.sorts else ())
 
+    def may_match(self, pattern: Pattern, anchor: int, node: EditableNode) -> bool:
+        """Whether a `search` at one node is worth starting, by a glance at its neighbour."""
+        if anchor not in pattern.neighbours:
+            return True
+        leg, sort = pattern.neighbours[anchor]
+        other = self.graph.owner[self.graph.mate[node.legs[leg]]]
+        return other.joins or other.sort == sort
+
     def search(self, pattern: Pattern, anchor: int, nodes: Iterable[EditableNode]) -> Iterator[Embedding]:
         """Yield the matches in which the pattern's box number `anchor` is one of `nodes`."""
         if pattern.repeated and any(len(self._of_sort(sort)) < count for sort, count in pattern.repeated):

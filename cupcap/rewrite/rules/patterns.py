@@ -83,6 +83,7 @@ class Pattern:
         self._read_spiders()
         self._read_variables()
         self.shares_legs = any(len(ports) > 1 for ports in self.ports) or bool(self.bare) or any(self.turns)
+        self._read_plain_wires(diagram, shape.boundary)
         self.may_loop = convex and (thorough or not self._inputs_reach_outputs())
         self._plans: dict[int, list[list[Probe]]] = {}
 
@@ -126,6 +127,21 @@ class Pattern:
             if variables:
                 self.variable_boxes.append(box)
         self.has_variables = bool(self.variable_classes or self.variable_boxes or self.constants)
+
+    def _read_plain_wires(self, diagram: Diagram, boundary: tuple[int, ...]) -> None:
+        """Note what lets the usual pattern, of boxes on plain wires, be found and replaced quickly."""
+        are_fixed = [marks_of(label) is None for label in self.labels]
+        # For each box, a leg that leads to one other box alone, with the sort of that.
+        self.neighbours: dict[int, tuple[int, Hashable]] = {}
+        for members, ports in zip(self.members, self.ports, strict=True):
+            for (box, leg), (other, _) in (members, members[::-1]) if len(members) == 2 and not ports else ():
+                if are_fixed[box]:
+                    self.neighbours[box] = leg, self.sorts[other]
+        self.open_legs = [leg for joined in boundary for leg in self.members[joined]]
+        sides = [(wire, True) for wire in diagram.dom] + [(wire, False) for wire in diagram.cod]
+        legs = [(self.boxes[box], leg) for box, leg in self.open_legs]
+        is_straight = sides == [((node.dom @ node.cod)[leg], leg < node.n_in) for node, leg in legs]
+        self.is_plain = is_straight and all(are_fixed) and not self.shares_legs
 
     def _inputs_reach_outputs(self) -> bool:
         """If they all do, then a path back from an output to an input would be a loop that was already there."""

@@ -13,6 +13,8 @@ def replace(graph: EditableGraph, pattern: Pattern, found: Embedding, replacemen
     The left side joined the open wires of each of its spiders, so any way to share the legs among them is sound.
     """
     boxes = [graph.nodes[number] for number in found.boxes]
+    if pattern.is_plain and boxes and _relink(graph, pattern, found, boxes, replacement):
+        return
     taken = {position: ends for share in found.shares for position, ends in share.taken}
     phased = {share.phased for share in found.shares}
     hosts, count = guests_of(pattern, found.classes), len(graph.nodes)
@@ -23,12 +25,7 @@ def replace(graph: EditableGraph, pattern: Pattern, found: Embedding, replacemen
         (graph.nodes[~host] if host < 0 else graph.split(host, boxes[0] if boxes else graph.owner[host]), guests)
         for host, guests in hosts.items()
     ]
-    # What comes in takes the place of the first box, and stays inside a word if all the boxes were.
-    spot = boxes[0] if boxes else hubs[0][0] if hubs else graph.boundary
-    origin = spot.origin if all(box.origin == spot.origin for box in boxes) else None
-    count = len(graph.nodes)
-    ports = graph.insert(replacement, origin).legs
-    spot.replacements += tuple(graph.nodes[count:])
+    ports = _insert(graph, replacement, boxes, boxes[0] if boxes else hubs[0][0] if hubs else graph.boundary)
     for box in boxes:
         for leg in box.legs:
             graph.cut(graph.mate[leg])
@@ -57,6 +54,29 @@ def replace(graph: EditableGraph, pattern: Pattern, found: Embedding, replacemen
     for spider in unfused:
         if spider.label.is_plain:
             bleach(graph, spider)
+
+
+def _insert(graph: EditableGraph, replacement: Net, boxes: list[EditableNode], spot: EditableNode) -> list[int]:
+    """What comes in takes the place of the first box, and stays inside a word if all the boxes were."""
+    origin = spot.origin if all(box.origin == spot.origin for box in boxes) else None
+    count = len(graph.nodes)
+    ports: list[int] = graph.insert(replacement, origin).legs
+    spot.replacements += tuple(graph.nodes[count:])
+    return ports
+
+
+def _relink(
+    graph: EditableGraph, pattern: Pattern, found: Embedding, boxes: list[EditableNode], replacement: Net
+) -> bool:
+    """Where a plain pattern lies on distinct plain wires, as is usual, no junction is needed. Say whether it does."""
+    if min(found.classes, default=0) < 0 or len(set(found.classes)) < len(found.classes):
+        return False
+    mate, ports = graph.mate, _insert(graph, replacement, boxes, boxes[0])
+    for (box, leg), port in zip(pattern.open_legs, ports, strict=True):
+        graph.link(mate[boxes[box].legs[leg]], mate[port])
+    for box in boxes:
+        graph.remove(box)
+    return True
 
 
 def _unfuse(

@@ -237,10 +237,12 @@ def possible_moves(graph: EditableGraph, fuse: bool) -> Iterator[Move]:
 def _sweep(graph: EditableGraph, fuse: bool) -> Iterator[Move]:
     """The caller may play each move before it asks for the next."""
     laws = (*_FUSING, _find_coloured_fusion) if graph.has_colours else _FUSING
-    for find in laws if fuse else _YANKING:
-        for port in graph.dirty:
-            if move := find(graph, port):
-                yield move
+    owners = map(graph.owner.__getitem__, graph.dirty)
+    if graph.has_colours or any(node.joins or node.kind == "swap" for node in owners):
+        for find in laws if fuse else _YANKING:
+            for port in graph.dirty:
+                if move := find(graph, port):
+                    yield move
     yield from _find_scalars(graph)
 
 
