@@ -72,7 +72,7 @@ def test_only_a_theory_with_loops_matches_round_a_box():
 
 @pytest.mark.parametrize("convex", [True, False])
 def test_an_exhaustive_search_says_so(convex):
-    with pytest.raises(NoProof, match="No proof was found. The search was exhaustive") as caught:
+    with pytest.raises(NoProof, match=r"No proof was found\. The search was exhaustive") as caught:
         prove(m @ n >> m, n @ Swap(n, n) >> m @ n >> m, rules_of({"assoc": HOPF["assoc"]}, convex))
     assert caught.value.exhaustive and pickle.loads(pickle.dumps(caught.value)).exhaustive
 

@@ -16,8 +16,12 @@ BOXES = [m, d, S, u, e]
 RULES = rules_of(HOPF)
 
 
+def both_ways(rules):
+    return [way for rule in rules for way in (rule, rule.reverse())]
+
+
 def wander(rng, diagram, rules, steps):
-    for rule in rng.sample([way for rule in rules for way in (rule, rule.reverse())], 2 * len(rules)):
+    for rule in rng.sample(both_ways(rules), 2 * len(rules)):
         if steps and (matches := rule.matches(diagram)):
             diagram, steps = rule.apply(diagram, rng.choice(matches)), steps - 1
     return diagram
@@ -96,7 +100,7 @@ def test_an_exhaustive_search_misses_nothing(rng):
     start = random_term(rng, [m, d], 4, 2)
     known, queue = {canonical(start)}, [start]
     for diagram in queue:
-        for rule in [way for rule in rules for way in (rule, rule.reverse())]:
+        for rule in both_ways(rules):
             for found in (rule.apply(diagram, match) for match in rule.matches(diagram)):
                 if canonical(found) not in known:
                     known.add(canonical(found))

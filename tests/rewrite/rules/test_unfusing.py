@@ -79,7 +79,7 @@ def test_repeated_scalars_and_crossed_bundles():
     zero = Spider(n, 0, 1, "X")
     copy = Rule("copy", zero >> Spider(n, 1, 1) >> Each(Id(n)), 2**0.5 * Each(zero / 2**0.5))
     assert copy.holds(dims=2) and COLOUR.holds(dims=2) and not copy.holds(dims=3)
-    (step,) = derive(zero >> Spider(n, 1, 4), [copy])
+    step = derive(zero >> Spider(n, 1, 4), [copy])[0]
     assert_close(dense_value(step.diagram), dense_value(step.before))
     crossed = Rule("crossed", Each(f) @ n >> Swap(n, n), Swap(n, n) >> n @ Each(g)).instance(counts={"k": 2})
     assert equivalent(crossed.lhs, f @ f @ n >> Swap(n @ n, n))
