@@ -10,7 +10,9 @@ if TYPE_CHECKING:
 
 
 class Drawable:
-    """A diagram, a derivation or a plan, which draws itself and shows itself in Jupyter."""
+    """A diagram, a derivation, a step, a rule or a plan, which draws itself and shows itself in Jupyter."""
+
+    __slots__ = ()
 
     renderer: ClassVar[Callable[[], Any]]
     """Loads the module that has `draw` and `notebook_svg`."""

@@ -34,10 +34,10 @@ def indent_of(tiles: Sequence[Tile], metrics: Metrics) -> float:
     return max((tile.picture.width + metrics.margin for tile in tiles if tile.is_sign), default=0)
 
 
-def lines_of(tiles: Sequence[Tile], metrics: Metrics, width: float, *, level: bool = False) -> list[list[Picture]]:
+def lines_of(tiles: Sequence[Tile], metrics: Metrics, width: float) -> list[list[Picture]]:
     """Set tiles in lines no wider than `width`, unless one is wider alone. Later lines start at their sign.
 
-    A folded tile has a line to itself, of several rows. With `level`, pictures are level where their wires start.
+    A folded tile has a line to itself, of several rows.
     """
     pitches = [tile.picture.width + metrics.margin for tile in tiles]
     wraps = sum(pitches) - metrics.margin > width or any(tile.more for tile in tiles)
@@ -53,26 +53,30 @@ def lines_of(tiles: Sequence[Tile], metrics: Metrics, width: float, *, level: bo
         lines[-1].append(tile)
         x += pitches[at]
     return [
-        [_line(line, indent, metrics, level)]
+        [_line(line, indent, metrics)]
         + [collage(indent + row.width, row.height, [(row, indent, 0)]) for row in line[-1].more]
         for line in lines
     ]
 
 
-def _line(tiles: Sequence[Tile], indent: float, metrics: Metrics, level: bool) -> Picture:
-    height, parts = max(tile.picture.height for tile in tiles), []
-    x = max(indent - (tiles[0].picture.width + metrics.margin) * tiles[0].is_sign, 0)
-    for picture, is_sign, _ in tiles:
-        spare = height - picture.height
-        if is_sign or metrics.sideways or (picture.inputs and picture.outputs):
-            above = spare // 2
-        elif metrics.direction == "up":
-            above = spare if level or picture.inputs else spare // 2
-        else:
-            above = 0 if level or picture.outputs else spare // 2
+def _line(tiles: Sequence[Tile], indent: float, metrics: Metrics) -> Picture:
+    """States are level with one another, and open wires reach the edges. Those that run across are level with signs."""
+    middles = [_middle(picture) if metrics.sideways else picture.height // 2 for picture, *_ in tiles]
+    middle = max(middles)
+    height = middle + max(tile.picture.height - own for tile, own in zip(tiles, middles, strict=True))
+    x, parts = max(indent - (tiles[0].picture.width + metrics.margin) * tiles[0].is_sign, 0), []
+    for (picture, *_), own in zip(tiles, middles, strict=True):
+        starts, ends = (picture.inputs, picture.outputs)[:: -1 if metrics.direction == "up" else 1]
+        above = middle - own if starts or not ends else (height - picture.height) * (metrics.direction == "up")
         parts.append((picture.stretched(height, above), x, 0.0))
         x += picture.width + metrics.margin
     return collage(x - metrics.margin, height, parts)
+
+
+def _middle(picture: Picture) -> float:
+    """Return the height midway between the wires that reach the sides of a picture."""
+    ends = [y for wire in picture.wires for x, y in (wire.points[0], wire.points[-1]) if not 0 < x < picture.width - 1]
+    return (min(ends) + max(ends)) // 2 if ends else picture.height // 2
 
 
 def row_of(tiles: Sequence[Tile], metrics: Metrics, width: float) -> Picture:

@@ -200,14 +200,25 @@ class Drawing:
     @uncollected  # It saves a fifth of the time at a thousand boxes.
     def export(self, suffix: str) -> bytes:
         """Return the content of a file in the format that a suffix, such as `.svg`, names."""
-        content = exporter(suffix)(self)
+        painter = exporter(suffix)
+        if self._options.dialect == "tikzit" and suffix.lower() == ".tex":
+            raise FileError('TikZiT edits a ".tikz" file, and not a whole document. Change the suffix.')
+        content = painter(self)
         return content.encode() if isinstance(content, str) else content
 
     def save(self, path: StrPath) -> None:
         """Write a file, in the format that its suffix names."""
         if not isinstance(path, str | PathLike):
             raise FileError(f'A picture needs a path such as "picture.svg", not {path!r}.')
-        write_file(path, self.export(Path(path).suffix or str(path)))
+        for file, content in self.files(Path(path)).items():
+            write_file(file, content)
+
+    def files(self, path: Path) -> dict[Path, bytes]:
+        """Return what `save` would write: one file, and for TikZiT its style file too."""
+        files = {path: self.export(path.suffix or path.name)}
+        if self._options.dialect == "tikzit" and path.suffix.lower() == ".tikz":
+            files[path.with_suffix(".tikzstyles")] = self.export(".tikzstyles")
+        return files
 
     def paint(self, axes: Any) -> None:
         """Paint on matplotlib axes."""
@@ -250,16 +261,24 @@ class Drawing:
         return png(*self._coloured(), self._options.dpi)
 
     def _pdf(self) -> bytes:
-        from cupcap.render.painters.canvas import pdf
+        from cupcap.render.painters.pdf import pdf
 
         return pdf(*self._pages())
 
     def _tikz(self) -> str:
         from cupcap.render.painters.tikz import to_input
+        from cupcap.render.painters.tikzit import tikzit
 
+        if self._options.dialect == "tikzit":
+            return tikzit(*self._coloured())
         lines = self._strip()
         pieces = lines.pieces(self._options.page_height)
         return to_input(pieces, self._palette(pieces, lines.metrics), lines.gap)
+
+    def _tikz_styles(self) -> str:
+        from cupcap.render.painters.tikzit import style_file
+
+        return style_file(*self._coloured())
 
     def _tex(self) -> str:
         from cupcap.render.painters.tex import document
@@ -315,6 +334,7 @@ FORMATS: dict[str, Callable[[Drawing], str | bytes]] = {
     ".png": Drawing._png,
     ".pdf": Drawing._pdf,
     ".tikz": Drawing._tikz,
+    ".tikzstyles": Drawing._tikz_styles,
     ".tex": Drawing._tex,
     ".txt": lambda drawing: f"{drawing}\n",
     ".html": Drawing._page,

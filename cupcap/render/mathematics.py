@@ -1,4 +1,4 @@
-"""Mathematics in labels, as outlines that matplotlib's mathtext sets."""
+"""Mathematics and shaped text in labels, as outlines that matplotlib sets."""
 
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
-from matplotlib.textpath import TextPath
+from matplotlib.textpath import TextPath, text_to_path
 
 from cupcap.errors import DiagramError
 
@@ -42,3 +42,12 @@ def typeset(source: str) -> Typeset:
     # Tall mathematics shrinks until it fits a line.
     scale = 1 / max(1, bounds.y1 / _ASCENT, -bounds.y0 / _DESCENT)
     return Typeset(Path(np.asarray(path.vertices) * scale, path.codes), float(bounds.x1 * scale) + 0.05)
+
+
+@lru_cache(maxsize=256)
+def outlined(text: str, file: str) -> Typeset:
+    """Set text in the font of a file."""
+    font, unit = FontProperties(fname=file, size=text_to_path.FONT_SCALE), text_to_path.FONT_SCALE
+    vertices, codes = text_to_path.get_text_path(font, text, ismath=False)
+    width = text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+    return Typeset(Path(np.reshape(vertices, (-1, 2)) / unit, codes if len(codes) else None), width / unit)

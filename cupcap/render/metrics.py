@@ -62,6 +62,11 @@ class Metrics(NamedTuple):
         """Whether labels will lie along the wires."""
         return self.direction == "right"
 
+    @property
+    def wall(self) -> int:
+        """The room at each side of the wall of an outline."""
+        return self.pitch // 2 if self.square else self.pitch // 2 - 3
+
     def size(self, kind: str) -> float:
         """Return the font size of a kind of label."""
         return max(FONT_SIZES[kind] - self.smaller, SMALLEST_TYPE)

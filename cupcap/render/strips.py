@@ -62,7 +62,7 @@ def strip(scene: Scene, options: Options, metrics: Metrics) -> Strip:
     for at, panel in enumerate(panels):
         first, *rest = _rows(panel, options, room)
         tiles += Tile(first, more=rest), *signs[at : at + 1]
-    lines = lines_of(tiles, metrics, width, level=scene.steady) if signs else [[tiles[0].picture, *tiles[0].more]]
+    lines = lines_of(tiles, metrics, width) if signs else [[tiles[0].picture, *tiles[0].more]]
     widest = max(row.width for rows in lines for row in rows)
     beneath = _formulas(panels[-1:] if scene.steady else panels, max(width, widest)) if options.formula else []
     whole = max([widest, *(caption.width for caption in beneath)])

@@ -12,6 +12,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.traversal import nested
 from cupcap.errors import DiagramError
 from cupcap.render.layout.outlines import as_wire, has_words
+from cupcap.render.straightening import straightened
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Changes, Step
@@ -42,17 +43,28 @@ class Stage(NamedTuple):
 def told(start: Diagram, steps: Sequence[Step], choice: Choice) -> list[Stage]:
     """Return the stages of steps that follow one another."""
 
-    def diagram(at: int) -> Diagram:
-        return steps[at - 1].diagram if at else start
+    def stages(stops: Sequence[int]) -> list[Stage]:
+        diagrams = (steps[at - 1].diagram if at else start for at in stops)
+        # The steps are played once, in order, since going back means playing them again.
+        return [*(_stage(next(diagrams), steps[a:b]) for a, b in pairwise(stops)), Stage(next(diagrams))]
 
-    if choice == "grouped":
-        spans = _grouped(start, steps)
-    else:
-        stops = _chosen(choice, len(steps))
-        spans = [(first, last, _note(steps[first:last])) for first, last in pairwise(stops)]
-        spans = spans or [(stops[0], stops[0], "")]
-    stages = [_stage(diagram(first), steps[first:last], note) for first, last, note in spans if first < last]
-    return [*stages, Stage(diagram(spans[-1][1]))]
+    if choice != "grouped":
+        return stages(_chosen(choice, len(steps)))
+    stops, midway = _groups(steps)
+    made = stages(stops)
+    for at, stop in enumerate(stops):
+        if stop in midway:
+            made[at - 1 : at + 1] = _straight(*made[at - 1 : at + 1])
+    shown = made[:1]
+    for (stage, following), stop in zip(pairwise(made), stops, strict=False):
+        is_seen = not _is_law(steps[stop]) or _sight(stage.diagram) != _sight(following.diagram)
+        if is_seen or (len(shown) == 1 and following is made[-1]):
+            shown.append(following)
+        elif len(shown) == 1:
+            shown[0] = shown[0]._replace(note=following.note, step=following.step, changes=None, kept={})
+        else:
+            shown[-2:] = shown[-2]._replace(kept={}), following
+    return shown
 
 
 def listed(steps: Sequence[Step], choice: Choice) -> list[Stage]:
@@ -80,26 +92,32 @@ def _chosen(choice: Choice, count: int) -> list[int]:
     return stops
 
 
-def _grouped(start: Diagram, steps: Sequence[Step]) -> list[tuple[int, int, str]]:
-    """Each use of a rule stands alone. A run of laws is all its yanking, and then the rest."""
-    spans: list[tuple[int, int, str]] = []
-    first = 0
+def _groups(steps: Sequence[Step]) -> tuple[list[int], set[int]]:
+    """Return where the groups start and end, and which of those places are between yanking and fusing.
+
+    Each use of a rule stands alone. A run of laws is all its yanking, and then the rest.
+    """
+    stops, midway = {0}, set()
     for is_law, run in groupby(range(len(steps)), lambda at: _is_law(steps[at])):
         numbers = list(run)
-        if is_law:
-            fusing = next((at for at in numbers if steps[at].rule not in _YANKING), numbers[-1] + 1)
-            stops = sorted({numbers[0], fusing, numbers[-1] + 1})
-        else:
-            stops = [*numbers, numbers[-1] + 1]
-        for a, b in pairwise(stops):
-            if not is_law or _sight(steps[a].before) != _sight(steps[b - 1].diagram):
-                spans.append((first, b, _note(steps[a:b])))
-            elif spans:
-                spans[-1] = spans[-1][0], b, spans[-1][2]
-            else:
-                continue
-            first = b
-    return spans or [(0, len(steps), _note(steps))]
+        stops.update([numbers[-1] + 1] if is_law else [at + 1 for at in numbers])
+        fusing = next((at for at in numbers if is_law and steps[at].rule not in _YANKING), numbers[0])
+        if any(step.rule == "yank" for step in steps[numbers[0] : fusing]):
+            midway.add(fusing)
+    return sorted(stops | midway), midway
+
+
+def _straight(before: Stage, stage: Stage) -> tuple[Stage, Stage]:
+    """Straighten a stage's diagram, and renumber what the two stages say of its nodes."""
+    diagram, old = straightened(stage.diagram)
+    new, changes = {was: at for at, was in old.items()}, stage.changes or {}
+    return before._replace(
+        kept={at: before.kept[was] for at, was in old.items() if was in before.kept}
+    ), stage._replace(
+        diagram=diagram,
+        changes={new[at]: inner for at, inner in changes.items() if at in new},
+        kept={at: new[was] for at, was in stage.kept.items() if was in new},
+    )
 
 
 def _is_law(step: Step) -> bool:
@@ -125,8 +143,9 @@ def _note(steps: Sequence[Step]) -> str:
     return ", ".join(names) if len(names) <= _MOST_NAMES else f"{len(steps):,} steps"
 
 
-def _stage(diagram: Diagram, steps: Sequence[Step], note: str) -> Stage:
+def _stage(diagram: Diagram, steps: Sequence[Step]) -> Stage:
     """Follow each node through the steps, to find which of them change."""
+    note = _note(steps)
     if len(steps) == 1:
         return Stage(diagram, "=", note, str(steps[0]), steps[0].nested_changes, steps[0].kept)
     text = f"{note}: {len(steps):,} steps"

@@ -128,7 +128,7 @@ def _changed(top: EditableGraph, move: Move) -> Changes:
     return among(top)
 
 
-class Step:
+class Step(Drawable):
     """One use of one law or rule. Its `str` gives the rule and the place."""
 
     __slots__ = ("_index", "_place", "_replay")

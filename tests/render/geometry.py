@@ -3,6 +3,7 @@
 from itertools import combinations, pairwise
 
 import numpy as np
+from scipy.spatial import KDTree
 
 SOLID = ("box", "state", "effect", "scalar", "loop")
 
@@ -109,3 +110,67 @@ def legs(picture, shape):
     ends = [end for wire in picture.wires if wire.tone != "changing" for end in (wire.points[0], wire.points[-1])]
     edges = {"state": (None, shape.bottom), "effect": (shape.top, None)}.get(shape.kind, (shape.top, shape.bottom))
     return [sorted(x for x, y in ends if y == edge and shape.left < x < shape.right) for edge in edges]
+
+
+def trail(wire):
+    """Points half a point apart along a wire, and its direction at each."""
+    line = polyline(wire)
+    along = np.r_[0, np.cumsum(np.hypot(*np.diff(line, axis=0).T))]
+    at = np.linspace(0, along[-1], max(int(2 * along[-1]), 2))
+    points = np.c_[np.interp(at, along, line[:, 0]), np.interp(at, along, line[:, 1])]
+    runs = np.gradient(points, axis=0)
+    return points, runs / np.maximum(np.hypot(*runs.T), 1e-9)[:, None]
+
+
+def ambiguities(picture):
+    """List the places where wires look joined but are not.
+
+    Wires may come within 2 points of each other only at a dot where both end, or where they cross at 30 degrees or
+    more, clear of any dot and any third wire. No wire may pass within a point of a dot that it does not end at.
+    """
+    wires = [wire for wire in picture.wires if wire.tone in ("", "closed") and len(wire.points) > 1]
+    if not wires:
+        return []
+    trails = [trail(wire) for wire in wires]
+    points, runs = (np.concatenate(each) for each in zip(*trails, strict=True))
+    owner = np.repeat(np.arange(len(wires)), [len(each) for each, _ in trails])
+    tree, found, excused = KDTree(points), [], np.zeros(len(points), bool)
+    for dot in (shape for shape in picture.shapes if shape.kind == "spider"):
+        radius = max(dot.right - dot.left, dot.bottom - dot.top) / 2
+        own = [at for at, wire in enumerate(wires) if dot.centre in (wire.points[0], wire.points[-1])]
+        if not np.isin(owner[tree.query_ball_point(dot.centre, radius + 1)], own).all():
+            found.append(("passes a dot", dot.centre))
+        near = np.array(tree.query_ball_point(dot.centre, radius + 9), int)
+        excused[near[np.isin(owner[near], own)]] = True
+    a, b = tree.query_pairs(2, output_type="ndarray").T
+    # Wires that meet end to end are one.
+    ends = KDTree([end for wire in wires for end in (wire.points[0], wire.points[-1])])
+    joints = [ends.data[i] for i, _ in ends.query_pairs(0.01)]
+    for near in tree.query_ball_point(joints, 2.5) if joints else ():
+        excused[near] = True
+    apart = ((owner[a] != owner[b]) | (abs(a - b) > 12)) & ~(excused[a] & excused[b])
+    a, b = a[apart], b[apart]
+    sines = abs(runs[a, 0] * runs[b, 1] - runs[a, 1] * runs[b, 0])
+    found += [("touch", tuple(place)) for place in points[a[sines < 0.5]][:1].round()]
+    close = a[np.hypot(*(points[a] - points[b]).T) < 0.6]
+    if len(a):
+        far = KDTree(points[close]).query(points[a])[0] > 5 if len(close) else np.ones(len(a), bool)
+        found += [("near miss", tuple(place)) for place in points[a[far]][:1].round()]
+        crowded = (at for at in close if len({*owner[tree.query_ball_point(points[at], 2)]}) > 2)
+        found += [("three cross", tuple(points[at].round())) for at in crowded][:1]
+    return found
+
+
+def detours(picture):
+    """List the wires that turn back sideways with no second bend to ask for it, and outputs that hook aside."""
+    found = []
+    wires = [wire for wire in picture.wires if wire.tone != "changing"]
+    bottom = max((y for wire in wires for _, y in wire.points), default=0)
+    dots = {shape.centre for shape in picture.shapes if shape.kind == "spider"}
+    for wire in wires:
+        x, y = polyline(wire).T
+        if len(wire.nodes) <= 1 and abs(np.diff(x)).sum() - abs(x[-1] - x[0]) > 40:
+            found.append(("turns back", wire.points[0]))
+        if wire.points[0] in dots and y[-1] == bottom and not wire.nodes and abs(x[-1] - x[0]) > 20:
+            found.append(("hooks", wire.points[0]))
+    return found

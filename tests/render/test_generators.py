@@ -258,7 +258,7 @@ def test_a_step_inside_a_frame_lights_up_what_it_changes_there(hold):
     assert faults(drawn) == []
 
 
-@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize("suffix", sorted(FORMATS.keys() - {".tikzstyles"}))
 def test_every_format_takes_every_kind(suffix):
     assert EVERYTHING.draw(theme="colour", dpi=30).export(suffix) != f.draw(theme="colour", dpi=30).export(suffix)
     assert {"<gate>", "$not", "R&D_% −π/4"} <= {*svg_texts(EVERYTHING.draw().export(".svg"))}

@@ -148,9 +148,9 @@ def test_the_same_diagram_gives_the_same_bytes_in_every_process(tmp_path):
         "d = cupcap.derive(cupcap.Diagram.from_json(sys.stdin.read()))\n"
         "for suffix in sys.argv[1:]:\n"
         "    d.draw('d' + suffix, theme='colour', dpi=30)\n"
-        "    assert ('matplotlib' in sys.modules) == (suffix in ('.png', '.pdf', '.gif')), suffix\n"
+        "    assert ('matplotlib' in sys.modules) == (suffix in ('.png', '.gif')), suffix\n"
     )
-    suffixes = sorted(FORMATS, key=lambda suffix: suffix in (".png", ".pdf", ".gif"))
+    suffixes = sorted(FORMATS, key=lambda suffix: suffix in (".png", ".gif"))
     subprocess.run(
         [sys.executable, "-c", script, *suffixes], input=EXPANDED.to_json().encode(), cwd=tmp_path, check=True
     )
@@ -243,7 +243,7 @@ def test_no_wire_is_broken_in_text(diagram, types):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: draw(AWKWARD, "a.bmp"), r"\.svg, \.png, \.pdf, \.tikz, \.tex, \.txt, \.html, \.gif"),
+        (lambda: draw(AWKWARD, "a.bmp"), r"\.svg, \.png, \.pdf, \.tikz, \.tikzstyles, \.tex, \.txt, \.html, \.gif"),
         (lambda: draw(AWKWARD, theme="neon"), "print, colour, dark"),
         (lambda: draw(AWKWARD, figsize=3), "no option figsize"),
         (lambda: draw(AWKWARD, width=0), "width"),

@@ -14,13 +14,14 @@ from cupcap.cli import options as o
 from cupcap.cli.commands.theorems import rules_in
 from cupcap.cli.input import SentenceInput
 from cupcap.cli.output.diagram_output import DiagramOutput, sketch, terminal_width
+from cupcap.cli.output.picture_options import PictureOptions
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
     from cupcap.grammar.inputs import Item
     from cupcap.render.drawing import Drawing
 
-StepsOption = Annotated[bool, Option("--steps", help="Show every step to the normal form.")]
+StepsOption = Annotated[bool, Option("--steps", help="Show the steps to the normal form.")]
 
 
 def parse(
@@ -69,16 +70,16 @@ def draw(
     steps: StepsOption = False,
     separate: o.SeparateOption = None,
     formula: Annotated[bool, Option("--formula", help="Write the formula beneath.")] = False,
-    theme: o.ThemeOption = "print",
+    look: PictureOptions,
     sink: DiagramOutput,
 ) -> None:
     """Draw sentences, in the terminal or to a file. With --composition, words show their inner wiring.
 
-    Example: cupcap draw "happy kids play games" -c copy-subject --steps -o steps.html
+    Example: cupcap draw "happy kids play games" -c copy-subject --steps --width 345 -o steps.tikz
     """
     from cupcap.render.drawing import draw_separation
 
-    names = o.split_words(separate)
+    names, steps = o.split_words(separate), steps or look.frames is not None
 
     def handle(item: Item, parsed: Diagram) -> None:
         whole = setup.expand(parsed)
@@ -88,8 +89,10 @@ def draw(
 
         def drawing(width: int | None = None) -> Drawing | None:
             if names and not steps:
-                return draw_separation(whole, names=names, theme=theme, width=width)
-            return cupcap.draw(cupcap.derive(diagram) if steps else diagram, theme=theme, formula=formula, width=width)
+                return draw_separation(whole, names=names, **look.given(width=width))
+            sentence = parsed if steps and not names and whole != parsed else None
+            shown = cupcap.derive(diagram) if steps else diagram
+            return cupcap.draw(shown, **look.given(formula=formula, width=width, sentence=sentence))
 
         sink.add(diagram, None if sink.output else lambda: str(drawing(terminal_width())), drawing, text=item.text)
 
@@ -104,7 +107,7 @@ def simplify(
     steps: StepsOption = False,
     rules: Annotated[Path | None, Option(metavar="FILE", help="A file of your own rules, to apply as well.")] = None,
     fuse: Annotated[bool, Option(help="Fuse spiders, or only yank.")] = True,
-    theme: o.ThemeOption = "print",
+    look: PictureOptions,
     sink: DiagramOutput,
 ) -> None:
     """Yank and fuse a sentence, or a diagram's JSON, to its normal form.
@@ -115,7 +118,8 @@ def simplify(
     """
     from cupcap.cli.output.sections import report, section, step_records
 
-    own = rules_in(rules) if rules else []
+    own, steps = rules_in(rules) if rules else [], steps or look.frames is not None
+    styles = cupcap.Theory.load(str(rules)).styles if rules and sink.output else {}
 
     def handle(item: Item, parsed: Diagram) -> None:
         is_sentence = bool(source.sentences) or source.format != "json"
@@ -130,7 +134,8 @@ def simplify(
 
         listed = {} if derivation is None else {"steps": step_records(derivation)}
         shown = normal if derivation is None else derivation
-        sink.add(normal, text, lambda: cupcap.draw(shown, theme=theme), text=item.text, **listed)
+        options = look.given(styles=styles, sentence=parsed if steps and start != parsed else None)
+        sink.add(normal, text, lambda: cupcap.draw(shown, **options), text=item.text, **listed)
 
     with sink.collecting(source):
         source.each(handle, sink.skip)

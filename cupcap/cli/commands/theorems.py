@@ -12,6 +12,7 @@ from typer import Argument, BadParameter, Exit, Option
 import cupcap
 from cupcap.cli import options as o
 from cupcap.cli.console import INDENT, progress, say, say_json, warn
+from cupcap.cli.output.picture_options import PictureOptions
 from cupcap.errors import CupcapError, FileError
 from cupcap.io.files import is_standard_output, write_file
 
@@ -27,6 +28,7 @@ _FILE_HELP = "A rule file, a .chyp file, or the name of a shipped theory, such a
 class VerdictOutput:
     """The group of options that say how verdicts are shown."""
 
+    look: PictureOptions
     steps: Annotated[bool, Option("--steps", help="Print each proof.")] = False
     picture: Annotated[
         Path | None,
@@ -35,7 +37,6 @@ class VerdictOutput:
         ),
     ] = None
     only: Annotated[str | None, Option("--theorem", metavar="NAME", help="Draw only this theorem's proof.")] = None
-    theme: o.ThemeOption = "print"
     as_json: o.JsonOption = False
 
     def prepare(self, theory: Theory) -> None:
@@ -78,7 +79,7 @@ class VerdictOutput:
                 label = re.sub(r"[^\w.-]+", "_", verdict.name)[:80]
                 path = self.picture.with_stem(f"{self.picture.stem}-{number}-{label}") if wanted[1:] else self.picture
                 o.check_output(path, *_files_of(theory))
-                verdict.proof.draw(path, theme=self.theme)
+                verdict.proof.draw(path, **self.look.given())
 
 
 def check(*, files: Annotated[list[Path], Argument(metavar="FILE...", help=_FILE_HELP)], sink: VerdictOutput) -> None:

@@ -77,7 +77,11 @@ class DiagramOutput:
         # Whatever can fail comes first, so that a sentence never has both a result and an error.
         shown = text() if text and not self.as_json else None
         if self.output and not self.write and (picture := drawing()):
-            self._keep(picture.export(self.output.suffix or self.output.name))
+            files = picture.files(self.output)
+            self._keep(files.pop(self.output))
+            for path, content in files.items():
+                check_output(path, *self.inputs)
+                write_file(path, content)
         if self.as_json or self.write:
             self._record(json.loads(diagram.to_json()) | more)
         if shown is not None:

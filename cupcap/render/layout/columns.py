@@ -175,7 +175,9 @@ class _Columns:
                 top = y[upper] - pad - _INSTANT if vertices[upper].kind == "cap" else y[upper] + _INSTANT
                 bottom = y[lower] + pad + _INSTANT if vertices[lower].kind == "cup" else y[lower] - _INSTANT
                 label = self.labels[index] and metrics.indent + self.labels[index] + metrics.clearance
-                yield _Extent(index, top, bottom, half, self._reach(index), label)
+                is_wall = self.arranged.sketch.wires[index] == UNSEEN
+                room = (metrics.wall, metrics.wall) if is_wall else (half, self._reach(index))
+                yield _Extent(index, top, bottom, *room, label)
                 continue
             vertex, size, (left, centre, right) = vertices[index], self.sizes[index], self._unknowns(index)
             if kind == "dot":
@@ -186,6 +188,8 @@ class _Columns:
                 if not vertex.ins and not vertex.outs:
                     top, bottom = 0, y[BOTTOM]
                 outer, inner = (metrics.clearance, metrics.margin - half) if vertex.kind in SOLID else (half, -half)
+                if vertex.kind in ("lid", "floor"):
+                    outer, inner = metrics.wall, -metrics.wall
                 if kind == "left":
                     yield _Extent(left, top, bottom, outer, inner)
                 else:

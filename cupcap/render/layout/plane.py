@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from cupcap.errors import LimitError
-from cupcap.render.layout.sketch import TOP, Vertex
+from cupcap.render.layout.sketch import BOTTOM, TOP, Vertex
 
 MAX_CROSSINGS = 100_000
 
@@ -70,8 +70,8 @@ def _room(gap: _Lane) -> list[Any]:
 class Plane:
     """The fragments. `main` hangs from the top of the picture, and the rest are `floating`."""
 
-    def __init__(self, vertices: Sequence[Vertex]) -> None:
-        self.vertices = vertices
+    def __init__(self, vertices: Sequence[Vertex], has_words: bool) -> None:
+        self.vertices, self._has_words = vertices, has_words
         self.owner: dict[int, Fragment] = {}
         self.floating: dict[int, Fragment] = {}
         self.crossed: dict[int, list[int]] = {}
@@ -106,6 +106,10 @@ class Plane:
             # Reflected words hang beneath the cups that have ended here, as a bra does beneath its ket.
             nearest = gap.ended[-_NEAREST:] + gap.ended[:_NEAREST]
             self._over += [(end, cap) for end in nearest if self.vertices[end].junction for cap in guest.caps]
+        elif self._open_wires(guest) == 1 and not self._has_words and self.vertices[guest.root].lid is None:
+            # A wire that starts where another has ended goes on in its column, as a unit does after a counit.
+            last = gap.ended[-1:] if rightwards else gap.ended[:1]
+            self._over += [(end, guest.root) for end in last if len(self.vertices[end].ins) == 1]
         host.first = min(host.first, guest.first)
         host.caps = host.caps + guest.caps if host.caps and guest.caps else None
         if rightwards:
@@ -115,6 +119,10 @@ class Plane:
         host.row[at:at], host.gaps[at : at + 1] = guest.row, gaps
         self.owner.update(dict.fromkeys(guest.row, host))
         del self.floating[guest.root]
+
+    def _open_wires(self, fragment: Fragment) -> int:
+        outputs = self.vertices[BOTTOM].ins
+        return len(fragment.row) or (len(outputs) if outputs and self.owner.get(outputs[0]) is fragment else 0)
 
     def splits_triangle(self, nesting: Nesting) -> bool:
         """Whether a nesting would put its guest between two legs of a triangle."""
@@ -144,9 +152,13 @@ class Plane:
             left, right = gaps[first], gaps[last + 1]
             gaps[first : last + 2] = [_Lane(left.left, right.right, [*left.ended, index, *right.ended])]
 
-    def spread(self, index: int, fragment: Fragment, places: Sequence[int]) -> None:
-        """Start a vertex's outputs so that they take these places in the row. Its legs cross what is between."""
+    def spread(self, index: int, fragment: Fragment, places: Sequence[int], arches: Sequence[int]) -> None:
+        """Start a vertex's outputs so that they take these places in the row, beneath some that are already spread.
+
+        Its legs cross what is between.
+        """
         outs = self.vertices[index].outs
+        self._over += [(arch, index) for arch in arches]
         for leg, (strand, at) in enumerate(zip(outs, places, strict=True)):
             gap, before, after = fragment.gaps[at], _Room([], index), _gap(index)
             marks = {0: ("left", index), len(outs) // 2: ("dot", index)}

@@ -11,7 +11,6 @@ from cupcap.render.layout.sketch import UNSEEN, Sketch
 from cupcap.render.metrics import Metrics
 from cupcap.render.picture import Picture, Point, line, slide, turn
 
-_DEEPEST = 26
 _PASSING = frozenset({"cup", "cap", "jog", "through", "lid", "floor"})
 
 
@@ -61,7 +60,7 @@ class Routes(NamedTuple):
         if vertex.kind == "spider":
             return self._spoke(index, legs, x, down * height, vertex.ins if down > 0 else vertex.outs)
         if vertex.kind != "jog":
-            height = round(min(max(height, min(self.clear[index], _DEEPEST)), 1.25 * abs(x - cx)))
+            height = round(min(max(height, min(self.clear[index], 2 * self.metrics.bend - 2)), 1.25 * abs(x - cx)))
         return _corner(x, cy + down * height, cx, cy, 1.7)
 
     def _spoke(self, index: int, legs: Sequence[int], x: int, rise: int, opposite: Sequence[int]) -> list[Point]:
@@ -74,7 +73,7 @@ class Routes(NamedTuple):
         crowded = widest <= 2.5 * rival
         if abs(x - cx) == widest and not crowded:
             return _corner(x, cy + rise, cx, cy, 3.2)
-        if widest <= 4 * abs(rise):
+        if widest <= (4 if len(legs) <= 3 else 2) * abs(rise):
             # The nearer a leg, the steeper it comes in.
             slope = min(1.4 - abs(x - cx) / widest, 1)
             return [(x, cy + rise), (x, cy + 0.45 * rise), ((x + cx) / 2, cy + 0.5 * slope * rise), (cx, cy)]
@@ -82,7 +81,7 @@ class Routes(NamedTuple):
         middle, past = (find(legs, cx, key=self.columns.__getitem__) for find in (bisect_left, bisect_right))
         leg = bisect_left(legs, x, key=self.columns.__getitem__)
         further, beside = (len(legs) - 1 - leg, len(legs) - past) if x > cx else (leg, middle)
-        level, near = cy + rise * (further + crowded) / (beside + crowded), side * min(abs(x - cx) // 2, 2 * abs(rise))
+        level, near = cy + rise * (further + crowded) / (beside + crowded), side * min(abs(x - cx) // 2, abs(rise))
         dive = [(cx + near / 2, level), (cx + near / 4, (level + cy) / 2), (cx, cy)]
         return _corner(x, cy + rise, cx + near, level, 3.2) + dive
 

@@ -33,7 +33,13 @@ class LegOrder(NamedTuple):
 
 def search(drawn: Sketch, pinned: bool, enough: int = 0) -> Arrangement:
     """Change one thing at a time near the crossings. Take the first change that helps, or else the least harmful."""
-    best = current = sweep(drawn, pinned)
+    best = sweep(drawn, pinned)
+    if best.crossings and (combing := list(_combed(drawn, best))):
+        undoing = [legs.apply() for legs in combing]
+        best = min(trial := sweep(drawn, pinned), best, key=lambda each: each.crossings)
+        for legs in () if best is trial else undoing:
+            legs.apply()
+    current = best
     sweeps, seen, idle = _EFFORT // len(drawn.vertices), {_state(drawn)} if best.crossings else set(), 0
     while best.crossings > enough and sweeps > 0 and idle < _PATIENCE:
         step: tuple[Arrangement, list[LegOrder]] | None = None
@@ -90,6 +96,28 @@ def reordered(vertex: Vertex, order: list[int]) -> LegOrder:
         return [*legs[:first], *(legs[first + at] for at in order), *legs[first + len(order) :]]
 
     return LegOrder(vertex, side(vertex.ins), side(vertex.outs))
+
+
+def _combed(drawn: Sketch, current: Arrangement) -> Iterator[LegOrder]:
+    """Order each spider's outputs by where they lead: to the left, the nearest first, then down, then to the right."""
+    vertices, starts, ends = drawn.vertices, drawn.producers(), drawn.consumers()
+    ranks = {index: rank for rank, (kind, index) in enumerate(current.plane.order()) if kind == "strand"}
+
+    def heading(strand: int) -> tuple[int, int]:
+        start, first = starts[strand], ranks.get(strand, 0)
+        while vertices[ends[strand]].kind == "through":
+            strand = vertices[ends[strand]].outs[0]
+        end = vertices[ends[strand]]
+        others = [ranks[other] for other in end.ins if end.junction and starts[other] != start and other in ranks]
+        if not others or min(others) < first < max(others):
+            return 0, 0
+        return (-1, -max(others)) if others[0] < first else (1, -min(others))
+
+    for vertex in vertices:
+        if vertex.kind == "spider" and vertex.junction and vertex.lid is None and vertex.outs[1:]:
+            outs = sorted(vertex.outs, key=heading)
+            if outs != vertex.outs:
+                yield LegOrder(vertex, vertex.ins, outs, vertex.exit)
 
 
 def _state(drawn: Sketch) -> tuple[tuple[int, ...], ...]:

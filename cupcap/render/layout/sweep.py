@@ -43,7 +43,7 @@ def sweep(drawn: Sketch, pinned: bool) -> Arrangement:
 class _Sweep:
     def __init__(self, drawn: Sketch) -> None:
         self.drawn, self.vertices, self.ends = drawn, drawn.vertices, drawn.consumers()
-        self.plane = Plane(self.vertices)
+        self.plane = Plane(self.vertices, bool(drawn.row))
         # For each floor: its inputs in full, and the junctions that start only once its other inputs are in place.
         self.late: dict[int, tuple[list[int], list[int]]] = {}
         starts = drawn.producers()
@@ -183,12 +183,16 @@ class _Sweep:
         absent = {strand for index in junctions for strand in self.vertices[index].outs}
         gathered = iter(floor.ins)
         floor.ins = [strand if strand in absent else next(gathered) for strand in full]
-        for index in junctions:
+        for count, index in enumerate(junctions):
             junction = self.vertices[index]
             absent -= (own := set(junction.outs))
             present = [strand for strand in floor.ins if strand not in absent]
             junction.outs = [strand for strand in present if strand in own]
-            self.plane.spread(index, fragment, [first + at for at, strand in enumerate(present) if strand in own])
+            places = [at for at, strand in enumerate(present) if strand in own]
+            left, right = set(present[: places[0]]), set(present[places[-1] :])
+            earlier = ((other, self.vertices[other].outs) for other in junctions[:count])
+            arches = [other for other, legs in earlier if legs[0] in left and legs[-1] in right]
+            self.plane.spread(index, fragment, [first + at for at in places], arches)
 
     def _settle_closed_parts(self) -> None:
         """Put numbers on the left, and other parts without open wires on the side where the net has them."""

@@ -1,4 +1,4 @@
-"""matplotlib: PNG, PDF, GIF and a user's own axes."""
+"""matplotlib: PNG, GIF and a user's own axes."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from io import BytesIO
 from math import ceil
 from typing import Any
 
-from matplotlib import rc_context
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
@@ -18,7 +17,7 @@ from matplotlib.transforms import Affine2D
 from PIL import Image
 
 from cupcap.errors import LimitError
-from cupcap.render.metrics import BASELINE, RISE, font_folder, run_size, run_width
+from cupcap.render.metrics import BASELINE, RISE, run_size, run_width
 from cupcap.render.painters.fonts import by_font
 from cupcap.render.picture import DrawnShape, Label, Picture, Point
 from cupcap.render.themes import DASHES, PADDING, Palette, Pen
@@ -50,12 +49,6 @@ class Painting(Artist):
             self._stroke(renderer, _path(thing.points, closed=isinstance(thing, DrawnShape)), place, pen, zoom)
         for label in self.picture.labels:
             self._write(renderer, label, place, zoom)
-
-    def draw_on_paper(self, renderer: Any, width: float, height: float) -> None:
-        """Fill a whole canvas, and draw on it."""
-        paper = Pen("", 0, self.palette.theme.paper)
-        self._stroke(renderer, Path.unit_rectangle(), Affine2D().scale(width, height), paper, 1)
-        self.draw(renderer)
 
     def _stroke(self, renderer: Any, path: Path, place: Any, pen: Pen, zoom: float) -> None:
         context = renderer.new_gc()
@@ -116,12 +109,6 @@ def on_axes(picture: Picture, palette: Palette, axes: Any) -> None:
     axes.spines[:].set_visible(False)
 
 
-def _placed(picture: Picture, palette: Palette, height: float, scale: float) -> Painting:
-    painting = Painting(picture, palette)
-    painting.set_transform(Affine2D().translate(PADDING, PADDING).scale(scale, -scale).translate(0, height))
-    return painting
-
-
 def _pixels(picture: Picture, dpi: float, frames: int = 1) -> tuple[int, int]:
     width, height = (ceil((side + 2 * PADDING) * dpi / 72) for side in (picture.width, picture.height))
     if width * height * frames > MAX_PIXELS or max(width, height) > MAX_SIDE:
@@ -135,7 +122,10 @@ def _pixels(picture: Picture, dpi: float, frames: int = 1) -> tuple[int, int]:
 def _image(picture: Picture, palette: Palette, dpi: float) -> Image.Image:
     width, height = _pixels(picture, dpi)
     renderer: Any = RendererAgg(width, height, dpi)  # type: ignore[no-untyped-call, unused-ignore]
-    _placed(picture, palette, height, dpi / 72).draw_on_paper(renderer, width, height)
+    painting, paper = Painting(picture, palette), Pen("", 0, palette.theme.paper)
+    painting.set_transform(Affine2D().translate(PADDING, PADDING).scale(dpi / 72, -dpi / 72).translate(0, height))
+    painting._stroke(renderer, Path.unit_rectangle(), Affine2D().scale(width, height), paper, 1)
+    painting.draw(renderer)
     return Image.frombuffer("RGBA", (width, height), renderer.buffer_rgba()).convert("RGB")
 
 
@@ -155,26 +145,3 @@ def gif(frames: Sequence[Picture], palette: Palette, dpi: float) -> bytes:
         file, "gif", save_all=True, append_images=rest, duration=[_FRAME_MS] * len(rest) + [_LAST_FRAME_MS], loop=0
     )
     return file.getvalue()
-
-
-def pdf(pages: Sequence[Picture], palette: Palette) -> bytes:
-    """Return a PDF file with its fonts embedded, and without a date. Each page is the size of its picture."""
-    from matplotlib.backends import backend_pdf
-
-    backend: Any = backend_pdf
-    paintings = [_placed(page, palette, page.height + 2 * PADDING, 1) for page in pages]
-    # Publishers ask for TrueType, but matplotlib can embed other kinds of font only as Type 3.
-    files = {file for painting in paintings for pieces in painting.fonts.values() for _, file in pieces}
-    truetype = all(file.startswith(str(font_folder())) for file in files)
-    content = BytesIO()
-    with rc_context({"pdf.fonttype": 42 if truetype else 3, "pdf.use14corefonts": False}):
-        document = backend.PdfFile(content, metadata={"CreationDate": None, "Creator": "cupcap"})
-        for painting in paintings:
-            width, height = painting.picture.width + 2 * PADDING, painting.picture.height + 2 * PADDING
-            document.newPage(width / 72, height / 72)
-            renderer = backend.RendererPdf(document, 72, height / 72, width / 72)
-            painting.draw_on_paper(renderer, width, height)
-            renderer.finalize()
-        document.finalize()
-        document.close()
-    return content.getvalue()

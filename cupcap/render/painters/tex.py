@@ -65,7 +65,7 @@ def _fallbacks(characters: str) -> Iterator[str]:
 
     Letters join and reorder only in a font that is told their script.
     """
-    from fontTools.unicodedata import ot_tags_from_script, script, script_name  # type: ignore[import-untyped]
+    from fontTools.unicodedata import ot_tags_from_script, script, script_name
 
     scripts = set(map(script, characters))
     for code in sorted(scripts - _EAST_ASIAN - _IN_DEJAVU):

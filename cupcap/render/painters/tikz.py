@@ -8,6 +8,7 @@ from itertools import starmap
 
 from cupcap.backends.formulas.latex import escape
 from cupcap.errors import LimitError
+from cupcap.render.metrics import FONT_SIZES
 from cupcap.render.painters.tex import foreign, source
 from cupcap.render.picture import CORNERS, ROUND, DrawnShape, Label, Picture, Point, Wire
 from cupcap.render.themes import BACKDROPS, DASHES, FILLED, FILLS, PADDING, SPIDER_FILLS, Palette, Pen, layers, symbols
@@ -19,7 +20,14 @@ _OPTIONS = re.compile(r"^  \\\w+\[(.*?)\]", re.MULTILINE)
 
 # Pieces are paragraphs, so that a page can break between them. In a box or in mathematics they are stacked instead.
 _OPENING = r"\noindent\ifnum\ifmmode1\else\ifinner1\else0\fi\fi=1 \vbox\bgroup\hsize=%gpt\else\bgroup\fi%%"
-_FONTS = {7: r"\scriptsize", 8: r"\footnotesize", 9: r"\small", 10: r"\normalsize", 11: r"\large", 12: r"\large"}
+_FONTS: dict[float, str] = {
+    7: r"\scriptsize",
+    8: r"\footnotesize",
+    9: r"\small",
+    10: r"\normalsize",
+    11: r"\large",
+    12: r"\large",
+}
 _FONTS |= {13: r"\Large", 14: r"\Large"}
 
 
@@ -42,11 +50,7 @@ def to_input(pieces: Sequence[Picture], palette: Palette, gap: float) -> str:
 
 def tikz(picture: Picture, palette: Palette) -> str:
     """Return a `tikzpicture` whose middle is level with a minus sign. Styles in the document's `cupcap` key win."""
-    if max(picture.width, picture.height) > MAX_TEX_POINTS:
-        raise LimitError(
-            f"This picture is {picture.width:,.0f} × {picture.height:,.0f} points, and TeX's limit is "
-            f"{MAX_TEX_POINTS:,} a side. Draw an .svg or a .pdf file."
-        )
+    refuse_huge(picture)
     types = type_styles(palette)
     body = "".join(
         f"  % {heading}\n" + "".join(f"  {line}\n" for line in lines)
@@ -63,6 +67,15 @@ def tikz(picture: Picture, palette: Palette) -> str:
             body + r"\end{tikzpicture}",
         ]
     )
+
+
+def refuse_huge(picture: Picture) -> None:
+    """Refuse a picture that TeX cannot measure."""
+    if max(picture.width, picture.height) > MAX_TEX_POINTS:
+        raise LimitError(
+            f"This picture is {picture.width:,.0f} × {picture.height:,.0f} points, and TeX's limit is "
+            f"{MAX_TEX_POINTS:,} a side. Give it a width, or draw an .svg or a .pdf file."
+        )
 
 
 def type_styles(palette: Palette) -> dict[str, str]:
@@ -94,27 +107,28 @@ def _layers(picture: Picture, types: dict[str, str]) -> dict[str, list[str]]:
     }
 
 
-def _colour(colour: str) -> str:
+def colour_source(colour: str) -> str:
+    """Spell a colour as xcolor and TikZiT both read it."""
     red, green, blue = bytes.fromhex(colour[1:])
     if red == green == blue:
         return {0: "black", 255: "white"}.get(red, f"black!{round(100 - red / 2.55)}")
-    return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"
+    return f"{{rgb,255: red,{red}; green,{green}; blue,{blue}}}"
 
 
 def _pen(pen: Pen) -> str:
-    stroke = pen.stroke and f"draw={_colour(pen.stroke)}, line width={pen.width:g}pt"
+    stroke = pen.stroke and f"draw={colour_source(pen.stroke)}, line width={pen.width:g}pt"
     dashes = pen.dashed and f"dash pattern=on {DASHES[0]:g}pt off {DASHES[1]:g}pt"
-    return _options(stroke, pen.fill and f"fill={_colour(pen.fill)}", dashes or None)
+    return _options(stroke, pen.fill and f"fill={colour_source(pen.fill)}", dashes or None)
 
 
 def styles(picture: Picture, palette: Palette) -> Iterator[tuple[str, str]]:
     """Yield the name and the options of every style that a picture may use."""
     theme, types = palette.theme, type_styles(palette)
-    yield "paper", "" if theme.paper == "#ffffff" else f"fill={_colour(theme.paper)}"
+    yield "paper", "" if theme.paper == "#ffffff" else f"fill={colour_source(theme.paper)}"
     yield "wire", _pen(palette.wire(Wire([])))
     yield "thick wire", f"line width={palette.wire(Wire([], line='thick')).width:g}pt"
     yield "dashed wire", _pen(Pen("", 0, dashed=True))
-    yield "double wire", f"double={_colour(theme.paper)}, double distance={palette.gap:g}pt, line cap=butt"
+    yield "double wire", f"double={colour_source(theme.paper)}, double distance={palette.gap:g}pt, line cap=butt"
     for tone in "link", "symbol", "edge":
         yield tone, _pen(palette.wire(Wire([], tone=tone)))
     for kind in "state", "effect", "spider", "control", "anticontrol", "target", "bar", *CORNERS:
@@ -122,29 +136,33 @@ def styles(picture: Picture, palette: Palette) -> Iterator[tuple[str, str]]:
         yield kind, _options(_pen(palette.shape(DrawnShape(kind, 0, 0, 0, 0))), rounded or None)
     yield "polygon", "sharp corners"
     yield "heavy", f"line width={palette.shape(DrawnShape('box', 0, 0, 0, 0, line='thick')).width:g}pt"
-    for fill in sorted({shape.fill for shape in picture.shapes} - {""}):
-        yield _fill_style(fill), f"fill={_colour(fill)}"
+    for fill in dict.fromkeys([*FILLS.values(), *sorted({shape.fill for shape in picture.shapes} - {""})]):
+        yield _fill_style(fill), f"fill={colour_source(fill)}"
     for colour in *SPIDER_FILLS, "other":
         yield f"{colour} spider", _pen(palette.shape(DrawnShape("spider", 0, 0, 0, 0, colour=colour)))
     for name, style in types.items():
-        yield style, f"color={_colour(palette.types[name])}"
-    yield "closed", f"color={_colour(theme.faint)}"
-    yield "hollow", f"fill={_colour(theme.paper)}"
-    yield "carrier", f"fill={_colour(theme.carrier)}"
-    yield "faded", f"draw={_colour(theme.faint)}"
-    yield "lit", f"fill={_colour(theme.glow)}"
+        yield style, f"color={colour_source(palette.types[name])}"
+    yield "closed", f"color={colour_source(theme.faint)}"
+    yield "hollow", f"fill={colour_source(theme.paper)}"
+    yield "carrier", f"fill={colour_source(theme.carrier)}"
+    yield "faded", f"draw={colour_source(theme.faint)}"
+    yield "lit", f"fill={colour_source(theme.glow)}"
     yield "axis", _pen(palette.wire(Wire([], tone="axis")))
     yield (
         "changing",
-        f"color={_colour(theme.glow)}, draw, line width={palette.wire(Wire([], tone='changing')).width:g}pt",
+        f"color={colour_source(theme.glow)}, draw, line width={palette.wire(Wire([], tone='changing')).width:g}pt",
     )
-    for kind, size in {label.kind: label.size for label in picture.labels}.items():
-        font = _FONTS.get(size) or rf"\fontsize{{{size:.2f}}}{{{size:.2f}}}\selectfont"  # type: ignore[call-overload]
-        ink = _colour(palette.label(Label(kind, (), 0, 0, 0)))
-        yield f"{kind} label", f"anchor={'mid west' if kind == 'type' else 'mid'}, font={font}, text={ink}"
-    yield "closed label", f"text={_colour(theme.faint)}"
+    for kind, size in (FONT_SIZES | {label.kind: label.size for label in picture.labels}).items():
+        ink = colour_source(palette.label(Label(kind, (), 0, 0, 0)))
+        yield f"{kind} label", f"anchor={'mid west' if kind == 'type' else 'mid'}, font={font_source(size)}, text={ink}"
+    yield "closed label", f"text={colour_source(theme.faint)}"
     yield "reversed label", "text=white"
     yield "filled label", "text=black"
+
+
+def font_source(size: float) -> str:
+    """Return the command for type of a size. The standard ones follow the document's."""
+    return _FONTS.get(size) or rf"\fontsize{{{size:.2f}}}{{{size:.2f}}}\selectfont"
 
 
 def _fill_style(fill: str) -> str:

@@ -9,6 +9,7 @@ from itertools import islice, product
 from typing import TYPE_CHECKING, Any
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
+from cupcap.diagrams.drawable import Drawable
 from cupcap.diagrams.generators import Box, Generator, Spider
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.parameters import Values, checked_values
@@ -37,7 +38,7 @@ MAX_COUNT = 100_000
 
 
 @dataclass(frozen=True)
-class Rule:
+class Rule(Drawable):
     """An equation, used from left to right. It is matched up to yanking and fusion, inside sums and frames too.
 
     SymPy symbols in its parameters and phases are variables. A `convex` rule belongs to a theory without cups, caps or
