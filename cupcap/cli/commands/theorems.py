@@ -47,7 +47,9 @@ class VerdictOutput:
             raise BadParameter(f'{theory.name} has no theorem named "{self.only}".')
         if self.picture:
             from cupcap.render.drawing import exporter
+            from cupcap.render.styles import read_styles
 
+            read_styles(theory.styles)
             o.check_output(self.picture, *_files_of(theory))
             exporter(self.picture.suffix or self.picture.name)
 
@@ -65,11 +67,9 @@ class VerdictOutput:
     def conclude(self, theory: Theory, verdicts: list[Verdict]) -> bool:
         """Draw, sum up, and say whether every theorem holds."""
         self._draw(theory, verdicts)
-        if unproved := [verdict.name for verdict in theory.check(imported=True) if not verdict.holds]:
-            warn(f"Note: these imported theorems are not proved, and so are no rules here: {', '.join(unproved)}")
         held = sum(verdict.holds for verdict in verdicts)
         summary = f"{held:,} of {len(verdicts):,} theorems proved" if verdicts else "no theorems"
-        warn(f"{theory.name}: {summary}.")
+        warn(f"{Path(theory.name).name}: {summary}.")
         return held == len(verdicts)
 
     def _draw(self, theory: Theory, verdicts: list[Verdict]) -> None:
@@ -94,9 +94,10 @@ def check(*, files: Annotated[list[Path], Argument(metavar="FILE...", help=_FILE
         try:
             theory = cupcap.Theory.load(str(file))
             sink.prepare(theory)
-            for verdict in theory.check():
+            verdicts = theory.check()
+            for verdict in verdicts:
                 sink.show(theory, verdict)
-            is_sound &= sink.conclude(theory, theory.check())
+            is_sound &= sink.conclude(theory, verdicts)
         except CupcapError as error:
             warn(f"Error: {error}")
             is_sound = False
@@ -128,6 +129,8 @@ def prove(
     o.check_output(None if is_piped else output, *_files_of(theory))
     if output and output.suffix and is_chyp(output) != is_chyp(theory.name):
         raise BadParameter("The output keeps the syntax of the input, so both names end in .chyp or neither does.")
+    if theory.imports and (unproved := theory.unproved_imports):
+        warn(f"Note: these imported theorems are not proved, so the search cannot use them: {', '.join(unproved)}")
     with progress("Checking") as update:
         verdicts = theory.prove(
             seconds,

@@ -18,6 +18,7 @@ from cupcap.rewrite.rules.repetition import Each
 from cupcap.rewrite.rules.syntax import Parsed, suggestion
 
 MAX_SPIDER_LEGS = 1_000
+MAX_ABBREVIATION = 100_000
 
 QUOTED = r""""[^"\n]*"|“[^”\n]*”|(?<!\w)'[^'\n]*'|‘[^’\n]*’"""
 NAME = r"""\w(?:[^][\s()@⊗*+>=→⇒,.†"“”-]|-(?=[^\W\d])|\[[^][\s]*\])*"""
@@ -126,6 +127,9 @@ class Scope:
         """Let a name stand for a diagram."""
         if name in self.terms:
             raise ParseError(f'"{name}" is already declared.')
+        # Abbreviations of abbreviations can double at every line.
+        if body._size > MAX_ABBREVIATION:
+            raise LimitError(f'"{name}" stands for more than the limit of {MAX_ABBREVIATION:,} parts.')
         self.terms[name] = body
 
     def define(self, name: str, body: Diagram) -> tuple[str, Diagram, Diagram]:
@@ -186,6 +190,7 @@ class Scope:
         value: Value
         if not is_argument and self.prefix + name in self.terms:
             value = self.terms[self.prefix + name]
+            self.mentioned.add(self.prefix + name)
         elif name in self.variables:
             value = self.variables[name]
         elif re.split("[-/]", name)[0] in self.variables:

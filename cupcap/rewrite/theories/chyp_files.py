@@ -159,10 +159,10 @@ class _ChypReader:
         texts = self.text[span_of(left)], self.text[span_of(right)]
         self._add(tree, name, lhs, rhs, one_way=relation in _ONE_WAY, links=links, texts=texts, is_chain=False)
 
-    def module(self, _: Parsed, name: str, alias: str | None, *brackets: Parsed) -> None:
+    def module(self, tree: Parsed, name: str, alias: str | None, *brackets: Parsed) -> None:
         bound = [binding.children for binding in brackets[1:-1]]
         bindings = {str(generator): self._terms([body])[0] for generator, body in bound}
-        self.theory.import_file(str(name), self.scope, f"{alias}." if alias else "", bindings)
+        self.theory.import_file(str(name), tree.children[0].line, self.scope, f"{alias}." if alias else "", bindings)
 
     def show(self, _: Parsed, name: str) -> None:
         if name != "refl" and all(each.name != self.scope.prefix + name for each in self.theory.statements):

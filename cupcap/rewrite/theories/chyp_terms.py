@@ -66,9 +66,9 @@ class Sketcher:
 
     def typed(self, sketches: Sequence[Diagram]) -> list[Diagram]:
         """Give types to the sketches of terms that are said to be equal. A wire that none of them types is plain."""
-        nets = [sketch.net for sketch in sketches]
-        if not any(node in self._typed for net in nets if self._typed for node in net.nodes):
+        if not self._typed:
             return list(sketches)
+        nets = [sketch.net for sketch in sketches]
         inputs: dict[int, Ty] = {}
         outputs: dict[int, Ty] = {}
         known = [self._wire_types(net) for net in nets]
@@ -101,7 +101,7 @@ class Sketcher:
     def _named(self, token: Parsed, scope: Scope) -> Diagram:
         if token in _BUILT_IN:
             return _BUILT_IN[token]
-        name = scope.prefix + token
+        scope.mentioned.add(name := scope.prefix + token)
         if name not in self.sketches:
             if name not in scope.terms:
                 error = ParseError(

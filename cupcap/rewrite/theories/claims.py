@@ -25,6 +25,12 @@ class Reason(NamedTuple):
     unfolds: bool = True
     """Whether `simp` also unfolds every definition."""
 
+    def flipped(self) -> Reason:
+        """Return the reason for the same step read upwards."""
+        if self.tactic != "rule":
+            return self
+        return self._replace(cited=tuple(Citation(name, not backwards) for name, backwards in self.cited))
+
 
 NO_REASON = Reason("none")
 
@@ -54,8 +60,8 @@ class Axiom:
 
     @cached_property
     def rule(self) -> Rule:
-        """The equation as a rule, whether or not it holds."""
-        return stated(self.name, self.lhs, self.rhs, self.convex)
+        """The equation as a rule."""
+        return Rule(self.name, self.lhs, self.rhs, self.convex)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -66,9 +72,24 @@ class Theorem(Axiom):
     span: slice
     """Where it is in the text of its file."""
     texts: tuple[str, str]
-    """Its sides as they are written. The right one is `?` where the last step is to find it."""
+    """Its sides as they are written."""
     is_imported: bool
     is_chain: bool = True
     """False for Chyp's `theorem`, which its release 0.5.2 cannot read."""
     is_converse: bool = False
     """Whether it is Chyp's proof that the inequality of the same name holds the other way too."""
+
+    @property
+    def title(self) -> str:
+        """Its name as the file writes it."""
+        return f"-{self.name}" if self.is_converse else self.name
+
+    @property
+    def ends_in_hole(self) -> bool:
+        """Whether its right side is left for its last step to find, so that `rhs` only has the right type."""
+        return self.texts[1] == "?"
+
+    @cached_property
+    def rule(self) -> Rule:
+        """The equation as a rule, whether or not it holds. Unlike an axiom's, its left side may be a number."""
+        return stated(self.name, self.lhs, self.rhs, self.convex)

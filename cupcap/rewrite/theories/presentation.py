@@ -43,7 +43,8 @@ class Presentation:
     notes: dict[str, Any] = field(default_factory=dict)
     """What a reader keeps from one file to the next."""
     has_spiders: bool | None = None
-    _said_in: list[tuple[bool, str, int, int]] = field(default_factory=list)
+    _imported_structures: dict[bool, int] = field(default_factory=dict)
+    _import_line: int = 0
     _names: set[str] = field(default_factory=set)
     _theorems: set[str] = field(default_factory=set)
     _open: list[str] = field(default_factory=list)
@@ -76,9 +77,16 @@ class Presentation:
 
     def state_structure(self, has_spiders: bool, line: int) -> None:
         """Note what the file that is being read says of cups, caps and spiders."""
-        self._said_in.append((has_spiders, self._open[-1], line, len(self._open)))
+        if self.is_importing:
+            self._imported_structures.setdefault(has_spiders, self._import_line)
+        elif self.has_spiders not in (None, has_spiders):
+            raise ParseError("An earlier line gives this file another structure.")
+        else:
+            self.has_spiders = has_spiders
 
-    def import_file(self, name: str, scope: Scope, prefix: str, bindings: Mapping[str, Diagram | Ty]) -> None:
+    def import_file(
+        self, name: str, line: int, scope: Scope, prefix: str, bindings: Mapping[str, Diagram | Ty]
+    ) -> None:
         """Read the file that an import names, with a prefix on its names, and with some of them bound beforehand."""
         file = self._find(name)
         trail = [*map(self._identity, self._open)]
@@ -88,7 +96,9 @@ class Presentation:
         if len(self._open) > MAX_IMPORT_DEPTH or len(self.imports) >= MAX_IMPORTS:
             raise LimitError(f"This is past the limit of {MAX_IMPORTS:,} imports, or of {MAX_IMPORT_DEPTH} in a row.")
         types = {name: value for name, value in bindings.items() if isinstance(value, Ty)}
-        inner = replace(scope, prefix=scope.prefix + prefix, renamed={**scope.renamed, **types}, variables={})
+        inner = replace(
+            scope, prefix=scope.prefix + prefix, renamed={**scope.renamed, **types}, variables={}, mentioned=set()
+        )
         if (self._identity(file), inner.prefix) in self._done and not bindings:
             return
         for bound, value in bindings.items():
@@ -96,8 +106,14 @@ class Presentation:
                 inner.abbreviate(inner.prefix + bound, value)
         self._done.add((self._identity(file), inner.prefix))
         self.imports.append(file)
-        inner.mentioned = set()
-        self.read(file, read_text(file) if self._is_on_disk(file) else (self.files or {})[file], inner)
+        if not self.is_importing:
+            self._import_line = line
+        try:
+            self.read(file, self.files[file] if self.files and file in self.files else read_text(file), inner)
+        except FileError as error:
+            if not bindings:
+                raise
+            raise FileError(f"With these bindings, the import fails at {error}") from None
         scope.mentioned |= inner.mentioned
         for bound in bindings:
             if bound not in types and inner.prefix + bound not in inner.mentioned:
@@ -108,15 +124,13 @@ class Presentation:
                     f" Id({types[bound]}) for a wire."
                 )
 
-    def finish(self) -> None:
+    def finish(self, file: str) -> None:
         """Settle the structure, which is the first file's word or else the most that an import needs, and check it."""
-        said = self._said_in
-        own = [has_spiders for has_spiders, _, _, depth in said if depth == 1]
-        self.has_spiders = own[0] if own else not said or any(has_spiders for has_spiders, *_ in said)
-        for has_spiders, file, line, depth in said:
-            if has_spiders != self.has_spiders and (has_spiders or depth == 1):
-                with blamed(file, line):
-                    raise ParseError(f"This structure does not fit that of the theory, which is {self._structure}.")
+        if self.has_spiders is None:
+            self.has_spiders = max(self._imported_structures, default=True)
+        if not self.has_spiders and True in self._imported_structures:
+            with blamed(file, self._imported_structures[True]):
+                raise ParseError("This import needs spiders, but the structure of this file is symmetric.")
         for statement in self.statements:
             statement.convex = not self.has_spiders
             for link in statement.links if statement.convex and isinstance(statement, Theorem) else ():
@@ -126,13 +140,6 @@ class Presentation:
                 for side in (statement.lhs, statement.rhs) if statement.convex else ():
                     _require_boxes(side)
                 _ = statement.rule
-
-    @property
-    def _structure(self) -> str:
-        return "spiders" if self.has_spiders else "symmetric"
-
-    def _is_on_disk(self, file: str) -> bool:
-        return self.files is None or file not in self.files
 
     def _identity(self, file: str) -> str:
         return realpath(file) if self.files is None else normpath(file)

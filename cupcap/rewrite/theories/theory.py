@@ -12,15 +12,17 @@ from cupcap.diagrams.generators import Box
 from cupcap.errors import DiagramError, FileError
 from cupcap.io.files import StrPath, name_of
 from cupcap.rewrite.proofs.proof import Proof
-from cupcap.rewrite.rules.equations import Scope
 from cupcap.rewrite.rules.rule import Rule
 from cupcap.rewrite.rules.rule_files import BEFORE_COMMENT, read_term, read_text
+from cupcap.rewrite.rules.syntax import blamed
+from cupcap.rewrite.theories.attempts import Attempt, SearchProgress
 from cupcap.rewrite.theories.chyp_files import read_chyp_file, read_chyp_term
 from cupcap.rewrite.theories.claims import Axiom, Theorem
 from cupcap.rewrite.theories.presentation import SHIPPED, Presentation, is_chyp
+from cupcap.rewrite.theories.rulebook import Rulebook
 from cupcap.rewrite.theories.spelling import ChypSpelling, RuleFileSpelling
 from cupcap.rewrite.theories.theory_files import read_rule_file
-from cupcap.rewrite.theories.verdicts import Referee, SearchProgress, Verdict, WrittenStep, chain_of
+from cupcap.rewrite.theories.verdicts import Verdict, WrittenStep, chain_of
 
 
 class Theory:
@@ -43,7 +45,7 @@ class Theory:
         self.name, self.text = name, text
         self._read = Presentation(lambda file: read_chyp_file if is_chyp(file) else read_rule_file, files)
         self._read.read(name, text, self._read.scope)
-        self._read.finish()
+        self._read.finish(name)
         if not (self._read.statements or self._read.scope.terms):
             raise FileError(f'{name} has no generators and no rules. Write a rule on a line, like "idle: f = g".')
         self._spelling = (ChypSpelling if is_chyp(name) else RuleFileSpelling)(self._read.scope)
@@ -86,7 +88,7 @@ class Theory:
     @property
     def rules(self) -> list[Rule]:
         """The axioms, the definitions and the theorems whose steps check, in order, with those imported."""
-        return [statement.rule for statement in self._checked[0].accepted]
+        return list(self._checked[0])
 
     @property
     def has_spiders(self) -> bool:
@@ -103,9 +105,15 @@ class Theory:
         """The files that were imported, directly or not."""
         return list(dict.fromkeys(self._read.imports))
 
-    def check(self, imported: bool = False) -> list[Verdict]:
-        """Verify each step of this file's theorems, or with `imported` of those of its imports instead."""
-        return [verdict for theorem, verdict in self._checked[1] if theorem.is_imported == imported]
+    @property
+    def unproved_imports(self) -> list[str]:
+        """The names of the imported theorems whose steps do not check, and which are therefore no rules."""
+        return [verdict.name for theorem, verdict in self._checked[1] if theorem.is_imported and not verdict.holds]
+
+    def check(self) -> list[Verdict]:
+        """Verify each step, and give a verdict for each of this file's own theorems."""
+        judged = self._judge(self._relied_on(), Rulebook(self.statements))
+        return [verdict for theorem, verdict in judged if not theorem.is_imported]
 
     def prove(
         self,
@@ -120,7 +128,7 @@ class Theory:
         if not isinstance(seconds, int | float) or not seconds > 0:
             raise DiagramError(f"A search lasts a positive number of seconds, not {seconds!r}.")
         verdicts = []
-        for theorem, verdict in self._verdicts(Referee(self.statements, self.write, seconds, progress)):
+        for theorem, verdict in self._judge(self.statements, Rulebook(self.statements), seconds, progress):
             if not theorem.is_imported:
                 verdicts.append(verdict)
                 if report:
@@ -132,7 +140,7 @@ class Theory:
         named, done = {verdict.name: verdict for verdict in verdicts}, 0
         pieces: list[str] = []
         for theorem in self.theorems:
-            name = "-" * theorem.is_converse + theorem.name
+            name = theorem.title
             verdict = named.get(name)
             if verdict and verdict.holds and (verdict.status == "found" or not theorem.is_chain):
                 text = self._comments(self.text[theorem.span]) + self.write_steps(verdict)
@@ -150,8 +158,7 @@ class Theory:
 
     def term(self, text: str) -> Diagram:
         """Read a diagram in this theory's syntax and names."""
-        scope: Scope = self._read.scope
-        return read_chyp_term(self._read, text) if is_chyp(self.name) else read_term(text, scope)
+        return read_chyp_term(self._read, text) if is_chyp(self.name) else read_term(text, self._read.scope)
 
     def write(self, diagram: Diagram) -> str:
         """Write a diagram in this theory's syntax and names, so that `term` reads back an equivalent one."""
@@ -172,15 +179,47 @@ class Theory:
         return self._theorem(name, [WrittenStep(proof.start), *(chain_of(proof) or [WrittenStep(proof.result)])])
 
     @cached_property
-    def _checked(self) -> tuple[Referee, list[tuple[Theorem, Verdict]]]:
-        referee = Referee(self.statements, self.write)
-        return referee, list(self._verdicts(referee))
+    def _checked(self) -> tuple[list[Rule], list[tuple[Theorem, Verdict]]]:
+        book = Rulebook(self.statements)
+        return book.rules, list(self._judge(self.statements, book))
 
-    def _verdicts(self, referee: Referee) -> Iterator[tuple[Theorem, Verdict]]:
-        for theorem, verdict in referee.verdicts():
+    def _judge(
+        self,
+        statements: list[Axiom],
+        book: Rulebook,
+        seconds: float | None = None,
+        progress: SearchProgress | None = None,
+    ) -> Iterator[tuple[Theorem, Verdict]]:
+        """Go through the statements in order. No search fills in an imported theorem, whose file stays as it is."""
+        for statement in statements:
+            if not isinstance(statement, Theorem):
+                book.assume(statement)
+                continue
+            attempt = Attempt(statement, book, None if statement.is_imported else seconds, progress)
+            with blamed(statement.file, statement.line):
+                verdict = attempt.verdict(self._quote)
+            book.conclude(statement, verdict)
             if verdict.proof is not None:
-                vars(verdict.proof)["styles"] = self.styles
-            yield theorem, verdict
+                vars(verdict.proof)["styles"] = self._read.styles
+            yield statement, verdict
+
+    def _relied_on(self) -> list[Axiom]:
+        """List the statements, without the imported theorems on which no step of this file rests."""
+        cited: set[str] = set()
+        needed = []
+        for statement in reversed(self._read.statements):
+            if isinstance(statement, Theorem):
+                if statement.is_imported and statement.name not in cited and not statement.name.endswith("_def"):
+                    continue
+                cited.update(citation.name for link in statement.links for citation in link.reason.cited)
+            needed.append(statement)
+        return needed[::-1]
+
+    def _quote(self, diagram: Diagram) -> str:
+        try:
+            return self.write(diagram)
+        except DiagramError:
+            return str(diagram)
 
     def _theorem(self, name: str, chain: Iterable[WrittenStep]) -> str:
         start, *links = [(self._on_one_line(term), reason, one_way) for term, reason, one_way in chain]

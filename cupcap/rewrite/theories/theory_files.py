@@ -23,7 +23,7 @@ def read_rule_file(theory: Presentation, scope: Scope, file: str, text: str) -> 
             if kind == "theorem":
                 theory.add(_theorem(scope, file, statement, theory.is_importing), is_unique=True)
             elif kind == "module":
-                _import(theory, scope, *children)
+                _import(theory, scope, statement.line, *children)
             elif kind == "style":
                 _style(theory, scope, *children)
             elif kind == "structure":
@@ -37,13 +37,13 @@ def read_rule_file(theory: Presentation, scope: Scope, file: str, text: str) -> 
                 theory.add(Axiom(*equation, file, statement.line), is_unique=False)
 
 
-def _import(theory: Presentation, scope: Scope, name: str, alias: str | None, *brackets: Parsed) -> None:
+def _import(theory: Presentation, scope: Scope, line: int, name: str, alias: str | None, *brackets: Parsed) -> None:
     bindings: dict[str, Diagram | Ty] = {}
     for *parts, body in (binding.children for binding in brackets[1:-1]):
         # A name that nothing declares is a new type, and so is an expression of such names.
         value = scope.value(body, is_argument=not _uses_terms(body, scope))
         bindings[unquoted(parts[0]) + "".join(parts[1:])] = value if isinstance(value, Ty) else as_diagram(value)
-    theory.import_file(unquoted(name), scope, f"{alias}." if alias else "", bindings)
+    theory.import_file(unquoted(name), line, scope, f"{alias}." if alias else "", bindings)
 
 
 def _uses_terms(tree: Parsed, scope: Scope) -> bool:

@@ -133,3 +133,15 @@ def test_any_text_gives_rules_or_an_error(load, start, pieces):
         assert "rules.txt" in str(error)
     else:
         assert all(rule.lhs.cod == rule.rhs.cod for rule in rules)
+
+
+@pytest.mark.parametrize("name", ["theorem", "import duty", "let x = y", "def", "style shift", "by the way", "rule"])
+def test_a_rule_may_be_named_like_a_statement(load, name):
+    assert load(f"{HEADER}first: g = h\n{name}: f = g")[1] == Rule(name, f, g)
+
+
+def test_definitions_are_rules_and_a_theory_is_refused(load):
+    defined = Box("twice", n, n)
+    assert load(f"{HEADER}let fg = f >> g\ndef twice = fg >> fg") == [Rule("twice_def", defined, f >> g >> f >> g)]
+    with pytest.raises(CupcapError, match=r"line 4: .*Theory\.load"):
+        load(f"{HEADER}theorem guess: f = g")
