@@ -103,7 +103,8 @@ def test_simp_by_a_rule_that_never_ends():
 def test_prove_fills_in_what_check_calls_open(theorem):
     theory = Theory.parse(f"{HEADER}# before\ntheorem t: {theorem}  # after\nlast: h = h >> h\n")
     assert statuses(theory.check()) == ["open"]
-    assert statuses(verdicts := theory.prove()) == ["found"]
+    verdicts = theory.prove()
+    assert statuses(verdicts) == ["found"]
     text = theory.completed(verdicts)
     assert statuses(Theory.parse(text).check()) == ["proved"]
     assert text.count("#") == theory.text.count("#")
