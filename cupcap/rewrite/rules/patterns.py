@@ -139,7 +139,7 @@ class Pattern:
                     self.neighbours[box] = leg, self.sorts[other]
         self.open_legs = [leg for joined in boundary for leg in self.members[joined]]
         sides = [(wire, True) for wire in diagram.dom] + [(wire, False) for wire in diagram.cod]
-        legs = [(self.boxes[box], leg) for box, leg in self.open_legs]
+        legs = [(self.boxes[box], leg) for box, leg in self.open_legs if are_fixed[box]]
         is_straight = sides == [((node.dom @ node.cod)[leg], leg < node.n_in) for node, leg in legs]
         self.is_plain = is_straight and all(are_fixed) and not self.shares_legs
 
