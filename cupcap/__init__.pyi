@@ -95,6 +95,7 @@ from .semantics.composing.verbs import (
 )
 from .semantics.compositions import COMPOSITIONS as COMPOSITIONS, expand as expand
 from .semantics.learning.trainable import TensorModule as TensorModule
+from .semantics.mixed.densities import density as density
 from .semantics.mixed.measures import entropy as entropy, hyponymy as hyponymy
 from .semantics.models.model import Model as Model
 from .semantics.sources import SOURCES as SOURCES, Source as Source

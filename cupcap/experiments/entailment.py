@@ -14,7 +14,7 @@ from cupcap.diagrams.generators import Box
 from cupcap.errors import TensorError
 from cupcap.experiments.ratings import read_entailments
 from cupcap.experiments.reports import Report, ReportTable
-from cupcap.experiments.scoring import Scorer, given_or_built_in
+from cupcap.experiments.scoring import Scorer
 from cupcap.experiments.statistics import Bootstrap, area_under_curve, best_threshold, estimate, mean
 from cupcap.experiments.stimuli import Analysis, diagrams_of, require_pinned, text_of
 from cupcap.grammar.parsing import Words, parse
@@ -133,7 +133,7 @@ def entailment(
     >>> entailment("butterfly", "vampire", Model.from_files("vectors.txt"))["inclusion"]
     1.0
     """
-    densities = Densities(given_or_built_in(model), kinds, lexicon, pin)
+    densities = Densities(model, kinds, lexicon, pin)
     model = _non_negative(densities.model)
     a, b = (text if isinstance(text, Diagram) else parse(text, lexicon, pin=pin) for text in (premise, hypothesis))
     for choice in COMPOSITIONS if composition is None else [composition]:
@@ -179,7 +179,7 @@ def entailment_experiment(
     """
     bootstrap, fitted, tested = Bootstrap(resamples, seed), read_entailments(train), read_entailments(test)
     pairs, labels = [pair for pair, _ in fitted + tested], np.array([label for _, label in fitted + tested])
-    densities = Densities(given_or_built_in(model), kinds, lexicon, pin)
+    densities = Densities(model, kinds, lexicon, pin)
     require_pinned(pin, (item for pair, _ in fitted + tested for item in pair))
     diagrams = diagrams_of((item for pair in pairs for item in pair), lexicon, pin)
     parsed = [(diagrams[a], diagrams[b]) for a, b in pairs]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,11 +17,9 @@ from cupcap.grammar.parsing import Words, parse
 from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS, NEGATIONS, is_among
 from cupcap.semantics.compositions import Choice
 from cupcap.semantics.mixed.uses import recorded_uses
+from cupcap.semantics.models.model import Model, Sentence
 from cupcap.semantics.models.quantised import unit
 from cupcap.semantics.sources import Array
-
-if TYPE_CHECKING:
-    from cupcap.semantics.models.model import Model, Sentence
 
 Kinds = Mapping[str, Iterable[str]]
 """For each of some words, the words for its kinds, which may have kinds of their own."""
@@ -45,15 +43,17 @@ class Densities:
 
     def __init__(
         self,
-        model: Model,
+        model: Model | None,
         kinds: Kinds | None = None,
         lexicon: Words | None = None,
         pin: Words | None = None,
         on_guess: Callable[[str], object] | None = None,
     ) -> None:
+        if not isinstance(model, Model | None):
+            raise CupcapError(f"Expected a Model, such as Model.load(path), not a {type(model).__name__}.")
         if not isinstance(kinds, Mapping | None):
             raise CupcapError('kinds maps words to their kinds, as in {"pet": ["dog", "cat"]}.')
-        self.model, self.lexicon, self.pin, self.on_guess = model, lexicon, pin, on_guess
+        self.model, self.lexicon, self.pin, self.on_guess = model or Model.load(), lexicon, pin, on_guess
         self.kinds = {
             _texts([word], "kinds")[0].casefold(): _texts(some, "kinds") for word, some in (kinds or {}).items()
         }
@@ -132,13 +132,13 @@ class Densities:
         value = evaluate(of_diagram(expanded), tensors, self.model.size)
         return _of_trace_1(value.reshape(self.model.size ** len(expanded.cod), -1), "This sentence")
 
-    def settled(self, density: Array, own: Diagram, context: Sentence) -> Array:
+    def settled(self, matrix: Array, own: Diagram, context: Sentence) -> Array:
         """Condition ρ on each word σ of a context in turn, as √ρ σ √ρ and some `DOUBT`. That adds no sense to ρ's."""
         for word in self._beside(own, context):
-            weights, senses = np.linalg.eigh(density)
+            weights, senses = np.linalg.eigh(matrix)
             root = (senses * np.sqrt(np.where(weights > 1e-12, weights, 0))) @ senses.T
-            density = _of_trace_1(root @ self.of_word(word) @ root + DOUBT * density, "This")
-        return density
+            matrix = _of_trace_1(root @ self.of_word(word) @ root + DOUBT * matrix, "This")
+        return matrix
 
 
 def _of_trace_1(matrix: Array, owner: str) -> Array:
@@ -155,18 +155,28 @@ def _texts(some: Iterable[Sentence], name: str) -> list[Any]:
     return texts
 
 
-def density_of(
-    model: Model,
+def density(
     text: Sentence,
-    kinds: Kinds | Iterable[str] | None,
-    uses: Iterable[Sentence] | None,
-    context: Sentence | None,
-    composition: Choice,
-    lexicon: Words | None,
-    pin: Words | None,
-    on_guess: Callable[[str], object] | None,
+    model: Model | None = None,
+    composition: Choice = "additive",
+    *,
+    uses: Iterable[Sentence] | None = None,
+    kinds: Kinds | Iterable[str] | None = None,
+    context: Sentence | None = None,
+    lexicon: Words | None = None,
+    pin: Words | None = None,
+    on_guess: Callable[[str], object] | None = None,
 ) -> Array:
-    """Do the work of `Model.density`."""
+    """Return the density matrix of a word or a sentence in a model, by default the built-in one. Its trace is 1.
+
+    A word's is the mixture of its `kinds`, or of its `uses`, which are sentences, or else of the uses that the model
+    has. A sentence's is the double of its `composition`, with such a matrix for each word's vector, and its `kinds` are
+    a mapping from words. The words of a `context` then choose among the senses.
+
+    >>> from cupcap import entropy
+    >>> entropy(density("bank", context="river")) < entropy(density("bank"))
+    True
+    """
     if not isinstance(text, str | Diagram):
         raise CupcapError(f"density takes one word or sentence, not a {type(text).__name__}.")
     if uses is not None or not isinstance(kinds, Mapping | None):

@@ -48,7 +48,7 @@ def _checked(density: Any, owner: str) -> tuple[Array, Array]:
     try:
         array = np.asarray(density.numpy(force=True) if hasattr(density, "detach") else density, complex)
     except (TypeError, ValueError):
-        advice = " Get a word's from model.density." if isinstance(density, str) else ""
+        advice = " Get a word's from density(word)." if isinstance(density, str) else ""
         raise TensorError(f"{owner} needs a matrix of numbers, not this {type(density).__name__}.{advice}") from None
     half = array.ndim // 2
     if not (half and array.size and array.shape[:half] == array.shape[half:]):

@@ -14,7 +14,7 @@ from cupcap.backends.contraction.programs import Shape
 from cupcap.errors import LimitError
 
 
-class Entries:
+class SparseArray:
     """The `values` at some distinct places. Like a step's dense arrays it may be read in any shape of its size.
 
     A matrix of SciPy's stays in its compressed form until a step needs the places.
@@ -28,12 +28,12 @@ class Entries:
             self._places = [place for place, size in zip(places, shape, strict=True) if size > 1]
 
     @staticmethod
-    def of(array: Any) -> Entries:
+    def of(array: Any) -> SparseArray:
         """Wrap one of SciPy's arrays that holds no place twice."""
         if array.ndim == 2 and min(array.shape) > 1 and array.format != "coo":
-            return Entries(array.shape, array.data, matrix=array)
+            return SparseArray(array.shape, array.data, matrix=array)
         array = array.tocoo(copy=False)
-        return Entries(array.shape, array.data, list(array.coords))
+        return SparseArray(array.shape, array.data, list(array.coords))
 
     @cached_property
     def _places(self) -> list[Array]:
@@ -55,25 +55,25 @@ class Entries:
             return self._matrix
         return sparse.coo_array((self.values, tuple(self.places((rows, columns)))), shape=(rows, columns))
 
-    def permuted(self, shape: Shape, axes: Shape) -> Entries:
+    def permuted(self, shape: Shape, axes: Shape) -> SparseArray:
         """Read it in a shape, and put the axes in another order."""
         if self._matrix is not None and _wide(shape) == self.shape:
             wide = [axis for axis in axes if shape[axis] > 1]
-            return self if wide[0] < wide[1] else Entries.of(self._matrix.T)
+            return self if wide[0] < wide[1] else SparseArray.of(self._matrix.T)
         places = self.places(shape)
-        return Entries(tuple(shape[axis] for axis in axes), self.values, [places[axis] for axis in axes])
+        return SparseArray(tuple(shape[axis] for axis in axes), self.values, [places[axis] for axis in axes])
 
-    def holding(self, values: Array) -> Entries:
+    def holding(self, values: Array) -> SparseArray:
         """Return other values at the same places."""
         if self._matrix is None or values.dtype == object:
-            return Entries(self.shape, values, self._places)
-        return Entries.of(with_entries(self._matrix, values))
+            return SparseArray(self.shape, values, self._places)
+        return SparseArray.of(with_entries(self._matrix, values))
 
-    def reshape(self, *shape: int) -> Entries:
+    def reshape(self, *shape: int) -> SparseArray:
         """Do nothing, since only the order of the places counts."""
         return self
 
-    def astype(self, dtype: Any) -> Entries:
+    def astype(self, dtype: Any) -> SparseArray:
         """Convert the values."""
         return self.holding(self.values.astype(dtype))
 
@@ -81,7 +81,7 @@ class Entries:
         """The greatest entry, or 0."""
         return self.values.max(initial=0)
 
-    def __abs__(self) -> Entries:
+    def __abs__(self) -> SparseArray:
         return self.holding(abs(self.values))
 
 

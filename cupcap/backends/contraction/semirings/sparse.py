@@ -16,7 +16,7 @@ from scipy import sparse
 from cupcap.backends.contraction.arrays import Array, Numbers, compute, is_sparse
 from cupcap.backends.contraction.limits import check_entries
 from cupcap.backends.contraction.programs import Add, Arrange, Constant, Product, Program, Shape, Side, Step
-from cupcap.backends.contraction.semirings.entries import Entries, numbered
+from cupcap.backends.contraction.semirings.entries import SparseArray, numbered
 from cupcap.backends.contraction.semirings.semiring import BOOLEAN, NUMBERS, Semiring
 from cupcap.errors import TensorError
 
@@ -26,7 +26,7 @@ _SMALL = 1 << 22
 _BYTES_PER_PAIR = 96
 
 
-class _Table(NamedTuple):
+class _Labelled(NamedTuple):
     """Entries, with their index along each labelled axis."""
 
     places: dict[int, Array]
@@ -45,7 +45,7 @@ def run_sparse(
 
 
 class _SparseRun:
-    """The steps of a program, for operands that are dense arrays or `Entries`."""
+    """The steps of a program, for operands that are dense arrays or `SparseArray`."""
 
     def __init__(self, numbers: Numbers, semiring: Semiring, memory: int | None) -> None:
         self.numbers, self.semiring, self.memory = numbers, semiring, memory
@@ -53,9 +53,9 @@ class _SparseRun:
         self.zero = numbers.filled(1, 0)
 
     def run(self, program: Program, arrays: Sequence[Array]) -> Array:
-        """Return the result, flat or as `Entries`."""
-        leaves = [Entries.of(array) if is_sparse(array) else self.numbers.cast(array) for array in arrays]
-        leaves = [x.holding(self.numbers.cast(x.values)) if isinstance(x, Entries) else x for x in leaves]
+        """Return the result, flat or as `SparseArray`."""
+        leaves = [SparseArray.of(array) if is_sparse(array) else self.numbers.cast(array) for array in arrays]
+        leaves = [x.holding(self.numbers.cast(x.values)) if isinstance(x, SparseArray) else x for x in leaves]
         return program.run(self.numbers, leaves, self.apply)
 
     def apply(self, step: Step, numbers: Numbers, *operands: Array) -> Array:
@@ -63,8 +63,8 @@ class _SparseRun:
         if isinstance(step, Constant) and step.value != 1:
             count = step.width if step.value is None else 0
             shape = (step.width,) * (2 if count else 1)
-            return Entries(shape, numbers.filled(count, 1), [np.arange(count)] * len(shape))
-        dense = [operand.size for operand in operands if not isinstance(operand, Entries)]
+            return SparseArray(shape, numbers.filled(count, 1), [np.arange(count)] * len(shape))
+        dense = [operand.size for operand in operands if not isinstance(operand, SparseArray)]
         if len(dense) == len(operands) and (not dense or step.size <= max(_SMALL, *dense)):
             self.check(step.size + step.scratch, numbers.itemsize)
             return step.run(numbers, *operands)
@@ -79,27 +79,27 @@ class _SparseRun:
         check_entries(count, itemsize, self.memory)
 
     def dense(self, array: Array, size: int) -> Array:
-        if not isinstance(array, Entries):
+        if not isinstance(array, SparseArray):
             return array
         self.check(size, self.numbers.itemsize)
         whole = self.numbers.filled(size, 0)
         whole[array.flat()] = array.values
         return whole
 
-    def entries(self, array: Array) -> Entries:
-        if isinstance(array, Entries):
+    def entries(self, array: Array) -> SparseArray:
+        if isinstance(array, SparseArray):
             return array
         places = np.flatnonzero(array.ravel() != self.zero)
-        return Entries((array.size,), array.ravel()[places], [places])
+        return SparseArray((array.size,), array.ravel()[places], [places])
 
     def add(self, size: int, a: Array, b: Array) -> Array:
-        if not (isinstance(a, Entries) and isinstance(b, Entries)):
+        if not (isinstance(a, SparseArray) and isinstance(b, SparseArray)):
             return self.numbers.add(self.dense(a, size).ravel(), self.dense(b, size).ravel())
         if self.is_scipys and _is_matrix(a.shape):
-            return Entries.of(a.matrix(*a.shape).tocsr() + b.matrix(*a.shape))
+            return SparseArray.of(a.matrix(*a.shape).tocsr() + b.matrix(*a.shape))
         return self.summed((size,), np.concat([a.flat(), b.flat()]), np.concat([a.values, b.values]))
 
-    def summed(self, shape: Shape, flat: Array, values: Array) -> Entries:
+    def summed(self, shape: Shape, flat: Array, values: Array) -> SparseArray:
         """Add up the values that have one place."""
         if (size := prod(shape)) <= len(values):
             whole = self.numbers.filled(size, 0)
@@ -108,16 +108,18 @@ class _SparseRun:
         order = np.argsort(flat, kind="stable")
         flat = flat[order]
         starts = np.flatnonzero(np.diff(flat, prepend=-1))
-        return Entries((size,), self.semiring.add.reduceat(values[order], starts, dtype=values.dtype), [flat[starts]])
+        return SparseArray(
+            (size,), self.semiring.add.reduceat(values[order], starts, dtype=values.dtype), [flat[starts]]
+        )
 
-    def collected(self, table: _Table, labels: Sequence[int], sizes: dict[int, int]) -> Entries:
+    def collected(self, table: _Labelled, labels: Sequence[int], sizes: dict[int, int]) -> SparseArray:
         """Keep some labels in their order, and sum over the others."""
         shape, places = tuple(sizes[label] for label in labels), [table.places[label] for label in labels]
         if len(labels) == len(table.places):
-            return Entries(shape, table.values, places)
+            return SparseArray(shape, table.values, places)
         return self.summed(shape, numbered(places, shape, len(table.values)), table.values)
 
-    def arrange(self, step: Arrange, array: Entries) -> Array:
+    def arrange(self, step: Arrange, array: SparseArray) -> Array:
         shape, before, after = step.shape[1:], step.before[1:], step.after[1:]
         if len(before) == len(after):
             return array.permuted(shape, tuple(map(before.index, after)))
@@ -127,7 +129,7 @@ class _SparseRun:
         if self.is_scipys and before == [1, 1] and after and _is_matrix(shape):
             return array.matrix(*shape).diagonal()
         places = array.places(shape)
-        table = _Table(dict(zip(before, places, strict=True)), array.values)
+        table = _Labelled(dict(zip(before, places, strict=True)), array.values)
         if len(table.places) < len(before):
             agree = [place == table.places[label] for label, place in zip(before, places, strict=True)]
             table = _selected(table, np.flatnonzero(np.logical_and.reduce(agree)))
@@ -145,9 +147,9 @@ class _SparseRun:
             for names, shape in zip(labels, (left, right), strict=True)
         )
         sizes = these | those
-        if not isinstance(a, Entries):
+        if not isinstance(a, SparseArray):
             a, b, these, those = b, a, those, these
-        if isinstance(a, Entries) and not isinstance(b, Entries) and those.keys() <= these.keys():
+        if isinstance(a, SparseArray) and not isinstance(b, SparseArray) and those.keys() <= these.keys():
             table = self.weighted(self.table(a, these), b, those)
         else:
             table = self.joined(self.table(a, these), self.table(b, those), sizes)
@@ -156,10 +158,10 @@ class _SparseRun:
     def by_scipy(self, step: Product, a: Array, b: Array) -> Array | None:
         """Do a product of matrices and vectors, or an element-wise one of matrices, if that is what this is."""
         left, right = step.left.merged[1:], step.right.merged[1:]
-        kinds = isinstance(a, Entries), isinstance(b, Entries)
+        kinds = isinstance(a, SparseArray), isinstance(b, SparseArray)
         if step.inner == 1:
             if all(kinds) and left == right and _is_matrix(left):
-                return Entries.of(a.matrix(*left).tocsr().multiply(b.matrix(*left)))
+                return SparseArray.of(a.matrix(*left).tocsr().multiply(b.matrix(*left)))
             return None
         stack, rows, inner, columns = *left, right[-1]
         if stack > 1 or max(rows, inner, columns) > _SMALL or not any(kinds):
@@ -171,22 +173,22 @@ class _SparseRun:
         first, second = self.entries(a).matrix(rows, inner).tocsr(), self.entries(b).matrix(inner, columns).tocsr()
         pairs = int(np.diff(second.indptr)[first.indices].sum())
         self.check(min(pairs, rows * columns), self.numbers.itemsize + 8)
-        return Entries.of(first @ second)
+        return SparseArray.of(first @ second)
 
-    def table(self, array: Array, sizes: dict[int, int]) -> _Table:
+    def table(self, array: Array, sizes: dict[int, int]) -> _Labelled:
         entries = self.entries(array)
-        return _Table(dict(zip(sizes, entries.places(tuple(sizes.values())), strict=True)), entries.values)
+        return _Labelled(dict(zip(sizes, entries.places(tuple(sizes.values())), strict=True)), entries.values)
 
-    def weighted(self, table: _Table, weights: Array, sizes: dict[int, int]) -> _Table:
+    def weighted(self, table: _Labelled, weights: Array, sizes: dict[int, int]) -> _Labelled:
         """Multiply entries by a dense array that has no other labels than theirs."""
         at = numbered([table.places[label] for label in sizes], tuple(sizes.values()), len(table.values))
         weights = weights.ravel()
         kept = np.flatnonzero((weights != self.zero).take(at))
         if len(kept) < len(at):
             table, at = _selected(table, kept), at[kept]
-        return _Table(table.places, self.numbers.multiply(table.values, weights.take(at)))
+        return _Labelled(table.places, self.numbers.multiply(table.values, weights.take(at)))
 
-    def joined(self, a: _Table, b: _Table, sizes: dict[int, int]) -> _Table:
+    def joined(self, a: _Labelled, b: _Labelled, sizes: dict[int, int]) -> _Labelled:
         """Multiply each pair of entries that agree on the labels that both have."""
         shared = [label for label in a.places if label in b.places]
         shape = tuple(sizes[label] for label in shared)
@@ -198,7 +200,7 @@ class _SparseRun:
         self.check(pairs := int(counts.sum()))
         a = _selected(a, np.repeat(np.arange(len(keys)), counts))
         b = _selected(b, order[np.arange(pairs) + np.repeat(starts + counts - np.cumsum(counts), counts)])
-        return _Table(b.places | a.places, self.numbers.multiply(a.values, b.values))
+        return _Labelled(b.places | a.places, self.numbers.multiply(a.values, b.values))
 
     def result(self, value: Array, shape: Shape, is_kept_sparse: bool) -> Array:
         """Give a result its shape, as one of SciPy's arrays if those can hold its entries, or else as a dense one."""
@@ -222,10 +224,10 @@ def _viewed(array: Any, side: Side) -> Array:
     """Put an operand's axes in the order that a product wants."""
     if not side.axes:
         return array
-    if isinstance(array, Entries):
+    if isinstance(array, SparseArray):
         return array.permuted((1, *side.shape[1:]), side.axes)
     return array.reshape(side.shape).transpose(side.axes)
 
 
-def _selected(table: _Table, rows: Array) -> _Table:
-    return _Table({label: place.take(rows) for label, place in table.places.items()}, table.values.take(rows))
+def _selected(table: _Labelled, rows: Array) -> _Labelled:
+    return _Labelled({label: place.take(rows) for label, place in table.places.items()}, table.values.take(rows))

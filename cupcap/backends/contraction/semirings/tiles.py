@@ -18,7 +18,8 @@ TILE = 1 << 16
 """The most entries in a tile. It then stays in the cache."""
 # No kernel holds more bytes than this for each entry of a tile.
 _BYTES_PER_ENTRY = 64
-# NumPy's loops run along the last axis, which is therefore kept this much longer than the others.
+# NumPy's loops run along the last axis, so a broadcast tile loses rows first, and keeps its columns this much
+# longer than its inner side.
 _LONGER = 16
 
 
@@ -96,14 +97,14 @@ def _tiled(numbers: SemiringNumbers, a: Array, b: Array, kernel: _Kernel) -> Arr
 
 @lru_cache(maxsize=1 << 10)
 def _edges(sizes: tuple[int, ...], tile: int, uses_blas: bool) -> tuple[int, ...]:
-    """Halve the longest side of a product until a tile is small enough. The sides end in rows, inner and columns."""
+    """Halve the sides of a product until a tile is small enough. The sides end in rows, inner and columns."""
 
     def entries(sides: Sequence[int]) -> int:
         *stack, i, j, k = sides
         return prod(stack) * (max(i * j, j * k, i * k) if uses_blas else i * j * k)
 
     edges = list(sizes)
-    weights = [tile] * (len(sizes) - 3) + ([1, 1, 1] if uses_blas else [_LONGER, _LONGER, 1])
+    weights = [tile] * (len(sizes) - 3) + ([1, 1, 1] if uses_blas else [tile, _LONGER, 1])
     while entries(edges) > tile:
         longest = max(range(len(edges)), key=lambda side: (edges[side] - 1) * weights[side])
         edges[longest] = (edges[longest] + 1) // 2
