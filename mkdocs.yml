@@ -41,6 +41,7 @@ nav:
       - separability.md
       - drawing.md
       - evaluation.md
+      - mixed.md
   - Language:
       - english.md
       - grammars.md

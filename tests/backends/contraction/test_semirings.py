@@ -200,6 +200,9 @@ def test_number_types():
     assert evaluate(x >> Spider(n, 1, 0), {"x": [Fraction(1, 3), inf]}, semiring="tropical") == pytest.approx(1 / 3)
     thirds = {"x": [Fraction(1, 3), Fraction(2, 3)]}
     assert evaluate(x @ x >> Spider(n, 2, 0), thirds, semiring="viterbi").item() == Fraction(4, 9)
+    assert evaluate(x, thirds, semiring="viterbi").tolist() == thirds["x"]
+    logic = Semiring(np.logical_or, np.logical_and, False, True)
+    assert evaluate(x >> Spider(n, 1, 0), {"x": [0, 2]}, semiring=logic).dtype == bool
 
 
 def test_entries_of_any_kind():

@@ -57,7 +57,8 @@ class Semiring:
         self.add: Any = add if self.is_vectorised else np.frompyfunc(add, 2, 1, identity=boxed(zero))
         self.multiply: Any = multiply if self.is_vectorised else np.frompyfunc(multiply, 2, 1)
         self.zero, self.one, self.name = zero, one, name
-        self.dtype = np.dtype(object) if not self.is_vectorised else None if dtype is None else np.dtype(dtype)
+        dtype = object if not self.is_vectorised else bool if dtype is None and isinstance(one, bool) else dtype
+        self.dtype = None if dtype is None else np.dtype(dtype)
         if not (add(zero, one) == multiply(one, one) == one and add(zero, zero) == multiply(zero, one) == zero):
             raise TensorError(
                 f"{zero!r} and {one!r} are not the zero and the one of this semiring: "
@@ -81,7 +82,7 @@ def boxed(element: Any) -> Any:
 
 
 def _built_in(name: str, add: np.ufunc, multiply: np.ufunc, zero: float, one: float, elements: Range) -> Semiring:
-    semiring = Semiring(add, multiply, zero, one, bool if isinstance(one, bool) else None, name)
+    semiring = Semiring(add, multiply, zero, one, name=name)
     semiring.range = elements
     return semiring
 

@@ -36,7 +36,10 @@ class SemiringNumbers(Numbers):
     def element(self, is_one: int) -> Array:
         """The semiring's one or its zero, as an array without axes."""
         value = self.semiring.one if is_one else self.semiring.zero
-        return boxed(value) if self.dtype == object else self.xp.asarray(value, dtype=self.dtype, device=self.device)
+        if self.dtype != object:
+            return self.xp.asarray(value, dtype=self.dtype, device=self.device)
+        # A float would make fractions inexact.
+        return boxed(int(value) if isinstance(value, float) and value.is_integer() else value)
 
     def filled(self, width: int, value: int) -> Array:
         return self.xp.tile(self.element(value), (width,))
