@@ -39,7 +39,8 @@ def test_entailment_is_directed(undead, premise, hypothesis, inclusion, clarke):
 def test_a_modifier_narrows_a_noun(undead):
     assert entailment("pale zombie", "zombie", undead, lexicon=LEXICON)["inclusion"] == 1
     assert entailment("zombie", "pale zombie", undead, lexicon=LEXICON)["inclusion"] == pytest.approx(27 / 40)
-    assert [*entailment("bare butterfly", "zombie", undead, lexicon=LEXICON).values()][:3] == [0, 0, 0]
+    vanishing = "bare butterfly", "zombie", undead
+    assert entailment(*vanishing, lexicon=LEXICON) == entailment(*vanishing, "additive", lexicon=LEXICON)
 
 
 def test_a_reduced_model_is_read_through_its_features():

@@ -75,7 +75,7 @@ class Densities:
         return self._directions[key]
 
     def _gist(self, words: Iterable[Word]) -> Array:
-        return unit(sum(map(self.direction, words), np.zeros(self.model.size)))
+        return unit(np.sum([np.zeros(self.model.size), *map(self.direction, words)], axis=0))
 
     def of_kinds(self, word: Word) -> Array | None:
         """Return the direction of each of a word's kinds, and of theirs, if it has any."""
