@@ -46,17 +46,22 @@ _CALLS_PER_CHUNK = 16
 _NUMPY, _OTHER = _Tuning(call=8_000, chunk=1 << 20), _Tuning(call=300_000, chunk=1 << 27)
 
 
+def tuning_for(numbers: Numbers) -> _Tuning:
+    """Return what calls and memory cost in a run's array library."""
+    return _NUMPY if numbers.xp is np else _OTHER
+
+
 def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], count: int, room: int = 0) -> Array:
     """Return a flat row of results for each of `count` rows. `room`, unless 0, caps the entries of a chunk."""
     if count <= _FEW:
         each = ([numbers.cast(table[int(index[row])]) for table, index in columns] for row in range(count))
         return numbers.xp.concat([program.run(numbers, leaves) for leaves in each])
-    tuning = _NUMPY if numbers.xp is np else _OTHER
+    tuning = tuning_for(numbers)
     sizes = program.leaf_sizes
-    columns = [_stacked(c, numbers) if size < tuning.call else c for c, size in zip(columns, sizes, strict=True)]
+    columns = [stacked(c, numbers) if size < tuning.call else c for c, size in zip(columns, sizes, strict=True)]
     largest = max(sizes, default=0)
     chunk = max(tuning.chunk, 2 * largest)
-    rows = max(1, min(chunk, room or chunk) // (program.peak + _gathered(program, tuning)))
+    rows = max(1, min(chunk, room or chunk) // (program.peak + gathered(program, tuning)))
     setup = _CALLS_PER_CHUNK * tuning.call
     order, cuts = None, [*range(0, count, rows), count]
     if largest >= tuning.call or (rows < count and largest * rows > setup and largest > min(sizes)):
@@ -64,21 +69,23 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
         order = np.argsort(index, kind="stable")
         cuts = _cuts(index[order], rows, setup // max(step.size for step in program.steps))
 
-    def apply(step: Step, numbers: Numbers, *operands: Array | Column) -> Array:
-        if isinstance(step, Product) and isinstance(large := operands[1], Column):
-            size = prod(step.right.merged[1:])
-            if size >= tuning.call or size > prod(step.left.merged[1:]):
-                found = groups(large.index)
-                if size * len(large.index) >= tuning.call * len(found):
-                    return _by_group(step, numbers, _rows(operands[0], numbers), large, found)
-        return step.run(numbers, *[_rows(operand, numbers) for operand in operands])
-
     def chunks() -> Iterator[tuple[Any, Array]]:
         for start, stop in itertools.pairwise(cuts):
             part = slice(start, stop) if order is None else order[start:stop]
-            yield part, program.run(numbers, [Column(table, index[part]) for table, index in columns], apply)
+            yield part, program.run(numbers, [Column(table, index[part]) for table, index in columns], apply_step)
 
     return numbers.gather(chunks(), count)
+
+
+def apply_step(step: Step, numbers: Numbers, *operands: Array | Column) -> Array:
+    """Run a step on rows or columns. A large tensor is not gathered, but meets all its rows at once."""
+    if isinstance(step, Product) and isinstance(large := operands[1], Column):
+        size, call = prod(step.right.merged[1:]), tuning_for(numbers).call
+        if size >= call or (size > prod(step.left.merged[1:]) and size * len(large.index) >= call):
+            found = groups(large.index)
+            if size * len(large.index) >= call * len(found):
+                return _by_group(step, numbers, rows_of(operands[0], numbers), large, found)
+    return step.run(numbers, *[rows_of(operand, numbers) for operand in operands])
 
 
 def _cuts(ranked: Index, rows: int, many: int) -> list[int]:
@@ -88,7 +95,7 @@ def _cuts(ranked: Index, rows: int, many: int) -> list[int]:
     return [*(cut for start, stop in itertools.pairwise(edges) for cut in range(start, stop, rows)), len(ranked)]
 
 
-def _gathered(program: Program, tuning: _Tuning) -> int:
+def gathered(program: Program, tuning: _Tuning) -> int:
     """The most entries that one step gathers for one row."""
     sizes, most = program.leaf_sizes, 0
     for step in program.steps:
@@ -99,7 +106,8 @@ def _gathered(program: Program, tuning: _Tuning) -> int:
     return most
 
 
-def _stacked(column: Column, numbers: Numbers) -> Column:
+def stacked(column: Column, numbers: Numbers) -> Column:
+    """Return a column whose table is one array."""
     if hasattr(column.table, "shape"):
         return column
     used, index = np.unique(column.index, return_inverse=True)
@@ -110,14 +118,14 @@ def _stacked(column: Column, numbers: Numbers) -> Column:
     return Column(numbers.xp.stack([numbers.cast(array) for array in arrays]), index)
 
 
-def _rows(operand: Array | Column, numbers: Numbers) -> Array:
+def rows_of(operand: Array | Column, numbers: Numbers) -> Array:
     """Gather a column's rows, or just one if they are all the same."""
     if not isinstance(operand, Column):
         return operand
     table, index = operand
     if index[0] == index[-1] and (index == index[0]).all():
         return numbers.cast(table[int(index[0])])
-    table, index = _stacked(operand, numbers)
+    table, index = stacked(operand, numbers)
     return numbers.cast(numbers.xp.take(table, numbers.xp.asarray(index, device=numbers.device), axis=0))
 
 
@@ -126,6 +134,22 @@ def numbered(keys: Iterable[Hashable]) -> tuple[list[Any], Index]:
     places: dict[Hashable, int] = defaultdict(itertools.count().__next__)
     index = np.fromiter(map(places.__getitem__, keys), np.intp)
     return list(places), index
+
+
+def starts_of(lengths: Sequence[int] | Index) -> Index:
+    """Say where each of some runs starts, and then where the last one stops."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.intp)])
+
+
+def spans(starts: Index, chosen: Index) -> Index:
+    """List all the places in some of the runs that `starts_of` describes.
+
+    >>> spans(starts_of([2, 1, 3]), np.array([2, 0])).tolist()
+    [3, 4, 5, 0, 1]
+    """
+    lengths = starts[chosen + 1] - starts[chosen]
+    offsets = starts_of(lengths)
+    return np.repeat(starts[chosen] - offsets[:-1], lengths) + np.arange(offsets[-1])
 
 
 def grouped(keys: Iterable[Hashable]) -> dict[Any, Index]:

@@ -3,13 +3,17 @@
 from collections.abc import Iterable
 from functools import partial
 
+import numpy as np
+
 from cupcap.backends.contraction.arrays import Array, any_sparse, numbers_for
-from cupcap.backends.contraction.batching import Column
-from cupcap.backends.contraction.grouping import Batch
+from cupcap.backends.contraction.batching import numbered
+from cupcap.backends.contraction.grouping import Batch, BatchPlan
 from cupcap.backends.contraction.lookup import Lookup, form_in
 from cupcap.backends.contraction.plan import Plan, arrays_for, contract_each
+from cupcap.backends.contraction.schedule import Leaves
 from cupcap.backends.contraction.semirings.elements import numbers_in
 from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_of
+from cupcap.backends.contraction.skeletons import forms_of
 from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite, unwarned
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import TensorError
@@ -48,7 +52,9 @@ def evaluate_all(
     dims: Dims = None,
     semiring: Semiring | str | None = None,
 ) -> Array:
-    """Contract many diagrams, those of one shape together. The results are stacked, or listed if their shapes differ.
+    """Contract many diagrams, running the steps that they share together.
+
+    The results are stacked, or listed if their shapes differ.
 
     >>> from cupcap import Ty, Word
     >>> evaluate_all([Word(name, Ty("n")) for name in "yx"], {"x": [1, 2], "y": [3, 4]}).tolist()
@@ -56,7 +62,7 @@ def evaluate_all(
     """
     diagrams = list(diagrams) if isinstance(diagrams, Iterable) else diagrams
     semiring = semiring_of(semiring)
-    batch = Batch(diagrams, semiring is not NUMBERS)
+    batch = Batch(diagrams, partial(forms_of, keeps_scalars=semiring is not NUMBERS))
     lookup = Lookup(batch.leaves, tensors, Sizes(dims), _contract, semiring)
     try:
         lookup.fit()
@@ -68,13 +74,15 @@ def evaluate_all(
 
 def _contract(diagrams: list[Diagram], lookup: Lookup, batch: Batch | None = None) -> Array:
     is_numeric = lookup.semiring is NUMBERS
-    batch = Batch(diagrams, not is_numeric) if batch is None else batch
+    batch = Batch(diagrams, partial(forms_of, keeps_scalars=not is_numeric)) if batch is None else batch
     arrays = lookup.arrays(batch.leaves)
     if any_sparse(arrays):
         return _stacked([*contract_each(diagrams, lookup)])
     numbers = numbers_in(lookup.semiring, arrays, lambda at: label(batch.leaves[at]))
+    shapes, tables = numbered([getattr(array, "shape", ()) for array in arrays])
+    plan = BatchPlan(batch, lookup.sizes, Leaves(tables, np.arange(len(arrays))))
     with unwarned(numbers):
-        results = batch.run(lookup.sizes, numbers, partial(Column, arrays))
+        results = plan.run(numbers, [arrays] * len(shapes))
     if is_numeric:
         for result in results if isinstance(results, list) else [results]:
             require_finite(batch.leaves, arrays, result)

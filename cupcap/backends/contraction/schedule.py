@@ -1,0 +1,180 @@
+"""Running many different programs at once.
+
+Real sentences seldom share a program, but they share steps. Each step is put off for as long as it can be, and those
+of one kind that fall due together run as one. Their results lie in a bank, from which later steps take rows.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from itertools import count, pairwise
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from cupcap.backends.contraction.arrays import Array, Numbers, library_of
+from cupcap.backends.contraction.batching import Column, Index, apply_step, rows_of, stacked, starts_of, tuning_for
+from cupcap.backends.contraction.programs import Program, Step
+
+_NONE, _MOST_OPERANDS = -1, 3
+_KIND, _SIZE, _DEPTH, _OPERANDS = range(4)
+# Tensors of fewer entries than this are gathered sooner than they are multiplied group by group.
+_SMALL = 4096
+
+
+class Leaves(NamedTuple):
+    """Where each leaf's tensor is: the number of a table, whose arrays have one shape, and a row of that table."""
+
+    tables: Index
+    rows: Index
+
+
+class _Tape(NamedTuple):
+    """A program in numbers. The depth of a register is how many steps follow on the longest way to the result."""
+
+    steps: Index
+    leaf_depths: Index
+
+
+class _Round(NamedTuple):
+    """One step for many rows, and the bank of each operand."""
+
+    step: Step
+    rows: int
+    banks: list[int]
+
+
+class Schedule:
+    """The steps of many jobs, in rounds. A job is one of `programs`, of which none has a loop, on its own inputs.
+
+    `inputs` lists those of each job in turn: the number of a leaf, or `~j` for the result of the earlier job `j`.
+    The `wanted` results, which are written in the same way, are those of jobs and have one size.
+    """
+
+    def __init__(self, programs: Sequence[Program], jobs: Index, inputs: Index, leaves: Leaves, wanted: Index) -> None:
+        steps, operands, sources, results = _unrolled(programs, jobs, inputs, len(leaves.rows))
+        first_bank = int(leaves.tables.max(initial=0)) + 1
+        _, sizes = np.unique(steps[:, _SIZE], return_inverse=True)
+        due = steps[:, _DEPTH].max() - steps[:, _DEPTH]
+        own = first_bank + due * (sizes.max() + 1) + sizes
+        # The last entry of each of these is for an operand that a step does not have.
+        banks = np.concatenate([leaves.tables, own, [_NONE]])
+        keys = np.stack([*banks[operands].T, steps[:, _KIND], own])
+        order = np.lexsort(keys)
+        keys, places = keys[:, order], np.empty_like(order)
+        places[order] = np.arange(len(order)) - np.searchsorted(keys[-1], keys[-1])
+        rows = np.concatenate([leaves.rows, places, [_NONE]])
+
+        self._rounds: dict[int, list[_Round]] = defaultdict(list)
+        self._reads: dict[int, list[Index]] = defaultdict(list)
+        cuts = np.flatnonzero(np.diff(keys, prepend=_NONE - 1).any(axis=0))
+        read = np.ascontiguousarray(rows[operands[order]].T)
+        spans = pairwise([*cuts.tolist(), len(order)])
+        for (start, stop), key, (program, at) in zip(
+            spans, keys[:, cuts].T.tolist(), sources[order[cuts]].tolist(), strict=True
+        ):
+            step = programs[program].steps[at]
+            self._rounds[key[-1]].append(_Round(step, stop - start, key[: len(step.operands)]))
+            for operand in range(len(step.operands)):
+                self._reads[key[operand]].append(read[operand, start:stop])
+        ends = results[~wanted]
+        self._wanted = [(bank, np.flatnonzero(banks[ends] == bank)) for bank in np.unique(banks[ends]).tolist()]
+        for bank, places in self._wanted:
+            self._reads[bank].append(rows[ends[places]])
+        self._count, self._indices = len(wanted), dict[Hashable, Array]()
+
+    def run(self, numbers: Numbers, tables: Sequence[Any]) -> Array:
+        """Return a flat row for each wanted result. The tables are as those of a `Column`."""
+        waiting = {bank: self._dealt(bank, tables[bank], numbers) for bank in self._reads if bank not in self._rounds}
+        for bank, rounds in self._rounds.items():
+            parts = []
+            for step, rows, banks in rounds:
+                part = apply_step(step, numbers, *[waiting[source].popleft() for source in banks])
+                part = part.reshape(-1, step.size)
+                parts.append(part if len(part) == rows else numbers.xp.broadcast_to(part, (rows, step.size)))
+            waiting[bank] = self._dealt(bank, numbers.xp.concat(parts) if len(parts) > 1 else parts[0], numbers)
+        pieces = [(places, rows_of(waiting[bank].popleft(), numbers)) for bank, places in self._wanted]
+        return numbers.gather(pieces, self._count)
+
+    def _dealt(self, bank: int, table: Any, numbers: Numbers) -> deque[Array | Column]:
+        """Deal a bank out to the rounds that read it. Large leaves stay where they are."""
+        if not (reads := self._reads.get(bank)):
+            return deque()
+        if bank not in self._rounds and not hasattr(table, "shape"):
+            if np.prod(np.shape(table[int(reads[0][0])])) >= tuning_for(numbers).call:
+                return deque([Column(table, index) for index in reads])
+            table, index = stacked(Column(table, np.concatenate(reads)), numbers)
+            reads = np.split(index, starts_of([*map(len, reads)])[1:-1])
+        elif library_of(table) == "PyTorch" and (bank in self._rounds or table.numel() < _SMALL * len(table)):
+            # Each read would cost a gradient as large as the bank, so there is one for them all.
+            if (key := (bank, table.device)) not in self._indices:
+                self._indices[key] = _kept_index(np.concatenate(reads), table.device)
+            return deque(numbers.cast(table).index_select(0, self._indices[key]).split([*map(len, reads)]))
+        columns = [Column(table, index) for index in reads]
+        return deque([rows_of(column, numbers) for column in columns] if bank in self._rounds else columns)
+
+
+def _kept_index(index: Index, device: Any) -> Array:
+    """One that was made in inference mode could not serve a later step of training."""
+    import torch
+
+    with torch.inference_mode(False):
+        return torch.as_tensor(index, device=device)
+
+
+def _unrolled(programs: Sequence[Program], jobs: Index, inputs: Index, leaves: int) -> tuple[Index, ...]:
+    """List every job's steps, their operands, their places in the programs, and last each job's result.
+
+    Values are numbered with the leaves first, and then the steps.
+    """
+    tapes = [*map(_tape, programs)]
+    tape_starts = starts_of([len(tape.steps) for tape in tapes])
+    leaf_starts = starts_of([len(tape.leaf_depths) for tape in tapes])
+    lengths, widths = np.diff(tape_starts)[jobs], np.diff(leaf_starts)[jobs]
+    firsts, input_starts = starts_of(lengths), starts_of(widths)
+    owners = np.repeat(np.arange(len(jobs)), lengths)
+    within = np.arange(len(owners)) - firsts[owners]
+    steps = np.concatenate([tape.steps for tape in tapes])[tape_starts[jobs[owners]] + within]
+    results, values = leaves + firsts[1:] - 1, np.append(inputs, _NONE)
+
+    if len(links := np.flatnonzero(inputs < 0)):
+        takers, givers = np.searchsorted(input_starts, links, side="right") - 1, ~inputs[links]
+        depths = np.concatenate([tape.leaf_depths for tape in tapes])
+        waits = depths[leaf_starts[jobs[takers]] + links - input_starts[takers]]
+        delays = np.zeros(len(jobs), np.intp)
+        while (late := delays[takers] + waits > delays[givers]).any():
+            np.maximum.at(delays, givers[late], delays[takers[late]] + waits[late])
+        steps[:, _DEPTH] += delays[owners]
+        values[links] = results[givers]
+
+    local, width = steps[:, _OPERANDS:], widths[owners, None]
+    given = values[np.where((local >= 0) & (local < width), input_starts[owners, None] + local, _NONE)]
+    operands = np.where(local < width, given, leaves + firsts[owners, None] + local - width)
+    return steps, operands, np.stack([jobs[owners], within], axis=1), results
+
+
+_tapes: WeakKeyDictionary[Program, _Tape] = WeakKeyDictionary()
+_next_kind = count().__next__
+
+
+@lru_cache(maxsize=1 << 14)
+def _kind(recipe: Hashable) -> int:
+    return _next_kind()
+
+
+def _tape(program: Program) -> _Tape:
+    if (tape := _tapes.get(program)) is None:
+        first = len(program.leaf_sizes)
+        depths = [0] * (first + len(program.steps))
+        rows = []
+        for register in reversed(range(first, len(depths))):
+            step, depth = program.steps[register - first], depths[register]
+            for operand in step.operands:
+                depths[operand] = max(depths[operand], depth + 1)
+            kind = _kind((type(step), *[tuple(field) if type(field) is list else field for field in step[1:]]))
+            rows.append([kind, step.size, depth, *step.operands, *[_NONE] * (_MOST_OPERANDS - len(step.operands))])
+        tape = _tapes[program] = _Tape(np.array(rows[::-1], np.intp), np.array(depths[:first], np.intp))
+    return tape
