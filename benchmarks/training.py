@@ -1,14 +1,16 @@
 """Training, and plans on PyTorch and JAX."""
 
+import random
 import time
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 import torch
 
 import cupcap
-from benchmarks.harness import Row, measure
+from benchmarks.harness import Row, measure, seconds
 from cupcap import TensorModule
 
 TYPES = {
@@ -65,6 +67,37 @@ def one_pass() -> Iterator[Row]:
     yield measure("The same, prepared", lambda: module(prepared).sum().backward(), ("PyTorch by hand", by_hand))
 
 
+def mixed_shapes(data: Path) -> Iterator[Row]:
+    """Time a step of Adam on real sentences. Both sides have applied their ansatz, and seen the sentences once."""
+    from lambeq import AtomicType, SpiderAnsatz
+    from lambeq.backend.tensor import Dim
+
+    lines = (data / "ratings/SICK-train.txt").read_text(encoding="utf-8").splitlines()[1:]
+    many = cupcap.parse_all([*dict.fromkeys(text for line in lines for text in line.split("\t")[1:3])], target="s")
+    diagrams, labels = many[:512], torch.arange(len(many)) % 4
+    ansatz = SpiderAnsatz({AtomicType.NOUN: Dim(4), AtomicType.SENTENCE: Dim(4)})
+    circuits = [ansatz(cupcap.to_lambeq(diagram)) for diagram in diagrams]
+
+    def stepper(model, batches):
+        optimiser = torch.optim.Adam(model.parameters(), 1e-3)
+
+        def step():
+            optimiser.zero_grad()
+            values = model(next(batches))
+            torch.nn.functional.cross_entropy(values, labels[: len(values)]).backward()
+            optimiser.step()
+
+        step()
+        return step
+
+    module, rng = TensorModule(diagrams, 4, "spider"), random.Random(0)
+    theirs = seconds(stepper(lambeq_model(circuits), repeat(circuits)))
+    work = "A training step on 512 sentences of SICK, spider ansatz, size 4"
+    yield Row(work, seconds(stepper(module, repeat(diagrams))), "lambeq", theirs, 100)
+    shuffled = (rng.sample(diagrams, len(diagrams)) for _ in repeat(None))
+    yield Row("The same, in a new order at each step", seconds(stepper(module, shuffled)), "lambeq", theirs, 100)
+
+
 def accuracy(model, train, test, labels) -> float:
     optimiser = torch.optim.Adam(model.parameters(), RATE)
     for _ in range(EPOCHS):
@@ -99,9 +132,9 @@ def task(folder: Path, name: str) -> Row:
         return (time.process_time() - start) / SEEDS, np.mean(scores)
 
     ours()
-    (seconds, score), (peer_seconds, peer_score) = timed(ours), timed(theirs)
+    (our_seconds, score), (peer_seconds, peer_score) = timed(ours), timed(theirs)
     note = f"mean test accuracy over {SEEDS} seeds {score:.2f}, lambeq {peer_score:.2f}"
-    return Row(f"Train on `{name}`, size 2, {EPOCHS} epochs", seconds, "lambeq", peer_seconds, 10, note=note)
+    return Row(f"Train on `{name}`, size 2, {EPOCHS} epochs", our_seconds, "lambeq", peer_seconds, 10, note=note)
 
 
 def libraries() -> Iterator[Row]:
@@ -121,5 +154,6 @@ def libraries() -> Iterator[Row]:
 
 def rows(data: Path) -> Iterator[Row]:
     yield from one_pass()
+    yield from mixed_shapes(data)
     yield from (task(data / "classification", name) for name in ("mc", "rp"))
     yield from libraries()

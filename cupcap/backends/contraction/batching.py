@@ -61,7 +61,7 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
     columns = [stacked(c, numbers) if size < tuning.call else c for c, size in zip(columns, sizes, strict=True)]
     largest = max(sizes, default=0)
     chunk = max(tuning.chunk, 2 * largest)
-    rows = max(1, min(chunk, room or chunk) // (program.peak + gathered(program, tuning)))
+    rows = max(1, min(chunk, room or chunk) // (program.peak + gathered(program, tuning.call)))
     setup = _CALLS_PER_CHUNK * tuning.call
     order, cuts = None, [*range(0, count, rows), count]
     if largest >= tuning.call or (rows < count and largest * rows > setup and largest > min(sizes)):
@@ -95,12 +95,12 @@ def _cuts(ranked: Index, rows: int, many: int) -> list[int]:
     return [*(cut for start, stop in itertools.pairwise(edges) for cut in range(start, stop, rows)), len(ranked)]
 
 
-def gathered(program: Program, tuning: _Tuning) -> int:
-    """The most entries that one step gathers for one row."""
+def gathered(program: Program, large: int) -> int:
+    """The most entries that one step gathers for one row, if no `large` tensor is gathered."""
     sizes, most = program.leaf_sizes, 0
     for step in program.steps:
         leaves = [sizes[operand] if operand < len(sizes) else 0 for operand in step.operands]
-        if isinstance(step, Product) and leaves[1] >= tuning.call:
+        if isinstance(step, Product) and leaves[1] >= large:
             leaves.pop()
         most = max(most, sum(leaves))
     return most

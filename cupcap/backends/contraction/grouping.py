@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from cupcap.backends.contraction.arrays import Array, Numbers, compute
-from cupcap.backends.contraction.batching import Column, Index, gathered, groups, numbered, run_batch, spans, starts_of, tuning_for
+from cupcap.backends.contraction.batching import Column, Index, groups, numbered, run_batch, spans, starts_of, tuning_for
 from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.limits import check_cost, check_exact
 from cupcap.backends.contraction.programs import Program
-from cupcap.backends.contraction.schedule import Leaves, Schedule
+from cupcap.backends.contraction.schedule import Leaves, Schedule, entries_of
 from cupcap.backends.contraction.skeletons import FilledSkeleton, forms_of
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.diagram import Diagram, require_diagrams
@@ -146,15 +146,13 @@ class BatchPlan:
         """Yield the places of some terms, with their schedule or, if they have enough work for one program, them."""
         batch, tuning = self._batch, tuning_for(numbers)
         kinds = batch.kinds[units]
-        entries, lengths = np.array([(min(sum([step.size for step in p.steps]), 1 << 40), len(p.steps)) for p in self._programs]).T
+        entries, lengths = np.array([(entries_of(program), len(program.steps)) for program in self._programs]).T
         counts = np.bincount(kinds, minlength=len(entries))
         is_rare = (counts > 0) & (counts * (entries // lengths + _SCHEDULING) < 4 * tuning.call)
         is_pooled = is_rare[kinds] & (is_rare.sum() > 2)
         own, pooled = np.flatnonzero(~is_pooled), np.flatnonzero(is_pooled)
         for _, rows in groups(kinds[own]):
             yield own[rows] if len(pooled) else rows, units[own[rows]]
-        for kind in np.flatnonzero(is_rare).tolist():
-            entries[kind] += gathered(self._programs[kind], tuning)
         for _, rows in groups(np.cumsum(entries[kinds[pooled]]) // min(_CHUNKS * tuning.chunk, _MOST_ENTRIES)):
             some = units[pooled[rows]]
             used, jobs = np.unique(batch.kinds[some], return_inverse=True)

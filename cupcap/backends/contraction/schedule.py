@@ -16,13 +16,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from cupcap.backends.contraction.arrays import Array, Numbers, library_of
-from cupcap.backends.contraction.batching import Column, Index, apply_step, rows_of, stacked, starts_of, tuning_for
+from cupcap.backends.contraction.batching import Column, Index, apply_step, gathered, rows_of, stacked, starts_of, tuning_for
 from cupcap.backends.contraction.programs import Program, Step
 
-_NONE, _MOST_OPERANDS = -1, 3
+_NONE = -1
+_LACKING = _NONE, _NONE, _NONE
 _KIND, _SIZE, _DEPTH, _OPERANDS = range(4)
 # Tensors of fewer entries than this are gathered sooner than they are multiplied group by group.
 _SMALL = 4096
+_HUGE = 1 << 40
 
 
 class Leaves(NamedTuple):
@@ -37,6 +39,7 @@ class _Tape(NamedTuple):
 
     steps: Index
     leaf_depths: Index
+    entries: int
 
 
 class _Round(NamedTuple):
@@ -165,6 +168,11 @@ def _kind(recipe: Hashable) -> int:
     return _next_kind()
 
 
+def entries_of(program: Program) -> int:
+    """About how many entries a job holds in a schedule."""
+    return _tape(program).entries
+
+
 def _tape(program: Program) -> _Tape:
     if (tape := _tapes.get(program)) is None:
         first = len(program.leaf_sizes)
@@ -175,6 +183,8 @@ def _tape(program: Program) -> _Tape:
             for operand in step.operands:
                 depths[operand] = max(depths[operand], depth + 1)
             kind = _kind((type(step), *[tuple(field) if type(field) is list else field for field in step[1:]]))
-            rows.append([kind, step.size, depth, *step.operands, *[_NONE] * (_MOST_OPERANDS - len(step.operands))])
-        tape = _tapes[program] = _Tape(np.array(rows[::-1], np.intp), np.array(depths[:first], np.intp))
+            rows.append([kind, step.size, depth, *(*step.operands, *_LACKING)[: len(_LACKING)]])
+        entries = min(sum([step.size for step in program.steps]) + gathered(program, _SMALL), _HUGE)
+        steps = np.array(rows[::-1] if entries < _HUGE else [], np.intp)
+        tape = _tapes[program] = _Tape(steps, np.array(depths[:first], np.intp), entries)
     return tape
