@@ -110,7 +110,7 @@ def _is_plain_word(node: Generator) -> bool:
 
 def _recast(box: Box, dom: Ty, cod: Ty, axes: Sequence[int]) -> Diagram:
     """Give a box's legs new places, where `axes` lists the old ones. It becomes a word if it has no inputs."""
-    attributes = {name: value for name, value in box.attributes().items() if name not in ("lemma", "pos", "span")}
+    attributes = box.attributes()
     if box.data is not None:
         attributes["data"] = box.data.transpose(axes)
     if box.recast or isinstance(box, Word):

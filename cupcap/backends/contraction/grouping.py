@@ -13,10 +13,18 @@ from typing import Any
 import numpy as np
 
 from cupcap.backends.contraction.arrays import Array, Numbers, compute
-from cupcap.backends.contraction.batching import Column, Index, groups, numbered, run_batch, spans, starts_of, tuning_for
+from cupcap.backends.contraction.batching import (
+    Column,
+    Index,
+    groups,
+    numbered,
+    run_batch,
+    spans,
+    starts_of,
+    tuning_for,
+)
 from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.limits import check_cost, check_exact
-from cupcap.backends.contraction.programs import Program
 from cupcap.backends.contraction.schedule import Leaves, Schedule, entries_of
 from cupcap.backends.contraction.skeletons import FilledSkeleton, forms_of
 from cupcap.backends.contraction.tensors import Sizes

@@ -15,8 +15,17 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from cupcap.backends.contraction.arrays import Array, Numbers, library_of
-from cupcap.backends.contraction.batching import Column, Index, apply_step, gathered, rows_of, stacked, starts_of, tuning_for
+from cupcap.backends.contraction.arrays import Array, Numbers
+from cupcap.backends.contraction.batching import (
+    Column,
+    Index,
+    apply_step,
+    gathered,
+    rows_of,
+    stacked,
+    starts_of,
+    tuning_for,
+)
 from cupcap.backends.contraction.programs import Program, Step
 
 _NONE = -1
@@ -87,7 +96,8 @@ class Schedule:
         self._wanted = [(bank, np.flatnonzero(banks[ends] == bank)) for bank in np.unique(banks[ends]).tolist()]
         for bank, places in self._wanted:
             self._reads[bank].append(rows[ends[places]])
-        self._count, self._indices = len(wanted), dict[Hashable, Array]()
+        self._count, self._size = len(wanted), int(steps[ends[0] - len(leaves.rows), _SIZE])
+        self._indices: dict[Hashable, Array] = {}
 
     def run(self, numbers: Numbers, tables: Sequence[Any]) -> Array:
         """Return a flat row for each wanted result. The tables are as those of a `Column`."""
@@ -100,7 +110,7 @@ class Schedule:
                 parts.append(part if len(part) == rows else numbers.xp.broadcast_to(part, (rows, step.size)))
             waiting[bank] = self._dealt(bank, numbers.xp.concat(parts) if len(parts) > 1 else parts[0], numbers)
         pieces = [(places, rows_of(waiting[bank].popleft(), numbers)) for bank, places in self._wanted]
-        return numbers.gather(pieces, self._count)
+        return numbers.gather([(places, rows.reshape(-1, self._size)) for places, rows in pieces], self._count)
 
     def _dealt(self, bank: int, table: Any, numbers: Numbers) -> deque[Array | Column]:
         """Deal a bank out to the rounds that read it. Large leaves stay where they are."""
@@ -111,7 +121,7 @@ class Schedule:
                 return deque([Column(table, index) for index in reads])
             table, index = stacked(Column(table, np.concatenate(reads)), numbers)
             reads = np.split(index, starts_of([*map(len, reads)])[1:-1])
-        elif library_of(table) == "PyTorch" and (bank in self._rounds or table.numel() < _SMALL * len(table)):
+        elif hasattr(table, "index_select") and (bank in self._rounds or table.numel() < _SMALL * len(table)):
             # Each read would cost a gradient as large as the bank, so there is one for them all.
             if (key := (bank, table.device)) not in self._indices:
                 self._indices[key] = _kept_index(np.concatenate(reads), table.device)

@@ -78,6 +78,7 @@ class Box(Generator):
     _whole: tuple[Ty, Ty] | None = None
     _digest: str | None = None
     _recast: tuple[Ty, tuple[int, ...]] | None = None
+    _notes_of_word: Mapping[str, Any] = {}
     _undaggered: Self | None = None
     _is_dagger = _is_conjugate = False
 
@@ -273,6 +274,8 @@ class Box(Generator):
         name, role = changes.pop("name", self._stem), changes.pop("role", self._role)
         if "recast" in changes or "dom" in changes or "cod" in changes:
             self._set_recast(changes.pop("recast", None))
+            if self._recast and not isinstance(self, Word):
+                self._notes_of_word = {note: changes.pop(note, None) for note in ("lemma", "pos", "span")}
         self._set_name_and_type(name, changes.pop("dom", self._dom), changes.pop("cod", self._cod), role)
         if "params" in changes:
             self._set_params(changes.pop("params"))
@@ -339,7 +342,7 @@ class Box(Generator):
         if self._sides:
             attributes.update(sides=self._sides, whole=self._whole, digest=self._digest)
         if self._recast:
-            attributes["recast"] = self._recast
+            attributes.update(self._notes_of_word, recast=self._recast)
         if self.expanded_by:
             attributes["expanded_by"] = self.expanded_by
         return attributes | self.undaggered._own_attributes()

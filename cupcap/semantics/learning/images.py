@@ -34,7 +34,10 @@ class Images(Generic[_Entry]):
 
     def _add(self, diagram: Diagram) -> tuple[FilledSkeleton, ref[Diagram]]:
         form = form_of(self._image(diagram))
-        found = form._replace(keys=[*map(self._number, form.leaves)]), ref(diagram, partial(self._forms.pop, id(diagram)))
+        found = (
+            form._replace(keys=[*map(self._number, form.leaves)]),
+            ref(diagram, partial(self._forms.pop, id(diagram))),
+        )
         # A lone node may be its own leaf, and would then keep itself alive.
         if not isinstance(diagram, Generator):
             self._forms[id(diagram)] = found

@@ -32,6 +32,7 @@ torch = import_extra("torch", "torch")
 
 # The spread of the first weights, beside a constant that makes every cup worth 1.
 _NOISE = 0.3
+_CACHES = "_functor", "_images", "_last"
 _UNLISTED = Keys("", "")
 
 
@@ -75,7 +76,7 @@ class TensorModule(WordTables):
     """Maps a list of diagrams to their values, with a trainable tensor for each word and type in `diagrams`.
 
     A word is known by its lemma. Its tensor is one for its type plus one of its own, so an unseen word falls back on
-    that of its type. `ansatz` is `"dense"`, `"mps"` or `"spider"`, with links of up to `max_order` legs, or any functor.
+    that of its type. `ansatz` is a functor, or `"dense"`, `"mps"` or `"spider"` with links of up to `max_order` legs.
 
     >>> from cupcap import parse_all
     >>> sentences = parse_all(["dogs chase cats", "cats sleep"])
@@ -107,7 +108,9 @@ class TensorModule(WordTables):
         True
         """
         if not isinstance(model, Model):
-            raise CupcapError(f"from_model takes a Model, and then diagrams, but it was given a {type(model).__name__}.")
+            raise CupcapError(
+                f"from_model takes a Model, and then diagrams, but it was given a {type(model).__name__}."
+            )
         module = TensorModule([], dict.fromkeys("ns", model.size))
         module._model, module._composition = model, composition
         entries = module._trained(diagrams)
@@ -128,7 +131,7 @@ class TensorModule(WordTables):
         return Images(self._image, self._entry)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name not in ("_functor", "_images")}
+        return {name: value for name, value in super().__getstate__().items() if name not in _CACHES}
 
     def _settings(self) -> dict[str, Any]:
         ansatz = None if callable(self._ansatz) else self._ansatz
@@ -140,7 +143,8 @@ class TensorModule(WordTables):
 
     def _adopt(self, header: dict[str, Any]) -> None:
         super()._adopt(header)
-        vars(self).pop("_images", None)
+        for name in _CACHES:
+            vars(self).pop(name, None)
 
     def _image(self, diagram: Diagram) -> Diagram:
         diagram = self._straightened(diagram)
@@ -150,7 +154,9 @@ class TensorModule(WordTables):
 
     def _entry(self, leaf: Generator) -> _LeafEntry:
         if leaf.depth:
-            raise TensorError(f'A module cannot learn the frame "{leaf.label}". Replace it by a diagram, with a functor.')
+            raise TensorError(
+                f'A module cannot learn the frame "{leaf.label}". Replace it by a diagram, with a functor.'
+            )
         if isinstance(leaf, Scalar):
             return _LeafEntry(leaf, (), _UNLISTED, numbers_for([1.0, leaf.value], str).cast(leaf.value), False)
         shape = self._sizes.shape(leaf)
@@ -193,10 +199,19 @@ class TensorModule(WordTables):
 
     def forward(self, diagrams: Iterable[Diagram] | Prepared) -> Array:
         """Return a value for each diagram, stacked when their shapes agree."""
-        plan, stacks, vocabulary = diagrams if isinstance(diagrams, Prepared) else self.prepare(diagrams)
+        plan, stacks, vocabulary = diagrams if isinstance(diagrams, Prepared) else self._latest(diagrams)
         if vocabulary is not self._word_rows and vocabulary != self._word_rows:
             raise TensorError("This batch was prepared for other words than the module's. Prepare it again.")
         return plan.run(numbers_for([self._anchor], str), [*map(self._stack, stacks)])
+
+    def _latest(self, diagrams: Iterable[Diagram]) -> Prepared:
+        """Prepare a batch, unless it is the one before. That is kept, so that no other diagram can take its ids."""
+        listed = list(diagrams) if isinstance(diagrams, Iterable) else diagrams
+        ids = [*map(id, listed)] if isinstance(listed, list) else None
+        key = ids, self._anchor.dtype, self._anchor.device, torch.is_inference_mode_enabled()
+        if (last := vars(self).get("_last")) is None or last[0] != key:
+            last = self._last = key, listed, self.prepare(listed)
+        return last[2]
 
     def _stack(self, leaves: _LeafStack) -> Array:
         shape, rows, start, free, conjugated = leaves
@@ -218,7 +233,9 @@ class TensorModule(WordTables):
             tensor = self._stack(self._looked_up([self._entry(box)]))[0]
             array = tensor.to(torch.promote_types(tensor.dtype, torch.float32)).numpy(force=True)
             if not np.array_equal(tensors.setdefault(box, array), array, equal_nan=True):
-                raise TensorError(f'"{box.name}" has two lemmas here, and so two tensors. Give one of them another name.')
+                raise TensorError(
+                    f'"{box.name}" has two lemmas here, and so two tensors. Give one of them another name.'
+                )
         return image, tensors
 
     @staticmethod

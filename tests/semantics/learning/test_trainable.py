@@ -122,3 +122,48 @@ def test_weights_of_version_1_give_the_values_that_they_gave(torch, tmp_path, an
     np.testing.assert_allclose(evaluate(*module.tensors(diagrams[5])), values[5].tolist(), rtol=1e-4)
     for value, stored in zip(values, json.loads((folder / "values.json").read_text())[ansatz], strict=True):
         np.testing.assert_allclose(value.flatten().tolist(), stored, rtol=1e-4)
+
+
+def test_words_are_looked_up_by_lemma(torch):
+    seen, inflected, other = parse_all(["the dog chases the cat", "The dogs chased the cats", "the dog sees the cat"])
+    module = cupcap.TensorModule([seen, other], DIMS)
+    values = module([seen, inflected, cupcap.remove_cups(inflected), other])
+    assert torch.equal(values[0], values[1]) and torch.allclose(values[0], values[2])
+    assert not torch.allclose(values[0], values[3])
+
+
+def test_equal_words_with_two_lemmas_have_two_tensors(torch):
+    words = [Word("axes", n, lemma=lemma) for lemma in ("axe", "axis")]
+    first, second = cupcap.TensorModule(words, DIMS)(words)
+    assert not torch.equal(first, second)
+
+
+def test_weights_of_version_2_go_by_spelling(torch, tmp_path):
+    from safetensors.torch import save_file
+
+    header = {"format": "cupcap-weights", "version": 2, "dims": 1, "ansatz": "dense", "max_order": None}
+    header |= {"types": {"shape_1": {"Ty() → n ": 1}}, "words": {"shape_1": {"Ty() → n \ndogs": 1}}}
+    header = json.loads(json.dumps(header).replace("Ty()", str(Ty())))
+    tables = {"types.shape_1": torch.tensor([[0.0], [1.0]]), "words.shape_1": torch.tensor([[0.0], [2.0]])}
+    save_file({"header": torch.tensor([*json.dumps(header).encode()], dtype=torch.uint8), **tables}, tmp_path / "old")
+    cupcap.TensorModule.load(tmp_path / "old").save(tmp_path / "again")
+    module = cupcap.TensorModule.load(tmp_path / "again")
+    assert module([Word("Dogs", n, lemma="dog"), Word("dog", n)]).tolist() == [[3], [1]]
+
+
+@pytest.mark.parametrize("composition", [None, "copy-subject"])
+def test_a_module_starts_from_a_model_and_keeps_unseen_words(torch, tmp_path, composition):
+    model = cupcap.Model.load()
+    seen = parse_all(["the chef cooks soup", "a programmer writes code in the office", "no dogs sleep"])
+    unseen = parse_all(["bakers bake warm bread"])
+    module = cupcap.TensorModule.from_model(model, seen, composition)
+    expected = model.embed(seen + unseen, composition)
+    np.testing.assert_allclose(module(seen + unseen).tolist(), expected, atol=1e-4 * abs(expected).max())
+    module(seen).sum().backward()
+    torch.optim.Adam(module.parameters(), 1e-3).step()
+    assert not np.allclose(module(seen).tolist(), expected[:3], rtol=1e-4, atol=0)
+    module.save(tmp_path / "weights")
+    assert torch.equal(cupcap.TensorModule.load(tmp_path / "weights")(seen + unseen), module(seen + unseen))
+    (tmp_path / "vectors.txt").write_text("chef 1 2\n")
+    with pytest.raises(CupcapError, match="another model"):
+        cupcap.TensorModule.load(tmp_path / "weights", model=cupcap.Model.from_files(tmp_path / "vectors.txt"))
