@@ -171,6 +171,9 @@ class Plan(Drawable):
     def peak_bytes(self) -> int:
         """The most memory that a run holds beside its inputs, on dense arrays of float64 or of its semiring's type."""
         held = sum(prod(plan.shape) * plan._usual_numbers.itemsize for plan in self._inner)
+        if self._semiring is not NUMBERS and not self._memory:
+            # A tensor of another type is copied into the semiring's.
+            held += sum(self._program.leaf_sizes) * self._usual_numbers.itemsize
         return held + max(bytes_for(plan._program, plan._usual_numbers) for plan in (self, *self._inner))
 
     @cached_property

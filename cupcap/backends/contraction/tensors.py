@@ -42,6 +42,9 @@ def as_array(box: Generator, value: Any, takes_objects: bool = False) -> Array:
     """Return a node's tensor as an array of numbers, fractions or SymPy expressions, or refuse it."""
     if type(value) is np.ndarray and value.dtype.kind in "fciub":
         return value
+    if (is_sparse(value) or getattr(value, "is_Matrix", False)) and len(_axes(box)) == 1 and 1 in value.shape:
+        # SciPy and SymPy write a vector as a row or a column.
+        value = _canonical(value).tocoo().reshape(-1) if is_sparse(value) else list(value)
     if is_sparse(value):
         return _canonical(value)
     if library_of(value) not in ("NumPy", None):
@@ -70,10 +73,14 @@ def _canonical(array: Array) -> Array:
         array = sparse.csr_array(array)
     if array.has_canonical_format:
         return array
-    # Compressing a matrix sorts it in linear time, unless it has far more rows than entries.
-    array = array.tocsr(copy=True) if array.ndim == 2 and array.shape[0] < 16 * array.nnz else array.copy()
-    array.sum_duplicates()
-    return array
+    if array.ndim == 1 or array.shape[0] > 16 * array.nnz:
+        array = array.copy()
+        array.sum_duplicates()
+        return array
+    # Compressing sorts in linear time, where there are not far more rows than entries.
+    matrix = (array if array.ndim == 2 else array.reshape(array.shape[0], -1)).tocsr(copy=True)
+    matrix.sum_duplicates()
+    return matrix if array.ndim == 2 else matrix.tocoo().reshape(array.shape)
 
 
 def require_finite(leaves: Sequence[Generator], arrays: Sequence[Array], result: Array) -> None:

@@ -57,7 +57,7 @@ def test_a_function_gets_exact_parameters_if_it_can_use_them():
 
 def test_a_value_in_symbols(sympy):
     a, b, t = sympy.symbols("a b t", real=True)
-    tensors = {"x": [a, b], "f": sympy.Matrix([[1, 2], [sympy.I, sympy.sqrt(2)]])}
+    tensors = {"x": sympy.Matrix([a, b]), "f": sympy.Matrix([[1, 2], [sympy.I, sympy.sqrt(2)]])}
     assert evaluate(x >> f, tensors).tolist() == [a + sympy.I * b, 2 * a + sympy.sqrt(2) * b]
     assert evaluate(x >> f.dagger(), tensors)[1] == -sympy.I * a + sympy.sqrt(2) * b
     assert evaluate(t * x >> f, tensors | {"f": np.eye(2, dtype=bool)}).tolist() == [a * t, b * t]

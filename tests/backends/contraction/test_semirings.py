@@ -266,12 +266,17 @@ def test_a_run_holds_no_more_than_its_plan_says(semiring, size):
     matrix = np.ones((size, size), bool if semiring == "boolean" else float)
     plan = compile(f >> g, size, semiring=semiring)
     assert peak_of(lambda: plan({"f": matrix, "g": matrix})) <= plan.peak_bytes < 4 * matrix.nbytes + 5e6
+    whole = matrix.astype(np.int32)
+    assert peak_of(lambda: plan({"f": whole, "g": whole})) <= plan.peak_bytes
 
 
 @pytest.mark.parametrize("semiring", ["boolean", "tropical"])
 def test_what_cannot_fit_is_refused(semiring):
     with pytest.raises(LimitError, match="memory"):
         evaluate(x @ x @ x, {"x": np.ones(20_000)}, semiring=semiring)
+    for entry in 1.0, True:
+        with pytest.raises(LimitError, match="memory"):
+            evaluate(f >> f, {"f": np.broadcast_to(entry, (10**7, 10**7))}, semiring=semiring)
 
 
 @pytest.mark.parametrize("semiring", ["numbers", "boolean", "viterbi"])
@@ -307,6 +312,7 @@ def test_a_sparse_array_is_read_as_scipy_reads_it_and_left_alone():
     twice = sparse.coo_array(([1.0, 2.0, 0.0], ([0, 0, 1], [1, 1, 0])), shape=(2, 2))
     assert evaluate(x >> f, {"f": twice, "x": [10, 20]}, semiring="tropical").tolist() == [20, 13]
     assert twice.nnz == 3
+    assert evaluate(x >> f, {"f": twice, "x": sparse.csr_matrix([[1, 0]])}).toarray().tolist() == [0, 3]
     with pytest.raises(CupcapError, match='"f" holds NaN'):
         evaluate(f >> f, {"f": sparse.csr_array([[math.nan, 0], [0, 1]])})
 

@@ -45,12 +45,20 @@ def as_elements(semiring: Semiring, array: Array, name: str) -> Array:
     if not hasattr(array, "dtype"):
         _require_range(semiring, np.asarray(array), name)
     elif "bool" not in str(array.dtype):
-        _require_range(semiring, array, name)
+        _require_range(semiring, _distinct(array), name)
     elif (semiring.zero, semiring.one) != (0, 1):
         numbers = numbers_in(semiring, [array], lambda _: name)
         assert isinstance(numbers, SemiringNumbers)
-        return numbers.xp.where(array, numbers.element(1), numbers.element(0))
+        elements = numbers.xp.where(_distinct(array), numbers.element(1), numbers.element(0))
+        return numbers.xp.broadcast_to(elements, array.shape)
     return boxed(array) if semiring.dtype == object and not hasattr(array, "dtype") else array
+
+
+def _distinct(array: Array) -> Array:
+    """Leave out what a broadcast array only repeats, which may be far more than memory holds."""
+    if type(array) is not np.ndarray or 0 not in array.strides:
+        return array
+    return array[tuple(slice(None if stride else 1) for stride in array.strides)]
 
 
 def _require_range(semiring: Semiring, array: Array, name: str) -> None:

@@ -164,6 +164,10 @@ class _SparseRun:
                 return SparseArray.of(a.matrix(*left).tocsr().multiply(b.matrix(*left)))
             return None
         stack, rows, inner, columns = *left, right[-1]
+        shape = (stack, inner) if stack > 1 else a.shape
+        if all(kinds) and rows == columns == 1 and _is_matrix(shape):
+            sums = a.matrix(*shape).tocsr().multiply(b.matrix(*shape)) @ self.numbers.filled(shape[1], 1)
+            return sums if stack > 1 else self.numbers.total(sums[None], (1,))
         if stack > 1 or max(rows, inner, columns) > _SMALL or not any(kinds):
             return None
         if min(rows, columns) == 1 and kinds[rows == 1]:
