@@ -91,7 +91,7 @@ _MOST_DOTS = 100
 def unquoted(name: str) -> str:
     """Return a name without the spaces or the quotes round it."""
     name = name.strip()
-    return name[1:-1] if re.fullmatch(QUOTED, name) else " ".join(name.split())
+    return name[1:-1] if re.fullmatch(QUOTED, name) else re.sub(r"\s*\n\s*", " ", name)
 
 
 @dataclass
