@@ -38,6 +38,8 @@ nav:
   - Diagrams:
       - diagrams.md
       - rewriting.md
+      - proofs.md
+      - theories.md
       - separability.md
       - drawing.md
       - evaluation.md
