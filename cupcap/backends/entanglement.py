@@ -12,11 +12,9 @@ from cupcap.backends.contraction.tensors import Sizes, Tensors, label
 from cupcap.backends.low_rank import Array, approximate, multiply_out
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
-from cupcap.errors import DiagramError, LimitError, TensorError
-from cupcap.rewrite.separation.factors import Cut, box_groups, factor_boxes, leg_groups
+from cupcap.errors import DiagramError, TensorError
+from cupcap.rewrite.separation.factors import Cut, bond_type, box_groups, factor_boxes, leg_groups
 from cupcap.rewrite.separation.separate import Names, separate, sources
-
-MAX_RANK = 4096
 
 
 class Spectrum(NamedTuple):
@@ -140,8 +138,7 @@ def _grouped(array: Array, groups: list[list[int]]) -> Array:
 def _factorize(array: Array, groups: list[list[int]], rank: int) -> Factors:
     if not isinstance(rank, int | np.integer) or rank < 1:
         raise DiagramError(f"A rank is a whole number from 1 up, not {rank!r}.")
-    if rank > MAX_RANK:
-        raise LimitError(f"A rank of {rank:,} is past the limit of {MAX_RANK:,}.")
+    bond_type(rank)
     if len(groups) == 1:
         return Factors((array.copy(),), 0.0, 1.0)
     # In double precision and near 1, so that squares neither overflow nor vanish.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, BadParameter, Exit, Option
 
 from cupcap.cli.console import warn
-from cupcap.cli.options import GrammarOptions, wrong_call
+from cupcap.cli.options import GrammarOptions, ModelOptions, wrong_call
+from cupcap.cli.piped import for_model
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, FileError
 from cupcap.io.files import name_of
@@ -79,6 +81,8 @@ class SentenceInput:
             raise BadParameter("--column and --no-header are for a table. Give it with --input.")
         self.columns, self.header = columns, not no_header
         self.sentences, self.path, self.format, self.setup = sentences, path, format, setup
+        self.evaluates = True
+        """Whether the sentences are for a model, and not only to be shown."""
         self.stream = str(path or "-")
         self.failures, self.unseen_pins = 0, list(self.setup.pin or ())
 
@@ -87,6 +91,8 @@ class SentenceInput:
         from cupcap.grammar.pregroup.lexicon import fold
 
         for item in self._read(pairs):
+            if isinstance(item.value, str):
+                self.setup.require_parser()
             if self.unseen_pins:
                 self.unseen_pins = [word for word in self.unseen_pins if fold(word) not in fold(item.text)]
             yield item
@@ -98,7 +104,10 @@ class SentenceInput:
             for number, value in enumerate(map(_argument, self.sentences), 1):
                 yield Item(number, value if isinstance(value, str) else "", value)
             return
-        self.format, items = open_items(self.stream, self.format, column=self.columns, header=self.header, pairs=pairs)
+        read_json = partial(for_model, self.setup) if self.evaluates and isinstance(self.setup, ModelOptions) else None
+        self.format, items = open_items(
+            self.stream, self.format, column=self.columns, header=self.header, pairs=pairs, read_json=read_json
+        )
         if (first := next(items, None)) is None:
             raise FileError(f"{name_of(self.stream)} has no sentences.")
         yield first

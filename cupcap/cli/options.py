@@ -85,6 +85,9 @@ class GrammarOptions:
         """Open the files that were given, so that no sentence is blamed for a fault in one."""
         _ = self.lexicon, self.pin
 
+    def require_parser(self) -> None:
+        """Refuse plain text if these options leave no way to parse it."""
+
     @cached_property
     def lexicon(self) -> Lexicon | None:
         """The lexicon, or None for English."""
@@ -129,6 +132,13 @@ class ModelOptions(GrammarOptions):
         super().load()
         if self.vectors or self.folder:
             _ = self.model
+
+    def require_parser(self) -> None:
+        """A model of another language needs a lexicon."""
+        if self.folder and not self.lexicon_file:
+            from cupcap.semantics.embedding.sorting import require_english
+
+            require_english(self.model.meanings)
 
     @cached_property
     def model(self) -> Model:

@@ -13,6 +13,7 @@ from cupcap.experiments.ratings import Ratings, read_ratings
 from cupcap.experiments.reports import Report, ReportTable
 from cupcap.experiments.scoring import Nearness, Scorer, given_or_built_in
 from cupcap.experiments.statistics import Bootstrap, estimate
+from cupcap.experiments.stimuli import require_pinned
 from cupcap.grammar.parsing import Words
 from cupcap.io.files import StrPath
 from cupcap.semantics.compositions import COMPOSITIONS, Choice, configure
@@ -86,10 +87,11 @@ def experiment(
     if not all(isinstance(path, str | PathLike) for path in paths):
         raise CupcapError("experiment takes the path of a file of ratings, or a list of paths.")
     model, done, tables = given_or_built_in(model), 0, list[ReportTable]()
+    sets = [(Path(path).name, found) for path in paths for found in read_ratings(path)]
+    rated = [found for _, found in sets if isinstance(found, Ratings)]
+    require_pinned(pin, (item for found in rated for pair in found.pairs for item in pair))
     tasks = [
-        (Path(path).name, Ordering(found, lexicon, pin) if isinstance(found, Ratings) else Ranking(found))
-        for path in paths
-        for found in read_ratings(path)
+        (name, Ordering(found, lexicon, pin) if isinstance(found, Ratings) else Ranking(found)) for name, found in sets
     ]
     plans = [{**base, **(chosen or {name: name for name in ROWS[task.kind]})} for _, task in tasks]
     for (name, task), choices in zip(tasks, plans, strict=True):

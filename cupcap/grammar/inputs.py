@@ -65,10 +65,10 @@ def _ccg(lines: Lines, pmb: bool = False) -> Iterator[Item]:
             yield Item(number, text, error)
 
 
-def _json(lines: Lines) -> Iterator[Item]:
+def _json(lines: Lines, read: Callable[[str], Diagram] = Diagram.from_json) -> Iterator[Item]:
     for number, record in _json_records(lines):
         try:
-            diagram = Diagram.from_json(record)
+            diagram = read(record)
             yield Item(number, " ".join(box.name for box in diagram.boxes if not is_coercion(box)), diagram)
         except CupcapError as error:
             yield Item(number, "", error)
@@ -125,9 +125,15 @@ def check_format(name: str | None) -> None:
 
 
 def open_items(
-    path: StrPath, format: str | None = None, *, column: Column = None, header: bool = True, pairs: bool = False
+    path: StrPath,
+    format: str | None = None,
+    *,
+    column: Column = None,
+    header: bool = True,
+    pairs: bool = False,
+    read_json: Callable[[str], Diagram] | None = None,
 ) -> tuple[str, Iterator[Item]]:
-    """Return the name of a file's format, and the stream of `read_items`."""
+    """Return the name of a file's format, and the stream of `read_items`. `read_json` reads each line of JSON."""
     check_format(format)
     columns = [str(column)] if isinstance(column, str | int) else [*map(str, column or ())]
     lines, ahead = tee(read_lines(path))
@@ -139,6 +145,8 @@ def open_items(
         raise FileError(f"--column is for tables, but {name_of(path)} is read as {name}. Give --format table.")
     elif pairs and name == "text":
         found = _text_pairs(lines, name_of(path), sniffed=not format)
+    elif read_json and name == "json":
+        found = _json(lines, read_json)
     else:
         found = FORMATS[name](lines)
     items = map(Item._make, found)

@@ -96,3 +96,10 @@ def test_entailment_goes_both_ways_or_scores_files(run, files):
     rows = records(run("entailment", "--train", "labels.csv", "--test", "labels.csv", *files, "--json"))
     assert [row["accuracy"] for row in rows[:2]] == [0.5, 1]
     assert run("entailment", "dogs", "--train", "labels.csv").status == 2
+
+
+def test_experiment_refuses_a_misspelt_pin(run, tmp_path):
+    (tmp_path / "r.csv").write_text("owls hoot,birds sing,6\nowls hoot,cars stop,1\ndogs bark,birds sing,3\n")
+    status, _, err = run("experiment", "r.csv", "-c", "additive", "--pin", "hot=n.r @ s")
+    assert status == 1 and '"hot" is pinned' in err
+    assert run("experiment", "r.csv", "-c", "additive", "--pin", "Hoot=n.r @ s").status == 0

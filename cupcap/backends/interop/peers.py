@@ -26,6 +26,10 @@ def peer_layers(diagram: Diagram, row: Any, convert: Callable[[Generator], Any])
 
 def wire_name(wire: Ty) -> str:
     """Name a wire for a peer."""
+    if wire.is_doubled:
+        raise DiagramError(
+            f"The wire {wire} is doubled, and theirs cannot be. Convert the diagram before you double it."
+        )
     if _BOND.fullmatch(wire.name):
         raise DiagramError(f"The type {wire.name} would come back as a bond. Give it another name.")
     return f"{wire.name}⟨bond⟩" if wire.rank else wire.name

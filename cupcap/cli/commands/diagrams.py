@@ -15,6 +15,7 @@ from cupcap.cli.commands.theorems import rules_in
 from cupcap.cli.input import SentenceInput
 from cupcap.cli.output.diagram_output import DiagramOutput, sketch, terminal_width
 from cupcap.cli.output.picture_options import PictureOptions
+from cupcap.cli.piped import SHOWN, source_fields
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
@@ -79,10 +80,12 @@ def draw(
     """
     from cupcap.render.drawing import draw_separation
 
+    source.evaluates = False
     names, steps = o.split_words(separate), steps or look.frames is not None
 
     def handle(item: Item, parsed: Diagram) -> None:
         whole = setup.expand(parsed)
+        origin = source_fields(setup, parsed, whole) if sink.is_recorded else {}
         if normal and not steps:
             whole = cupcap.normalize(whole)
         diagram = cupcap.separate(whole, names) if names else whole
@@ -94,7 +97,9 @@ def draw(
             shown = cupcap.derive(diagram) if steps else diagram
             return cupcap.draw(shown, **look.given(formula=formula, width=width, sentence=sentence))
 
-        sink.add(diagram, None if sink.output else lambda: str(drawing(terminal_width())), drawing, text=item.text)
+        sink.add(
+            diagram, None if sink.output else lambda: str(drawing(terminal_width())), drawing, text=item.text, **origin
+        )
 
     with sink.collecting(source):
         source.each(handle, sink.skip)
@@ -117,15 +122,19 @@ def simplify(
     Example: cupcap simplify "kids play games" --steps
     """
     from cupcap.cli.output.sections import report, section, step_records
+    from cupcap.semantics.composing.expanded import expanders, marked
 
+    source.evaluates = False
     own, steps = rules_in(rules) if rules else [], steps or look.frames is not None
     styles = cupcap.Theory.load(str(rules)).styles if rules and sink.output else {}
 
     def handle(item: Item, parsed: Diagram) -> None:
         is_sentence = bool(source.sentences) or source.format != "json"
-        start = setup.expand(parsed, "copy-subject" if is_sentence and not own else None)
+        start = setup.expand(parsed, SHOWN if is_sentence and not own else None)
         derivation = cupcap.derive(start, own, fuse=fuse) if steps else None
         normal = cupcap.normalize(start, own, fuse=fuse) if derivation is None else derivation.result
+        if own and (composition := min(expanders(start), default=None)):
+            normal = marked(normal, composition)
 
         def text() -> str:
             before = [] if derivation is None else [section("Start", sketch(start)), section("Steps", str(derivation))]
@@ -133,9 +142,10 @@ def simplify(
             return report(item.text, *before, after, section("Formula", cupcap.formula(normal)))
 
         listed = {} if derivation is None else {"steps": step_records(derivation)}
+        origin = source_fields(setup, parsed, start) if sink.is_recorded else {}
         shown = normal if derivation is None else derivation
         options = look.given(styles=styles, sentence=parsed if steps and start != parsed else None)
-        sink.add(normal, text, lambda: cupcap.draw(shown, **options), text=item.text, **listed)
+        sink.add(normal, text, lambda: cupcap.draw(shown, **options), text=item.text, **listed, **origin)
 
     with sink.collecting(source):
         source.each(handle, sink.skip)

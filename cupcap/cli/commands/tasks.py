@@ -69,6 +69,7 @@ def disambiguate(
     """
     from cupcap.experiments import candidates
 
+    setup.require_parser()
     guessed: list[str] = []
     ranked = candidates.disambiguate(
         sentence,

@@ -52,6 +52,11 @@ class DiagramOutput:
         self.count = self.successes = 0
         self.first: bytes | None = None
 
+    @property
+    def is_recorded(self) -> bool:
+        """Whether results are written as JSON."""
+        return self.as_json or self.write is not None
+
     @contextmanager
     def collecting(self, source: SentenceInput) -> Iterator[None]:
         """Collect a command's results, and then exit with the status that they deserve."""
@@ -82,7 +87,7 @@ class DiagramOutput:
             for path, content in files.items():
                 check_output(path, *self.inputs)
                 write_file(path, content)
-        if self.as_json or self.write:
+        if self.is_recorded:
             self._record(json.loads(diagram.to_json()) | more)
         if shown is not None:
             say("\n" * bool(self.successes) + shown)

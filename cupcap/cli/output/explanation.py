@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 import cupcap
-from cupcap.backends.contraction.plan import arrays_for
-from cupcap.backends.contraction.tensors import Sizes, Tensors
+from cupcap.backends.contraction.plan import Plan, arrays_for
+from cupcap.backends.contraction.skeletons import form_of
+from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors
 from cupcap.backends.entanglement import separate_tensors
 from cupcap.cli.options import Setup
 from cupcap.cli.output.diagram_output import sketch
@@ -18,7 +19,7 @@ from cupcap.errors import LimitError, TensorError
 from cupcap.render.drawing import Drawing, draw_separation
 from cupcap.rewrite.separation.influence import influence
 from cupcap.rewrite.separation.inner import comparisons
-from cupcap.semantics.embedding.precision import cosines
+from cupcap.semantics.embedding.precision import cosines, no_cosine
 
 _MOST_TERMS_LISTED = 16
 
@@ -27,7 +28,8 @@ class Explanation:
     """A sentence at each stage.
 
     Separating words with no composition named is symbolic, as in Section 5 of the 2014 paper: it splits the tensors
-    that the words' types call for, which no model holds. So is a diagram without words. Then there is no `value`.
+    that the words' types call for, which no model holds. So is a diagram with neither words nor data.
+    Then there is no `value`.
     """
 
     def __init__(self, parsed: Diagram, setup: Setup, names: list[str]) -> None:
@@ -36,24 +38,34 @@ class Explanation:
         self.residuals: dict[Any, float] = {}
         self.value: Any = None
         self.has_words = any(isinstance(box, Word) for box in parsed.boxes)
-        if not self.has_words or (names and not (setup.composition or setup.vectors)):
-            self.whole, self.expanded = parsed, cupcap.separate(parsed, names) if names else parsed
+        self.whole = parsed
+        if not (setup.composition or names) and (own := _own_value(parsed)) is not None:
+            self.expanded, (self.plan, self.value) = parsed, own
+        elif not self.has_words or (names and not (setup.composition or setup.vectors)):
+            self.expanded = cupcap.separate(parsed, names) if names else parsed
         else:
-            self.whole = self.expanded = setup.model.expand(parsed, setup.composition)
-            self.guessed = setup.model.guessed(parsed, setup.composition)
-            # Double precision has the range for long products.
-            tensors: Tensors = {box: array.astype(float) for box, array in setup.model.tensors(self.whole).items()}
-            if names:
-                self.expanded, tensors, self.residuals = separate_tensors(self.whole, tensors, names)
-            sizes = Sizes({"n": setup.model.size})
-            arrays_for(self.expanded.boxes, tensors, sizes)
-            self.plan = cupcap.compile(cupcap.normalize(self.expanded), sizes.known)
-            self.value = self.plan(tensors)
-            if np.iscomplexobj(self.value):
-                raise TensorError("This diagram's value is complex, and explain gives real rows. Use simplify.")
+            self._evaluate()
         self.derivation = cupcap.derive(self.expanded)
         self.normal = self.derivation.result
         self.formula = _unless_too_long(lambda: cupcap.formula(self.normal))
+
+    def _evaluate(self) -> None:
+        """Take the row that `eval` gives, unless words are separated or it is complex, as no model's row is."""
+        model, composition = self.setup.model, self.setup.composition
+        self.whole = self.expanded = model.expand(self.parsed, composition)
+        self.guessed = model.guessed(self.parsed, composition)
+        tensors: Tensors = model.tensors(self.whole)
+        if self.names:
+            tensors = {box: array.astype(float) for box, array in tensors.items()}
+            self.expanded, tensors, self.residuals = separate_tensors(self.whole, tensors, self.names)
+        self.plan, is_complex = _planned(self.expanded, tensors, {"n": model.size})
+        if not (self.names or is_complex):
+            self.value = model.embed(self.parsed, composition)
+            return
+        with np.errstate(all="ignore"):
+            self.value = self.plan({box: array.astype(np.result_type(array, float)) for box, array in tensors.items()})
+        if not self.value.any():
+            raise TensorError("This diagram's value vanishes. Split the sentence, or scale the vectors.")
 
     def report(self, title: str) -> str:
         """Write it all out."""
@@ -104,7 +116,9 @@ class Explanation:
             record |= influence(self.normal)._asdict()
         if self.value is not None:
             record |= {name: getattr(self.plan, name) for name in ("einsum", "path", "flops", "peak_bytes")}
-            record["vector"] = self.value.tolist()
+            record["vector"] = self.value.real.tolist()
+            if np.iscomplexobj(self.value):
+                record["imaginary"] = self.value.imag.tolist()
         return record
 
     def drawing(self, theme: str) -> Drawing | None:
@@ -112,6 +126,22 @@ class Explanation:
         if self.names:
             return draw_separation(self.whole, names=self.names, theme=theme)
         return cupcap.draw(self.whole if self.setup.composition else self.parsed, theme=theme)
+
+
+def _planned(diagram: Diagram, tensors: Tensors, dims: Dims) -> tuple[Plan, bool]:
+    """Plan a diagram's normal form, and say whether any of its numbers is complex."""
+    normal, sizes = cupcap.normalize(diagram), Sizes(dims)
+    arrays = arrays_for(form_of(normal).leaves, tensors, sizes)
+    return cupcap.compile(normal, sizes.known), any(map(np.iscomplexobj, arrays))
+
+
+def _own_value(diagram: Diagram) -> tuple[Plan, Any] | None:
+    """Evaluate a diagram whose boxes all bring their own numbers, and so need no model."""
+    if diagram.free_symbols or not diagram.boxes or any(box.data is None for box in diagram.boxes):
+        return None
+    plan, _ = _planned(diagram, {}, None)
+    value = np.asarray(plan())
+    return plan, np.real_if_close(value.astype(complex)) if value.dtype == object else value
 
 
 def comparison(a: Explanation, b: Explanation) -> tuple[dict[str, object], str]:
@@ -129,7 +159,11 @@ def comparison(a: Explanation, b: Explanation) -> tuple[dict[str, object], str]:
 
     record: dict[str, object] = {"inner": _unless_too_long(in_parts)}
     if a.value is not None and b.value is not None:
-        record["cosine"] = round(float(cosines(a.value[None], b.value[None])[0]), 6)
+        # The angle between complex vectors is that between their real and imaginary parts in a row.
+        (cosine,) = cosines(*(np.array([[side.value.real, side.value.imag]], float) for side in (a, b)))
+        if np.isnan(cosine):
+            raise no_cosine()
+        record["cosine"] = round(float(cosine), 6)
     return record, report(section("Inner product", record["inner"]), section("Cosine", str(record.get("cosine", ""))))
 
 

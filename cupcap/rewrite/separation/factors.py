@@ -8,7 +8,9 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Spider, Word
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.types import UNIT, Ty
-from cupcap.errors import DiagramError
+from cupcap.errors import DiagramError, LimitError
+
+MAX_RANK = 4096
 
 Cut = int | Sequence[int] | Sequence[Sequence[int]] | None
 """How to share out legs, which count from 0 as a tensor's axes do.
@@ -47,6 +49,8 @@ def bond_type(rank: int | Ty) -> Ty:
         return rank
     if not isinstance(rank, Integral) or rank < 1:
         raise DiagramError(f"A rank is a whole number from 1 up, or the type of one wire, not {rank!r}.")
+    if int(rank) > MAX_RANK:
+        raise LimitError(f"A rank of {rank:,} is past the limit of {MAX_RANK:,}.")
     return UNIT if rank == 1 else Ty.bond(rank)
 
 
@@ -77,6 +81,10 @@ def _factors(box: Box, groups: list[list[int]], bond: Ty) -> list[Box]:
         raise DiagramError(f'The frame "{box.name}" has no tensor of its own to separate. Name the words inside it.')
     if len(groups) == 1:
         return [box]
+    if box.is_conjugate:
+        return [factor.conjugate() for factor in _factors(box.conjugate(), groups, bond)]
+    if box.is_dagger:
+        raise DiagramError(f'"{box.name}" is a dagger. Separate the box itself, and take the dagger of the result.')
     legs, role = (box.dom @ box.cod).wires, box.role
     whole = box.whole or ((box.dom, box.cod) if role is None else None)
     digest = _digest(box)

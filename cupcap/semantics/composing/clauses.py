@@ -45,9 +45,7 @@ def multiplied(verb: Word, arguments: Sequence[Diagram]) -> Diagram:
 
 def separated_sum(verb: Word, arguments: Sequence[Diagram]) -> Diagram:
     """Eq 18 as printed, over the factors of Eq 14: (subj ⊙ verb⁽ˡ⁾) + (verb⁽ʳ⁾ ⊙ obj)."""
-    factors = factor_boxes(verb.undaggered.replace(role="separable"))
-    if verb.is_conjugate:
-        factors = [factor.conjugate() for factor in factors]
+    factors = factor_boxes(verb.replace(role="separable"))
     (subject, left), *others = zip(arguments, factors, strict=True)
     pairs = [(subject, left), *((factor, argument) for argument, factor in others)]
     return Sum([wire_up(n, [0], [(first, [0]), (second, [0])]) for first, second in pairs])

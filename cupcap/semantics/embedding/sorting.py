@@ -16,7 +16,7 @@ from cupcap.semantics.embedding.groups import DiagramGroup, Group, TemplateGroup
 from cupcap.semantics.embedding.lexicon_shapes import LexiconIndex
 from cupcap.semantics.embedding.templates import Template, Templates
 from cupcap.semantics.embedding.tensor_cache import LACKING, LackError
-from cupcap.semantics.sources import Array
+from cupcap.semantics.sources import Array, Meanings
 
 # Parsed diagrams take far more memory than their rows, so only this many are held at a time.
 _PARSED = 1024
@@ -60,6 +60,8 @@ class Chunk:
         self, sentences: Sequence[Any], rest: Sequence[int], lexicon: Lexicon | None, pin: Words | None
     ) -> None:
         """Parse the sentences at `rest` if they are texts, and group them."""
+        if lexicon is None and any(isinstance(sentence, str) for sentence in sentences):
+            require_english(self._cache.meanings)
         binding = Binding(self._cache)
         bind = binding.adder()
         found: list[tuple[int, Template | _Shape, Any]] = []
@@ -138,6 +140,15 @@ class Chunk:
             group = group.pick(~lacking.any(axis=0))
         if len(group.rows):
             self.groups.append(group)
+
+
+def require_english(meanings: Meanings) -> None:
+    """Refuse to parse a text as English for a model that knows that it is of another language."""
+    if getattr(meanings, "is_foreign", False):
+        raise ParseError(
+            "This model was built from trees whose words are not English, and plain text is parsed as English. "
+            "Give it sentences in CoNLL-U, or a lexicon."
+        )
 
 
 def _is_look_up(group: Group) -> TypeGuard[TemplateGroup]:

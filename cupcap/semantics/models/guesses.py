@@ -8,6 +8,7 @@ import numpy as np
 
 from cupcap.diagrams.generators import Box
 from cupcap.semantics.composing.holistic import Phrase
+from cupcap.semantics.models.language import is_foreign
 from cupcap.semantics.models.quantised import Floats, unit
 from cupcap.semantics.models.word_data import ANY, FEW, VERB, Places, Uses, WordData, reading_of
 from cupcap.semantics.regression import Examples
@@ -34,6 +35,11 @@ def spelling_vector(word: str, size: int, signed: bool = True) -> Floats:
 
 class GuessingData(WordData):
     """A model folder that guesses a lacking tensor, by giving its source an answer for every word."""
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether its words are not English."""
+        return is_foreign(self)
 
     def guess(self, box: Box) -> Array | None:
         source = SOURCES.get(box.role)

@@ -90,6 +90,11 @@ def test_factors_and_bonds_come_back_equal():
     assert to_discopy(diagram) == to_discopy(diagram)
 
 
+def test_a_doubled_wire_is_not_taken_for_a_thin_one():
+    with pytest.raises(CupcapError, match="doubled"):
+        to_discopy(Word("w", n.doubled))
+
+
 def test_their_data_and_bubbles_are_kept():
     x, two, f = monoidal.Ty("n"), tensor.Dim(2), Box("f", n, n)
     assert from_discopy(monoidal.Box("f", x, x, data=0.5).dagger()) == f.replace(params=[0.5]).dagger()

@@ -219,3 +219,15 @@ def test_components_are_those_of_the_fused_spiders():
     turn = Spider(n, 1, 1, "X", 0.5)
     assert components((turn >> turn.dagger()) @ turn) == [Id(n), turn]
     assert influence(Word("a", n) >> turn) == (("a",), ())
+
+
+def test_a_rank_past_the_limit_is_refused():
+    with pytest.raises(CupcapError, match="past the limit of 4,096"):
+        separate(Box("f", n, n), rank=4097)
+
+
+def test_the_factors_of_a_conjugate_are_conjugates():
+    box = Box("f", n, n)
+    assert factor_boxes(box.conjugate()) == [factor.conjugate() for factor in factor_boxes(box)]
+    with pytest.raises(CupcapError, match="dagger"):
+        factor_boxes(box.dagger())
