@@ -137,7 +137,7 @@ class Model:
         pin: Words | None = None,
         on_guess: Callable[[str], object] | None = None,
     ) -> Any:
-        """Return the cosine of two sentences, or an array of them for two lists. A zero vector has cosine 0."""
+        """Return the cosine of two sentences, or an array of them for two lists. A zero vector is an error."""
         left, right = _listed(a), _listed(b)
         if len(left) != len(right):
             raise TensorError(
