@@ -6,8 +6,8 @@ from hypothesis import given, settings, strategies as st
 
 from cupcap import Box, Word, evaluate, inner
 from cupcap.backends.entanglement import factorize, schmidt, separate_tensors
-from cupcap.rewrite.separation.factors import MAX_RANK
 from cupcap.errors import CupcapError, LimitError, TensorError
+from cupcap.rewrite.separation.factors import MAX_RANK
 from tests.oracle import SIZES, assert_close, diagrams_with_values, n, s, tensor_of, tensors_of
 
 

@@ -224,7 +224,7 @@ class _FromDiscopy:
         if box.is_dagger:
             return self.box(box.dagger()).dagger()
         if not (dom or cod) and isinstance(box.data, Complex) and box.name == str(box.data):
-            return Scalar(box.data)  # type: ignore[arg-type]
+            return Scalar(box.data)
         attributes = {"name": box.name, **self.attributes(box)}
         cls = class_of(attributes.pop("kind", "box"))
         if "name" not in cls.defaults:

@@ -22,7 +22,7 @@ from cupcap.semantics.composing.strands import Wired
 from cupcap.semantics.embedding.tensor_cache import TensorCache, identity, is_vector
 from cupcap.semantics.sources import lemma_of
 
-MOST_TEMPLATES, MOST_WORDS = 1 << 12, 1 << 16
+MOST_TEMPLATES, MOST_WORDS = 1 << 12, 1 << 15
 """Past so many templates, or so many words in them all, they are dropped."""
 
 _BOXES = frozenset([Word, Box])

@@ -1,6 +1,6 @@
 """A composition as a model applies it: with vectors for modifiers, and leaving alone what is already expanded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Generator, Spider, Word
@@ -37,7 +37,7 @@ def for_model(choice: Choice | None) -> ModelComposition:
     is_asked = not (choice is None or (isinstance(choice, str) and canonical(choice) == "default"))
     chosen = configure(choice if choice and is_asked else "default", "vectors", cubes=False)
     wirings = chosen.wirings if chosen.wirings is None or chosen.strands else (_tensor_word, *chosen.wirings)
-    return ModelComposition(**vars(chosen) | {"wirings": wirings}, is_asked=is_asked)
+    return replace(ModelComposition(**vars(chosen), is_asked=is_asked), wirings=wirings)
 
 
 def _as_vector(node: Generator) -> Diagram | None:

@@ -36,7 +36,7 @@ Sentences = Sentence | Iterable[Sentence]
 # Texts under a lexicon cost a few numbers each, and other sentences a template or a diagram.
 _CHUNK_WITH_LEXICON, _CHUNK_OF_STREAM, _CHUNK = 1 << 15, 1 << 13, 1 << 11
 # Past these, what was kept of words and compositions is dropped.
-_MOST_TENSORS, _MOST_COMPOSITIONS = 1 << 17, 32
+_MOST_TENSORS, _MOST_COMPOSITIONS = 1 << 15, 32
 
 
 class Model:
