@@ -245,6 +245,16 @@ def _describe(library: str | None, device: object) -> str:
     return f"a {library} array" + ("" if device is None else f" on {device}")
 
 
+def _refuse_wrapping(run: Callable[[Numbers], list[Array]], numbers: Numbers) -> None:
+    """Try a run of PyTorch's or JAX's integers in floats, unless it is being compiled and so has no entries yet."""
+    xp = numbers.xp
+    if str(numbers.device) == "meta" or ("torch" in sys.modules and sys.modules["torch"].compiler.is_compiling()):
+        return
+    for result in run(Numbers(xp, xp.float32, numbers.device)):
+        if not is_traced(result) and not float(xp.max(xp.abs(result))) < 0.999 * xp.iinfo(numbers.dtype).max:
+            raise TensorError(f"The value is too large for {numbers.dtype}. Give floats, or NumPy's exact integers.")
+
+
 def compute(run: Callable[[Numbers], list[Array]], numbers: Numbers, check: Callable[[], None]) -> list[Array]:
     """Do some work. NumPy's integers are kept exact: where they would wrap round, they become Python's.
 
@@ -253,6 +263,8 @@ def compute(run: Callable[[Numbers], list[Array]], numbers: Numbers, check: Call
     try:
         if numbers.xp is np and numbers.dtype.kind == "O":
             check()
+        if numbers.xp is not np and type(numbers) is Numbers and "int" in str(numbers.dtype):
+            _refuse_wrapping(run, numbers)
         if numbers.xp is not np or numbers.dtype.kind != "i" or type(numbers) is not Numbers:
             return run(numbers)
         magnitudes = _Magnitudes(np, np.dtype(np.float64))

@@ -101,3 +101,11 @@ def test_no_infinity_is_returned_or_warned_of(size, message):
     for run in evaluate, lambda diagram, tensors: evaluate_all([diagram] * 6, tensors):
         with pytest.raises(CupcapError, match=message):
             run(CLAUSE, DATA | {"o": [size, size]})
+
+
+@pytest.mark.parametrize("library", ["torch", "jax.numpy"])
+def test_integers_do_not_wrap_round(library):
+    array, cube = pytest.importorskip(library).asarray, Word("s", n) @ Word("s", n) @ Word("s", n) >> Spider(n, 3, 1)
+    assert evaluate(cube, {"s": array([2, -3])}).tolist() == [8, -27]
+    with pytest.raises(CupcapError, match="too large"):
+        evaluate(cube, {"s": array([2**30, 1])})
