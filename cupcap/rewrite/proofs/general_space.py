@@ -2,55 +2,85 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 from math import log, pi
-from typing import Any
+from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Sum
-from cupcap.diagrams.traversal import nested
+from cupcap.diagrams.traversal import nested, substitute
 from cupcap.errors import LimitError
 from cupcap.rewrite.equality.canonical import canonical
 from cupcap.rewrite.node_labels import label_of, sort_of
 from cupcap.rewrite.normalize import normalize
-from cupcap.rewrite.proofs.justification import Outcome, outcomes, use_at
+from cupcap.rewrite.proofs.justification import result_at, use_at
 from cupcap.rewrite.proofs.search import Allowance, Edge, Link
-from cupcap.rewrite.rules.rule import Rule, tidy_copy
+from cupcap.rewrite.rules.repetition import Each
+from cupcap.rewrite.rules.rule import Match, Rule, tidy_copy
+from cupcap.rewrite.stepwise.editable import EditableGraph
 
+THOROUGH_COST = 2
+LOOSE_COST = 3
 # Bytes for a state, and for each of its nodes, as measured.
-_STATE_BYTES, _NODE_BYTES = 3000, 500
+_STATE_BYTES, _NODE_BYTES = 3000, 600
+
+
+class _Move(NamedTuple):
+    rule: Rule
+    needs: frozenset[Hashable]
+    is_thorough: bool
 
 
 class GeneralSpace:
-    """Every rule is a move each way."""
+    """Every rule is two moves each way: one for its likeliest matches, and a dearer one for them all."""
 
     def __init__(self, a: Diagram, b: Diagram, rules: list[Rule], allowance: Allowance) -> None:
         self.allowance = allowance
-        self.rules = [way for rule in rules for way in (rule, rule.reverse())]
-        self.forward = [*range(0, len(self.rules), 2)]
-        self.costs = [_size(rule.rhs) - _size(rule.lhs) + _looseness(rule) for rule in self.rules]
-        self.needs = [frozenset() if rule.repeats else _sorts(rule.lhs) for rule in self.rules]
-        self.is_partial = [*map(_may_miss_uses, self.rules)]
+        ways = [way for rule in rules for way in (rule, rule.reverse())]
+        self.moves = [_Move(way, _sorts(way.lhs), False) for way in ways]
+        self.moves += [move._replace(is_thorough=True) for move in self.moves]
+        self.forward = [move for move in range(0, len(ways), 2) if ways[move].lhs.wiring.boxes]
+        self.costs = [_cost(rule) + THOROUGH_COST * is_thorough for rule, _, is_thorough in self.moves]
         self.ends = _key(a), _key(b)
         self.diagrams = dict(zip(self.ends, (a, b), strict=True))
-        self.is_complete = all(_is_rigid(side) for side in (a, b, *[rule.lhs for rule in self.rules]))
+        self.is_complete = all(map(_is_rigid, (a, b, *[way.lhs for way in ways])))
         self._latest = a
+        self._open = lru_cache(maxsize=16)(self._opened)
+
+    def _opened(self, state: Hashable) -> tuple[Diagram, EditableGraph, frozenset[Hashable]]:
+        diagram = self.diagrams[state]
+        return diagram, tidy_copy(diagram), _sorts(diagram)
 
     def size(self, state: Any) -> float:
         """Count the boxes and the spiders' legs."""
         return _size(self.diagrams[state])
 
     def successors(self, state: Any, moves: Sequence[int]) -> Iterator[tuple[int, Hashable]]:
-        """Rewrite at each match of each rule whose boxes are all there."""
-        sorts = _sorts(self.diagrams[state])
-        for move in [move for move in moves if self.needs[move] <= sorts]:
-            self.is_complete = self.is_complete and not self.is_partial[move]
-            self.allowance.tick()
+        """Rewrite at each match of each move."""
+        for move in moves:
             try:
-                for _, diagram in outcomes(self.diagrams[state], self.rules[move]):
-                    self._latest = diagram
-                    yield move, _key(diagram)
+                for match in self._matches(state, self.moves[move]):
+                    self._latest = result_at(match)
+                    yield move, _key(self._latest)
             except LimitError:
                 self.is_complete = False
+
+    def _matches(self, state: Hashable, move: _Move) -> Iterator[Match]:
+        """The likeliest matches are one for each set of nodes, with no phase split and nothing upside down."""
+        diagram, top, sorts = self._open(state)
+        if not (move.needs <= sorts or move.rule.repeats):
+            return
+        self.allowance.tick()
+        self.is_complete = self.is_complete and not _may_miss_uses(move.rule, top)
+        covered = set()
+        for match in move.rule.search(diagram, top, move.is_thorough, every_share=move.is_thorough):
+            if move.is_thorough or match.extent not in covered:
+                covered.add(match.extent)
+                yield match
+            self.allowance.tick()
+
+    def precedes(self, new: Any, old: Any) -> bool:
+        """Keys have no order, so only sizes count."""
+        return _size(self._latest) < self.size(old)
 
     def weigh(self, state: Any) -> int:
         """Keep the diagram that was made last."""
@@ -60,15 +90,11 @@ class GeneralSpace:
     def explain(self, path: list[Edge]) -> list[Link]:
         """Find each edge's match again."""
         links = []
-        for edge in path:
-            use = use_at(self._outcome(edge).match)
-            diagram = normalize(self.diagrams[edge.source if edge.is_against else edge.target])
-            links.append(Link(use.reverse() if edge.is_against else use, diagram))
+        for source, move, target, is_against in path:
+            use = use_at(next(m for m in self._matches(source, self.moves[move]) if _key(result_at(m)) == target))
+            diagram = normalize(self.diagrams[source if is_against else target])
+            links.append(Link(use.reverse() if is_against else use, diagram))
         return links
-
-    def _outcome(self, edge: Edge) -> Outcome:
-        found = outcomes(self.diagrams[edge.source], self.rules[edge.move])
-        return next(outcome for outcome in found if _key(outcome.diagram) == edge.target)
 
 
 def _key(diagram: Diagram) -> Hashable:
@@ -86,9 +112,13 @@ def _size(diagram: Diagram) -> float:
     return len(boxes) + legs / 2 + sum(len(nested(box)) - 1 for box in boxes if box.depth)
 
 
-def _looseness(rule: Rule) -> float:
-    """A left side that matches almost anywhere is used sparingly."""
-    return 0 if rule.lhs.wiring.boxes else 1
+def _cost(rule: Rule) -> float:
+    """Say about how many boxes a rule adds. A left side without any matches almost anywhere, so it is dearer."""
+    lhs, rhs = (
+        substitute(side, lambda node: node.inside[0] if isinstance(node, Each) else None)
+        for side in (rule.lhs, rule.rhs)
+    )
+    return _size(rhs) - _size(lhs) + (0 if lhs.wiring.boxes else LOOSE_COST)
 
 
 def _sorts(diagram: Diagram) -> frozenset[Hashable]:
@@ -98,14 +128,14 @@ def _sorts(diagram: Diagram) -> frozenset[Hashable]:
 
 
 def _is_rigid(diagram: Diagram) -> bool:
-    """Whether a diagram has no sums, zeros or colours, through which a rule could be used in ways that no match is."""
+    """Whether a diagram has no sum, frame, zero or colour, where a rule could be used in a way that no match is."""
     nodes = nested(diagram)
     has_colours = any(node.kind == "spider" and node.wires_as == "kept" for node in nodes)
-    return bool(diagram.wiring.scalar) and not has_colours and not any(isinstance(node, Sum) for node in nodes)
+    return bool(diagram.wiring.scalar) and not has_colours and not any(node.depth for node in nodes)
 
 
-def _may_miss_uses(rule: Rule) -> bool:
+def _may_miss_uses(rule: Rule, top: EditableGraph) -> bool:
     """Whether a rule has variables, or spiders that could unfuse without end."""
     if rule.repeats or rule.variables:
         return True
-    return not rule.convex and any(case.pattern.shares_legs for case in rule.cases(tidy_copy(rule.lhs)))
+    return not rule.convex and any(case.pattern.shares_legs for case in rule.cases(top))

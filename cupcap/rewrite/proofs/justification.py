@@ -28,11 +28,16 @@ class Outcome(NamedTuple):
 def outcomes(diagram: Diagram, rule: Rule) -> Iterator[Outcome]:
     """Rewrite at each match in turn."""
     for match in rule.search(diagram, tidy_copy(diagram), thorough=True):
-        top = tidy_copy(diagram)
-        match.move.play(top.graphs)
-        for graph in top.graphs:
-            tidy(graph, [])
-        yield Outcome(match, read_back(top))
+        yield Outcome(match, result_at(match))
+
+
+def result_at(match: Match) -> Diagram:
+    """Rewrite at a match, and yank and fuse."""
+    top = tidy_copy(match.diagram)
+    match.move.play(top.graphs)
+    for graph in top.graphs:
+        tidy(graph, [])
+    return read_back(top)
 
 
 def use_at(match: Match) -> Use:

@@ -1,8 +1,10 @@
 """Searching for a proof."""
 
-from collections.abc import Callable, Iterable
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from math import inf
 from numbers import Real
+from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import DiagramError, NoProof
@@ -11,13 +13,20 @@ from cupcap.rewrite.proofs.checker import fault
 from cupcap.rewrite.proofs.convex.convex_space import convex_space
 from cupcap.rewrite.proofs.general_space import GeneralSpace
 from cupcap.rewrite.proofs.proof import Proof
-from cupcap.rewrite.proofs.search import Allowance, Link, Progress, Search, Spent
+from cupcap.rewrite.proofs.search import Allowance, Link, Progress, Search, Space, Spent
 from cupcap.rewrite.proofs.stated_step import StatedStep
 from cupcap.rewrite.rules.rule import Rule, require_rules
 
 MEGABYTES = 500
-# The search among port graphs has this many turns to one of the general search, whose turns are far longer.
-_QUICK_TURNS = 60
+
+
+class _Entrant(NamedTuple):
+    """A search that is yet to start: what a step costs it, in boxes, and when and how seldom its turn comes."""
+
+    space: Callable[[], Space]
+    step_cost: float
+    first_turn: float
+    stride: int
 
 
 def prove(
@@ -68,26 +77,41 @@ def prove(
 
 
 def _meet(a: Diagram, b: Diagram, rules: list[Rule], allowance: Allowance) -> Search:
-    """Search among port graphs where the diagrams allow it, and give some of the turns to the general search."""
-    quick = convex_space(a, b, rules, allowance)
-    searches = [Search(quick, allowance)] if quick else []
-    running = [search.run() for search in searches]
-    needs_both = quick and not (len(quick.ways) == len(rules) and all(rule.convex for rule in rules))
-    for turn in count(1):
-        if len(searches) == bool(quick) and not (running and not (needs_both and turn == _QUICK_TURNS)):
-            searches.append(Search(GeneralSpace(a, b, rules, allowance), allowance))
-            running.append(searches[-1].run())
-        if not running:
-            break
-        run = running[0 if turn % _QUICK_TURNS else -1]
-        if not next(run, False):
-            running.remove(run)
-            for search in searches:
-                if search.meeting is not None:
-                    return search
-                if search.space.is_complete and not all(search.queues):
-                    raise _nothing_left(True, allowance.diagrams + 2)
+    """Let the searches take turns, until one meets or is exhaustive."""
+    searches: dict[int, tuple[Search, Iterator[bool]]] = {}
+    entrants = [*_entrants(a, b, rules, allowance)]
+    turns = {number: entrant.first_turn for number, entrant in enumerate(entrants)}
+    while turns:
+        number = min(turns, key=turns.__getitem__)
+        if number not in searches:
+            search = Search(entrants[number].space(), allowance, entrants[number].step_cost)
+            searches[number] = search, search.run()
+        search, run = searches[number]
+        turns[number] += entrants[number].stride
+        if next(run, False):
+            continue
+        if search.meeting is not None:
+            return search
+        if search.space.is_complete:
+            raise _nothing_left(True, allowance.diagrams + 2)
+        del turns[number]
     raise _nothing_left(False, allowance.diagrams + 2)
+
+
+def _entrants(a: Diagram, b: Diagram, rules: list[Rule], allowance: Allowance) -> Iterator[_Entrant]:
+    """Port graphs are searched twice over, for long ways through small diagrams and for short ways through large ones.
+
+    The general search has far longer turns. It has fewer the less it can add, and comes last if every rule is convex.
+    """
+    general = partial(GeneralSpace, a, b, rules, allowance)
+    quick = convex_space(a, b, rules, allowance)
+    if not (quick and quick.readable):
+        yield _Entrant(general, 1, 0, 1)
+        return
+    yield _Entrant(lambda: quick, 0.5, 0, 1)
+    yield _Entrant(lambda: quick, 2.5, 200, 1)
+    stride = 60 if quick.readable == len(rules) else 10
+    yield _Entrant(general, 1, inf if quick.has_all_rules else stride, stride)
 
 
 def _nothing_left(exhaustive: bool, diagrams: int) -> NoProof:

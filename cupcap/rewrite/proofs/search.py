@@ -1,5 +1,6 @@
 """Best-first search from both ends of an equation, in any space of diagrams."""
 
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count, groupby, islice
@@ -10,12 +11,11 @@ from typing import Any, NamedTuple, Protocol
 from cupcap.diagrams.diagram import Diagram
 from cupcap.rewrite.derivation import Use
 
-# What a step costs, in boxes: a diagram that is this much smaller is explored though it lies one step further off.
-STEP_COST = 0.5
 # A rule with many matches gives this many diagrams at once, and then waits: the longer, the more it has given.
 BATCH = 16
 BATCH_COST = 0.5
-_WAITING_BYTES = 20_000
+# What a move that waits holds, for each box.
+_WAITING_BYTES = 1200
 _REPORT_EVERY = 0.1
 
 
@@ -86,6 +86,9 @@ class Space(Protocol):
     def successors(self, state: Any, moves: Sequence[int]) -> Iterator[tuple[int, Hashable]]:
         """Yield the states that some moves lead to, each after its move."""
 
+    def precedes(self, new: Any, old: Any) -> bool:
+        """Whether the state that was made last comes before another, in an order in which small ones come first."""
+
     def weigh(self, state: Any) -> int:
         """Keep a new state, and say how many bytes that takes."""
 
@@ -96,8 +99,9 @@ class Space(Protocol):
 class Search:
     """Two trees of states, which grow until they meet or one has all that there are."""
 
-    def __init__(self, space: Space, allowance: Allowance) -> None:
-        self.space, self.allowance = space, allowance
+    def __init__(self, space: Space, allowance: Allowance, step_cost: float) -> None:
+        """A diagram that is smaller by `step_cost` boxes is explored though it lies one step further off."""
+        self.space, self.allowance, self.step_cost = space, allowance, step_cost
         self.trees: list[dict[Hashable, tuple[Hashable, int] | None]] = [{end: None} for end in space.ends]
         self.queues: list[list[Any]] = [[], []]
         self.meeting = space.ends[0] if space.ends[0] in self.trees[1] else None
@@ -110,30 +114,44 @@ class Search:
         """Search, and pause after each piece of work."""
         for side, end in enumerate(self.space.ends):
             self._enqueue(side, end, 0)
-        for side in (0, 1):
-            yield from self._simplify(side)
+        walks = deque([walk(side) for walk in (self._simplify, self._descend) for side in (0, 1)])
         turns = [0, 0]
         while self.meeting is None and (all(self.queues) or (any(self.queues) and not self.space.is_complete)):
             side = min((side for side in (0, 1) if self.queues[side]), key=turns.__getitem__)
-            turns[side] += 1 + self._advance(side)
+            made = 1 + self._advance(side)
+            turns[side] += made
+            # The walks have as many turns as the trees, for as long as they last.
+            if walks and self.meeting is None:
+                walk = walks.popleft()
+                if len([*islice(walk, made)]) == made:
+                    walks.append(walk)
             yield True
 
-    def _simplify(self, side: int) -> Iterator[bool]:
+    def _simplify(self, side: int) -> Iterator[None]:
         """Follow the rules as they were written, since that is often enough, however long the way."""
         space, state = self.space, self.space.ends[side]
-        largest = 2 * space.size(state) + 8
-        for depth in range(1, int(largest**2 / 8)):
+        largest, passed = 2 * space.size(state) + 8, set()
+        while self.meeting is None and state not in passed and len(passed) < largest**2 / 8:
+            passed.add(state)
             room = largest - space.size(state)
-            moves = [move for move in space.forward if space.costs[move] <= room]
-            move, found = next(space.successors(state, moves), (0, None))
-            if (
-                self.meeting is not None
-                or found is None
-                or not self._visit(side, state, move, found, depth * STEP_COST)
-            ):
+            for move, found in islice(space.successors(state, [m for m in space.forward if space.costs[m] <= room]), 1):
+                self._visit(side, state, move, found, len(passed) * self.step_cost)
+                state = found
+            yield
+
+    def _descend(self, side: int) -> Iterator[None]:
+        """Go to any state that comes earlier, while there is one. This sorts what commutes."""
+        space, state = self.space, self.space.ends[side]
+        moves = [move for cost, level in self._levels if cost <= 0 for move in level]
+        for depth in count(1):
+            for move, found in space.successors(state, moves):
+                if space.precedes(found, state):
+                    self._visit(side, state, move, found, depth * self.step_cost)
+                    state = found
+                    break
+                yield
+            else:
                 return
-            state = found
-            yield True
 
     def _enqueue(self, side: int, state: Hashable, cost: float, level: int = 0) -> None:
         if level < len(self._levels):
@@ -146,31 +164,31 @@ class Search:
         if successors is None:
             successors = self.space.successors(state, self._levels[level][1])
             self._enqueue(side, state, cost, level + 1)
-        self.allowance.tick(-_WAITING_BYTES if batches else 0)
-        made, further = 0, cost + STEP_COST + BATCH_COST * log2(1 + batches)
+        held = int(_WAITING_BYTES * (10 + self.space.size(state)))
+        self.allowance.tick(-held if batches else 0)
+        made, further = 0, cost + self.step_cost + BATCH_COST * log2(1 + batches)
         for move, found in islice(successors, BATCH):
             made += 1
             self._visit(side, state, move, found, further)
             if self.meeting is not None:
                 return made
         if made == BATCH:
-            self.allowance.tick(_WAITING_BYTES)
+            self.allowance.tick(held)
             priority += BATCH_COST * log2((2 + batches) / (1 + batches))
             heappush(self.queues[side], (priority, next(self._order), state, cost, level, successors, batches + 1))
         return made
 
-    def _visit(self, side: int, source: Hashable, move: int, state: Hashable, cost: float) -> bool:
+    def _visit(self, side: int, source: Hashable, move: int, state: Hashable, cost: float) -> None:
         tree = self.trees[side]
         if state in tree:
             self.allowance.tick()
-            return False
+            return
         tree[state] = source, move
         self.allowance.diagrams += 1
         self.allowance.tick(self.space.weigh(state))
         if state in self.trees[1 - side]:
             self.meeting = state
         self._enqueue(side, state, cost)
-        return True
 
     def path(self) -> list[Edge]:
         """List the edges from the first end, through the meeting, to the second."""

@@ -23,8 +23,10 @@ _FEW = 8
 class Matcher:
     """Searches one graph. Once the graph is edited, what it finds is still right, but it may miss something."""
 
-    def __init__(self, graph: EditableGraph) -> None:
+    def __init__(self, graph: EditableGraph, every_share: bool = True) -> None:
         self.graph = graph
+        # How many of the ways to unfuse at one place are wanted.
+        self._shares = None if every_share else 1
         self.boxes = [node for node in graph.living() if node.label is not None]
         self._sorted: defaultdict[Hashable, deque[EditableNode]] = defaultdict(deque)
         self._kept: dict[Hashable, deque[Any]] = {}
@@ -63,7 +65,7 @@ class Matcher:
             for _ in self._place_bare(pattern, classes) if pattern.bare else (None,):
                 if pattern.whole and (cover := (frozenset(boxes), frozenset(classes))) in covered:
                     continue
-                for found in completed(self.graph, pattern, boxes, classes):
+                for found in islice(completed(self.graph, pattern, boxes, classes), self._shares):
                     self._tries = 0
                     if pattern.whole:
                         covered.add(cover)

@@ -1,6 +1,7 @@
 """Parts of a rule that are repeated, so that it can speak of a spider with any number of legs."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 
 from cupcap.diagrams.assembly import Part
@@ -46,7 +47,7 @@ class Repetition:
 
     def __init__(self, owner: str, *sides: Diagram) -> None:
         self.owner = owner
-        self.nets = [side.with_nodes([*map(_uncrossed, side.net.nodes)]).net for side in sides]
+        self.nets = [side.with_nodes([*map(uncrossed, side.net.nodes)]).net for side in sides]
         self.bundles: list[dict[int, str]] = [{} for _ in sides]
         for net, bundles in zip(self.nets, self.bundles, strict=True):
             for node, ins, outs in net.legs():
@@ -56,6 +57,7 @@ class Repetition:
                     for wire in (*ins, *outs):
                         self._mark(bundles, wire, node.name)
         self._mark_open_wires()
+        self.counts_for = lru_cache(maxsize=1 << 10)(self._counts_for)
         for net, bundles in zip(self.nets, self.bundles, strict=True):
             for node, ins, outs in net.legs():
                 if not isinstance(node, Each | Spider) and not bundles.keys().isdisjoint([*ins, *outs]):
@@ -99,11 +101,11 @@ class Repetition:
         inputs = range(len(net.dom))
         return Diagram.wired(type_of(inputs), strands(inputs), parts, strands(net.outputs))
 
-    def counts_for(self, spiders: Iterable[tuple[int, int]]) -> list[Counts]:
+    def _counts_for(self, spiders: frozenset[tuple[int, int]]) -> list[Counts]:
         """List the counts that could fit spiders with these numbers of inputs and outputs, the largest first."""
         fixed = max([node.n_in + node.n_out for node in self.nets[0].nodes if isinstance(node, Spider)], default=0)
         found = set(product(range(_SMALL + 1), repeat=len(self.names)))
-        for ins, outs in set(spiders):
+        for ins, outs in spiders:
             numbers = {legs - less for legs in (0, ins, outs, ins + outs) for less in range(min(fixed, legs) + 1)}
             choices = product(numbers, repeat=len(self.names))
             found.update(choice for choice in choices if 0 <= ins + outs - sum(choice) <= fixed)
@@ -120,5 +122,6 @@ def _is_as_made(each: Each) -> bool:
     return each.undaggered is each and [(part.dom, part.cod) for part in each.inside] == [(each.dom, each.cod)]
 
 
-def _uncrossed(node: Generator) -> Diagram:
+def uncrossed(node: Generator) -> Diagram:
+    """Return two crossing wires for a swap, and any other node as it is."""
     return Diagram.wired(node.dom, "ab", [], "ba") if node.wires_as == "crossed" else node

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, product
@@ -166,10 +166,12 @@ class Rule(Drawable):
             return diagram
         return rewritten(top, match.move)
 
-    def search(self, diagram: Diagram, top: EditableGraph, thorough: bool = False) -> Iterator[Match]:
+    def search(
+        self, diagram: Diagram, top: EditableGraph, thorough: bool = False, every_share: bool = True
+    ) -> Iterator[Match]:
         """Yield the matches in the `tidy_copy` of a diagram. `Pattern` says what more a `thorough` search finds."""
         for graph in (top, *top.graphs[:-1]):
-            matcher = Matcher(graph)
+            matcher = Matcher(graph, every_share)
             for case in self.cases(graph, thorough):
                 for found in matcher.everywhere(case.pattern):
                     yield Match(self, diagram, graph, Rewrite(case, found))
@@ -180,7 +182,9 @@ class Rule(Drawable):
         if self._repetition:
             spiders = [node for node in graph.nodes if node.kind == "spider"]
             ins = [sum(leg % 2 for leg in node.legs) for node in spiders]
-            choices = self._repetition.counts_for((n, len(node.legs) - n) for n, node in zip(ins, spiders, strict=True))
+            choices = self._repetition.counts_for(
+                frozenset((n, len(node.legs) - n) for n, node in zip(ins, spiders, strict=True))
+            )
         for counts in choices:
             if (counts, thorough) not in self._cases:
                 self._cases[counts, thorough] = Case(self, counts, thorough)
@@ -324,6 +328,12 @@ class Match:
         graph = self._graph
         nodes = [graph.nodes[number] for number in self.nodes]
         return [node.generator or loose_spider(graph, node, graph.legs_in_order(node)) for node in nodes]
+
+    @property
+    def extent(self) -> Hashable:
+        """What the matches that cover the same boxes and wires have in common."""
+        found = self._rewrite.found
+        return self._graph.number, frozenset(found.boxes), frozenset(found.classes)
 
     @property
     def given(self) -> int:

@@ -21,6 +21,18 @@ def test_the_antipode_is_unique(convex):
     assert proved(f, S, rules_of({**HOPF, "other": (d >> f @ n >> m, e >> u)}, convex))
 
 
+def test_a_spider_serves_as_a_comonoid():
+    copy, drop = Spider(n, 1, 2), Spider(n, 1, 0)
+    inverses = {"right": (copy >> n @ S >> m, drop >> u), "left": (copy >> f @ n >> m, drop >> u)}
+    assert proved(f, S, rules_of({**dict(list(HOPF.items())[:3]), **inverses}, convex=False))
+
+
+def test_what_commutes_is_sorted():
+    product, order = bracketing(m, 9, "any"), [6, 5, 4, 8, 3, 2, 7, 1, 0]
+    rules = rules_of({"assoc": HOPF["assoc"], "commute": (Swap(n, n) >> m, m)})
+    assert proved(Id(n).wired(n**9, range(9), [], order) >> product, product, rules)
+
+
 def test_frobenius_algebras_yank():
     rules = rules_of({**MONOIDS, "frobenius": (d @ n >> n @ m, n @ d >> m @ n)})
     assert len(proved(d @ n >> n @ m, m >> d, rules)) == 5

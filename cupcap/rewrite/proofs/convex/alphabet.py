@@ -1,13 +1,16 @@
 """Turning diagrams into port graphs and back."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Generator
+from cupcap.diagrams.hypergraph import Hypergraph
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.types import Ty
 from cupcap.rewrite.proofs.convex.port_graphs import BOUNDARY, HOLE, WIRE, Code, PortGraph, many_side, nodes_of
+from cupcap.rewrite.proofs.convex.spider_boxes import spelt_out
 
 
 class Monoid(NamedTuple):
@@ -20,7 +23,8 @@ class Monoid(NamedTuple):
 class Alphabet:
     """A label for each box, and for each monoid's lists."""
 
-    def __init__(self) -> None:
+    def __init__(self, spells_spiders: bool) -> None:
+        self.spells_spiders = spells_spiders
         self.labels: dict[Generator, int] = {}
         self.boxes: dict[int, Generator] = {}
         self.monoids: dict[int, Monoid] = {}
@@ -40,11 +44,21 @@ class Alphabet:
         self.monoids[label], self._outputs[label] = monoid, product.cod.wires[:1]
         return label
 
-    def read(self, diagram: Diagram) -> PortGraph | None:
-        """Return a diagram's graph, if its wiring has only plain boxes, and no branch, bend or loop."""
+    def read(self, diagram: Diagram, as_written: bool = False) -> PortGraph | None:
+        """Return a diagram's graph, if it has no loop or scalar. Spiders that do not yank away may be spelt out."""
         shape, boxes, scalar, *_ = diagram.wiring
-        if scalar != 1 or any(box.depth or box.symmetries or box.kind == "spider" for box in boxes):
+        if scalar != 1 or any(box.depth for box in boxes):
             return None
+        is_plain = not (as_written or any(box.symmetries for box in boxes))
+        if (graph := self._graph(diagram, shape, boxes) if is_plain else None) or not self.spells_spiders:
+            return graph
+        net = spelt_out(diagram).net
+        legs = [(*ins, *outs) for _, ins, outs in net.legs()]
+        boundary = (*range(len(net.dom)), *net.outputs)
+        return self._graph(diagram, Hypergraph(tuple(net.types()), boundary, tuple(legs), (), len(net.dom)), net.nodes)
+
+    def _graph(self, diagram: Diagram, shape: Hypergraph, boxes: Sequence[Generator]) -> PortGraph | None:
+        """Return the graph of boxes, if each class is one wire from an output to an input, and none loops."""
         nodes = [(BOUNDARY, shape.outputs, shape.inputs)]
         nodes += [(self.label(b), legs[: b.n_in], legs[b.n_in :]) for b, legs in zip(boxes, shape.legs, strict=True)]
         ends = Counter(zip(shape.outputs, diagram.cod, strict=True))

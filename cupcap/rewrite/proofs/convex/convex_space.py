@@ -12,16 +12,19 @@ from cupcap.rewrite.proofs.convex.alphabet import Alphabet
 from cupcap.rewrite.proofs.convex.explanation import Explanation
 from cupcap.rewrite.proofs.convex.list_matching import PortPattern, contexts, joins_of
 from cupcap.rewrite.proofs.convex.port_graphs import BOUNDARY, HOLE, INS, Code, PortGraph, many_side
+from cupcap.rewrite.proofs.convex.spider_boxes import spider_laws
 from cupcap.rewrite.proofs.convex.structure import Structure, Way
 from cupcap.rewrite.proofs.search import Allowance, Edge, Link
 from cupcap.rewrite.rules.rule import Rule
 
 MAX_VARIANTS = 16
-LOOSE_COST = 0.5
+LOOSE_COST = 0.25
 # A box with three legs adds about this many numbers to a code.
 _NUMBERS_PER_BOX = 4.5
+# The graphs that are kept decoded have codes of about this many numbers in all.
+_OPEN_NUMBERS = 50_000
 # Bytes for a state, and for each number of its code, as measured.
-_STATE_BYTES, _NUMBER_BYTES = 500, 8
+_STATE_BYTES, _NUMBER_BYTES = 500, 16
 
 
 class Variant(NamedTuple):
@@ -42,12 +45,14 @@ class ConvexSpace:
     def __init__(self, alphabet: Alphabet, a: PortGraph, b: PortGraph, rules: list[Rule], allowance: Allowance) -> None:
         self.alphabet, self.allowance, self.graphs = alphabet, allowance, (a, b)
         self.dom = Ty.join([a.types[wire] for wire in a.nodes[0][2]])
-        self.ways = []
+        self.ways: list[Way] = []
         for rule in rules:
             allowance.tick()
-            if not (rule.variables or rule.repeats):
-                lhs, rhs = alphabet.read(rule.lhs), alphabet.read(rule.rhs)
-                self.ways += [Way(rule, lhs, rhs)] if lhs and rhs else []
+            self.ways += [] if rule.variables or rule.repeats else _ways(alphabet, rule)
+        self.readable = len(self.ways)
+        self.has_all_rules = self.readable == len(rules) and all(rule.convex for rule in rules)
+        self.laws = spider_laws(alphabet.labels)
+        self.ways[:0] = [way for law in self.laws for way in _ways(alphabet, law, as_written=True)]
         self.structure = Structure(alphabet, self.ways)
         self.ends: tuple[Hashable, Hashable] = self.structure.flat(a).code(), self.structure.flat(b).code()
         self.variants: list[Variant] = []
@@ -58,8 +63,8 @@ class ConvexSpace:
         self.costs = [variant.cost for variant in self.variants]
         self.forward = [move for move, variant in enumerate(self.variants) if variant.is_forward]
         is_exact = not (self.variants and self.structure.units)
-        self.is_complete = is_exact and len(self.ways) == len(rules) and all(rule.convex for rule in rules)
-        self._open = lru_cache(maxsize=256)(self._opened)
+        self.is_complete = is_exact and self.has_all_rules and not self.laws
+        self._open = lru_cache(maxsize=_OPEN_NUMBERS // (50 + len(self.ends[0]) + len(self.ends[1])) + 1)(self._opened)
 
     def _add_variants(self, way: Way, is_forward: bool) -> None:
         sides, dom, cod = (
@@ -114,6 +119,10 @@ class ConvexSpace:
                     context.flatten(len(host.nodes))
                     yield move, context.code()
 
+    def precedes(self, new: Any, old: Any) -> bool:
+        """Compare codes by length, and then as a dictionary does."""
+        return (len(new), new) < (len(old), old)
+
     def weigh(self, state: Any) -> int:
         """A state is all that is kept."""
         return _STATE_BYTES + _NUMBER_BYTES * len(state)
@@ -127,14 +136,22 @@ class ConvexSpace:
             context = next(context for context in found if context.filled(variant.rhs).code() == target)
             context.fill(len(context.nodes) - 1, variant.plugs)
             explanation.add(variant.way, self.alphabet.nested(context))
-        return explanation.between(*self.graphs, self.ways)
+        # The checker knows the laws, so they take no steps.
+        laws = {*self.laws, *[law.reverse() for law in self.laws]}
+        return [link for link in explanation.between(*self.graphs, self.ways) if link.use.rule not in laws]
 
 
 def convex_space(a: Diagram, b: Diagram, rules: list[Rule], allowance: Allowance) -> ConvexSpace | None:
     """Return the space of two diagrams, if they are port graphs. It uses those of the rules that are."""
-    alphabet = Alphabet()
+    # A convex rule does not match beside a spider.
+    alphabet = Alphabet(spells_spiders=not any(rule.convex for rule in rules))
     one, other = alphabet.read(a), alphabet.read(b)
     return ConvexSpace(alphabet, one, other, rules, allowance) if one and other else None
+
+
+def _ways(alphabet: Alphabet, rule: Rule, as_written: bool = False) -> list[Way]:
+    lhs, rhs = alphabet.read(rule.lhs, as_written), alphabet.read(rule.rhs, as_written)
+    return [Way(rule, lhs, rhs)] if lhs and rhs else []
 
 
 def _plugs(dom: Ty, cod: Ty, units: dict[int, int]) -> tuple[PortGraph, list[int]]:

@@ -3,7 +3,8 @@
 A list of the pattern matches any run of a list's items if its own whole is open. An open item stands for one or more.
 """
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
 from cupcap.rewrite.proofs.convex.port_graphs import HOLE, INS, OUTS, WIRE, PortGraph, Wires, many_side
@@ -38,7 +39,7 @@ class PortPattern:
                 self.loose.append((label, *ins, *outs, graph.types[(ins + outs)[0]]))
             elif first not in reached:
                 self._plan_part(graph, first, reached, found)
-        self.joins = joins_of(graph) - {None}
+        self.joins = joins_of(graph)
 
     def _plan_part(self, graph: PortGraph, first: int, reached: set[int], found: set[int]) -> None:
         reached.add(first)
@@ -55,13 +56,12 @@ class PortPattern:
                         queue.append((other, (3 - side, wire)))
 
 
-def joins_of(graph: PortGraph) -> set[Any]:
-    """Return the labels at the two ends of each inner wire. A graph has all those of a pattern that matches in it."""
+def joins_of(graph: PortGraph) -> set[Hashable]:
+    """Number the inner wires that join each two labels. A graph has all these of a pattern that matches in it."""
     labels = [node[0] for node in graph.nodes]
-    return {
-        (labels[one], labels[other]) if one and other else None
-        for one, other in zip(graph.starts, graph.ends, strict=True)
-    }
+    wires = zip(graph.starts, graph.ends, strict=True)
+    counts = Counter([(labels[one], labels[other]) for one, other in wires if one and other])
+    return {(join, number) for join, count in counts.items() for number in range(count)}
 
 
 def contexts(
@@ -118,7 +118,17 @@ class _ListMatching:
             return
         is_open = whole in self.pattern.open
         taken = [(start, stop) for other, start, stop in self.claims if other == at]
-        for start in range(len(row) - len(items) + 1) if is_open else (0,):
+        first, last = 0, len(row) - len(items) if is_open else 0
+        # An item that is already found leaves few places at which to start.
+        for place, item in enumerate(items):
+            if item in fixed:
+                if fixed[item] not in row:
+                    return
+                last = min(last, row.index(fixed[item]) - place)
+                first = (
+                    max(first, row.index(fixed[item]) - place) if self.pattern.open.isdisjoint(items[:place]) else first
+                )
+        for start in range(first, last + 1):
             for stop in self._runs(items, row, start, fixed):
                 if (is_open or stop == len(row)) and all(start >= end > 0 or 0 < stop <= begin for begin, end in taken):
                     images[whole] = outer

@@ -55,7 +55,7 @@ class Structure:
         if len(way.lhs.nodes) != 2 or way.lhs.nodes[0] != (BOUNDARY, way.lhs.nodes[1][2], way.lhs.nodes[1][1]):
             return
         label = way.lhs.nodes[1][0]
-        if not self._is_taken(label):
+        if not self._is_taken(label) and self.alphabet.boxes[label].kind != "spider":
             self.definitions[label] = way
             if any(self._unfolds_too_far(other.rhs) for other in self.definitions.values()):
                 del self.definitions[label]
@@ -95,12 +95,12 @@ class Structure:
     def _states(self, product: Generator) -> Iterator[tuple[int, Generator]]:
         """Yield the boxes that have the type of a product's unit."""
         wanted = (product.dom[:0], product.cod) if product.n_out == 1 else (product.dom, product.dom[:0])
-        for label, box in self.alphabet.boxes.items():
+        for label, box in [*self.alphabet.boxes.items()]:
             if (box.dom, box.cod) == wanted and not self._is_taken(label):
                 yield label, box
 
     def _law(self, lhs: Diagram, rhs: Diagram) -> Way | None:
-        left, right = self.alphabet.read(lhs), self.alphabet.read(rhs)
+        left, right = (self.alphabet.read(side, self.alphabet.spells_spiders) for side in (lhs, rhs))
         way = self._stated.get((left.code(), right.code())) if left and right else None
         return way if way and way.rule.lhs.dom == lhs.dom else None
 
