@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cupcap.backends.contraction.arrays import Array, Numbers
-from cupcap.backends.contraction.programs import Product, Program, Step
+from cupcap.backends.contraction.programs import Lanes, Product, Program, Step
 
 Index = NDArray[np.integer[Any]]
 
@@ -43,6 +43,8 @@ class _Tuning(NamedTuple):
 _FEW = 3
 # Setting up a chunk costs about as much as starting this many products.
 _CALLS_PER_CHUNK = 16
+# A dozen arrays of this many entries stay in the cache.
+_CACHED = 1 << 14
 _NUMPY, _OTHER = _Tuning(call=8_000, chunk=1 << 20), _Tuning(call=300_000, chunk=1 << 27)
 
 
@@ -85,7 +87,29 @@ def apply_step(step: Step, numbers: Numbers, *operands: Array | Column) -> Array
             found = groups(large.index)
             if size * len(large.index) >= call * len(found):
                 return _by_group(step, numbers, rows_of(operands[0], numbers), large, found)
+    is_plain = type(numbers) is Numbers and numbers.xp is np and numbers.dtype.kind == "f"
+    if isinstance(step, Lanes) and is_plain and isinstance(host := operands[-1], Column) and len(host.index) > _FEW:
+        return _by_slice(step, numbers, [rows_of(guest, numbers) for guest in operands[:-1]], stacked(host, numbers))
     return step.run(numbers, *[rows_of(operand, numbers) for operand in operands])
+
+
+def _by_slice(step: Lanes, numbers: Numbers, guests: list[Array], host: Column) -> Array:
+    """Multiply by those slices of the hosts that are not all zero, which in a tensor that adds phrases are few."""
+    used, index = np.unique(host.index, return_inverse=True)
+    hosts, lanes = numbers.cast(host.table[used]).reshape(-1, *step.shape), step.shape[-1]
+    guests = [guest.reshape(-1, step.shape[axis], lanes) for guest, axis in zip(guests, step.axes, strict=True)]
+    kept = [axis for axis in range(len(step.shape) - 1) if axis not in step.axes]
+    result = np.zeros((len(index), *[step.shape[axis] for axis in kept], lanes), numbers.dtype)
+    places = np.argwhere((hosts != 0).any(axis=(0, -1))).tolist()
+    height = max(1, _CACHED // lanes)
+    for rows in (slice(start, start + height) for start in range(0, len(index), height)):
+        parts = [guest[rows] if len(guest) > 1 else guest for guest in guests]
+        for place in places:
+            term = hosts[index[rows], *place]
+            for part, axis in zip(parts, step.axes, strict=True):
+                term *= part[:, place[axis]]
+            result[rows, *[place[axis] for axis in kept]] += term
+    return result
 
 
 def _cuts(ranked: Index, rows: int, many: int) -> list[int]:

@@ -1,22 +1,26 @@
 """Writing contractions of labelled arrays as a program's steps."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from math import prod
 
 from cupcap.backends.contraction.ordering import ContractionOrder
-from cupcap.backends.contraction.programs import Add, Arrange, Constant, Loop, Product, Program, Side, Step
+from cupcap.backends.contraction.programs import Add, Arrange, Constant, Lanes, Loop, Product, Program, Side, Step
 from cupcap.backends.contraction.skeletons import Labels
 
 Operand = tuple[int, Labels]
 """A register, and a label for each of its axes."""
 
+# Lanes pay where there are this many at least, with a contraction of this size at most in each.
+_FEWEST_LANES, _MOST_IN_LANE = 32, 64
+
 
 class ProgramWriter:
     """A program's steps so far, and the size of each label."""
 
-    def __init__(self, leaves: int, sizes: list[int]) -> None:
-        self.leaves, self.sizes = leaves, sizes
+    def __init__(self, leaves: int, sizes: list[int], has_lanes: bool = False) -> None:
+        self.leaves, self.sizes, self.has_lanes = leaves, sizes, has_lanes
         self.steps: list[Step] = []
 
     def size(self, labels: Collection[int]) -> int:
@@ -60,12 +64,43 @@ class ProgramWriter:
 
         With nothing to sum, any order of axes is free, and the `wanted` labels come out in theirs.
         """
+        if self.has_lanes and len(summed) == 1 and (found := self._lanes(a, b, *summed) or self._lanes(b, a, *summed)):
+            return found
         (first, these), (second, those) = a, b
         both = these + those
         flip, labels, recipe = _product(
             both, len(these), tuple(map(self.sizes.__getitem__, both)), summed, () if summed else wanted
         )
         return self.emit(Product((second, first) if flip else (first, second), *recipe)), labels
+
+    def _lanes(self, guest: Operand, host: Operand, summed: int) -> Operand | None:
+        """Contract lane by lane, if the operands suit that."""
+        labels = host[1]
+        if guest[1] != (summed, labels[-1]) or self.sizes[labels[-1]] < _FEWEST_LANES:
+            return None
+        if self.size(labels[:-1]) > _MOST_IN_LANE or self.sizes[summed] > _MOST_IN_LANE**0.5:
+            return None
+        shape, whole = tuple([self.sizes[label] for label in labels]), self.size(labels)
+        step = Lanes((guest[0], host[0]), whole // self.sizes[summed], 2 * whole, whole, shape, (labels.index(summed),))
+        return self.emit(step), tuple([label for label in labels if label != summed])
+
+    def finished(self) -> list[Step]:
+        """Return the steps, with those in which one host takes several guests lane by lane made one."""
+        if Lanes not in map(type, self.steps):
+            return self.steps
+        uses = Counter(operand for step in self.steps for operand in step.operands)
+        steps = dict(enumerate(self.steps, self.leaves))
+        for register, step in enumerate(self.steps, self.leaves):
+            if not isinstance(step, Lanes) or uses[host := step.operands[-1]] > 1:
+                continue
+            if isinstance(before := steps.get(host), Lanes) and len(before.axes) == 1:
+                axes = before.axes[0], step.axes[0] + (step.axes[0] >= before.axes[0])
+                operands = before.operands[0], step.operands[0], before.operands[1]
+                flops, scratch = before.flops + step.flops, before.scratch + before.size
+                steps[register] = Lanes(operands, step.size, flops, scratch, before.shape, axes)
+                del steps[host]
+        moved = {old: new for new, old in enumerate(steps, self.leaves)}
+        return [step._replace(operands=tuple([moved.get(x, x) for x in step.operands])) for step in steps.values()]  # type: ignore[arg-type]
 
     def loop(self, operands: list[Operand], output: Labels, sliced: list[int], path: list[Sequence[int]]) -> Operand:
         """Contract along a path for each value of the `sliced` labels, and add up the results."""

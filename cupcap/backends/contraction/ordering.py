@@ -17,6 +17,8 @@ Join = tuple[int, int, tuple[int, ...]]
 
 # opt_einsum's search is quadratic in a spider's legs, so more operands than this are thinned out first.
 _CROWD = 64
+# Each search for nested operands reads them all.
+_MOST_NESTED = 256
 # The output counts as this many holders of its labels, so that they are never summed.
 _OUTPUT = 3
 # cotengra takes about a second, which pays past this many multiplications, in networks up to this size.
@@ -69,6 +71,8 @@ class ContractionOrder:
     def simplify(self) -> None:
         """Make the joins that cannot be mistakes, and in a crowded network also those that make nothing larger."""
         self._absorb(thin=False)
+        while 2 < len(self.live) <= _MOST_NESTED and self._nest():
+            self._absorb(thin=False)
         if len(self.live) > _CROWD:
             self._absorb(thin=True)
 
@@ -108,6 +112,19 @@ class ContractionOrder:
                 continue
             self.join(a, b)
             consider(b)
+
+    def _nest(self) -> bool:
+        """Where each of a label's three holders has all the labels of the one before, merge the first two."""
+        live, before = self.live, len(self.joins)
+        trios: dict[int, list[int]] = {}
+        for operand in sorted(live, key=lambda operand: len(live[operand])):
+            for label in live[operand]:
+                if self.holders[label] == 3 and label not in self.output:
+                    trios.setdefault(label, []).append(operand)
+        for a, b, c in trios.values():
+            if a in live and b in live and c in live and live[a] < live[b] <= live[c]:
+                self.join(a, b)
+        return len(self.joins) > before
 
     def _shrinks(self, these: frozenset[int], those: frozenset[int]) -> bool:
         kept = these ^ those | {label for label in these & those if self.holders[label] > 2}

@@ -15,7 +15,7 @@ from cupcap.backends.contraction.batching import Column, run_batch
 from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.limits import MAX_FLOPS, amount, bytes_for, check_cost, check_exact, memory_text
 from cupcap.backends.contraction.lookup import Lookup, form_in, plain_arrays
-from cupcap.backends.contraction.programs import Add, Arrange, Constant, Contraction, Loop, Product, Program
+from cupcap.backends.contraction.programs import Add, Arrange, Constant, Contraction, Lanes, Loop, Product, Program
 from cupcap.backends.contraction.semirings.elements import as_elements, numbers_in
 from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_inside, semiring_of
 from cupcap.backends.contraction.skeletons import FilledSkeleton
@@ -27,7 +27,14 @@ from cupcap.diagrams.generators import Box, Generator, Scalar
 from cupcap.diagrams.traversal import postorder
 from cupcap.errors import TensorError
 
-_ACTIONS = {Constant: "constant", Arrange: "rearrange", Product: "contract", Add: "add", Loop: "loop over slices"}
+_ACTIONS = {
+    Constant: "constant",
+    Arrange: "rearrange",
+    Product: "contract",
+    Lanes: "contract",
+    Add: "add",
+    Loop: "loop over slices",
+}
 
 
 class PlanStep(NamedTuple):

@@ -81,6 +81,29 @@ class Product(NamedTuple):
         return numbers.matmul(a, b)
 
 
+class Lanes(NamedTuple):
+    """A small contraction in each lane of a wide last axis. The last operand is the host, and the rest are its guests.
+
+    A guest has one of the host's narrow `axes`, and the lanes. As matrix products these would be many and tiny.
+    """
+
+    operands: tuple[int, ...]
+    size: int
+    flops: int
+    scratch: int
+    shape: Shape
+    axes: Shape
+
+    def run(self, numbers: Numbers, *arrays: Array) -> Array:
+        *guests, result = arrays
+        shape = [*self.shape]
+        for guest, axis in zip(guests, self.axes, strict=True):
+            spread = [size if at == axis else 1 for at, size in enumerate(shape[:-1])]
+            terms = numbers.multiply(result.reshape(-1, *shape), guest.reshape(-1, *spread, shape[-1]))
+            result, shape[axis] = numbers.total(terms, (axis + 1,)), 1
+        return result
+
+
 class Add(NamedTuple):
     """The sum of two arrays."""
 
@@ -118,7 +141,7 @@ class Loop(NamedTuple):
         return total
 
 
-Step = Constant | Arrange | Product | Add | Loop
+Step = Constant | Arrange | Product | Lanes | Add | Loop
 """Each has `operands`, the `size` of its result, its `flops`, and the `scratch` entries that it needs meanwhile."""
 
 

@@ -1,17 +1,22 @@
 """Sentences that run together: those that share a template, or any whose results have one shape."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cupcap.backends.contraction.batching import Column, groups
+from cupcap.backends.contraction.arrays import Numbers
+from cupcap.backends.contraction.batching import Column, groups, numbered, starts_of
 from cupcap.backends.contraction.evaluate import evaluate_all
 from cupcap.backends.contraction.plan import Plan, compile
+from cupcap.backends.contraction.programs import Program
+from cupcap.backends.contraction.schedule import Schedule, entries_of
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
 from cupcap.semantics.embedding.binding import Binding
+from cupcap.semantics.embedding.phrases import FIRST_JOB
 from cupcap.semantics.embedding.precision import in_range
 from cupcap.semantics.embedding.templates import Template
 from cupcap.semantics.embedding.tensor_cache import TensorCache, is_vector, narrowed
@@ -19,6 +24,7 @@ from cupcap.semantics.sources import Array
 
 HELD = 1 << 22
 """How many entries of results are held at a time, beside those that the caller asked for."""
+_SCHEDULED = 1 << 25
 
 
 class TemplateGroup(NamedTuple):
@@ -38,15 +44,55 @@ class TemplateGroup(NamedTuple):
         """Return a row for each sentence."""
         template = self.template
         if template.is_one_vector:
-            return narrowed(self.cache.vectors[self.numbers[0]], len(self.rows))
+            table, index = self.cache.column(self.numbers[0])
+            return narrowed(table[index], len(self.rows))
         if template.plan is None:
             template.plan = plan_for(template.diagram, self.cache, self.numbers)
         return run_plan(template.plan, self.cache, self.numbers)
 
     def guessed(self) -> Iterator[Box]:
         """Yield the boxes whose tensors are guesses."""
-        for box, numbers in zip(self.template.diagram.boxes, self.numbers, strict=True):
-            yield from self.cache.guesses(is_vector(box), dict.fromkeys(numbers.tolist()))
+        return iter(self.cache.guesses(dict.fromkeys(self.numbers.ravel().tolist())))
+
+
+class PhraseGroup(NamedTuple):
+    """Sentences of mixed shapes. Each has the programs of its phrases, and the numbers of their inputs."""
+
+    rows: Array
+    shape: tuple[int, ...]
+    cache: TensorCache
+    programs: list[list[Program]]
+    inputs: list[list[int]]
+
+    def pick(self, which: Any) -> "PhraseGroup":
+        """Keep some of the sentences."""
+        kept = np.arange(len(self.rows))[which].tolist()
+        programs, inputs = ([listed[at] for at in kept] for listed in (self.programs, self.inputs))
+        return self._replace(rows=self.rows[which], programs=programs, inputs=inputs)
+
+    def run(self) -> Array:
+        """Return a row for each sentence."""
+        programs, jobs = numbered(chain.from_iterable(self.programs))
+        firsts, starts = (starts_of([*map(len, listed)]) for listed in (self.programs, self.inputs))
+        inputs = np.fromiter(chain.from_iterable(self.inputs), np.intp, starts[-1])
+        entries = np.cumsum(np.array([*map(entries_of, programs)])[jobs])[firsts[1:] - 1]
+        schedules = []
+        for _, part in groups(entries // _SCHEDULED):
+            own, given = firsts[part.start : part.stop + 1], inputs[starts[part.start] : starts[part.stop]]
+            earlier = np.repeat(own[:-1] - own[0], np.diff(starts[part.start : part.stop + 1]))
+            given = np.where(given < 0, ~(earlier + FIRST_JOB - given), given)
+            last = own[1:] - own[0] - 1
+            schedules.append(Schedule(programs, jobs[own[0] : own[-1]], given, self.cache.leaves, ~last))
+
+        def run(dtype: Any) -> Array:
+            numbers = Numbers(np, np.dtype(dtype))
+            return np.concatenate([schedule.run(numbers, self.cache.tables) for schedule in schedules])
+
+        return in_range(run)
+
+    def guessed(self) -> Iterator[Box]:
+        """Yield the boxes whose tensors are guesses."""
+        return iter(self.cache.guesses(chain.from_iterable(self.inputs)))
 
 
 class DiagramGroup(NamedTuple):
@@ -65,7 +111,7 @@ class DiagramGroup(NamedTuple):
 
     def run(self) -> Array:
         """Return a row for each sentence."""
-        dims = dict.fromkeys("ns", self.cache.meanings.size)
+        dims = self.cache.dims
 
         def run(dtype: Any) -> Array:
             tensors: Any = self.binding.tensors
@@ -100,7 +146,7 @@ class FinishedGroup(NamedTuple):
         return iter(())
 
 
-Group = TemplateGroup | DiagramGroup | FinishedGroup
+Group = TemplateGroup | PhraseGroup | DiagramGroup | FinishedGroup
 
 
 class _Converted:
@@ -118,7 +164,7 @@ class _Converted:
 
 def plan_for(diagram: Diagram, cache: TensorCache, numbers: Array) -> Plan:
     """Compile a diagram, for the sizes of the tensors in the first column of `numbers`."""
-    dims = dict.fromkeys("ns", cache.meanings.size)
+    dims = cache.dims
     for box, number in zip(diagram.boxes, numbers[:, 0].tolist(), strict=True):
         if not is_vector(box):
             own = box.undaggered
@@ -126,7 +172,7 @@ def plan_for(diagram: Diagram, cache: TensorCache, numbers: Array) -> Plan:
     return compile(diagram, dims)
 
 
-def _column(table: Any, numbers: Array, dtype: Any, power: int) -> Column:
+def _column(table: Any, numbers: Any, dtype: Any, power: int) -> Column:
     def convert(array: Array) -> Array:
         entries: Array = array.astype(np.result_type(array, dtype), copy=False) ** power
         return entries
@@ -141,10 +187,10 @@ def _column(table: Any, numbers: Array, dtype: Any, power: int) -> Column:
 
 def run_plan(plan: Plan, cache: TensorCache, numbers: Array, power: int = 1) -> Array:
     """Run a plan on the cache's tensors, or a power of their entries, given a row of their numbers for each box."""
-    tables: list[Any] = [cache.vectors if is_vector(box) else cache for box in plan.boxes]
+    columns = [*map(cache.column, numbers)]
 
     def run(dtype: Any) -> Array:
-        rows: Array = plan.batch([_column(*column, dtype, power) for column in zip(tables, numbers, strict=True)])
+        rows: Array = plan.batch([_column(*column, dtype, power) for column in columns])
         return rows
 
     size = cache.meanings.size

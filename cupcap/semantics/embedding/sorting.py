@@ -1,34 +1,41 @@
 """From a chunk of texts or diagrams to groups that can be run, and an error for each sentence that cannot."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import filterfalse
+from operator import itemgetter
 from typing import Any, TypeGuard
 
 import numpy as np
 
-from cupcap.backends.contraction.batching import grouped
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar.parsing import Words, parse_each
 from cupcap.grammar.pregroup.lexicon import Lexicon
+from cupcap.io.collector import uncollected
 from cupcap.semantics.embedding.binding import Binding
-from cupcap.semantics.embedding.groups import DiagramGroup, Group, TemplateGroup
+from cupcap.semantics.embedding.groups import DiagramGroup, Group, PhraseGroup, TemplateGroup
 from cupcap.semantics.embedding.lexicon_shapes import LexiconIndex
+from cupcap.semantics.embedding.phrases import Jobs, Phrases
 from cupcap.semantics.embedding.templates import Template, Templates
 from cupcap.semantics.embedding.tensor_cache import LACKING, LackError
 from cupcap.semantics.sources import Array, Meanings
 
 # Parsed diagrams take far more memory than their rows, so only this many are held at a time.
 _PARSED = 1024
+# So many sentences of one shape repay a plan of their own.
+_MANY = 48
 
 _Shape = tuple[int, ...]
+_Member = tuple[int, Diagram, list[int]]
+"""A sentence, after its number and before the entries of its words, if a template can stand for it."""
 
 
 class Sorter:
     """Sorts sentences for one composition of one model."""
 
     def __init__(self, templates: Templates) -> None:
-        self.templates, self.cache = templates, templates.cache
+        self.templates, self.cache, self.phrases = templates, templates.cache, Phrases(templates)
         self._index: LexiconIndex | None = None
 
     def index(self, lexicon: Lexicon) -> LexiconIndex:
@@ -47,7 +54,7 @@ class Chunk:
         self.errors: dict[int, CupcapError] = {}
         self.pieces: dict[int, int] = {}
         """How many pieces each English text has, if it is not one sentence or noun phrase."""
-        self._templates, self._cache = sorter.templates, sorter.cache
+        self._templates, self._cache, self._phrases = sorter.templates, sorter.cache, sorter.phrases
 
         rest: Sequence[int] = range(self.count)
         if lexicon is not None and self._templates.apply and set(map(type, sentences)) == {str}:
@@ -56,6 +63,7 @@ class Chunk:
             self._add_diagrams(sentences, rest, lexicon, pin)
         self._merge_look_ups()
 
+    @uncollected  # It saves a fifth of the time.
     def _add_diagrams(
         self, sentences: Sequence[Any], rest: Sequence[int], lexicon: Lexicon | None, pin: Words | None
     ) -> None:
@@ -64,23 +72,62 @@ class Chunk:
             require_english(self._cache.meanings)
         binding = Binding(self._cache)
         bind = binding.adder()
-        found: list[tuple[int, Template | _Shape, Any]] = []
+        found: dict[Template | _Shape | None, list[tuple[int, Any]]] = defaultdict(list)
         for start in range(0, len(rest), _PARSED):
             rows = rest[start : start + _PARSED]
-            for row, parsed in zip(rows, _parsed([sentences[row] for row in rows], lexicon, pin), strict=True):
-                if isinstance(parsed, Diagram) and len(parsed.cod) > 1 and isinstance(sentences[row], str):
-                    self.pieces[row] = len(parsed.cod)
-                try:
-                    key, member = self._place(parsed, bind)
-                    found.append((row, key, member))
-                except CupcapError as error:
-                    self.errors[row] = error.with_traceback(None)
-        for key, places in grouped(key for _, key, _ in found).items():
-            numbers, _, members = zip(*[found[at] for at in places.tolist()], strict=True)
-            if isinstance(key, Template):
-                self._add_group(np.array(numbers), key, [*zip(*members, strict=True)])
-            else:
-                self.groups.append(DiagramGroup(np.array(numbers), key, self._cache, [*members], binding))
+            for members in self._alike(rows, [sentences[row] for row in rows], lexicon, pin):
+                way = self._way(members)
+                for row, sentence, entries in members:
+                    try:
+                        if isinstance(way, Template):
+                            found[way].append((row, entries))
+                        elif way is not None:
+                            found[None].append((row, (way.programs, _numbers(way, entries))))
+                        else:
+                            expanded = bind(self._templates.composition.unmarked(sentence, merge=True))
+                            found[self._shape(expanded)].append((row, expanded))
+                    except CupcapError as error:
+                        self.errors[row] = error.with_traceback(None)
+        for key, listed in found.items():
+            if listed:
+                numbers, given = zip(*sorted(listed, key=itemgetter(0)), strict=True)
+                self._add_members(np.array(numbers), key, [*given], binding)
+
+    def _alike(
+        self, rows: Sequence[int], sentences: list[Any], lexicon: Lexicon | None, pin: Words | None
+    ) -> Iterable[list[_Member]]:
+        """Parse some sentences, and list together those that would share a template."""
+        templates, alike = self._templates, defaultdict[Hashable, list[_Member]](list)
+        for row, given, sentence in zip(rows, sentences, _parsed(sentences, lexicon, pin), strict=True):
+            try:
+                if isinstance(sentence, CupcapError):
+                    raise sentence
+                if not (sentence.cod or sentence.boxes):
+                    raise ParseError("The text has no words.")
+                if len(sentence.cod) > 1 and isinstance(given, str):
+                    self.pieces[row] = len(sentence.cod)
+                entries = [*map(templates.entry, sentence.wiring.boxes)] if templates.fits(sentence) else []  # type: ignore[arg-type]
+                alike[templates.key(sentence, entries) if entries else None].append((row, sentence, entries))
+            except CupcapError as error:
+                self.errors[row] = error.with_traceback(None)
+        return alike.values()
+
+    def _way(self, members: list[_Member]) -> Template | Jobs | None:
+        """Say how sentences of one shape are run: by one plan, phrase by phrase, or else each expanded in full."""
+        _, sentence, entries = members[0]
+        if not entries:
+            return None
+        jobs = self._phrases.jobs(sentence, entries) if len(members) < _MANY else None
+        return jobs or self._templates.template(sentence, entries)
+
+    def _add_members(self, rows: Array, key: Template | _Shape | None, members: list[Any], binding: Binding) -> None:
+        if isinstance(key, Template):
+            self._add_group(rows, key, [*zip(*members, strict=True)])
+        elif key is None:
+            programs, inputs = map(list, zip(*members, strict=True))
+            self.groups.append(PhraseGroup(rows, (self._cache.meanings.size,), self._cache, programs, inputs))
+        else:
+            self.groups.append(DiagramGroup(rows, key, self._cache, members, binding))
 
     def _merge_look_ups(self) -> None:
         """Make one group of the sentences that each come to a single vector, whatever their shapes were."""
@@ -103,21 +150,6 @@ class Chunk:
             else:
                 self._add_group(rows, template, [place.tolist() for place in entries])
         return sorted(rest)
-
-    def _place(
-        self, sentence: Diagram | CupcapError, bind: Callable[[Diagram], Diagram]
-    ) -> tuple[Template, list[int]] | tuple[_Shape, Diagram]:
-        """Return a sentence's template with its entries or, if it has none, its result's shape with its expansion."""
-        if isinstance(sentence, CupcapError):
-            raise sentence
-        if not (sentence.cod or sentence.boxes):
-            raise ParseError("The text has no words.")
-        if self._templates.fits(sentence):
-            entries = [*map(self._templates.entry, sentence.wiring.boxes)]  # type: ignore[arg-type]
-            if (template := self._templates.template(sentence, entries)) is not None:
-                return template, entries
-        expanded = bind(self._templates.composition.unmarked(sentence, merge=True))
-        return self._shape(expanded), expanded
 
     def _shape(self, diagram: Diagram) -> _Shape:
         return (self._cache.meanings.size,) * (len(diagram.dom) + len(diagram.cod))
@@ -149,6 +181,16 @@ def require_english(meanings: Meanings) -> None:
             "This model was built from trees whose words are not English, and plain text is parsed as English. "
             "Give it sentences in CoNLL-U, or a lexicon."
         )
+
+
+def _numbers(jobs: Jobs, entries: list[int]) -> list[int]:
+    """Look up the inputs of a sentence's jobs."""
+    keys = [*zip(entries), ()]
+    numbers = [lookup[keys[place]] for lookup, place in jobs.inputs]
+    if LACKING in numbers:
+        lacking: list[Any] = [given for given, number in zip(jobs.inputs, numbers, strict=True) if number == LACKING]
+        raise LackError([lookup.box(keys[place]) for lookup, place in sorted(lacking, key=itemgetter(1))])
+    return numbers
 
 
 def _is_look_up(group: Group) -> TypeGuard[TemplateGroup]:

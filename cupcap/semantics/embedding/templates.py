@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cupcap.backends.contraction.plan import Plan
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Box, Generator, Word
+from cupcap.diagrams.generators import Box, Generator, Sum, Word
 from cupcap.diagrams.traversal import substitute
 from cupcap.errors import CupcapError
 from cupcap.rewrite.normal_form import normal_form
@@ -140,14 +140,21 @@ class Templates:
         reads = composition.construct and composition.reads_name
         is_read = reads and (not isinstance(box, Word) or reads(box))
         keyword = identity(box) if is_read or not is_plain(box) else None
-        # Wirings are of one kind if they are the same once their names are blanks.
-        image, boxes, _ = _blanked(wired.image, 0)
-        key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, _outline(image)
+        boxes, outline = _outlined(wired.image)
+        key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, outline
         return Entry(self._kinds.setdefault(key, len(self._kinds)), boxes, wired, keyword is not None)
+
+    def kinds(self, entries: Sequence[int]) -> list[int]:
+        """Return the kind of each entry."""
+        return [self.entries[entry].kind for entry in entries]
+
+    def key(self, sentence: Diagram, entries: Sequence[int]) -> Hashable:
+        """Return what the sentences of one template have in common."""
+        return sentence.wiring.shape, sentence.dom, sentence.cod, *self.kinds(entries)
 
     def template(self, sentence: Diagram, entries: Sequence[int]) -> Template | None:
         """Return the template of a sentence whose boxes have these entries, unless it has to be expanded itself."""
-        key = sentence.wiring.shape, sentence.dom, sentence.cod, *[self.entries[entry].kind for entry in entries]
+        key = self.key(sentence, entries)
         try:
             return self._templates[key]
         except KeyError:
@@ -160,12 +167,7 @@ class Templates:
         return template
 
     def _new_template(self, sentence: Diagram, entries: Sequence[int]) -> Template | None:
-        images: list[Wired] = []
-        own: dict[Hashable, Slot] = {}
-        for place, entry in enumerate(entries):
-            wired, slots = self._placed(entry, place)
-            images.append(wired)
-            own.update(slots)
+        images, own = self.blanked(entries)
         try:
             if self.composition.wirings is None:
                 at = dict(zip(sentence.wiring.nodes, [wired.image for wired in images], strict=True))
@@ -176,10 +178,15 @@ class Templates:
         except CupcapError:
             # The error speaks of blanks. Expanding the sentence itself gives the same one with its words.
             return None
-        found = [own.get(identity(box)) or self._slot(box) for box in expanded.boxes]
+        found = [own.get(identity(box)) or self.slot(box) for box in expanded.boxes]
         if not (found and all(found)) or first_special(expanded) is not None:
             return None
         return Template(expanded, [*filter(None, found)])
+
+    def blanked(self, entries: Sequence[int]) -> tuple[list[Wired], dict[Hashable, Slot]]:
+        """Return the wirings of a row of entries, with blanks for names, and a slot for each box by its identity."""
+        placed = [self._placed(entry, place) for place, entry in enumerate(entries)]
+        return [wired for wired, _ in placed], {box: slot for _, slots in placed for box, slot in slots.items()}
 
     def _placed(self, entry: int, place: int) -> tuple[Wired, dict[Hashable, Slot]]:
         """Return an entry's wiring with the blanks of one place, and a slot for each of its boxes."""
@@ -187,12 +194,12 @@ class Templates:
         if is_keyword:
             return wired, {}
         if (kind, place) not in self._blanks:
-            image, _, blanks = _blanked(wired.image, place)
+            image, blanks = _blanked(wired.image, place)
             slots = {identity(blank): Slot([place], self._lookup(at, at)) for at, blank in enumerate(blanks)}
             self._blanks[kind, place] = wired._replace(image=image), slots
         return self._blanks[kind, place]
 
-    def _slot(self, box: Box) -> Slot | None:
+    def slot(self, box: Box) -> Slot | None:
         """Find the gaps of a box that a construction made, unless it worked on a blank as if that were text."""
         words = *words_of(box.stem), *words_of(lemma_of(box))
         if UNKNOWN in "".join(word for word in (*words, box.role) if isinstance(word, str)):
@@ -208,27 +215,46 @@ class Templates:
         return self._lookups[key]
 
 
-def _blanked(image: Diagram, place: int) -> tuple[Diagram, list[Box], list[Box]]:
-    """Return a wiring with blanks for its boxes' names, then those boxes, and then what took their places."""
-    boxes: list[Box] = []
+def _blanked(image: Diagram, place: int) -> tuple[Diagram, list[Box]]:
+    """Return a wiring with blanks for its boxes' names, and those blanks."""
     blanks: list[Box] = []
 
     def blank(node: Generator) -> Box | None:
         if not is_plain(node):
             return None
-        blanks.append(_named(node, *_blank_names(place, len(boxes))))
-        boxes.append(node)
+        blanks.append(_named(node, *_blank_names(place, len(blanks))))
         return blanks[-1]
 
-    return blank(image) or image if isinstance(image, Box) else substitute(image, blank), boxes, blanks
+    return blank(image) or image if isinstance(image, Box) else substitute(image, blank), blanks
 
 
-def _outline(image: Diagram) -> Hashable:
-    """Return what tells diagrams apart, sooner than `==` does, by heeding the order of their nodes too."""
-    if isinstance(image, Box):
-        return image.key
-    net = image.net
-    return *[node.key for node in net.nodes], tuple(net.sources), tuple(net.outputs)
+def _outlined(image: Diagram) -> tuple[list[Box], Hashable]:
+    """Return a wiring's boxes, in the order of their blanks, and all that it is besides their names."""
+    boxes: list[Box] = []
+    seen: dict[int, Hashable] = {}
+
+    def of_node(node: Generator) -> Hashable:
+        if (outline := seen.get(id(node))) is None:
+            if is_plain(node):
+                # Whatever is more than a name and a type is rare, and is left to the box's own key.
+                is_usual = node.undaggered is node and not node.sides
+                own = (node.dom, node.cod, node.role) if is_usual else _named(node, "", "").key
+                outline = len(boxes), type(node), own
+                boxes.append(node)
+            elif node.depth:
+                outline = (len(seen), *map(of_diagram, node.inside), None if isinstance(node, Sum) else node.key)
+            else:
+                return node.key
+            seen[id(node)] = outline
+        return outline
+
+    def of_diagram(part: Diagram) -> Hashable:
+        if isinstance(part, Generator):
+            return of_node(part)
+        net = part.net
+        return *map(of_node, net.nodes), tuple(net.sources), tuple(net.outputs)
+
+    return boxes, of_diagram(image)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -3,18 +3,24 @@
 from collections import OrderedDict
 from collections.abc import Hashable, Iterable
 from threading import RLock
+from typing import Any
 
 import numpy as np
 
+from cupcap.backends.contraction.batching import Column
+from cupcap.backends.contraction.schedule import Leaves
+from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import TensorError
 from cupcap.rewrite.separation.factors import type_text
 from cupcap.semantics.composing.plain_boxes import is_plain
 from cupcap.semantics.sources import SOURCES, Array, Meanings, find
 
-CACHED_BYTES = 1 << 28
+CACHED_BYTES, STACKED_BYTES, MOST_TENSORS = 1 << 28, 1 << 26, 1 << 15
 LACKING = -1
 
+# A tensor is stacked if it is no larger than so many vectors, and has fewer than so many entries.
+_STACKED_VECTORS, _LARGE = 32, 1 << 16
 _FLOAT32 = np.finfo(np.float32)
 
 
@@ -53,20 +59,36 @@ def is_vector(box: Box) -> bool:
 
 
 class TensorCache:
-    """Vectors are numbered by their rows in one table. Larger tensors are numbered apart, and the latest are kept."""
+    """Small tensors are stacked, in a table for each shape. Of the large ones, only the latest are kept."""
 
     def __init__(self, meanings: Meanings) -> None:
         self.meanings, self.lock = meanings, RLock()
-        self.vectors: Array = np.empty((256, meanings.size), np.float32)
-        self._guessed: dict[tuple[bool, int], Box] = {}
+        self.dims = dict.fromkeys("ns", meanings.size)
+        self.tables: list[Any] = []
+        """Each is a stack, or else the cache itself, whose rows are the numbers of large tensors."""
+        self._table_of: dict[Hashable, int] = {}
+        self._heights: list[int] = []
+        self._homes = np.empty((2, 256), np.intp)
+        self._guessed: dict[int, Box] = {}
         self._numbers: dict[Hashable, int] = {}
-        self._views: list[Array] = []
-        self._large: list[Box] = []
+        self._sources: list[Array | Box] = []
         self._kept: OrderedDict[int, Array] = OrderedDict()
         self._bytes = 0
 
-    def __len__(self) -> int:
-        return len(self._numbers)
+    @property
+    def is_full(self) -> bool:
+        """Whether it is time to start afresh."""
+        stacked = sum(table.nbytes for table in self.tables if table is not self)
+        return len(self._numbers) > MOST_TENSORS or stacked > STACKED_BYTES
+
+    @property
+    def leaves(self) -> Leaves:
+        """Where each numbered tensor is among `tables`."""
+        return Leaves(*self._homes[:, : len(self._sources)])
+
+    def column(self, numbers: Array) -> Column:
+        """Return the column of some tensors of one shape."""
+        return Column(self.tables[self._homes[0, numbers[0]]], self._homes[1, numbers])
 
     def number(self, box: Box) -> int:
         """Return the number of a box's tensor, or `LACKING`."""
@@ -78,9 +100,7 @@ class TensorCache:
 
     def tensor(self, box: Box) -> Array | None:
         """Return a box's tensor, if the model has one. It is the cache's own, so leave it unchanged."""
-        if (number := self.number(box)) == LACKING:
-            return None
-        return self._views[number] if is_vector(box) else self[number]
+        return None if (number := self.number(box)) == LACKING else self[number]
 
     @property
     def has_guesses(self) -> bool:
@@ -89,17 +109,19 @@ class TensorCache:
 
     def is_guess(self, box: Box) -> bool:
         """Whether a box's tensor is only a guess."""
-        return self.has_guesses and (is_vector(box), self.number(box)) in self._guessed
+        return self.has_guesses and self.number(box) in self._guessed
 
-    def guesses(self, flat: bool, numbers: Iterable[int]) -> list[Box]:
-        """List the boxes of those vectors, or those larger tensors, that are only guesses."""
-        return [self._guessed[flat, number] for number in numbers if (flat, number) in self._guessed]
+    def guesses(self, numbers: Iterable[int]) -> list[Box]:
+        """List the boxes of those tensors that are only guesses."""
+        return [self._guessed[number] for number in filter(self._guessed.__contains__, numbers)]
 
     def __getitem__(self, number: int) -> Array:
-        """Return a larger tensor, working it out again if it was dropped."""
+        """Return a tensor, working it out again if it was dropped."""
+        if not isinstance(source := self._sources[number], Box):
+            return source
         with self.lock:
             if number not in self._kept:
-                array, _ = self._read(self._large[number])
+                array, _ = self._read(source)
                 assert array is not None
                 self._keep(number, array)
             self._kept.move_to_end(number)
@@ -109,23 +131,37 @@ class TensorCache:
         array, guessed = self._read(box)
         if array is None:
             return LACKING
-        if flat := is_vector(box):
-            if array.shape != (self.meanings.size,):
-                raise TensorError(
-                    f'"{box.name}" needs a vector of size {self.meanings.size}, but it has {array.shape}.'
-                )
-            if (number := len(self._views)) == len(self.vectors):
-                self.vectors = np.concatenate([self.vectors, np.empty_like(self.vectors)])
-            if array.dtype.itemsize > self.vectors.dtype.itemsize:
-                self.vectors = self.vectors.astype(array.dtype)
-            self.vectors[number] = array
-            self._views.append(array)
+        number, table = len(self._sources), self._table(box.undaggered, array)
+        if number == self._homes.shape[1]:
+            self._homes = np.hstack([self._homes, self._homes])
+        if (stack := self.tables[table]) is self:
+            self._keep(row := number, array)
+            self._sources.append(box)
         else:
-            self._keep(number := len(self._large), array)
-            self._large.append(box)
+            if (row := self._heights[table]) == len(stack) or array.itemsize > stack.itemsize:
+                grown = np.empty((2 * row + 1, *array.shape), np.result_type(array, stack))
+                grown[:row] = stack[:row]
+                stack = self.tables[table] = grown
+            stack[row] = array
+            self._heights[table] += 1
+            self._sources.append(stack[row] if stack.dtype == array.dtype else array)
+        self._homes[:, number] = table, row
         if guessed:
-            self._guessed[flat, number] = box
+            self._guessed[number] = box
         return number
+
+    def _table(self, box: Box, array: Array) -> int:
+        """Return the number of the table for a tensor, which has to fit its box."""
+        if (table := self._table_of.get(key := (box.dom, box.cod, array.shape))) is None:
+            if is_vector(box) and array.shape != (size := self.meanings.size,):
+                raise TensorError(f'"{box.name}" needs a vector of size {size}, but it has {array.shape}.')
+            Sizes(self.dims).fit([box], [array])
+            table = self._table_of[key] = self._table_of.setdefault(array.shape, len(self.tables))
+            if table == len(self.tables):
+                is_small = array.size <= _STACKED_VECTORS * self.meanings.size and array.size < _LARGE
+                self.tables.append(np.empty((16, *array.shape), np.float32) if is_small or is_vector(box) else self)
+                self._heights.append(0)
+        return table
 
     def _keep(self, number: int, array: Array) -> None:
         self._kept[number] = array

@@ -35,8 +35,8 @@ Sentences = Sentence | Iterable[Sentence]
 
 # Texts under a lexicon cost a few numbers each, and other sentences a template or a diagram.
 _CHUNK_WITH_LEXICON, _CHUNK_OF_STREAM, _CHUNK = 1 << 15, 1 << 13, 1 << 11
-# Past these, what was kept of words and compositions is dropped.
-_MOST_TENSORS, _MOST_COMPOSITIONS = 1 << 15, 32
+# Past this, what was kept of words and compositions is dropped.
+_MOST_COMPOSITIONS = 32
 
 
 class Model:
@@ -200,7 +200,7 @@ class Model:
         return [*dict.fromkeys(word for _, (chunk,) in batches for word in chunk.guessed())]
 
     def _sorter(self, composition: Composition) -> Sorter:
-        if len(self._cache) > _MOST_TENSORS or len(self._sorters) > _MOST_COMPOSITIONS:
+        if self._cache.is_full or len(self._sorters) > _MOST_COMPOSITIONS:
             self._cache, self._sorters = TensorCache(self.meanings), {}
         if composition not in self._sorters:
             self._sorters[composition] = Sorter(Templates(composition, self._cache))

@@ -1,0 +1,50 @@
+"""Sentences that are run phrase by phrase have the values of their whole expansions."""
+
+import numpy as np
+import pytest
+
+from cupcap import Box, Diagram, Model, Spider, Ty, Word, compile, evaluate, evaluate_all, parse_all
+
+TEXTS = [
+    "The old baker is not slicing the bread with a blunt knife",
+    "Nobody who keeps bees and sells honey wants to live in the city",
+    "Which book did the teacher's daughter say that she had read?",
+    "If it rains, the children will stay inside and paint",
+    "The cake that the twins baked was eaten by their dog. It slept.",
+    "She gave him two red apples and a pear",
+    "What will the menu say about you, and what will the price be?",
+    "the day we met",
+    "otters",
+]
+
+
+@pytest.mark.parametrize(
+    "composition",
+    ["default", "copy-subject", "copy-object", "frobenius-additive", "frobenius-multiplicative", "frobenius-separated"],
+)
+def test_phrases_add_up_to_the_sentence(composition):
+    model = Model.load()
+    for diagram, row in zip(parse_all(TEXTS), model.embed(TEXTS, composition), strict=True):
+        expanded = model.expand(diagram, composition)
+        tensors = {box: array.astype(float) for box, array in model.tensors(expanded).items()}
+        value = evaluate(expanded, tensors, {"n": model.size})
+        np.testing.assert_allclose(row, value, atol=1e-4 * abs(value).max())
+
+
+def test_a_shape_with_a_plan_of_its_own_agrees():
+    model = Model.load()
+    np.testing.assert_allclose(model.embed(TEXTS[:2] * 50)[:2], model.embed(TEXTS[:2]), atol=1e-5)
+
+
+@pytest.mark.parametrize("semiring", [None, "viterbi"])
+def test_small_contractions_in_wide_lanes(semiring):
+    n, k, rng = Ty("n"), Ty.bond(3), np.random.default_rng(0)
+    tensors = {"x": rng.random((3, 40)), "y": rng.random((3, 40))}
+    tensors["link"] = rng.random((3, 3, 3, 40)) * (rng.random((3, 3, 3, 1)) < 0.3)
+    parts = [(Word("x", k @ n), [], "ap"), (Word("y", k @ n), [], "bq"), (Box("link", k @ k, k @ n), "ba", "cr")]
+    diagram = Diagram.wired(Ty(), [], [*parts, (Spider(n, 3, 1), "pqr", "i")], "ci")
+    terms = np.einsum("ai,bi,baci->abci", *tensors.values())
+    expected = terms.max((0, 1)) if semiring else terms.sum((0, 1))
+    np.testing.assert_allclose(evaluate(diagram, tensors, semiring=semiring), expected)
+    np.testing.assert_allclose(evaluate_all([diagram] * 5, tensors, semiring=semiring)[4], expected)
+    assert [step.operands for step in compile(diagram, 40).steps if step.operands] in ([(0, 1, 2)], [(1, 0, 2)])
