@@ -118,7 +118,7 @@ def test_chunks_and_small_caches_change_nothing(model, monkeypatch):
     monkeypatch.setattr(rows_module, "HELD", 10)
     monkeypatch.setattr(shelf, "CACHED_BYTES", 1)
     monkeypatch.setattr(model_module, "_CHUNK", 7)
-    monkeypatch.setattr(model_module, "_MOST_TENSORS", 2)
+    monkeypatch.setattr(shelf, "MOST_TENSORS", 2)
     close(Model(model.meanings).embed([parse(text, LEXICON) for text in texts]), expected)
 
 
