@@ -19,6 +19,7 @@ Array = Any
 """A NumPy, SciPy, PyTorch or JAX array."""
 
 _ONLY_NUMPY = frozenset([np.ndarray])
+_ONE_FLOAT = [{np.dtype(np.float64)}, {np.dtype(np.float32)}]
 _OBJECT = np.dtype(object)
 _LIBRARIES = {
     "NumPy": ("numpy", "ndarray"),
@@ -122,6 +123,8 @@ def numbers_for(arrays: Sequence[Array], name: Callable[[int], str]) -> Numbers:
     """
     if not arrays:
         return Numbers(np, np.dtype(np.float64))
+    if _ONLY_NUMPY.issuperset(map(type, arrays)) and (dtypes := {array.dtype for array in arrays}) in _ONE_FLOAT:
+        return Numbers(np, dtypes.pop())
     tensors = [array for array in arrays if hasattr(array, "dtype")]
     loose = [array for array in arrays if not hasattr(array, "dtype")]
     # Python numbers take the precision of the arrays, so only their kinds count.

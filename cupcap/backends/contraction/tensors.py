@@ -100,7 +100,8 @@ def unwarned(numbers: Numbers) -> AbstractContextManager[object]:
 
 
 def _is_finite(array: Array) -> bool:
-    return array.dtype.kind not in "fc" or bool(np.isfinite(array if type(array) is np.ndarray else array.data).all())
+    entries = array if isinstance(array, np.ndarray) else array.data
+    return array.dtype.kind not in "fc" or int(np.count_nonzero(np.isfinite(entries))) == entries.size
 
 
 class Sizes:
