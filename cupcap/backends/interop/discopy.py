@@ -223,7 +223,8 @@ class _FromDiscopy:
             return rotated(self.box(_unwound(box)), dom, cod, z)
         if box.is_dagger:
             return self.box(box.dagger()).dagger()
-        if not (dom or cod) and isinstance(box.data, Complex) and box.name == str(box.data):
+        is_number = isinstance(box.data, Complex) or is_symbolic(box.data)
+        if not (dom or cod) and is_number and box.name == str(box.data):
             return Scalar(box.data)
         attributes = {"name": box.name, **self.attributes(box)}
         cls = class_of(attributes.pop("kind", "box"))

@@ -158,6 +158,17 @@ def test_sparse_arrays_agree_with_loops(name, seed):
     assert_same(to_dense(evaluate(diagram, given, SIZES, semiring), zero), by_loops(diagram, tensors, *arithmetic))
 
 
+@pytest.mark.parametrize("name", CASES)
+def test_a_batch_of_mixed_shapes(name):
+    semiring, *_, entries = CASES[name]
+    rng = random.Random(0)
+    tensors = {"x": np.array(entries[:2])} | {box: np.array(rng.choices(entries, k=4)).reshape(2, 2) for box in "fg"}
+    pieces = [f, g, f.dagger(), x @ n >> Spider(n, 2, 1), f + g, entries[1] * f]
+    diagrams = [reduce(operator.rshift, rng.choices(pieces, k=rng.randint(0, 4)), x) for _ in range(80)]
+    expected = np.array([evaluate(diagram, tensors, semiring=semiring) for diagram in diagrams])
+    assert_same(evaluate_all(diagrams, tensors, semiring=semiring), expected)
+
+
 @pytest.mark.parametrize("name", ["boolean", "tropical", "viterbi", "log", "ufuncs"])
 @pytest.mark.parametrize("library", ["numpy", "torch", "jax.numpy"])
 def test_a_product_of_many_tiles(name, library):
