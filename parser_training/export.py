@@ -1,4 +1,4 @@
-"""Save a trained student in the small form that the NumPy parser loads."""
+"""Save a trained student in the small form that the NumPy parser loads, and get it back from there."""
 
 import argparse
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.numpy import save
-from safetensors.torch import load_model
+from safetensors.torch import load_file, load_model
 from torch import Tensor, nn
 
 from cupcap.grammar.english.labels import RELATIONS, UNIVERSAL_TAGS
@@ -16,6 +16,7 @@ from parser_training import token_rows
 from parser_training.student import Student
 from parser_training.token_rows import Sentence
 
+METADATA = {"version": "1", "licence": "CC BY-SA 4.0"}
 RARE = 0.03
 """A tag and a relation fit together if they share this much of the rarer one's uses."""
 
@@ -63,6 +64,29 @@ def arrays(student: Student, treebanked: Iterable[Sentence]) -> dict[str, np.nda
     }
 
 
+@torch.no_grad()
+def restore(weights: Path, dropout: float = 0.0) -> Student:
+    """Undo `arrays`. The saved word table takes the place of the pretrained vectors."""
+    saved = load_file(weights)
+    student = Student({"words": saved["vocabulary"], "vectors": saved["words"] * saved["words.scale"][:, None].float()})
+    student.dropout = dropout
+    nn.init.eye_(student.reduce.weight)
+    student.affixes.weight.copy_(saved["affixes"])
+    student.hints.weight.copy_(saved["hints"])
+    student.scorer.distance.copy_(saved["distance"])
+    for name in ("project", "relate"):
+        getattr(student.scorer, name).weight.copy_(saved[name].T)
+        getattr(student.scorer, name).bias.copy_(saved[f"{name}.bias"])
+    for depth, layer in enumerate(student.layers):
+        bias = saved[f"bias{depth}"][:, 0] / 2
+        stacked = {"weight_ih": saved[f"feed{depth}"].mT, "weight_hh": saved[f"recur{depth}"].mT}
+        for name, both in (stacked | {"bias_ih": bias, "bias_hh": bias}).items():
+            admit, keep, show, news = both.chunk(4, 1)
+            for side, values in zip(("", "_reverse"), torch.cat([2 * admit, 2 * keep, news, 2 * show], 1), strict=True):
+                getattr(layer, f"{name}_l0{side}").copy_(values)
+    return student
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vocabulary", type=Path, required=True, help="from parser_training.vocabulary")
@@ -70,6 +94,6 @@ if __name__ == "__main__":
     parser.add_argument("--train", type=Path, required=True, help="CoNLL-U")
     parser.add_argument("--out", type=Path, required=True)
     args = parser.parse_args()
-    model = Student(args.vocabulary)
+    model = Student(load_file(args.vocabulary))
     load_model(model, args.student)
-    write_file(args.out, save(arrays(model, token_rows.read(args.train)), {"version": "1", "licence": "CC BY-SA 4.0"}))
+    write_file(args.out, save(arrays(model, token_rows.read(args.train)), METADATA))

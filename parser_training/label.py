@@ -10,41 +10,17 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.torch import load_model
-from xopen import xopen
 
-from cupcap.grammar.english import sentences, tokenise
 from cupcap.grammar.english.decoding import best_trees
 from cupcap.grammar.english.labels import RELATIONS, TAGS
 from cupcap.grammar.english.lemmas import lemma
 from parser_training import token_rows
+from parser_training.plain_text import unlabelled
 from parser_training.teacher import Teacher
 from parser_training.token_rows import Sentence, TokenRow
 
-SHORTEST, LONGEST = 4, 60
 CONFIDENCE = 0.85
 """The least mean probability of a kept sentence's arcs."""
-
-
-def unlabelled(paths: list[Path]) -> Iterator[Sentence]:
-    """Yield distinct sentences in random order, with fewer of those that are mostly names and numbers."""
-    paragraphs = []
-    for path in paths:
-        with xopen(path, encoding="utf-8") as file:
-            paragraphs += [line for line in file if len(line) > 40 and not line.startswith("<")]
-    random.shuffle(paragraphs)
-    seen = set()
-    for text in paragraphs:
-        for start, end in sentences(text):
-            forms = [
-                "--" if text[left - 1 : right + 1] == " - " else text[left:right]
-                for left, right in tokenise(text, start, end)
-            ]
-            common = sum(form.islower() for form in forms) / len(forms)
-            spoken = not {"I", "you", "we", "n't", "?", "said", "says", "told"}.isdisjoint(forms)
-            wanted = spoken or random.random() < 0.7 * common**3
-            if wanted and SHORTEST <= len(forms) <= LONGEST and (key := tuple(forms[:6])) not in seen:
-                seen.add(key)
-                yield [TokenRow(form, "", "", 0, "") for form in forms]
 
 
 @torch.no_grad()

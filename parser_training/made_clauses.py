@@ -3,6 +3,10 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+from xopen import xopen
 
 from parser_training.augment import as_written, clause, no_stop, with_s
 from parser_training.token_rows import Sentence, TokenRow
@@ -23,6 +27,13 @@ SPEAKERS = (
     "captain",
 )
 SAYINGS = ("say",) * 8 + ("reply", "ask", "cry", "shout", "add", "answer", "explain", "continue", "insist", "whisper")
+
+
+def read_triples(path: Path) -> list[Triple]:
+    """Read subjects, verbs and objects from a file with tabs and a header."""
+    with xopen(path, encoding="utf-8") as file:
+        rows = [line.rstrip("\n").split("\t") for line in islice(file, 1, None)]
+    return [(row[0], row[1], row[2]) for row in rows]
 
 
 def leaf(form: str, tag: str, lemma: str = "") -> Sentence:

@@ -12,6 +12,8 @@ from cupcap.grammar.english.labels import RELATIONS, TAGS
 from parser_training.token_rows import Sentence
 
 PADDING = -100
+PRECISION = torch.bfloat16 if torch.backends.cpu.get_cpu_capability() == "AVX512" else torch.float32
+"""Older processors only emulate bfloat16, slowly."""
 TAG_INDEX = {tag: index for index, tag in enumerate(TAGS)}
 RELATION_INDEX = {relation: index for index, relation in enumerate(RELATIONS)}
 
@@ -55,7 +57,7 @@ def targets(batch: list[Sentence]) -> tuple[Tensor, Tensor, Tensor]:
 def loss(model: nn.Module, batch: list[Sentence]) -> Tensor:
     """Sum the cross-entropy of a batch's tags, heads and relations."""
     wanted = targets(batch)
-    with torch.autocast("cpu", torch.bfloat16):
+    with torch.autocast("cpu", torch.bfloat16, enabled=PRECISION is torch.bfloat16):
         scores = model(batch, wanted[1])
     pairs = zip(scores, wanted, strict=True)
     return sum(cross_entropy(score.flatten(0, 1), target.flatten(), reduction="sum") for score, target in pairs)
@@ -67,7 +69,7 @@ def accuracy(model: nn.Module, batches: list[list[Sentence]]) -> str:
     model.eval()
     totals = torch.zeros(4)
     for batch in batches:
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=PRECISION is torch.bfloat16):
             scores = model(batch)
         tags, heads, relations = (s.argmax(-1) == target for s, target in zip(scores, targets(batch), strict=True))
         totals += torch.tensor([tags.sum(), heads.sum(), (heads & relations).sum(), sum(map(len, batch))])

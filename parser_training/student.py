@@ -13,14 +13,13 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, load_model, save_model
 from torch import Tensor, nn
-from xopen import xopen
 
 from cupcap.grammar.english.features import AFFIX_ROWS, affixes, word
 from cupcap.grammar.english.labels import UNIVERSAL_TAGS
 from parser_training import token_rows
 from parser_training.augment import restyle, vary
-from parser_training.made_clauses import ClauseMaker
-from parser_training.scorer import Scorer, accuracy, loss, schedule
+from parser_training.made_clauses import ClauseMaker, read_triples
+from parser_training.scorer import PRECISION, Scorer, accuracy, loss, schedule
 from parser_training.token_rows import Sentence
 
 WORD_WIDTH, AFFIX_WIDTH, WIDTH, LAYERS = 96, 48, 128, 3
@@ -35,9 +34,9 @@ HINTS = {tag: index for index, tag in enumerate(UNIVERSAL_TAGS, 1)}
 class Student(nn.Module):
     """Stacked bidirectional LSTMs. A batch's sentences are of one length, so that there is no padding."""
 
-    def __init__(self, vocabulary: Path, dropout: float = 0.0) -> None:
+    def __init__(self, saved: dict[str, Tensor], dropout: float = 0.0) -> None:
+        """`saved` has the `words` and their pretrained `vectors`."""
         super().__init__()
-        saved = load_file(vocabulary)
         self.words = {key: index for index, key in enumerate(bytes(saved["words"].numpy()).decode().split("\n"))}
         self.vectors = saved["vectors"]
         self.reduce = nn.Linear(self.vectors.shape[1], WORD_WIDTH, bias=False)
@@ -68,7 +67,7 @@ class Student(nn.Module):
         if self.training:  # Hide some words, so that it learns to guess.
             words = words * (torch.rand(len(rows)) > torch.where(words > 1000, self.dropout / 3, self.dropout / 20))
         states = torch.cat([self.word_vectors(words), self.affixes(rows[:, 1:]) + self.hints(hints)], -1)
-        states = states.view(len(batch), len(batch[0]), -1).bfloat16()
+        states = states.view(len(batch), len(batch[0]), -1).to(PRECISION)
         for depth, layer in enumerate(self.layers):
             output = layer(self._drop(states))[0]
             states = states + output if depth else output
@@ -108,11 +107,11 @@ def batches(sentences: Iterator[Sentence]) -> Iterator[list[Sentence]]:
                 yield waiting.pop(length)
 
 
-def train(student: Student, stream: Iterator[list[Sentence]], dev: list[Sentence], minutes: float, out: Path) -> None:
+def train(student: Student, stream: Iterator[list[Sentence]], dev: list[Sentence], minutes: float, rate: float) -> None:
     by_length = defaultdict(list)
     for sentence in dev:
         by_length[len(sentence)].append(sentence)
-    optimizer = torch.optim.AdamW(student.parameters(), 3e-3, betas=(0.9, 0.97), weight_decay=0.03, fused=True)
+    optimizer = torch.optim.AdamW(student.parameters(), rate, betas=(0.9, 0.97), weight_decay=0.03, fused=True)
     seen = 0
     for step, progress in enumerate(schedule(optimizer, minutes), 1):
         for batch in islice(stream, BATCHES_PER_STEP):
@@ -123,9 +122,7 @@ def train(student: Student, stream: Iterator[list[Sentence]], dev: list[Sentence
         optimizer.zero_grad()
         if step % 1000 == 0:
             print(f"{progress:.1%} tokens {seen}", accuracy(student, list(by_length.values())), flush=True)
-            save_model(student, str(out))
     print(f"done: tokens {seen}", accuracy(student, list(by_length.values())))
-    save_model(student, str(out))
 
 
 if __name__ == "__main__":
@@ -143,12 +140,11 @@ if __name__ == "__main__":
     random.seed(0)
     torch.manual_seed(0)
     gc.disable()  # Millions of tokens stay alive, and none is in a cycle.
-    model = Student(args.vocabulary, args.dropout)
+    model = Student(load_file(args.vocabulary), args.dropout)
     if args.start:
         load_model(model, args.start)
     treebanked = list(token_rows.read(args.train))
     labelled = [sentence for path in args.labelled for sentence in token_rows.read(path)]
-    with xopen(args.triples, encoding="utf-8") as file:
-        counted = [tuple(line.split("\t")[:3]) for line in islice(file, 1, None)]
-    mixed = examples(treebanked, labelled, ClauseMaker(counted, treebanked + labelled))
-    train(model, batches(mixed), list(token_rows.read(args.dev)), args.minutes, args.out)
+    mixed = examples(treebanked, labelled, ClauseMaker(read_triples(args.triples), treebanked + labelled))
+    train(model, batches(mixed), list(token_rows.read(args.dev)), args.minutes, 3e-3)
+    save_model(model, str(args.out))

@@ -4,7 +4,15 @@ from cupcap.grammar.dependency.categories import GAPS
 from cupcap.grammar.dependency.phrases import Phrases
 from cupcap.grammar.roles.relations import Job, host_role
 from cupcap.grammar.roles.valency import HOSTS
-from cupcap.grammar.roles.word_classes import CIRCUMSTANCES, INTERROGATIVES, INTRANSITIVE, RELATIVE_PRONOUNS
+from cupcap.grammar.roles.word_classes import (
+    CIRCUMSTANCES,
+    INTERROGATIVES,
+    INTRANSITIVE,
+    RELATIVE_PRONOUNS,
+    STANDING_ALONE,
+    TELLING,
+    WANTING,
+)
 
 _GAPS: dict[Job, Job] = {**GAPS, "open clause": GAPS["complement"]}
 
@@ -55,6 +63,8 @@ def _front(phrases: Phrases, pronoun: int) -> None:
     is_relative = _is_relative(phrases, clause) and _opens(phrases, pronoun, clause)
     if phrases.kinds[clause] in ("noun", "phrase") or not (is_relative or form in INTERROGATIVES):
         return
+    if phrases.relations[phrase] == "obj":
+        home = _sink(phrases, phrase, form.lower() in ("who", "whom"))
     markers = [token for token in dependents[phrase] if jobs[token] == "marker"]
     if not markers and jobs[phrase] in ("object", "modifier"):
         markers = _stranded(phrases, home)
@@ -72,6 +82,25 @@ def _front(phrases: Phrases, pronoun: int) -> None:
     elif is_relative and jobs[phrase] == "modifier":
         # No argument is missing after "where" or "in which".
         _open(phrases, markers[0] if markers else pronoun, phrase, clause, "marker")
+
+
+def _sink(phrases: Phrases, phrase: int, is_person: bool) -> int:
+    """Return a fronted object's verb. Parsers hang the "what" of "what do you think she ate" on the nearer one."""
+    home, lemmas = phrases.heads[phrase], phrases.tree.lemmas
+    for verb in phrases.dependents[home]:
+        is_open = phrases.relations[verb] == "xcomp" and lemmas[home] in WANTING
+        if phrases.tree.tags[verb] != "VERB" or verb in phrases.voices or verb < home:
+            continue
+        if is_open or (phrases.relations[verb] == "ccomp" and lemmas[home] not in TELLING):
+            filled = phrases.jobs_under(verb)
+            is_whole = lemmas[verb] in (STANDING_ALONE if is_open and is_person else INTRANSITIVE) or "object" in filled
+            if not is_open and filled.isdisjoint(("subject", "marker")):
+                phrases.move(phrase, verb, "subject")
+                phrases.kinds[verb] = "clause"
+            elif not is_whole:
+                phrases.move(phrase, verb, "object")
+            break
+    return phrases.heads[phrase]
 
 
 def _stranded(phrases: Phrases, verb: int) -> list[int]:

@@ -9,6 +9,9 @@ from cupcap.grammar.english.network import IMPOSSIBLE, Floats, Integers
 CROSSING_COST = 3.0
 """How much better a tree with crossing arcs must score than the best without, since most crossings are mistakes."""
 
+SURE_LENGTH = 12
+"""In a sentence no longer than this, such as "What does Ada hope to sing?", a crossing costs nothing."""
+
 _ROLES = [np.isin(RELATIONS, role) for role in (["obj"], ["nsubj", "nsubj:pass", "csubj", "csubj:pass"])]
 
 
@@ -23,7 +26,8 @@ def best_trees(arcs: Floats, lengths: Integers) -> Integers:
         scores = arcs[doubtful, :width, :width]
         planar = _eisner(scores, lengths[doubtful].tolist())
         given_up = scores.max(axis=2) - np.take_along_axis(scores, planar[..., None], axis=2)[..., 0]
-        better = ~formed[doubtful] | (given_up.sum(axis=1, where=present[doubtful, :width]) < CROSSING_COST)
+        cost = np.where(lengths[doubtful] > SURE_LENGTH, CROSSING_COST, 0)
+        better = ~formed[doubtful] | (given_up.sum(axis=1, where=present[doubtful, :width]) < cost)
         heads[doubtful[better], :width] = planar[better]
     return heads
 

@@ -73,6 +73,10 @@ CIRCUMSTANCES = _set("day evening hour minute moment month morning night place r
 LINKING = _set("appear become come fall feel get go grow keep look prove remain seem smell sound stay taste turn")
 # In "she promised him to go", it is she who goes.
 PROMISING = _set("pledge pledged pledges promise promised promises promising swear swears swore vow vowed vows")
+# With an infinitive these have no object of their own in "the book that she wants to read".
+WANTING = _set("begin decide forget hate hope intend like love manage need plan prefer refuse start try want wish")
+# These have an object beside their clause.
+TELLING = _set("advise ask assure convince inform notify persuade promise remind show teach tell warn")
 PARTICLES = _set(
     "about across ahead along apart around aside away back behind by down forth forward in off on out over round "
     "through together up"

@@ -205,6 +205,20 @@ def test_roots_stand_side_by_side():
     assert from_tree(tree("owls/NOUN/2/nsubj hoot/VERB/0/root rain/NOUN/0/root")).cod == s @ n
 
 
+@pytest.mark.parametrize(
+    ("lower", "expected"),
+    [
+        ("want/VERB/0/root to/PART/5/mark eat/VERB/3/xcomp", [("we", "want", None), ("we", "eat", "what")]),
+        ("want/VERB/0/root to/PART/5/mark fall/VERB/3/xcomp", [("we", "want", "what"), ("what", "fall", None)]),
+        ("think/VERB/0/root owls/NOUN/5/nsubj eat/VERB/3/ccomp", [("we", "think", None), ("owls", "eat", "what")]),
+        ("think/VERB/0/root eats/VERB/3/ccomp owls/NOUN/4/obj", [("we", "think", None), ("what", "eats", "owls")]),
+        ("tell/VERB/0/root owls/NOUN/5/nsubj eat/VERB/3/ccomp", [("we", "tell", "what"), ("owls", "eat", None)]),
+    ],
+)
+def test_a_fronted_object_goes_to_the_verb_that_lacks_one(lower, expected):
+    assert triples(from_tree(tree(f"what/PRON/3/obj we/PRON/3/nsubj {lower}"))) == expected
+
+
 LABELS = (
     "nsubj nsubj:pass nsubj:outer obj iobj csubj ccomp xcomp obl obl:agent expl advcl advmod aux aux:pass cop mark "
     "nmod nmod:poss appos acl acl:relcl amod det case conj cc fixed flat parataxis punct root dep"

@@ -26,7 +26,8 @@ PLANAR = {n: [h for h in product(range(n), repeat=n) if is_tree(h) and not cross
 
 
 @pytest.mark.parametrize("spread", [1, 10])
-def test_the_tree_is_the_best_without_crossings_unless_one_with_them_is_much_better(spread):
+def test_the_tree_is_the_best_without_crossings_unless_one_with_them_is_much_better(spread, monkeypatch):
+    monkeypatch.setattr("cupcap.grammar.english.decoding.SURE_LENGTH", 3)
     random = np.random.default_rng(spread)
     lengths = random.integers(1, 6, 300)
     arcs = random.normal(0, spread, (300, 5, 5)).astype(np.float32)
@@ -35,7 +36,9 @@ def test_the_tree_is_the_best_without_crossings_unless_one_with_them_is_much_bet
         heads = padded[:n].tolist()
         score, best = scores[range(n), heads].sum(), scores[range(n), PLANAR[n]].sum(axis=1).max()
         assert is_tree(heads)
-        assert score >= best + CROSSING_COST if crosses(heads) else score == pytest.approx(best, abs=1e-4)
+        assert (
+            score >= best + CROSSING_COST * (n > 3) - 1e-4 if crosses(heads) else score == pytest.approx(best, abs=1e-4)
+        )
 
 
 def test_a_confident_crossing_is_kept():

@@ -1,0 +1,1 @@
+"""Short sentences as textbooks write them, generated with their trees."""
