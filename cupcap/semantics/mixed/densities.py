@@ -67,15 +67,17 @@ class Densities:
             return Word(sentence.strip(), Ty("n"))
         return parse(sentence, self.lexicon, pin=self.pin)
 
-    def direction(self, word: Word) -> Array:
-        """Return a word's vector, at length 1."""
-        if (key := (word.name, word.lemma, word.pos)) not in self._directions:
-            plain = Word(word.name, Ty("n"), None, word.lemma, word.pos)
-            self._directions[key] = unit(self.model.embed(plain, "additive", on_guess=self.on_guess).astype(float))
-        return self._directions[key]
+    def directions(self, words: Iterable[Word]) -> Array:
+        """Return the words' vectors, each at length 1."""
+        keys = [(word.name, word.lemma, word.pos) for word in words]
+        if new := [key for key in keys if key not in self._directions]:
+            plain = [Word(name, Ty("n"), None, lemma, pos) for name, lemma, pos in new]
+            rows = self.model.embed(plain, "additive", on_guess=self.on_guess)
+            self._directions.update(zip(new, unit(rows.astype(float)), strict=True))
+        return np.array([self._directions[key] for key in keys]).reshape(len(keys), self.model.size)
 
     def _gist(self, words: Iterable[Word]) -> Array:
-        return unit(np.sum([np.zeros(self.model.size), *map(self.direction, words)], axis=0))
+        return unit(self.directions(words).sum(axis=0))
 
     def of_kinds(self, word: Word) -> Array | None:
         """Return the direction of each of a word's kinds, and of theirs, if it has any."""
@@ -93,10 +95,10 @@ class Densities:
             company = np.array([self._gist(self._beside(word, use)) for use in _texts(uses, "uses")])
             counts = np.ones(len(company))
         if not len(counts):
-            return self.direction(word)[None]
+            return self.directions([word])
         # A use's share goes with the root of its count, so that a stock phrase does not drown the other senses.
         shares = np.sqrt(counts) / np.sqrt(counts).sum()
-        return np.asarray(unit(self.direction(word) + unit(company)) * np.sqrt(shares)[:, None])
+        return np.asarray(unit(self.directions([word]) + unit(company)) * np.sqrt(shares)[:, None])
 
     def _beside(self, own: Diagram, sentence: Sentence) -> list[Word]:
         """List the content words of a sentence that a word or a phrase does not have itself."""

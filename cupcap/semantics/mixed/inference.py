@@ -35,11 +35,10 @@ def _is_negated(sentence: Diagram) -> bool:
 
 def _vectors_of_words(densities: Densities, sentence: Diagram) -> dict[str, Array]:
     """Each of a word's kinds has its full weight, and so lies wholly below it. A word without kinds is pure."""
-    found = {}
-    for word in content_words(sentence):
-        kinds = densities.of_kinds(word)
-        found[word.lemma.casefold()] = densities.direction(word)[None] if kinds is None else kinds
-    return found
+    words = {word.lemma.casefold(): word for word in content_words(sentence)}
+    mixed = {lemma: kinds for lemma, word in words.items() if (kinds := densities.of_kinds(word)) is not None}
+    pure = {lemma: word for lemma, word in words.items() if lemma not in mixed}
+    return mixed | dict(zip(pure, densities.directions(pure.values())[:, None], strict=True))
 
 
 def _below(a: Array, b: Array) -> float:
