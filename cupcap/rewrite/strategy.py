@@ -10,6 +10,7 @@ from cupcap.errors import DiagramError, LimitError
 from cupcap.io.collector import uncollected
 from cupcap.rewrite.node_labels import label_of, sort_of
 from cupcap.rewrite.rules.matching import Matcher
+from cupcap.rewrite.rules.near_misses import warn_of_roles
 from cupcap.rewrite.rules.rule import Case, Rewrite, Rule
 from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
 from cupcap.rewrite.stepwise.laws import Move, tidy, untwist
@@ -40,6 +41,10 @@ def simplify(
         rewriter = _Rewriter(rules, moves, allowed if max_steps is None else max_steps, allowed)
         for graph in graphs.copy():
             rewriter.finish(graph)
+        used = set(rewriter.used)
+        for rule in rules:
+            if rule.name not in used:
+                warn_of_roles(rule.name, rule.lhs, diagram)
     untwist(top, moves, fuse)
     return top, moves
 

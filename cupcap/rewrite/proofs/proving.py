@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import product
 from math import inf
 from numbers import Real
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from cupcap.rewrite.proofs.general_space import GeneralSpace
 from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.proofs.search import Allowance, Link, Progress, Search, Space, Spent
 from cupcap.rewrite.proofs.stated_step import StatedStep
+from cupcap.rewrite.rules.near_misses import warn_of_roles
 from cupcap.rewrite.rules.rule import Rule, require_rules
 
 MEGABYTES = 500
@@ -61,9 +63,13 @@ def prove(
         )
     if equivalent(a, b):
         return Proof(a) if a == b else Proof(a).then(b)
+    for rule, end in product(listed, (a, b)):
+        warn_of_roles(rule.name, rule.lhs, end)
     allowance = Allowance(seconds, megabytes, progress)
+    reason = "There may still be one."
     try:
         search = _meet(a, b, listed, allowance)
+        reason = "The two ends met, but writing out and checking the steps needs more."
         # A proof that is found at the last moment still gets time to be written out and checked.
         allowance.deadline += max(seconds, 1)
         allowance.bytes = megabytes * 1e6
@@ -72,8 +78,8 @@ def prove(
         return _checked(a, b, space.explain(path), allowance)
     except Spent:
         limit_text = f"the limit of {megabytes:,g} MB" if allowance.bytes < 0 else f"{seconds:,g} s"
-        reason = f" within {limit_text}, among {allowance.diagrams:,} diagrams. There may still be one."
-        raise NoProof(f"No proof was found{reason}", False, allowance.diagrams) from None
+        message = f"No proof was found within {limit_text}, among {allowance.diagrams:,} diagrams. {reason}"
+        raise NoProof(message, False, allowance.diagrams) from None
 
 
 def _meet(a: Diagram, b: Diagram, rules: list[Rule], allowance: Allowance) -> Search:

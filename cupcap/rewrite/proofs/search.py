@@ -130,7 +130,7 @@ class Search:
     def _simplify(self, side: int) -> Iterator[None]:
         """Follow the rules as they were written, since that is often enough, however long the way."""
         space, state = self.space, self.space.ends[side]
-        largest, passed = 2 * space.size(state) + 8, set()
+        largest, passed = 2 * space.size(state) + 8, set[Hashable]()
         while self.meeting is None and state not in passed and len(passed) < largest**2 / 8:
             passed.add(state)
             room = largest - space.size(state)

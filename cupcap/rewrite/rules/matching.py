@@ -49,7 +49,7 @@ class Matcher:
             return True
         leg, sort = pattern.neighbours[anchor]
         other = self.graph.owner[self.graph.mate[node.legs[leg]]]
-        return other.joins or other.sort == sort
+        return other.joins or bool(other.sort == sort)
 
     def search(self, pattern: Pattern, anchor: int, nodes: Iterable[EditableNode]) -> Iterator[Embedding]:
         """Yield the matches in which the pattern's box number `anchor` is one of `nodes`."""

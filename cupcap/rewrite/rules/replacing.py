@@ -72,8 +72,8 @@ def _relink(
     if min(found.classes, default=0) < 0 or len(set(found.classes)) < len(found.classes):
         return False
     mate, ports = graph.mate, _insert(graph, replacement, boxes, boxes[0])
-    for (box, leg), port in zip(pattern.open_legs, ports, strict=True):
-        graph.link(mate[boxes[box].legs[leg]], mate[port])
+    for (at, leg), port in zip(pattern.open_legs, ports, strict=True):
+        graph.link(mate[boxes[at].legs[leg]], mate[port])
     for box in boxes:
         graph.remove(box)
     return True

@@ -20,6 +20,7 @@ from cupcap.io.collector import uncollected
 from cupcap.rewrite.equality.equivalence import equivalent
 from cupcap.rewrite.rules.embedding import Embedding
 from cupcap.rewrite.rules.matching import Matcher
+from cupcap.rewrite.rules.near_misses import warn_of_roles
 from cupcap.rewrite.rules.patterns import Pattern
 from cupcap.rewrite.rules.repetition import Counts, Repetition, has_each
 from cupcap.rewrite.rules.replacing import replace
@@ -146,6 +147,7 @@ class Rule(Drawable):
     def matches(self, diagram: Diagram) -> list[Match]:
         """List every place where the left side occurs. Matches may overlap."""
         require_diagrams("Rule.matches", diagram)
+        warn_of_roles(self.name, self.lhs, diagram)
         found = list(islice(self.search(diagram, tidy_copy(diagram)), MAX_MATCHES + 1))
         if len(found) > MAX_MATCHES:
             raise LimitError(
@@ -163,6 +165,7 @@ class Rule(Drawable):
             raise DiagramError(f'This is no match of "{self.name}" in this diagram. Take one from `matches(diagram)`.')
         top = tidy_copy(match.diagram if match else diagram)
         if not (match := match or next(self.search(diagram, top), None)):
+            warn_of_roles(self.name, self.lhs, diagram)
             return diagram
         return rewritten(top, match.move)
 

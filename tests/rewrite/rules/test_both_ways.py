@@ -6,7 +6,23 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from cupcap import Box, CupcapError, Frame, Id, Proof, Rule, Spider, Swap, Word, derive, equivalent, normalize, prove
+from cupcap import (
+    Box,
+    CupcapError,
+    Frame,
+    Id,
+    Proof,
+    Rule,
+    Spider,
+    Swap,
+    Word,
+    derive,
+    equivalent,
+    expand,
+    normalize,
+    parse,
+    prove,
+)
 from tests.oracle import n
 from tests.rewrite.terms import bracketing
 
@@ -34,6 +50,17 @@ def test_a_number_on_the_right_becomes_a_left_side():
     closed = Word("a", n) >> Spider(n, 1, 0)
     assert equivalent(Rule("two", closed, 2 * Id()).reverse().apply(f), closed @ f / 2)
     assert Rule("zero", f, 0 * g).reverse().matches(g) == []
+
+
+def test_a_rule_says_when_only_a_role_is_in_its_way():
+    lexicon = {"owls": "n", "not": "n.r @ s @ s.l @ n", "hoot": "n.r @ s"}
+    diagram, negation = expand(parse("owls not not hoot", lexicon), "copy-subject"), Box("not", n, n)
+    rule = Rule("twice", negation >> negation, Id(n))
+    for use in (rule.matches, rule.apply, lambda d: normalize(d, [rule])):
+        with pytest.warns(UserWarning, match='"twice" does not match "not".*role=\'negation\''):
+            use(diagram)
+    negation = negation.replace(role="negation")
+    assert Rule("twice", negation >> negation, Id(n)).matches(diagram)
 
 
 def test_convex_matches_make_no_loop():
