@@ -21,6 +21,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "eval": vectors.evaluate,
     "similarity": vectors.similarity,
     "build": building.build,
+    "distil": building.distil,
     "export": building.export,
     "entanglement": experiments.entanglement,
     "experiment": experiments.experiment,

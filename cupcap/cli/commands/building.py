@@ -85,6 +85,38 @@ def build(
         say(f"Wrote {output}: " + ", ".join(f"{count:,} {name}" for name, count in summary.items()) + ".")
 
 
+def distil(
+    corpus: Annotated[list[Path], Argument(help="English text, in any form that build reads.")],
+    output: Annotated[Path, Option("--output", "-o", help="The new model's folder. It may be that of --model.")],
+    model: ModelOption = None,
+    teacher: Annotated[
+        str, Option(help="A sentence encoder: its name on Hugging Face, or its folder.")
+    ] = "sentence-transformers/all-MiniLM-L6-v2",
+    sentences: Annotated[int, Option(min=2, help="How many of the corpus's short sentences to learn from.")] = 122_880,
+    words: Annotated[int, Option(min=0, help="How many words to add to the model's own.")] = 14_000,
+    work: Annotated[Path | None, Option(help="Keep each stage's results in this folder, to resume from.")] = None,
+) -> None:
+    """Teach a built model's default composition from a sentence encoder. This needs the encoders extra.
+
+    Example: cupcap distil corpus.txt.gz --model my-model -o my-model
+    """
+    from cupcap.semantics.learning import distillation
+
+    with progress("Starting") as update:
+        store = distillation.distil(
+            corpus,
+            output,
+            model,
+            teacher=teacher,
+            sentences=sentences,
+            words=words,
+            work=work,
+            progress=lambda step: update(step.done, step.total, step.stage),
+        )
+    taught = store.description["distilled"]
+    say(f"Wrote {output}: {len(store.table('terms')):,} terms, from {taught['sentences']:,} sentences.")
+
+
 def export(
     output: Annotated[Path, Option("--output", "-o", help="A file in word2vec's format: binary if it ends in .bin.")],
     model: ModelOption = None,

@@ -3,22 +3,31 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
+from time import time
 from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
+from safetensors import SafetensorError
 
+from cupcap.errors import FileError
 from cupcap.io.files import write_file
-from cupcap.semantics.building.corpus import Chunk
+from cupcap.semantics.building.corpus import Chunk, read_chunks
 from cupcap.semantics.models.encoder import Encoder
-from cupcap.semantics.models.quantised import Floats
+from cupcap.semantics.models.folder import as_lines
+from cupcap.semantics.models.quantised import Arrays, Floats
+from cupcap.semantics.models.word_data import WordData
 
 _SENTENCE = re.compile(r"(?:^|(?<=[a-z][.!?] ))[A-Z][a-z]*,?(?: [A-Za-z0-9'-]+,?){3,13}(?<=[a-z]{2})[.?](?= [A-Z]|$)")
 _WORD = re.compile(r"[A-Za-z]+")
-_RARE = 30
-_ASKED_AT_ONCE = 4096
+_RARE, _NAME_RARITY = 30, 6
+
+AT_ONCE = 4096
+"""How many texts' results are kept in one file."""
 
 
 class Lessons(NamedTuple):
@@ -26,6 +35,26 @@ class Lessons(NamedTuple):
 
     sentences: list[str]
     counts: Counter[str]
+
+
+class TermList(NamedTuple):
+    """The words that get terms, after a model's lemmas: words that it lacks, and then the places of its verbs."""
+
+    extras: list[str]
+    verbs: list[int]
+
+    @staticmethod
+    def of(words: WordData, counts: Counter[str], most: int) -> "TermList":
+        """Add the commonest words that a model lacks. A name has to be commoner than other words."""
+        scores: Counter[str] = Counter()
+        for word, count in counts.items():
+            scores[word.lower()] += count * (_NAME_RARITY if word.islower() else 1)
+        lacking = (word for word, score in scores.most_common() if score > _NAME_RARITY and words.place(word) is None)
+        return TermList([*islice(lacking, most)], words.triple_list.keys.tolist())
+
+    def texts(self, words: WordData) -> list[str]:
+        """Say each word as the teacher is to hear it."""
+        return [*words.lemmas, *self.extras, *(f"to {words.lemmas[place]}" for place in self.verbs)]
 
 
 def choose_lessons(chunks: Iterable[Chunk]) -> Lessons:
@@ -53,14 +82,39 @@ def _spelt(forms: Sequence[str]) -> str:
     return re.sub(r" (?=[,.?']|n't)", "", " ".join(forms))
 
 
+def kept(work: Path, name: str, inputs: object, compute: Callable[[], Arrays]) -> Arrays:
+    """Return the arrays that some inputs give, from the folder `work` if they have been computed before."""
+    file = work / f"{name}-{blake2b(repr(inputs).encode(), digest_size=8).hexdigest()}.safetensors"
+    if not file.exists():
+        write_file(file, safetensors.numpy.save(compute()))
+    try:
+        return safetensors.numpy.load_file(file)
+    except SafetensorError as error:
+        raise FileError(f"{file} is damaged. Delete it, and run the same command again.") from error
+
+
+def read_lessons(files: Sequence[Path], work: Path) -> Lessons:
+    """Choose the lessons of a corpus, unless its files are as they were when they were last read."""
+
+    def compute() -> Arrays:
+        sentences, counts = choose_lessons(read_chunks(files))
+        return {"sentences": as_lines(sentences), "words": as_lines([*counts]), "counts": np.array([*counts.values()])}
+
+    states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) if file.is_file() else time() for file in files]
+    arrays = kept(work, "lessons", states, compute)
+    sentences, words = (arrays[name].tobytes().decode().split("\n")[:-1] for name in ("sentences", "words"))
+    return Lessons(sentences, Counter(dict(zip(words, arrays["counts"].tolist(), strict=True))))
+
+
 def ask(teacher: Encoder, texts: Sequence[str], work: Path, progress: Callable[[int], None]) -> Floats:
-    """Return the teacher's vector for each text. What it has been asked before is read from the folder `work`."""
+    """Return the teacher's vector for each text."""
+
+    def answer(some: Sequence[str]) -> Arrays:
+        return {"vectors": teacher(some).astype(np.float16)}
+
     answers = []
-    for start in range(0, len(texts), _ASKED_AT_ONCE):
-        some = texts[start : start + _ASKED_AT_ONCE]
-        file = work / f"answers-{blake2b(repr([teacher.name, *some]).encode(), digest_size=8).hexdigest()}.safetensors"
-        if not file.exists():
-            write_file(file, safetensors.numpy.save({"vectors": teacher(some).astype(np.float16)}))
-        answers.append(safetensors.numpy.load_file(file)["vectors"])
+    for start in range(0, len(texts), AT_ONCE):
+        some = texts[start : start + AT_ONCE]
+        answers.append(kept(work, "answers", [teacher.name, *some], partial(answer, some))["vectors"])
         progress(start + len(some))
     return np.concatenate(answers, dtype=np.float32)

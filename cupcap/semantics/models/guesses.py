@@ -1,7 +1,7 @@
 """Stand-ins for what a corpus did not give: a vector from a word's spelling, and tensors from the nearest words."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import shake_128
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from cupcap.diagrams.generators import Box
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.models.language import is_foreign
+from cupcap.semantics.models.misspellings import likely_words
 from cupcap.semantics.models.quantised import Floats, unit
 from cupcap.semantics.models.word_data import ANY, FEW, VERB, Places, Uses, WordData, reading_of
 from cupcap.semantics.regression import Examples
@@ -59,7 +60,16 @@ class _StandIns(WordData):
         return self._length * spelling_vector(word, self.size, "features" in self.folder)
 
     def weighted(self, word: str, pos: str | None, is_verb: bool) -> Floats:
-        return unit(self.vector(word, pos))
+        """Mix the term of what a word may be meant for with a vector of its own spelling."""
+        own = spelling_vector(word, self.size)
+        row = partial(self.term_row, pos=None, is_verb=is_verb)
+        meant, trust = likely_words(word.lower(), row, pos == "PROPN")
+        terms = [term for each in meant if (term := WordData.weighted(self, each, None, is_verb)) is not None]
+        if not terms:
+            return own
+        total = np.sum(terms, axis=0)
+        mixed: Floats = trust * total + (1 - trust**2) ** 0.5 * np.linalg.norm(total) * own
+        return mixed
 
     def triples(self, verb: str, pos: str | None = None) -> Triples:
         """Borrow the nearest verbs' triples. A verb with no vector of its own is its own subject and object."""

@@ -177,12 +177,32 @@ class WordData:
         return Examples(left, right, self.table(table)[uses.rows], uses.right, table)
 
     def weighted(self, word: str, pos: str | None, is_verb: bool) -> Floats | None:
-        """Return a word's direction, times a weight that is lower for common words."""
+        """Return a word's term: as it was distilled, or else its direction times a weight that falls with frequency."""
+        if "terms" in self.folder:
+            return None if (row := self.term_row(word, pos, is_verb)) is None else self.table("terms")[row]
         reading = VERB if is_verb else NOT_VERB
         if (place := self.place(word, pos, reading)) is None:
             return None
         vector = self.vectors(place, reading)
         return vector * (float(self.folder["weights"][place]) / (math.sqrt(vector @ vector) or 1))
+
+    def term_row(self, word: str, pos: str | None, is_verb: bool) -> int | None:
+        """Find a word among the distilled terms. A verb has a row of its own."""
+        if (place := self.place(word, pos, VERB if is_verb else NOT_VERB)) is None:
+            return self.extra_rows.get(word.lower())
+        return self.verb_rows.get(place, place) if is_verb else place
+
+    @cached_property
+    def extra_rows(self) -> dict[str, int]:
+        """The rows of the words that have a term and no vector."""
+        extras = self.folder.lines("terms.words") if "terms" in self.folder else []
+        return {word: row for row, word in enumerate(extras, len(self.lemmas))}
+
+    @cached_property
+    def verb_rows(self) -> dict[int, int]:
+        """The rows of the verbs' terms, by their places. They come last."""
+        verbs = self.triple_list.keys.tolist()
+        return {place: row for row, place in enumerate(verbs, len(self.lemmas) + len(self.extra_rows))}
 
     def slot(self, verb: str, pos: str | None, side: int) -> Floats | None:
         """Return the vector whose product with a noun's says how well it fits as a verb's subject (0) or object (1)."""
