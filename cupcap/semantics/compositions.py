@@ -17,7 +17,7 @@ from cupcap.grammar.wirings import (
     negation,
     possessive_pronoun,
 )
-from cupcap.semantics.composing import baselines, clauses, default, verbs
+from cupcap.semantics.composing import baselines, clauses, default, linked, verbs
 from cupcap.semantics.composing.expansion import Composition, checked_wirings
 from cupcap.semantics.composing.holistic import holistic
 from cupcap.semantics.composing.learnt import Learnt
@@ -55,6 +55,10 @@ def _by_clause(clause: clauses.Clause, wide: bool = False) -> Composition:
     return Composition((clauses.relative_clause, clauses.possessive_clause, *others), clauses.Clauses(clause), _never)
 
 
+def _linked(*copied: int) -> Composition:
+    return Composition((linked.Linked(copied),), default.read_out, _never, strands=linked.strands)
+
+
 def _ungrammatical(construct: Callable[[Diagram], Diagram]) -> Composition:
     return Composition(None, construct, _never)
 
@@ -73,6 +77,9 @@ COMPOSITIONS: dict[str, Composition] = {
     "frobenius-multiplicative": _by_clause(clauses.multiplied),
     "frobenius-tensored": _by_clause(clauses.tensored, wide=True),
     "frobenius-separated": _by_clause(clauses.separated_sum),
+    "copy-subject-linked": _linked(0),
+    "copy-object-linked": _linked(1),
+    "frobenius-additive-linked": _linked(0, 1),
     "holistic": Composition(None, holistic, _is_grammatical),
     "regression": _learnt(Learnt("regression")),
     "regression-rank-1": _learnt(Learnt("regression", separate=True)),

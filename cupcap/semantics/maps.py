@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cupcap.semantics.composing.default import ANY, GAP, MARK, MODALS, NOT, ONE, READ, VECTOR
+from cupcap.semantics.composing.default import ANY, EVEN, GAP, MARK, MODALS, NOT, ONE, READ, VECTOR
 
 _Floats = NDArray[np.float32]
 
@@ -32,24 +32,24 @@ class Map(NamedTuple):
 
 
 MAPS = {
-    "SUBJECT": Map(1, "subject", 0.15, 0.1),
-    "OBJECT": Map(1, "object", 0.25),
-    "PREDICATE": Map(),
-    "COMPLEMENT": Map(),
-    "CLAUSE": Map(1, "clause", 0.1),
-    "SUBORDINATE": Map(1, "clause", 0.15),
-    "OBLIQUE": Map(0.8, "object", 0.1),
-    "NOMINAL": Map(0.9, "object", 0.05),
-    "SUBJECT RELATIVE": Map(0.8, "object", 0.15),
-    "OBJECT RELATIVE": Map(0.8),
-    "ADJECTIVE": Map(0.8, bound=0.6),
-    "COMPOUND": Map(0.9, bound=0.3),
-    "ADVERB": Map(0.7),
-    "CONJUNCT": Map(),
-    "CONNECTIVE": Map(),
+    "SUBJECT": Map(1, "subject", 0.1, 0.1),
+    "OBJECT": Map(1.1, "object", 0.28),
+    "OBLIQUE": Map(0.8, "object", 0.18),
+    "NOMINAL": Map(0.8, "object", 0.05),
+    "CLAUSE": Map(0.9, "clause", 0.12),
+    "SUBJECT RELATIVE": Map(0.8, "object", 0.28),
+    "RELATIVE": Map(0.8),
+    "SUBORDINATE": Map(0.85),
+    "ADJECTIVE": Map(0.75, bound=0.75),
+    "COMPOUND": Map(0.9, bound=0.25),
+    "ADVERB": Map(0.5),
+    **dict.fromkeys(["PREDICATE", "COMPLEMENT", "OPEN CLAUSE", "CONJUNCT", "CONNECTIVE"], Map()),
 }
-MARKER_SHARE = 0.12
-"""The share of signs that a preposition or a conjunction changes in its phrase. Each has its own pattern."""
+WEAK_SHARE, STRONG_SHARE = 0.08, 0.25
+"""The share of signs that a preposition or a conjunction changes in its phrase, each in a pattern of its own.
+
+It is strong for a conjunction, and for one of each pair of opposite prepositions.
+"""
 NEGATED_SHARE, NOT_LENGTH = 0.12, 0.6
 FIT, TYPICAL_FIT = 0.45, 0.8
 """A verb scales an argument by `1 + FIT * (fit - TYPICAL_FIT)`, where `fit` is the product of its slot and the head."""
@@ -58,7 +58,10 @@ FUNCTION_WEIGHT = 0.4
 
 _FUNCTION_TAGS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
 _FUNCTION_WORDS = MODALS | {"be", "is", "are", "was", "were", "or", "nor", "but"}
-_SAME_MARKER = {"'s": "of", "’s": "of", "'": "of", "’": "of"}
+_POSSESSIVES = frozenset({"'s", "’s", "'", "’"})
+_OPPOSED = frozenset(
+    {"from", "off", "out", "outside", "under", "below", "beneath", "behind", "before", "against", "than"}
+)
 
 
 def signs(pattern: str, share: float, size: int) -> _Floats:
@@ -76,11 +79,16 @@ def is_function_word(word: str, pos: str | None) -> bool:
     return pos in _FUNCTION_TAGS or (pos is None and word.lower() in _FUNCTION_WORDS)
 
 
+def weight(word: str, pos: str | None) -> float:
+    """Return the weight of a word's class."""
+    return FUNCTION_WEIGHT if is_function_word(word, pos) else 1
+
+
 def weighed(vector: NDArray[Any], word: str, pos: str | None) -> NDArray[Any]:
     """Give a vector the length of its word's class."""
     scaled = np.asarray(vector) / (np.abs(vector).max() or 1)
-    weighted: NDArray[Any] = scaled / (np.linalg.norm(scaled) or 1)
-    return FUNCTION_WEIGHT * weighted if is_function_word(word, pos) else weighted
+    weighted: NDArray[Any] = weight(word, pos) * scaled / (np.linalg.norm(scaled) or 1)
+    return weighted
 
 
 def term(vector: NDArray[Any]) -> NDArray[Any]:
@@ -89,13 +97,20 @@ def term(vector: NDArray[Any]) -> NDArray[Any]:
     return np.array([np.ones_like(vector), vector, mark], np.result_type(vector, np.float32))
 
 
+def verb(tensor: NDArray[Any]) -> NDArray[Any]:
+    """Give a verb's vector or matrix a row `ONE`, sized so that words added to its clause are not lost."""
+    size, peak = len(tensor), np.abs(tensor).max() or 1
+    one = 2 * (peak * np.linalg.norm(tensor / peak) or 1) / size**0.5 / (2 * size) ** (tensor.ndim - 1)
+    return np.array([np.full_like(tensor, one), tensor, np.zeros_like(tensor)])
+
+
 def link(name: str, size: int) -> _Floats | None:
     """Return the tensor of a link, with the axes of the host, the dependent, the result and the coordinate."""
     if name == "NEGATION":
         return _link(size, host=signs("not", NEGATED_SHARE, size))
     if name == "RECIPIENT":
         # "Give her a book" is "give a book to her".
-        return _link(size, _diagonal(MAPS["OBLIQUE"], size) * signs("to", MARKER_SHARE, size), MAPS["OBLIQUE"].bound)
+        return _link(size, _diagonal(MAPS["OBLIQUE"], size) * signs("to", WEAK_SHARE, size), MAPS["OBLIQUE"].bound)
     if name not in MAPS:
         return None
     tensor = _link(size, _diagonal(MAPS[name], size), MAPS[name].bound)
@@ -104,9 +119,15 @@ def link(name: str, size: int) -> _Floats | None:
     return tensor
 
 
-def marker(word: str, size: int) -> _Floats:
-    """Return the link from a preposition or a conjunction to its phrase."""
-    return _link(size, signs(_SAME_MARKER.get(word, word), MARKER_SHARE, size))
+def preposition(word: str, size: int) -> _Floats:
+    """Return the link from a preposition to its object. A possessive's is that of "of"."""
+    word = "of" if word in _POSSESSIVES else word
+    return _link(size, signs(word, STRONG_SHARE if word in _OPPOSED else WEAK_SHARE, size))
+
+
+def conjunction(word: str, size: int) -> _Floats:
+    """Return the link from a conjunction to its clause."""
+    return _link(size, signs(word, 0 if word in ("to", "that") else STRONG_SHARE, size))
 
 
 def _diagonal(of: Map, size: int) -> _Floats:
@@ -147,11 +168,17 @@ def slot(expected: NDArray[Any] | None, size: int) -> _Floats:
 
 
 def fixed(name: str, size: int) -> _Floats | None:
-    """Return the tensor of `GAP`, `NOT`, `ANY` or `READ`."""
+    """Return the tensor of `GAP`, `EVEN`, `NOT`, `ANY` or `READ`."""
     rows = np.eye(3, dtype=np.float32)
     gap = np.outer(rows[ONE], np.ones(size, np.float32))
     # `NOT` lies where negation changes the signs, so a second negation takes it away.
     negated = signs("not", NEGATED_SHARE, size) < 0
     vector = negated * signs("NOT", 0.5, size) * np.float32(NOT_LENGTH / negated.sum() ** 0.5)
-    tensors = {GAP: gap, NOT: gap + np.outer(rows[VECTOR], vector), ANY: head(None, size), READ: rows[VECTOR]}
+    tensors = {
+        GAP: gap,
+        EVEN: gap + rows[VECTOR, :, None] / size**0.5,
+        NOT: gap + np.outer(rows[VECTOR], vector),
+        ANY: head(None, size),
+        READ: rows[VECTOR],
+    }
     return next((tensor for box, tensor in tensors.items() if box.name == name), None)

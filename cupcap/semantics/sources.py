@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
 from cupcap.semantics import maps
-from cupcap.semantics.composing import default
+from cupcap.semantics.composing import default, linked
 from cupcap.semantics.composing.holistic import Phrase, holistic_role
 from cupcap.semantics.composing.learnt import CUBE_RANK, METHODS, SIDES, learnt_role
 from cupcap.semantics.numerals import numerals
@@ -215,6 +215,19 @@ def _term(is_verb: bool, meanings: Any, word: str, box: Box) -> Array | None:
     return None
 
 
+def _plain_term(meanings: Any, word: str, box: Box) -> Array | None:
+    """A noun's vector is as the papers have it. Any other word's is weighed."""
+    if (vector := meanings.vector(word, pos := pos_of(box))) is None:
+        return None
+    if pos in (None, "NOUN", "PROPN"):
+        return maps.term(vector)
+    return maps.term(vector * (meanings.weight(word, pos) if hasattr(meanings, "weight") else maps.weight(word, pos)))
+
+
+def _linked(role: str, meanings: Meanings, verb: str, box: Box) -> Array | None:
+    return None if (tensor := SOURCES[role].read(meanings, verb, box)) is None else maps.verb(tensor)
+
+
 def _head(meanings: Any, word: str, box: Box) -> Array:
     return maps.head(meanings.vector(word, pos_of(box)) if hasattr(meanings, "slot") else None, meanings.size)
 
@@ -243,10 +256,13 @@ SOURCES: dict[str | None, Source] = {
     **dict(_built(learnt_role(how, kind), partial(_learnt, how, kind)) for how in METHODS for kind in Phrase),
     default.TERM: Source(partial(_term, False), "no vector"),
     default.VERB_TERM: Source(partial(_term, True), "no vector"),
+    linked.PLAIN_TERM: Source(_plain_term, "no vector"),
+    **{own: Source(partial(_linked, role), "no triples with vectors") for own, role in linked.ROLES.items()},
     default.HEAD: Source(_head, "no vector"),
     **{role: Source(partial(_slot, side), "no slot") for side, role in enumerate(default.SLOTS.values())},
     default.LINK: Source(partial(_constant, maps.link), "no link"),
-    default.MARKER: Source(partial(_constant, maps.marker), "no link"),
+    default.PREPOSITION: Source(partial(_constant, maps.preposition), "no link"),
+    default.CONJUNCTION: Source(partial(_constant, maps.conjunction), "no link"),
     default.FIXED: Source(partial(_constant, maps.fixed), "no fixed tensor"),
 }
 """The source of each role. Add an entry, and your wirings can use boxes of that role in every model."""

@@ -31,7 +31,7 @@ def from_trees(trees: Iterable[Tree]) -> Diagram:
         phrases = arrange(tree)
         wires: list[int] = []
         voice = phrases.voices.get
-        rows = zip(_assign(phrases), tree.forms, tree.lemmas, phrases.tags, tree.spans, strict=False)
+        rows = zip(_assign(phrases), tree.forms, _lemmas(tree), phrases.tags, tree.spans, strict=False)
         for token, (typed, form, lemma, tag, span) in enumerate(rows):
             if typed:
                 category = typed[0]
@@ -44,6 +44,17 @@ def from_trees(trees: Iterable[Tree]) -> Diagram:
         links += zip(ends, ends, strict=True)
         offset += len(wires)
     return join_words(words, links)
+
+
+def _lemmas(tree: Tree) -> list[str]:
+    """The "not" of "whether or not" and "whether it rains or not" negates nothing, so it takes the lemma "whether"."""
+    if "whether" not in tree.lemmas:
+        return tree.lemmas
+    lemmas, tags = [*tree.lemmas], [*tree.tags, "PUNCT"]
+    for at in range(lemmas.index("whether") + 2, len(lemmas)):
+        if lemmas[at - 1 : at + 1] == ["or", "not"] and (lemmas[at - 2] == "whether" or tags[at + 1] == "PUNCT"):
+            lemmas[at] = "whether"
+    return lemmas
 
 
 def _assign(phrases: Phrases) -> list[tuple[Category, list[int]] | None]:

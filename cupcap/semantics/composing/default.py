@@ -8,7 +8,7 @@ is its own term and a link for each input, on one spider. A noun's wire has a th
 [('hunt', 'verb term'), ('hunt', 'object slot'), ('OBJECT', 'link')]
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache, reduce
 from itertools import count
 from operator import matmul
@@ -30,11 +30,14 @@ k = Ty.bond(3)
 ONE, VECTOR, MARK = range(3)
 """What a wire carries along `k`."""
 
-TERM, VERB_TERM, HEAD, LINK, MARKER, FIXED = "term", "verb term", "head", "link", "marker", "fixed"
+TERM, VERB_TERM, HEAD, FIXED = "term", "verb term", "head", "fixed"
+LINK, PREPOSITION, CONJUNCTION = "link", "preposition link", "conjunction link"
 SLOTS = {"subject": "subject slot", "object": "object slot"}
 
 GAP = Word("GAP", k @ n, FIXED)
 """A phrase of no words."""
+EVEN = Word("EVEN", k @ n, FIXED)
+"""A phrase whose vector has equal entries, for a gap that is multiplied."""
 NOT = Word("NOT", k @ n, FIXED)
 """The term of every negation."""
 ANY = Word("ANY", n, FIXED)
@@ -64,19 +67,11 @@ def link(name: str) -> Box:
 
 
 def wiring(word: Word) -> Diagram | None:
-    """Return a word's tensor, as a state of type `strands(word.cod)`. A word with a role is already some tensor."""
-    if word.role is not None and not word.arguments:
-        return None
-    factors = _WordFactors(word)
-    if "conjunct" in factors.legs.labels and conjunct(word.cod) and not factors.legs.labels[factors.legs.head]:
-        factors.coordinate()
-    else:
-        factors.combine()
-    labels = [label for wire, own in zip(word.cod, factors.labels, strict=True) for label in _in_order(wire, own)]
-    return wire_up(strands(word.cod), labels, factors.pieces)
+    """Return a word's tensor, as a state of type `strands(word.cod)`."""
+    return WordFactors(word, strands).diagram()
 
 
-def coercion(node: Generator) -> Diagram | None:
+def coercion(node: Generator, strands: Callable[[Ty], Ty]) -> Diagram | None:
     """A coercion hands its phrase on, and drops or supplies a head if only one of its types has one."""
     if not is_coercion(node):
         return None
@@ -118,10 +113,15 @@ def _in_order(wire: Ty, parts: list[_Part]) -> list[_Part]:
     return parts[::-1] if wire.z % 2 else parts
 
 
-class _WordFactors:
+class WordFactors:
     """A word's boxes, and a label for each strand of each of its legs: the axis, the phrase's bond, and any head."""
 
-    def __init__(self, word: Word) -> None:
+    terms = TERM, VERB_TERM
+    """The roles of the term of any other word, and of a verb's."""
+    gap = GAP
+
+    def __init__(self, word: Word, strands: Callable[[Ty], Ty]) -> None:
+        self.type = strands(word.cod)
         self.word, self.legs, self.pos = word, valency(word), word.pos or guess_pos(word)
         self.pieces: list[Piece] = []
         self.labels: list[list[Hashable]] = [
@@ -129,7 +129,19 @@ class _WordFactors:
         ]
         self._bonds = count(word.n_out)
 
-    def coordinate(self) -> None:
+    def diagram(self) -> Diagram | None:
+        """Wire the word, unless it has a role and so is already some tensor."""
+        word, legs = self.word, self.legs
+        if word.role is not None and not word.arguments:
+            return None
+        if "conjunct" in legs.labels and conjunct(word.cod) and not legs.labels[legs.head]:
+            self._coordinate()
+        else:
+            self._combine()
+        labels = [label for wire, own in zip(word.cod, self.labels, strict=True) for label in _in_order(wire, own)]
+        return wire_up(self.type, labels, self.pieces)
+
+    def _coordinate(self) -> None:
         """Add the conjuncts. A shared argument goes to the first, and modifiers act one after the other."""
         legs = self.legs
         flow = {leg: sources for leg, sources in enumerate(legs.flow) if sources}
@@ -137,8 +149,8 @@ class _WordFactors:
         head: int | Word = ANY
         if len(x := conjunct(self.word.cod)) == 2 and is_modifier(x):
             (to_first, (host,)), (to_second, _) = flow.items()
-            self._give(to_second, host, host)
-            self._give(to_first, second, second)
+            self._pass(host, to_second)
+            self._pass(second, to_first)
             bond = head = first
         else:
             passed = set()
@@ -146,18 +158,18 @@ class _WordFactors:
                 if other:
                     self._give(leg, self._joined(link("conjunct"), source, *other))
                 elif source in passed:
-                    self._give(leg, self._state(GAP))
+                    self._leave_gap(leg)
                 else:
-                    self._give(leg, source, source)
+                    self._pass(source, leg)
                     passed.add(source)
             if is_among(self.word, _NEGATIVE):
                 second = self._negated(second)
             bond = self._joined(link("conjunct"), first, second)
         if self.pos != "PUNCT" and not is_among(self.word, _PLAIN_JOINS):
-            bond = self._joined(link("connective"), bond, self._state(self._own(k @ n, TERM)))
+            bond = self._joined(link("connective"), bond, self._state(self._own(k @ n, self.terms[0])))
         self._give(legs.head, bond, head)
 
-    def combine(self) -> None:
+    def _combine(self) -> None:
         """Add the word's arguments to its term, and then all that to its host."""
         word, legs, host = self.word, self.legs, self.legs.host
         arguments = self._fill_gaps()
@@ -170,9 +182,7 @@ class _WordFactors:
             bond = arguments[0]
         else:
             lemma = _NEGATED.get(word.lemma.lower()) if word.pos != "PROPN" else None
-            bond = self._state(self._own(k @ n, VERB_TERM if self.pos == "VERB" else TERM, lemma))
-            for leg in arguments:
-                bond = self._joined(self._argument(leg), bond, leg)
+            bond = self._phrase(arguments, lemma)
             if negates or lemma:
                 bond = self._negated(bond)
         if host is not None:
@@ -181,6 +191,15 @@ class _WordFactors:
             self._give(legs.head, bond, self._own(n, HEAD))
         else:
             self._give(legs.head, bond)
+
+    def _phrase(self, arguments: list[int], lemma: str | None) -> int:
+        term = self._own(k @ n, self.terms[self.pos == "VERB"], lemma)
+        return self._with_arguments(self._state(term), arguments)
+
+    def _with_arguments(self, bond: int, arguments: list[int]) -> int:
+        for leg in arguments:
+            bond = self._joined(self._argument(leg), bond, leg)
+        return bond
 
     def _fill_gaps(self) -> list[int]:
         """Give each spare output an input or a gap, and return the inputs that are left as arguments.
@@ -194,9 +213,9 @@ class _WordFactors:
                 continue
             if sources and sources[0] in left and (legs.labels[sources[0]] == "host" or self.pos != "VERB"):
                 del left[sources[0]]
-                self._give(leg, sources[0], sources[0])
+                self._pass(sources[0], leg)
             else:
-                self._give(leg, self._state(GAP))
+                self._leave_gap(leg)
         return [*left]
 
     def _own(self, ty: Ty, role: str, lemma: str | None = None) -> Word:
@@ -225,6 +244,16 @@ class _WordFactors:
         else:
             self.pieces.append((head if isinstance(head, Word) else ANY, labels[2:]))
 
+    def _pass(self, source: int, leg: int) -> None:
+        """Hand an input on by plain wires."""
+        self.labels[leg][0] = self.labels[source][0] = "axis", source
+        self._give(leg, source, source)
+
+    def _leave_gap(self, leg: int) -> None:
+        self.labels[leg][0] = "axis", leg
+        self.pieces.append((self.gap, [leg, self.labels[leg][0]]))
+        self._give(leg, leg)
+
     def _is_silent(self) -> bool:
         word = self.word
         if self.pos in ("PUNCT", "CCONJ") or is_among(word, DETERMINERS):
@@ -242,7 +271,9 @@ class _WordFactors:
         """Return the link that takes an argument. A verb first scales its subject or object by how well it fits."""
         label = self.legs.labels[leg]
         if self.legs.host is not None and not self.legs.is_verb:
-            return Box(self.word.lemma.lower(), k @ k, k @ n, MARKER)
+            return Box(self.word.lemma.lower(), k @ k, k @ n, CONJUNCTION if label == "clause" else PREPOSITION)
+        if label == "clause" and self.legs.labels.count("") > 1:
+            return link("open clause")
         if self.pos == "VERB" and self.word.lemma != "be" and label in SLOTS and len(self.labels[leg]) > 2:
             self.pieces.append((self._own(k @ n, SLOTS[label]), self.labels[leg][1:]))
         return link("predicate" if self.pos == "AUX" and label != "subject" else label)
@@ -251,9 +282,8 @@ class _WordFactors:
         """Name the link that adds a modifier to its host."""
         legs, ty = self.legs, self.word.cod
         on_clause = is_clause(ty[legs.head])
-        if not on_clause and (legs.is_verb or self._is_relative_pronoun()):
-            is_object = "host-object" in legs.labels or (not legs.is_verb and ty[2].z == -2)
-            return "object relative" if is_object else "subject relative"
+        if self._is_relative_pronoun():
+            return "subject relative" if ty[2].z == -1 and "object" not in legs.labels else "relative"
         if legs.is_verb or (arguments and "clause" in legs.labels):
             return "subordinate"
         if arguments:

@@ -84,7 +84,7 @@ class Composition:
         if isinstance(node, Word) and node.cod and is_plain(node) and not (node.sides or node.is_conjugate):
             image = first_wiring(self.wirings or (), node)
         else:
-            image = Functor(self.strands)(node) if isinstance(node, Sum) else coercion(node)
+            image = Functor(self.strands)(node) if isinstance(node, Sum) else coercion(node, self.strands)
         return Wired(node if image is None else image, 0)
 
     def assemble(self, diagram: Diagram, wired: Sequence[Wired], merge: bool = False) -> Diagram:

@@ -186,6 +186,10 @@ class WordData:
         vector = self.vectors(place, reading)
         return vector * (float(self.folder["weights"][place]) / (math.sqrt(vector @ vector) or 1))
 
+    def weight(self, word: str, pos: str | None) -> float:
+        """Return a weight that falls with a word's frequency."""
+        return 1 if (place := self.place(word, pos)) is None else float(self.folder["weights"][place])
+
     def term_row(self, word: str, pos: str | None, is_verb: bool) -> int | None:
         """Find a word among the distilled terms. A verb has a row of its own."""
         if (place := self.place(word, pos, VERB if is_verb else NOT_VERB)) is None:
