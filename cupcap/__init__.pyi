@@ -94,6 +94,7 @@ from .semantics.composing.verbs import (
     kronecker as kronecker,
 )
 from .semantics.compositions import COMPOSITIONS as COMPOSITIONS, expand as expand
+from .semantics.learning.distillation import distil as distil
 from .semantics.learning.trainable import TensorModule as TensorModule
 from .semantics.mixed.densities import density as density
 from .semantics.mixed.measures import entropy as entropy, hyponymy as hyponymy

@@ -5,14 +5,13 @@ is a plain sum, under which the default's contraction is the sum of a sentence's
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from cupcap.backends.contraction.arrays import numbers_for
-from cupcap.backends.contraction.batching import Column
-from cupcap.backends.contraction.grouping import Batch
+from cupcap.backends.contraction.grouping import Batch, BatchPlan
+from cupcap.backends.contraction.schedule import Leaves
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.generators import Sum, Word
 from cupcap.errors import import_extra
@@ -50,17 +49,23 @@ def train_terms(
 
     boxes = [Word(str(row), n) for row in range(count)]
     sums = [Sum([boxes[row] for row in rows]) for rows in sentences]
-    batches = [(start, Batch(sums[start : start + _BATCH])) for start in range(0, len(sums), _BATCH)]
+    batches = []
+    for start in range(0, len(sums), _BATCH):
+        batch = Batch(sums[start : start + _BATCH])
+        places = np.arange(len(batch.leaves))
+        plan = BatchPlan(batch, Sizes({"n": size}), Leaves(np.zeros_like(places), places))
+        batches.append(
+            (plan, torch.tensor([int(leaf.label) for leaf in batch.leaves]), targets[start : start + _BATCH])
+        )
     sparse = [{"params": [own], "lr": _OWN_RATE}, {"params": [logs], "lr": _LENGTH_RATE}]
     optimisers = torch.optim.Adam([shared], _SHARED_RATE), torch.optim.SparseAdam(sparse)
     schedules = [torch.optim.lr_scheduler.LinearLR(each, 1, 0.01, EPOCHS * len(batches)) for each in optimisers]
     rng = np.random.default_rng(0)
     for epoch in range(EPOCHS):
         for at in rng.permutation(len(batches)):
-            start, batch = batches[at]
-            stack = terms(torch.tensor([int(leaf.label) for leaf in batch.leaves]))
-            rows = batch.run(Sizes({"n": size}), numbers_for([stack], str), partial(Column, stack))
-            (-torch.cosine_similarity(rows, targets[start : start + _BATCH]).sum()).backward()
+            plan, rows, wanted = batches[at]
+            stack = terms(rows)
+            (-torch.cosine_similarity(plan.run(numbers_for([stack], str), [stack]), wanted).sum()).backward()
             for optimiser, schedule in zip(optimisers, schedules, strict=True):
                 optimiser.step()
                 optimiser.zero_grad()
