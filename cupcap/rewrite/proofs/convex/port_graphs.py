@@ -130,12 +130,20 @@ class PortGraph:
             side = many_side(label)
             items, (whole,) = node[side], node[3 - side]
             inner, outer = (self.starts, self.ends) if side == INS else (self.ends, self.starts)
-            if len(items) == 1 or nodes[outer[whole]][0] == label:
+            parent = nodes[outer[whole]]
+            if len(items) == 1:
                 nodes[at] = None
-                pending.append(self.splice(side, whole, items))
-                pending += [inner[items[0]]] if len(items) == 1 else [inner[item] for item in items]
-            else:
-                pending += [inner[item] for item in items if nodes[inner[item]][0] == label]
+                pending += self.splice(side, whole, items), inner[items[0]]
+                continue
+            if parent[0] == label:
+                # Merging from the root down looks at each item once.
+                if nodes[outer[parent[3 - side][0]]][0] == label:
+                    pending += at, outer[whole]
+                    continue
+                nodes[at] = None
+                root = self.splice(side, whole, items)
+                pending += [] if items else [root]
+            pending += [inner[item] for item in items if nodes[inner[item]][0] == label]
 
     def reaches(self, outputs: Wires, inputs: Wires) -> bool:
         """Whether a path leads from one of some wires to one of some others."""
