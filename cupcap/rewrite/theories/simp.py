@@ -1,7 +1,6 @@
 """The step `by simp(…)`: both sides are rewritten, from left to right, until they meet."""
 
 from collections import deque
-from itertools import islice
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import LimitError
@@ -13,6 +12,8 @@ from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.rules.rule import Rule
 
 MAX_SIMP_STEPS = 1_000
+MAX_SIMP_NODES = 10_000
+"""How many nodes, in all, the diagrams may have that other orders of rewriting give."""
 
 
 class Simplifier:
@@ -51,13 +52,16 @@ class Simplifier:
             for start, end in zip(starts, simple, strict=True)
         ]
         queue = deque((side, starts[side]) for side in range(1 if is_one_way else 2))
-        while queue and seen[0].keys().isdisjoint(seen[1]) and sum(map(len, seen)) < MAX_SIMP_STEPS:
+        nodes = 0
+        while queue and nodes < MAX_SIMP_NODES and seen[0].keys().isdisjoint(seen[1]):
             side, proof = queue.popleft()
-            for rule in self.rules:
-                for _, after in islice(outcomes(proof.result, rule), MAX_SIMP_STEPS):
-                    if (key := canonical(after)) not in seen[side]:
-                        seen[side][key] = proof.then(after, rule)
-                        queue.append((side, seen[side][key]))
+            for after, rule in ((after, rule) for rule in self.rules for _, after in outcomes(proof.result, rule)):
+                nodes += 1 + len(after.net.nodes)
+                if nodes >= MAX_SIMP_NODES:
+                    break
+                if (key := canonical(after)) not in seen[side]:
+                    seen[side][key] = proof.then(after, rule)
+                    queue.append((side, seen[side][key]))
         for key in seen[0].keys() & seen[1].keys():
             return seen[0][key], seen[1][key]
         return simple
