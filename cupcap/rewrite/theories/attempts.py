@@ -15,7 +15,7 @@ from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.rules.rule import Rule
 from cupcap.rewrite.theories.claims import NO_REASON, ChainLink, Citation, Theorem
 from cupcap.rewrite.theories.rulebook import Rulebook
-from cupcap.rewrite.theories.simp import Simplifier
+from cupcap.rewrite.theories.simp import MAX_SIMP_STEPS, Simplifier
 from cupcap.rewrite.theories.verdicts import Stuck, Verdict, WrittenStep, chain_of
 
 MAX_CHOICES = 100
@@ -167,7 +167,7 @@ class Attempt:
             return _with(goal, link, side.by_link(side.proof + simplifier.simplify(side.term), link))
         there, back = simplifier.join(side.term, link.term, one_way)
         if not equivalent(there.result, back.result):
-            reason = "These rules do not lead the two terms to the same one. They simplify to:"
+            reason = f"Within {MAX_SIMP_STEPS:,} rewrites, these rules do not make the two terms meet. They end as:"
             raise Stuck("wrong", reason, [there.result, back.result])
         return _with(goal, link, side.by_link(side.proof + there + back.reverse(), link))
 

@@ -55,7 +55,8 @@ class Simplifier:
         nodes = 0
         while queue and nodes < MAX_SIMP_NODES and seen[0].keys().isdisjoint(seen[1]):
             side, proof = queue.popleft()
-            for after, rule in ((after, rule) for rule in self.rules for _, after in outcomes(proof.result, rule)):
+            ways = ((found.diagram, each) for each in self.rules for found in outcomes(proof.result, each))
+            for after, rule in ways:
                 nodes += 1 + len(after.net.nodes)
                 if nodes >= MAX_SIMP_NODES:
                     break
