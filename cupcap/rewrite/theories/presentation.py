@@ -57,6 +57,9 @@ class Presentation:
 
     def read(self, file: str, text: str, scope: Scope) -> None:
         """Read one file, and with it those that it imports."""
+        if "\0" in text:
+            with blamed(file, text.count("\n", 0, text.index("\0")) + 1):
+                raise ParseError("This line has a NUL character, which is not text.")
         self._open.append(file)
         self.readers(file)(self, scope, file, text)
         self._open.pop()
@@ -151,7 +154,7 @@ class Presentation:
         if is_chyp(importer):
             guesses = [f"{stem}.chyp"]
         else:
-            guesses = [name, *dict.fromkeys(stem + suffix for suffix in (importer.suffix, ".rules", ".txt", ".chyp"))]
+            guesses = [*dict.fromkeys([name, *(stem + end for end in (importer.suffix, ".rules", ".txt", ".chyp"))])]
         shipped = None if is_chyp(importer) else SHIPPED.get(name)
         for file in [] if importer in SHIPPED.values() else [normpath(importer.parent / guess) for guess in guesses]:
             exists = isfile(file) if self.files is None else file in self.files  # noqa: PTH113

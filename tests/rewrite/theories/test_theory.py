@@ -190,6 +190,7 @@ def test_imports_that_multiply_are_refused():
         ("theorem t: f\n = g by simp(square", 4, r'Expected "\)"'),
         ("theorem t: f", 3, 'has no "="'),
         ("theorem square: f = g", 3, "already a rule"),
+        ("\0f", 3, "NUL"),
         ("let f = g", 3, "already declared"),
         ("structure planar", 3, "symmetric"),
         ("structure symmetric\nr: f.trace() = g.trace()", 4, "structure spiders"),
