@@ -12,7 +12,13 @@ settings.load_profile("seeded")
 
 collect_ignore = ["docs/fences.py"]
 if not find_spec("torch"):
-    collect_ignore += ["cupcap/semantics/learning/trainable.py", "docs/training.md"]
+    collect_ignore += [
+        "cupcap/semantics/learning/trainable.py",
+        "cupcap/semantics/learning/word_tables.py",
+        "docs/training.md",
+    ]
+if not find_spec("sklearn"):
+    collect_ignore += ["cupcap/semantics/learning/estimators.py", "docs/estimators.md"]
 
 
 @pytest.fixture(autouse=True)

@@ -50,6 +50,8 @@ nav:
       - compositions.md
       - models.md
       - experiments.md
+      - using.md
+      - estimators.md
       - training.md
   - Reference:
       - commands.md

@@ -20,8 +20,9 @@ Valuation.module = partial(import_module, "cupcap.backends.contraction.evaluate"
 Drawable.renderer = partial(import_module, "cupcap.render.drawing")
 
 __getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
-# It needs PyTorch, which neither a star import nor a look through the module should load.
-__all__.remove("TensorModule")
+# These need extras, which neither a star import nor a look through the module should load.
+_NEED_EXTRAS = "Classifier", "Embedder", "TensorModule"
+__all__ = [name for name in __all__ if name not in _NEED_EXTRAS]
 
 
 def __dir__() -> list[str]:

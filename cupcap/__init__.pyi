@@ -84,6 +84,8 @@ from .rewrite.theories.verdicts import Verdict as Verdict
 from .semantics.ansatz import matrix_product as matrix_product, spider_factored as spider_factored
 from .semantics.building.build import build as build
 from .semantics.building.recipes import RECIPES as RECIPES, Recipe as Recipe
+from .semantics.comparing.contributions import Contributions as Contributions
+from .semantics.comparing.nearest import Hit as Hit
 from .semantics.composing.baselines import cups as cups, spiders as spiders, stairs as stairs
 from .semantics.composing.expansion import Composition as Composition
 from .semantics.composing.verbs import (
@@ -95,6 +97,7 @@ from .semantics.composing.verbs import (
 )
 from .semantics.compositions import COMPOSITIONS as COMPOSITIONS, expand as expand
 from .semantics.learning.distillation import distil as distil
+from .semantics.learning.estimators import Classifier as Classifier, Embedder as Embedder
 from .semantics.learning.trainable import TensorModule as TensorModule
 from .semantics.mixed.densities import density as density
 from .semantics.mixed.measures import entropy as entropy, hyponymy as hyponymy

@@ -27,7 +27,7 @@ def test_the_notebook_is_the_tutorial_and_runs(tmp_path, monkeypatch):
 
 def test_the_api_page_has_every_public_name():
     listed = re.findall(r"^::: cupcap\.(\w+)", (DOCS / "api.md").read_text(encoding="utf-8"), re.MULTILINE)
-    assert sorted(listed) == sorted([*cupcap.__all__, "TensorModule"])
+    assert sorted(listed) == sorted([*cupcap.__all__, *cupcap._NEED_EXTRAS])
 
 
 def test_the_manual_imports_from_cupcap_itself():

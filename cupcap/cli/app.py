@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from cupcap.cli.commands import building, diagrams, experiments, explain, tasks, theorems, vectors
+from cupcap.cli.commands import building, diagrams, experiments, explain, searching, tasks, theorems, vectors
 from cupcap.cli.console import say
 from cupcap.cli.signatures import flattened
 
@@ -20,6 +20,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "prove": theorems.prove,
     "eval": vectors.evaluate,
     "similarity": vectors.similarity,
+    "search": searching.search,
     "build": building.build,
     "distil": building.distil,
     "export": building.export,

@@ -6,9 +6,9 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import tee
+from itertools import chain, islice, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Exit, Option
 
@@ -22,6 +22,8 @@ from cupcap.io.files import name_of
 if TYPE_CHECKING:
     from cupcap.grammar.inputs import Item
 
+_BATCH = 512
+
 
 def _format(name: str | None) -> str | None:
     from cupcap.grammar.inputs import check_format
@@ -29,6 +31,22 @@ def _format(name: str | None) -> str | None:
     with wrong_call():
         check_format(name)
     return name
+
+
+FormatOption = Annotated[
+    str | None,
+    Option(
+        "--format",
+        metavar="NAME",
+        callback=_format,
+        help="The input's format, if not what it seems: text, table, conllu, auto, pmb or json.",
+    ),
+]
+ColumnOption = Annotated[
+    list[str] | None,
+    Option("--column", metavar="NAME", help="A table's column of sentences, by heading or from 1. Twice for pairs."),
+]
+NoHeaderOption = Annotated[bool, Option("--no-header", help="A table's first row is a record.")]
 
 
 class SentenceInput:
@@ -50,22 +68,9 @@ class SentenceInput:
                 help="Sentences, one a line; or CSV, CoNLL-U, CCG derivations or diagram JSON.",
             ),
         ] = None,
-        format: Annotated[
-            str | None,
-            Option(
-                "--format",
-                metavar="NAME",
-                callback=_format,
-                help="The input's format, if not what it seems: text, table, conllu, auto, pmb or json.",
-            ),
-        ] = None,
-        columns: Annotated[
-            list[str] | None,
-            Option(
-                "--column", metavar="NAME", help="A table's column of sentences, by heading or from 1. Twice for pairs."
-            ),
-        ] = None,
-        no_header: Annotated[bool, Option("--no-header", help="A table's first row is a record.")] = False,
+        format: FormatOption = None,
+        columns: ColumnOption = None,
+        no_header: NoHeaderOption = False,
         setup: GrammarOptions,
     ) -> None:
         if sentences and path:
@@ -132,27 +137,35 @@ class SentenceInput:
             note = f"This is not one sentence or noun phrase, so its {count} pieces stand side by side."
             warn(f"Note: {self.where(line)}{note}")
 
-    def _parsed(self, target: str | None, pairs: bool) -> Iterator[tuple[Item, Diagram | CupcapError]]:
-        """Stream each item, as it was read, with its diagram or its error."""
-        from cupcap.grammar.inputs import parse_items
+    def _parsed(
+        self, target: str | None, pairs: bool, prepare: Callable[[Item, Diagram], Any] | None
+    ) -> Iterator[tuple[Item, Any]]:
+        """Stream each item, as it was read, with its result or its error."""
+        from cupcap.io.long_jobs import LongJob
 
-        setup, (items, again) = self.setup, tee(self.items(pairs))
-        for item, result in zip(items, parse_items(again, setup.lexicon, target, setup.pin), strict=True):
-            assert isinstance(result.value, Diagram | CupcapError)
-            if isinstance(item.value, str) and isinstance(result.value, Diagram) and not (setup.lexicon or target):
-                self.note_pieces(item.line, len(result.value.cod))
-            yield item, result.value
+        items, again = tee(self.items(pairs))
+        work = partial(_prepared, self.setup, target, prepare)
+        # A diagram takes as long to send as to make.
+        job = LongJob(work, work, lambda batch: bool(prepare) and not any(isinstance(x.value, Diagram) for x in batch))
+        results = job.map(iter(lambda: [*islice(again, _BATCH)], []))
+        for item, (pieces, result) in zip(items, chain.from_iterable(results), strict=True):
+            self.note_pieces(item.line, pieces)
+            yield item, result
 
     def each(
         self,
-        handle: Callable[[Item, Diagram], None],
+        handle: Callable[[Item, Any], None],
         skip: Callable[[Item, CupcapError], None],
         target: str | None = None,
         pairs: bool = False,
+        prepare: Callable[[Item, Diagram], Any] | None = None,
     ) -> None:
-        """Handle each diagram. One that fails is reported, and `skip` keeps its place in the output."""
+        """Handle each diagram, or what `prepare` makes of it, which for a long input is done on every core.
+
+        One that fails is reported, and `skip` keeps its place in the output.
+        """
         self.setup.load()
-        for item, outcome in self._parsed(target, pairs):
+        for item, outcome in self._parsed(target, pairs, prepare):
             try:
                 if isinstance(outcome, CupcapError):
                     raise outcome
@@ -171,6 +184,25 @@ class SentenceInput:
             self.fail(None, f'"{word}" is pinned, but is in no sentence. Spell it as the text does.')
         if self.failures:
             raise Exit(1)
+
+
+def _prepared(
+    setup: GrammarOptions, target: str | None, prepare: Callable[[Item, Diagram], Any] | None, items: list[Item]
+) -> list[tuple[int, Any]]:
+    """Return each item's number of pieces, if it is English, and its result or its error."""
+    from cupcap.grammar.inputs import parse_items
+
+    results: list[tuple[int, Any]] = []
+    for item, (_, _, value) in zip(items, parse_items(items, setup.lexicon, target, setup.pin), strict=True):
+        if not isinstance(value, Diagram):
+            results.append((0, value))
+            continue
+        pieces = len(value.cod) if isinstance(item.value, str) and not (setup.lexicon or target) else 0
+        try:
+            results.append((pieces, value if prepare is None else prepare(item, value)))
+        except CupcapError as error:
+            results.append((pieces, error))
+    return results
 
 
 def is_fatal(result: object, sentence: object) -> bool:

@@ -2,12 +2,12 @@
 
 import os
 import sys
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -95,13 +95,24 @@ def _cluster(address: str) -> Iterator[Workers]:
     except (OSError, ValueError) as error:
         raise CupcapError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
     lost = distributed.KilledWorker, distributed.CancelledError, distributed.comm.CommClosedError
+    held: list[Any] = [None, None]
+
+    def submit(job: Callable[[_Task], _Result], task: _Task) -> Any:
+        """A job may hold a whole model, so it is sent once, as the result of a task of its own."""
+        if job is not held[0]:
+            held[:] = job, client.submit(_itself, job, pure=False)
+        return client.submit(_on_one_thread, held[1], task, pure=False)
+
     try:
-        with client:
-            yield Workers(
-                partial(client.submit, _on_one_thread, pure=False), lambda: sum(client.nthreads().values()) or 1
-            )
+        with client, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            yield Workers(submit, lambda: sum(client.nthreads().values()) or 1)
     except lost as error:
         raise WorkerError(f"The cluster at {address} failed: {error}") from error
+
+
+def _itself(job: _Task) -> _Task:
+    return job
 
 
 def _on_one_thread(job: Callable[[_Task], _Result], task: _Task) -> _Result:

@@ -1,13 +1,12 @@
 """Refusing a contraction that is too large, before it allocates."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from math import log10, prod
-from pathlib import Path
 
 from cupcap.backends.contraction.arrays import Numbers
 from cupcap.backends.contraction.programs import Loop, Program
 from cupcap.errors import LimitError
+from cupcap.io.memory import free_memory
 
 MAX_FLOPS = 10**13
 MAX_AXES = 64
@@ -93,19 +92,3 @@ def check_exact(programs: Sequence[Program], uses: Sequence[int]) -> None:
                 f"These entries are Python's objects, or integers that may pass 64 bits, and exact arithmetic stops at "
                 f"{limit:,} {unit}, where this needs {amount(needed)}. Give the tensors as floats."
             )
-
-
-def free_memory() -> int:
-    """The least of what the machine, a container and the process's own limits leave."""
-    import psutil
-
-    process = psutil.Process()
-    used, free = process.memory_info(), [psutil.virtual_memory().available]
-    for cap in ("memory.max", "memory/memory.limit_in_bytes"):
-        with suppress(OSError, ValueError):
-            free.append(int(Path("/sys/fs/cgroup", cap).read_text()) - used.rss + getattr(used, "shared", 0))
-    if hasattr(process, "rlimit"):
-        for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
-            if (limit := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
-                free.append(limit - taken)
-    return max(min(free), 0)

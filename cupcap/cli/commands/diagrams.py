@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import islice
+from functools import partial
+from itertools import islice, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +14,7 @@ import cupcap
 from cupcap.cli import options as o
 from cupcap.cli.commands.theorems import rules_in
 from cupcap.cli.input import SentenceInput
-from cupcap.cli.output.diagram_output import DiagramOutput, sketch, terminal_width
+from cupcap.cli.output.diagram_output import DiagramOutput, record_of, sketch, terminal_width
 from cupcap.cli.output.picture_options import PictureOptions
 from cupcap.cli.piped import SHOWN, source_fields
 
@@ -39,28 +40,51 @@ def parse(
 
     Example: cupcap parse "kids play games in parks" --readings 2
     """
+
+    def handle(item: Item, found: list[_Reading]) -> None:
+        for shown, record, diagram in found:
+            sink.deliver(shown, record, None if diagram is None else diagram.draw())
+
+    with sink.collecting(source):
+        wanted = not sink.as_json, sink.is_recorded, sink.is_drawn
+        describe = partial(_readings, setup, target, readings, *wanted)
+        if sink.is_drawn:
+            source.each(lambda item, best: handle(item, describe(item, best)), sink.skip, target)
+        else:
+            source.each(handle, sink.skip, target, prepare=describe)
+
+
+_Reading = tuple[str | None, str | None, "Diagram | None"]
+
+
+def _readings(
+    setup: o.GrammarOptions,
+    target: str | None,
+    most: int,
+    as_text: bool,
+    as_json: bool,
+    as_diagram: bool,
+    item: Item,
+    best: Diagram,
+) -> list[_Reading]:
+    """Give each reading of a sentence in the forms that are wanted."""
     from cupcap.cli.output.sections import grammar, report, section
     from cupcap.grammar.parsing import unused_pins
 
-    def show(item: Item, diagram: Diagram, number: int) -> None:
-        def text() -> str:
-            title = item.text + (f"  (reading {number})" if readings > 1 else "")
+    def described(number: int, diagram: Diagram) -> _Reading:
+        triples, text = cupcap.triples(diagram), None
+        if as_text:
+            title = item.text + (f"  (reading {number})" if most > 1 else "")
             roles = "\n".join(", ".join(word or "–" for word in triple) for triple in triples)
-            return report(title, grammar(diagram, setup.lexicon), section("Subject, verb, object", roles))
+            text = report(title, grammar(diagram, setup.lexicon), section("Subject, verb, object", roles))
+        record = record_of(diagram, text=item.text, triples=triples) if as_json else None
+        return text, record, diagram if as_diagram else None
 
-        triples = cupcap.triples(diagram)
-        sink.add(diagram, text, diagram.draw, text=item.text, triples=triples)
-
-    def handle(item: Item, best: Diagram) -> None:
-        found: Iterable[Diagram] = [best]
-        if readings > 1 and isinstance(item.value, str):
-            pins = {word: types for word, types in (setup.pin or {}).items() if not unused_pins([word], [best])}
-            found = islice(cupcap.parses(item.value, setup.lexicon, target, pins), readings)
-        for number, diagram in enumerate(found, 1):
-            show(item, diagram, number)
-
-    with sink.collecting(source):
-        source.each(handle, sink.skip, target)
+    found: Iterable[Diagram] = [best]
+    if most > 1 and isinstance(item.value, str):
+        pins = {word: types for word, types in (setup.pin or {}).items() if not unused_pins([word], [best])}
+        found = islice(cupcap.parses(item.value, setup.lexicon, target, pins), most)
+    return [*starmap(described, enumerate(found, 1))]
 
 
 def draw(

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from cupcap.cli import options as o
 from cupcap.cli.console import say, say_json, warn_of_guesses
@@ -20,21 +22,23 @@ def explain(
     source: SentenceInput,
     setup: o.Setup,
     separate: o.SeparateOption = None,
+    full: Annotated[bool, Option("--full", help="Show every wiring and every step of the default, too.")] = False,
     theme: o.ThemeOption = "print",
     sink: DiagramOutput,
 ) -> None:
     """Follow a sentence from its words to its vector.
 
-    It gives the types, reduction, steps, normal form, formula, einsum and vector. Two sentences are also compared.
+    It gives the types, wiring, steps, normal form, formula, einsum and vector. Two sentences are also compared, word
+    against word.
 
-    Example: cupcap explain "happy kids play games" -c copy-subject -o sentence.svg
+    Example: cupcap explain "happy kids play games" -o sentence.svg
     """
-    from cupcap.cli.output.explanation import Explanation, comparison
+    from cupcap.cli.output.explanation import Explanation, comparison, contributions
 
     pair: deque[Explanation] = deque(maxlen=2)
 
     def handle(item: Item, diagram: Diagram) -> None:
-        explanation = Explanation(diagram, setup, o.split_words(separate))
+        explanation = Explanation(diagram, setup, o.split_words(separate), full or sink.as_json)
         warn_of_guesses(explanation.guessed)
         record = explanation.record() if sink.as_json else {}
         sink.add(
@@ -50,3 +54,5 @@ def explain(
                 say_json(record)
             else:
                 say("\n" + text)
+            if sink.is_drawn and (table := contributions(*pair)):
+                sink.keep_beside(table.draw(theme=theme), "contributions")

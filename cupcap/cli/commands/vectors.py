@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 
 _ROWS_AT_ONCE, _BYTES_AT_ONCE = 1 << 10, 1 << 24
 
+SchedulerOption = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
+
 
 @dataclass(frozen=True)
 class RowOutput:
@@ -38,35 +42,36 @@ class RowOutput:
         o.check_output(self.output, *self.inputs)
 
 
-def evaluate(source: SentenceInput, setup: o.Setup, sink: RowOutput) -> None:
+def evaluate(source: SentenceInput, setup: o.Setup, sink: RowOutput, scheduler: SchedulerOption = None) -> None:
     """Give a row of numbers for each sentence. One that fails is reported, and its row is NaN.
 
     Example: cupcap eval --input sentences.txt --composition copy-subject -o vectors.npy
     """
-    _give_rows(source, setup, sink, pairs=False)
+    _give_rows(source, setup, sink, scheduler, pairs=False)
 
 
-def similarity(source: SentenceInput, setup: o.Setup, sink: RowOutput) -> None:
+def similarity(source: SentenceInput, setup: o.Setup, sink: RowOutput, scheduler: SchedulerOption = None) -> None:
     """Give the cosine of two sentences. A file has a pair on each line with a tab between, or on each two lines.
 
     Example: cupcap similarity "programme faces difficulty" "project hits problem"
     """
     if source.sentences and len(source.sentences) != 2:
         raise BadParameter(f"similarity takes two sentences, each in quotes, but it was given {len(source.sentences)}.")
-    _give_rows(source, setup, sink, pairs=True)
+    _give_rows(source, setup, sink, scheduler, pairs=True)
 
 
-def _give_rows(source: SentenceInput, setup: o.Setup, sink: RowOutput, pairs: bool) -> None:
+def _give_rows(source: SentenceInput, setup: o.Setup, sink: RowOutput, scheduler: str | None, pairs: bool) -> None:
     """Write a row for each sentence, or each pair, as the model yields them."""
     from cupcap.cli.output.rows import row_writer
 
+    setup.model.scheduler = scheduler
     width, name, label = (2, "similarity", "Pairs") if pairs else (1, "vector", "Sentences")
     guessed: dict[str, None] = {}
     pieces: dict[int, int] = {}
     unwritten, asked = tee(source.items(pairs))
     done = 0
     with row_writer(sink.output, sink.as_json, name) as write, progress(label, _is_quiet(source, sink)) as update:
-        for outcomes in _blocks(_outcomes(asked, setup, pairs, guessed.setdefault, pieces.setdefault)):
+        for outcomes in _blocks(outcomes_of(asked, setup, pairs, guessed.setdefault, pieces.setdefault)):
             items = [*islice(unwritten, width * len(outcomes))]
             for at in sorted(at for at in pieces if at < done * width + len(items)):
                 source.note_pieces(items[at - done * width].line, pieces.pop(at))
@@ -83,7 +88,7 @@ def _give_rows(source: SentenceInput, setup: o.Setup, sink: RowOutput, pairs: bo
     source.finish()
 
 
-def _outcomes(items: Iterator[Item], setup: o.Setup, pairs: bool, *callbacks: Callable[..., object]) -> Iterator[Any]:
+def outcomes_of(items: Iterator[Item], setup: o.Setup, pairs: bool, *callbacks: Callable[..., object]) -> Iterator[Any]:
     """Yield each row or cosine, or its error."""
     values: Iterator[Any] = (item.value for item in items)
     if setup.lexicon is not None:

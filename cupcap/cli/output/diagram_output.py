@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from cupcap.cli.console import INDENT, say, say_json, warn
+from cupcap.cli.console import INDENT, say, warn
 from cupcap.cli.options import JSON_SUFFIXES, JsonOption, check_output, destination
 from cupcap.cli.signatures import InputPaths
 from cupcap.diagrams.diagram import Diagram
@@ -81,29 +81,47 @@ class DiagramOutput:
         """Deliver a result. `more` is added to its JSON, which other commands can read as input."""
         # Whatever can fail comes first, so that a sentence never has both a result and an error.
         shown = text() if text and not self.as_json else None
-        if self.output and not self.write and (picture := drawing()):
+        record = record_of(diagram, **more) if self.is_recorded else None
+        self.deliver(shown, record, drawing() if self.is_drawn else None)
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether results are written as pictures."""
+        return self.output is not None and self.write is None
+
+    def deliver(self, shown: str | None, record: str | None, picture: Drawing | None) -> None:
+        """Deliver a result that is already in the forms that are wanted."""
+        if self.output and picture:
             files = picture.files(self.output)
             self._keep(files.pop(self.output))
             for path, content in files.items():
                 check_output(path, *self.inputs)
                 write_file(path, content)
-        if self.is_recorded:
-            self._record(json.loads(diagram.to_json()) | more)
+        if record is not None:
+            self._record(record)
         if shown is not None:
             say("\n" * bool(self.successes) + shown)
         self.count += 1
         self.successes += 1
 
+    def keep_beside(self, picture: Drawing, name: str) -> None:
+        """Write a picture of several results together, with a name in the place of a number."""
+        assert self.output
+        for path, content in picture.files(self.output.with_stem(f"{self.output.stem}-{name}")).items():
+            check_output(path, *self.inputs)
+            write_file(path, content)
+            warn(f"Note: {path} shows the {name}.")
+
     def skip(self, item: Item, error: CupcapError) -> None:
         """Keep the place of a sentence that failed."""
-        self._record({"line": item.line, "text": item.text, "error": str(error)})
+        self._record(json.dumps({"line": item.line, "text": item.text, "error": str(error)}))
         self.count += 1
 
-    def _record(self, record: dict[str, object]) -> None:
+    def _record(self, record: str) -> None:
         if self.write:
-            self.write(json.dumps(record).encode() + b"\n")
+            self.write(record.encode() + b"\n")
         if self.as_json:
-            say_json(record)
+            print(record)
 
     def _keep(self, content: bytes) -> None:
         # Only a second sentence shows that the pictures need numbers.
@@ -126,12 +144,17 @@ class DiagramOutput:
             warn(f"Note: the pictures are numbered in order, as in {self.output.stem}-1{self.output.suffix}.")
 
 
+def record_of(diagram: Diagram, **more: object) -> str:
+    """Return a diagram's line of JSON, with some more fields."""
+    return json.dumps(json.loads(diagram.to_json()) | more)
+
+
 def terminal_width() -> int | None:
     """The columns of the terminal, if output goes to one."""
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
-def sketch(diagram: Diagram) -> str:
+def sketch(diagram: Diagram, types: bool = True) -> str:
     """Draw a diagram as text for a section of a report, or say why not."""
     from cupcap.render.drawing import text_picture
 
@@ -139,6 +162,6 @@ def sketch(diagram: Diagram) -> str:
     has_terms = isinstance(diagram, Generator) and len(diagram.inside) > 1
     width = terminal_width() or (_WIDTH_OF_TERMS if has_terms else None)
     try:
-        return text_picture(diagram, width and max(width - len(INDENT), 1))
+        return text_picture(diagram, width and max(width - len(INDENT), 1), types=types)
     except LimitError as error:
         return f"(Not drawn. {error})"

@@ -1,6 +1,7 @@
 """Everything that `explain` says of a sentence, and of a pair of them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,21 @@ from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors
 from cupcap.backends.entanglement import separate_tensors
 from cupcap.cli.options import Setup
 from cupcap.cli.output.diagram_output import sketch
+from cupcap.cli.output.overview import overview, plainly
 from cupcap.cli.output.sections import columns, grammar, report, section, step_records
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
 from cupcap.errors import LimitError, TensorError
+from cupcap.grammar.pregroup.order import is_coercion
 from cupcap.render.drawing import Drawing, draw_separation
 from cupcap.rewrite.separation.influence import influence
 from cupcap.rewrite.separation.inner import comparisons
+from cupcap.semantics.comparing.contributions import Contributions
+from cupcap.semantics.composing.expanded import expanders
 from cupcap.semantics.embedding.precision import cosines, no_cosine
 
 _MOST_TERMS_LISTED = 16
+_MOST_WORDS_DERIVED = 40
 
 
 class Explanation:
@@ -32,7 +38,7 @@ class Explanation:
     Then there is no `value`.
     """
 
-    def __init__(self, parsed: Diagram, setup: Setup, names: list[str]) -> None:
+    def __init__(self, parsed: Diagram, setup: Setup, names: list[str], is_full: bool = False) -> None:
         self.parsed, self.setup, self.names = parsed, setup, names
         self.guessed: list[str] = []
         self.residuals: dict[Any, float] = {}
@@ -45,7 +51,10 @@ class Explanation:
             self.expanded = cupcap.separate(parsed, names) if names else parsed
         else:
             self._evaluate()
-        self.derivation = cupcap.derive(self.expanded)
+        is_sentence = all(isinstance(node, Word) or is_coercion(node) for node in parsed.wiring.boxes)
+        self.is_default = is_sentence and not (names or expanders(parsed)) and expanders(self.whole) == {"default"}
+        self.is_brief = self.is_default and not is_full
+        self.derivation = cupcap.derive(plainly(self.expanded) if self.is_brief else self.expanded)
         self.normal = self.derivation.result
         self.formula = _unless_too_long(lambda: cupcap.formula(self.normal))
 
@@ -69,7 +78,15 @@ class Explanation:
 
     def report(self, title: str) -> str:
         """Write it all out."""
-        composition = self.setup.composition or "the model's own composition"
+        if self.is_brief:
+            return report(
+                title,
+                overview(self.parsed, self.derivation),
+                section("Formula and einsum", f"{self.formula}\n{self.plan.einsum}"),
+                section(f"Vector of shape {self.value.shape}", _some_numbers(self.value)),
+                "Add --full for every step, or --composition copy-subject for a model of the 2014 paper.",
+            )
+        composition = self.setup.composition or "the default composition"
         is_expanded, is_normal = self.whole is not self.parsed, self.whole == self.normal
         return report(
             title,
@@ -87,11 +104,10 @@ class Explanation:
         if self.value is None:
             return "For a plan and a vector, name a composition too, such as --composition relational." * self.has_words
         kind = "Vector" if self.value.ndim == 1 else "Tensor"
-        numbers = np.array2string(self.value, precision=4, threshold=12, edgeitems=4)
         hint = "For a model of the 2014 paper, name it, as in --composition copy-subject."
         return report(
             section("Plan", self.plan),
-            section(f"{kind} of shape {self.value.shape}", numbers),
+            section(f"{kind} of shape {self.value.shape}", _some_numbers(self.value)),
             "" if self.setup.composition or self.setup.vectors else hint,
         )
 
@@ -122,10 +138,16 @@ class Explanation:
         return record
 
     def drawing(self, theme: str) -> Drawing | None:
-        """Draw the sentence: with its words' wiring if a composition was named, and before and after any separation."""
+        """Draw the default's derivation, the wiring of a composition that was named, or a separation."""
+        if self.is_default and len(self.parsed.boxes) <= _MOST_WORDS_DERIVED:
+            return cupcap.draw(cupcap.derive(plainly(self.whole)), sentence=self.parsed, theme=theme)
         if self.names:
             return draw_separation(self.whole, names=self.names, theme=theme)
         return cupcap.draw(self.whole if self.setup.composition else self.parsed, theme=theme)
+
+
+def _some_numbers(value: Any) -> str:
+    return np.array2string(value, precision=4, threshold=12, edgeitems=4)
 
 
 def _planned(diagram: Diagram, tensors: Tensors, dims: Dims) -> tuple[Plan, bool]:
@@ -164,7 +186,22 @@ def comparison(a: Explanation, b: Explanation) -> tuple[dict[str, object], str]:
         if np.isnan(cosine):
             raise no_cosine()
         record["cosine"] = round(float(cosine), 6)
-    return record, report(section("Inner product", record["inner"]), section("Cosine", str(record.get("cosine", ""))))
+    if (table := contributions(a, b)) is not None:
+        record["contributions"] = {"rows": table.rows, "columns": table.columns, "values": table.values.tolist()}
+    return record, report(
+        "" if a.is_brief and b.is_brief and table else section("Inner product", record["inner"]),
+        section("Contributions, word against word", table),
+        section("Cosine", str(record.get("cosine", ""))),
+    )
+
+
+def contributions(a: Explanation, b: Explanation) -> Contributions | None:
+    """Return the table of two sentences, if their composition gives each word a share."""
+    if a.names or a.whole is a.parsed or b.whole is b.parsed or a.value is None or b.value is None:
+        return None
+    with suppress(TensorError, LimitError):
+        return a.setup.model.contributions(a.parsed, b.parsed, a.setup.composition)
+    return None
 
 
 def _unless_too_long(write: Callable[[], str]) -> str:

@@ -7,9 +7,10 @@ from math import prod
 import numpy as np
 
 from cupcap.backends.contraction.batching import groups
-from cupcap.backends.contraction.limits import free_memory, memory_text
+from cupcap.backends.contraction.limits import memory_text
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError, LimitError, TensorError
+from cupcap.io.memory import free_memory
 from cupcap.semantics.embedding.groups import HELD, Group, results, split
 from cupcap.semantics.embedding.sorting import Chunk
 from cupcap.semantics.embedding.tensor_cache import LackError

@@ -19,7 +19,7 @@ from cupcap.semantics.embedding.lexicon_shapes import LexiconIndex
 from cupcap.semantics.embedding.phrases import Jobs, Phrases
 from cupcap.semantics.embedding.templates import Template, Templates
 from cupcap.semantics.embedding.tensor_cache import LACKING, LackError
-from cupcap.semantics.sources import Array, Meanings
+from cupcap.semantics.sources import Array, Meanings, lemma_of
 
 # Parsed diagrams take far more memory than their rows, so only this many are held at a time.
 _PARSED = 1024
@@ -98,7 +98,10 @@ class Chunk:
     ) -> Iterable[list[_Member]]:
         """Parse some sentences, and list together those that would share a template."""
         templates, alike = self._templates, defaultdict[Hashable, list[_Member]](list)
-        for row, given, sentence in zip(rows, sentences, _parsed(sentences, lexicon, pin), strict=True):
+        parsed = parsed_texts(sentences, lexicon, pin)
+        if expect := getattr(self._cache.meanings, "expect", None):
+            expect(lemma_of(box) for each in parsed if isinstance(each, Diagram) for box in each.boxes)
+        for row, given, sentence in zip(rows, sentences, parsed, strict=True):
             try:
                 if isinstance(sentence, CupcapError):
                     raise sentence
@@ -197,7 +200,7 @@ def _is_look_up(group: Group) -> TypeGuard[TemplateGroup]:
     return isinstance(group, TemplateGroup) and group.template.is_one_vector
 
 
-def _parsed(sentences: list[Any], lexicon: Lexicon | None, pin: Words | None) -> list[Diagram | CupcapError]:
+def parsed_texts(sentences: list[Any], lexicon: Lexicon | None, pin: Words | None) -> list[Diagram | CupcapError]:
     """Parse the texts among some sentences, in one batch."""
     texts = [text for text in sentences if not isinstance(text, Diagram | CupcapError)]
     diagrams = iter(parse_each(texts, lexicon, pin=pin) if texts else ())

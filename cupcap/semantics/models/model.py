@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain
-from os import PathLike
-from typing import Any
+from itertools import chain, tee
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,13 +22,17 @@ from cupcap.semantics.embedding.binding import Binding
 from cupcap.semantics.embedding.parallel import sort_batches
 from cupcap.semantics.embedding.running import Faults, embed_all, embed_each
 from cupcap.semantics.embedding.similarity import compare, compare_each
-from cupcap.semantics.embedding.sorting import Chunk, Sorter
+from cupcap.semantics.embedding.sorting import Chunk, Sorter, parsed_texts
 from cupcap.semantics.embedding.streams import cut
 from cupcap.semantics.embedding.templates import Templates
 from cupcap.semantics.embedding.tensor_cache import TensorCache
 from cupcap.semantics.models.configured import for_model
 from cupcap.semantics.models.guesses import GuessingData
 from cupcap.semantics.sources import Array, Meanings
+
+if TYPE_CHECKING:
+    from cupcap.semantics.comparing.contributions import Contributions
+    from cupcap.semantics.comparing.nearest import Hit
 
 Sentence = str | Diagram
 Sentences = Sentence | Iterable[Sentence]
@@ -61,6 +65,8 @@ class Model:
 
     workers: int | None = None
     """The most processes to share a long job among. By default one for each core. Set it to 1 to start none."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then do the work in place of this machine's cores."""
 
     def __init__(self, meanings: Meanings) -> None:
         if isinstance(meanings, str | PathLike):
@@ -87,6 +93,34 @@ class Model:
         from cupcap.semantics.models.user_files import UserFiles
 
         return Model(UserFiles(vectors, triples))
+
+    @staticmethod
+    def from_vectors(vectors: Mapping[str, Any] | Any, triples: StrPath | None = None) -> Model:
+        """Make a model of a mapping from words to vectors, or of gensim's `KeyedVectors`. `triples` is a file.
+
+        >>> model = Model.from_vectors({"dog": [1, 2, 0, 1], "chase": [0, 1, 1, 0], "cat": [2, 0, 1, 1]})
+        >>> model.similarity("dogs chase cats", "cats chase dogs") < 0.95
+        True
+        """
+        from cupcap.semantics.models.given_vectors import table_of
+        from cupcap.semantics.models.user_files import UserFiles
+
+        return Model(UserFiles(table_of(vectors), triples))
+
+    @staticmethod
+    def from_encoder(name: StrPath) -> Model:
+        """Make a model of a sentence encoder's vectors for single words, given its name on Hugging Face or its folder.
+
+        It needs the `encoders` extra. A vector is the mean of the last layer over the word's tokens.
+
+        >>> Model.from_encoder("sentence-transformers/all-MiniLM-L6-v2").size  # doctest: +SKIP
+        384
+        """
+        from cupcap.semantics.models.encoded_words import EncodedWords
+
+        if not isinstance(name, str | PathLike):
+            raise CupcapError(f"An encoder is given by its name or its folder, not as a {type(name).__name__}.")
+        return Model(EncodedWords(fspath(name)))
 
     @property
     def size(self) -> int:
@@ -172,6 +206,60 @@ class Model:
         batches = self._chunks(streams, composition, lexicon, pin, on_guess, on_pieces, _CHUNK_OF_STREAM)
         return chain.from_iterable(compare_each(first, second, start) for start, (first, second) in batches)
 
+    def contributions(
+        self,
+        a: Sentence,
+        b: Sentence,
+        composition: Choice | None = None,
+        lexicon: Words | None = None,
+        pin: Words | None = None,
+    ) -> Contributions:
+        """Say why two sentences are alike: a table of word against word, which adds up to their cosine.
+
+        >>> model, pair = Model.load(), ("the chef slices an onion", "a cook chops garlic")
+        >>> abs(model.contributions(*pair).cosine - model.similarity(*pair)) < 1e-5
+        True
+        """
+        from cupcap.semantics.comparing.contributions import Contributions, shares_of
+
+        if not (isinstance(a, Sentence) and isinstance(b, Sentence)):
+            raise CupcapError("contributions compares one sentence with one other, each a text or a diagram.")
+        # This refuses whatever has no cosine, in the usual words.
+        self.similarity(a, b, composition, lexicon, pin)
+        parsed: Any = parsed_texts([a, b], None if lexicon is None else Lexicon.of(lexicon), pin)
+        expanded = [self.expand(sentence, composition) for sentence in parsed]
+        return Contributions.between(*[shares_of(side, self.tensors(side), self.size) for side in expanded])
+
+    def search(
+        self,
+        query: Sentence,
+        sentences: Iterable[Sentence] | Array,
+        k: int = 10,
+        composition: Choice | None = None,
+        lexicon: Words | None = None,
+        pin: Words | None = None,
+    ) -> list[Hit]:
+        """Return the `k` sentences that are nearest to a query, each with its cosine, the nearest first.
+
+        `sentences` may be a stream of any length, in which blank texts are passed over. Or it may be an array of the
+        rows that `embed` gave, and each sentence is then the number of its row.
+
+        >>> texts = ["a man plays the guitar", "the stock market fell", "a dog runs in the park"]
+        >>> [sentence for sentence, cosine in Model.load().search("a puppy is running", texts, k=1)]
+        ['a dog runs in the park']
+        """
+        from cupcap.semantics.comparing.nearest import Nearest, with_rows
+
+        if not isinstance(query, Sentence) or isinstance(sentences, Sentence | PathLike):
+            raise CupcapError("search takes one query, and then a list of sentences, an open file or an array of rows.")
+        nearest = Nearest(self.embed(query, composition, lexicon, pin), k)
+        if isinstance(sentences, np.ndarray) and sentences.dtype.kind in "fiu":
+            nearest.add_array(sentences)
+        else:
+            listed, asked = tee(_stream(sentences))
+            nearest.add_each(with_rows(listed, self.embed_each(asked, composition, lexicon, pin)))
+        return nearest.hits
+
     def expand(self, diagram: Diagram, composition: Choice | None = None) -> Diagram:
         """Return the diagram whose value is a parsed sentence's row."""
         require_diagrams("expand", diagram)
@@ -225,12 +313,18 @@ class Model:
         if lexicon is not None and pin:
             lexicon, pin = lexicon.pinned(pin), None
         size = most if lexicon is not None and self._sorter(composition).templates.apply else _CHUNK
-        batches = sort_batches(partial(self._sort, composition, lexicon, pin), cut(streams, size), self.workers)
+        batches = sort_batches(
+            partial(self._sort, composition, lexicon, pin), cut(streams, size), self.workers, self.scheduler
+        )
         return _reported(batches, on_guess, on_pieces)
 
     def __reduce__(self) -> tuple[type[Model], tuple[Meanings], dict[str, object]]:
         # Another process, or a copy, gets the data without the caches and their lock.
         return type(self), (self.meanings,), {"workers": self.workers}
+
+    def __sklearn_clone__(self) -> Model:
+        # Nothing that is fitted changes a model, so the copies in a grid search share it, and what it has read.
+        return self
 
     def __repr__(self) -> str:
         return f"<Model of size {self.size}>"

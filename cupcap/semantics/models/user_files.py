@@ -11,7 +11,7 @@ from cupcap.diagrams.generators import Box
 from cupcap.errors import FileError
 from cupcap.io.files import StrPath
 from cupcap.io.tables import Row, is_grouped, is_number, number, plain, read_table
-from cupcap.semantics.models.vector_files import read_vectors
+from cupcap.semantics.models.vector_files import Vectors, read_vectors
 from cupcap.semantics.sources import Array, Triples, spellings
 
 _COLUMNS = {
@@ -94,13 +94,14 @@ class _Rows(dict[str, int]):
 
 
 class UserFiles:
-    """The `Meanings` of `Model.from_files`. It guesses nothing."""
+    """The `Meanings` of `Model.from_files` and `Model.from_vectors`. It guesses nothing."""
 
-    def __init__(self, vectors: StrPath, triples: StrPath | None) -> None:
+    def __init__(self, vectors: StrPath | Vectors, triples: StrPath | None) -> None:
         for path in (vectors,) if triples is None else (vectors, triples):
-            if not isinstance(path, str | PathLike):
-                raise FileError(f"The vectors and the triples are paths of files, not a {type(path).__name__}.")
-        self.words, self.vectors = read_vectors(vectors)
+            if not isinstance(path, str | PathLike | Vectors):
+                advice = " For vectors in memory, use Model.from_vectors." if path is vectors else ""
+                raise FileError(f"The vectors and the triples are paths of files, not a {type(path).__name__}.{advice}")
+        self.words, self.vectors = vectors if isinstance(vectors, Vectors) else read_vectors(vectors)
         self.size: int = self.vectors.shape[1]
         self.verbs: dict[str, array[float]] = {}
         rows = _Rows(self.words)
@@ -111,8 +112,9 @@ class UserFiles:
                 self.verbs[verb].extend((rows[subject], rows[noun], count))
         if rows and max(rows.values()) < 0:
             some = ", ".join(f'"{noun}"' for noun in islice(filter(None, rows), 3))
+            where = "" if isinstance(vectors, Vectors) else f" in {vectors}"
             raise FileError(
-                f"No subject or object in {triples} has a vector in {vectors}. They include {some}. "
+                f"No subject or object in {triples} has a vector{where}. They include {some}. "
                 "Check that the files are not swapped, and that they spell their words alike."
             )
 

@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from cupcap import SOURCES, CupcapError, Model, Source, expand, parse
+from cupcap.io import long_jobs
 from cupcap.semantics.embedding import parallel
 from cupcap.semantics.models import model as models
 
@@ -15,9 +16,9 @@ TEXTS = [*TEXTS, "Owls hoot. Frogs croak."] * 13
 @pytest.fixture
 def model(monkeypatch):
     """A model for which every job is long."""
-    for name in ("SECONDS_ALONE", "SECONDS_AHEAD", "LEAST_SECONDS"):
-        monkeypatch.setattr(parallel, name, 0)
-    monkeypatch.setattr(parallel, "free_memory", lambda: 1 << 40)
+    for module, name in (long_jobs, "SECONDS_ALONE"), (long_jobs, "SECONDS_AHEAD"), (parallel, "LEAST_SECONDS"):
+        monkeypatch.setattr(module, name, 0)
+    monkeypatch.setattr(long_jobs, "free_memory", lambda: 1 << 40)
     monkeypatch.setattr(models, "_CHUNK", 32)
     model = Model.load()
     model.workers = 2

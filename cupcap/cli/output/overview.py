@@ -1,0 +1,67 @@
+"""A sentence under the default composition, on one screen and in plain names."""
+
+from collections import Counter
+
+import cupcap
+from cupcap.cli.output.diagram_output import sketch
+from cupcap.cli.output.sections import report, section
+from cupcap.diagrams.assembly import Part
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator, Spider, Word
+from cupcap.diagrams.traversal import substitute
+from cupcap.diagrams.types import UNIT, Ty
+from cupcap.rewrite.derivation import Derivation
+from cupcap.semantics.composing import default
+
+_MARKS = {default.HEAD: "°", default.SLOTS["subject"]: "ˢ", default.SLOTS["object"]: "ᵒ"}
+
+
+def plainly(expanded: Diagram) -> Diagram:
+    """Name a word's factors by marks in place of roles."""
+
+    def renamed(node: Generator) -> Box | None:
+        return (
+            node.replace(name=node.stem + _MARKS.get(node.role or "", ""), role=None) if isinstance(node, Box) else None
+        )
+
+    return substitute(expanded, renamed)
+
+
+def overview(parsed: Diagram, derivation: Derivation) -> str:
+    """Give the types, one word's wiring, the steps and the normal form of a derivation that is named `plainly`."""
+    types = "   ".join(f"{box.name}: {box.cod}" for box in parsed.boxes if isinstance(box, Word))
+    normal = Diagram.from_net(derivation.result.net._replace(origins=[]))
+    return report(
+        section("Types", f"{types}\n{sketch(parsed)}"),
+        _wiring(parsed),
+        section("Steps", _steps(derivation)),
+        section("Normal form", f"{sketch(normal, types=False)}\n{_legend(normal)}".rstrip()),
+    )
+
+
+def _wiring(parsed: Diagram) -> str:
+    """Draw the simplest word that adds one phrase to another, with its arguments as inputs."""
+    wired = [(word, default.wiring(word)) for word in parsed.boxes if isinstance(word, Word)]
+    linking = [(word, image) for word, image in wired if image and any(box.dom for box in image.boxes)]
+    if not linking:
+        return ""
+    word, image = min(linking, key=lambda pair: len(pair[1].cod) + len(pair[1].boxes))
+    strands = image.cod
+    ins, outs = ([at for at, wire in enumerate(strands) if wire.z % 2 == odd] for odd in (1, 0))
+    parts: list[Part] = [(plainly(image), [], range(len(strands)))]
+    parts += [(Spider.between(strands[at] @ strands[at].base, UNIT), [at, ~at], []) for at in ins]
+    bent = Diagram.wired(Ty.join(strands[at].base for at in ins[::-1]), [~at for at in ins[::-1]], parts, outs)
+    note = "The wire k₃ carries a phrase, in each coordinate of n. A link adds one phrase to another."
+    return section(f'Wiring of "{word.name}"', f"{sketch(cupcap.normalize(bent))}\n{note}")
+
+
+def _steps(derivation: Derivation) -> str:
+    counts, places = Counter(step.rule for step in derivation), {step.rule: step.place for step in [*derivation][::-1]}
+    return "\n".join(f"{count} × {rule}, such as {places[rule]}" for rule, count in counts.items())
+
+
+def _legend(normal: Diagram) -> str:
+    marked = [[box.name for box in normal.boxes if box.name.endswith(marks)] for marks in (("°",), ("ˢ", "ᵒ"))]
+    if not all(marked):
+        return ""
+    return f"{marked[1][0]} weighs an argument by how well its noun, as in {marked[0][0]}, suits the verb."

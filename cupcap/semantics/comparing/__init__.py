@@ -1,0 +1,1 @@
+"""Comparing sentences: why two are alike, and which of many are nearest to one."""
