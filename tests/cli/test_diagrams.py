@@ -9,7 +9,7 @@ from tests.oracle import n
 
 
 def test_explain_needs_nothing_but_the_install(run):
-    status, out, err = run("explain", "happy kids play games", "-o", "sentence.svg")
+    status, out, err = run("explain", "happy kids play games", "--full", "-o", "sentence.svg")
     assert (status, err) == (0, "")
     for part in ("n.r @ s @ n.l", "Reduction", "Normal form", "Formula", "einsum", "path", "flops", "Vector"):
         assert part in out

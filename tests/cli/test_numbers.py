@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from cupcap.io import long_jobs
 from cupcap.semantics.embedding import parallel
 
 CHASES = {"dogs chase cats": [5, 20], "cats chase dogs": [8, 8]}
@@ -62,7 +63,7 @@ def test_the_file_widens_for_a_row_past_float32(run, files):
 
 def test_workers_give_the_same_rows_in_order(run, files, monkeypatch):
     for name in ("SECONDS_ALONE", "SECONDS_AHEAD", "LEAST_SECONDS"):
-        monkeypatch.setattr(parallel, name, 0)
+        monkeypatch.setattr(parallel if name == "LEAST_SECONDS" else long_jobs, name, 0)
     monkeypatch.setattr("cupcap.semantics.models.model._CHUNK_OF_STREAM", 320)
     status, _, err = run("eval", *files, "-o", "out.npy", stdin="\n".join([*CHASES] * 601 + ["owls"]))
     assert status == 1 and "line 1203" in err and "no vector" in err

@@ -99,7 +99,7 @@ def _by_slice(step: Lanes, numbers: Numbers, guests: list[Array], host: Column) 
     hosts, lanes = numbers.cast(host.table[used]).reshape(-1, *step.shape), step.shape[-1]
     guests = [guest.reshape(-1, step.shape[axis], lanes) for guest, axis in zip(guests, step.axes, strict=True)]
     kept = [axis for axis in range(len(step.shape) - 1) if axis not in step.axes]
-    result = np.zeros((len(index), *[step.shape[axis] for axis in kept], lanes), numbers.dtype)
+    result: Array = np.zeros((len(index), *[step.shape[axis] for axis in kept], lanes), numbers.dtype)
     places = np.argwhere((hosts != 0).any(axis=(0, -1))).tolist()
     height = max(1, _CACHED // lanes)
     for rows in (slice(start, start + height) for start in range(0, len(index), height)):

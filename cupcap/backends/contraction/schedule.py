@@ -174,7 +174,7 @@ _next_kind = count().__next__
 
 
 @lru_cache(maxsize=1 << 14)
-def _kind(recipe: Hashable) -> int:
+def _kind(*recipe: Any) -> int:
     return _next_kind()
 
 
@@ -192,7 +192,7 @@ def _tape(program: Program) -> _Tape:
             step, depth = program.steps[register - first], depths[register]
             for operand in step.operands:
                 depths[operand] = max(depths[operand], depth + 1)
-            kind = _kind((type(step), *[tuple(field) if type(field) is list else field for field in step[1:]]))
+            kind = _kind(type(step), *[tuple(field) if type(field) is list else field for field in step[1:]])
             rows.append([kind, step.size, depth, *(*step.operands, *_LACKING)[: len(_LACKING)]])
         entries = min(sum([step.size for step in program.steps]) + gathered(program, _SMALL), _HUGE)
         steps = np.array(rows[::-1] if entries < _HUGE else [], np.intp)

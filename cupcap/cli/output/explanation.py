@@ -81,7 +81,7 @@ class Explanation:
         if self.is_brief:
             return report(
                 title,
-                overview(self.parsed, self.derivation),
+                overview(self.parsed, self.setup.lexicon, self.derivation),
                 section("Formula and einsum", f"{self.formula}\n{self.plan.einsum}"),
                 section(f"Vector of shape {self.value.shape}", _some_numbers(self.value)),
                 "Add --full for every step, or --composition copy-subject for a model of the 2014 paper.",

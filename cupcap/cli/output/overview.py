@@ -10,6 +10,8 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Generator, Spider, Word
 from cupcap.diagrams.traversal import substitute
 from cupcap.diagrams.types import UNIT, Ty
+from cupcap.grammar.pregroup.lexicon import Lexicon
+from cupcap.grammar.pregroup.reduction_steps import reduction_steps
 from cupcap.rewrite.derivation import Derivation
 from cupcap.semantics.composing import default
 
@@ -27,12 +29,14 @@ def plainly(expanded: Diagram) -> Diagram:
     return substitute(expanded, renamed)
 
 
-def overview(parsed: Diagram, derivation: Derivation) -> str:
+def overview(parsed: Diagram, lexicon: Lexicon | None, derivation: Derivation) -> str:
     """Give the types, one word's wiring, the steps and the normal form of a derivation that is named `plainly`."""
     types = "   ".join(f"{box.name}: {box.cod}" for box in parsed.boxes if isinstance(box, Word))
+    steps = reduction_steps(parsed, lexicon)
+    reduction = [f"Reduction: {steps[0]} ≤ {steps[-1][2:]}"] if len(steps) > 1 else []
     normal = Diagram.from_net(derivation.result.net._replace(origins=[]))
     return report(
-        section("Types", f"{types}\n{sketch(parsed)}"),
+        section("Types", "\n".join([types, sketch(parsed), *reduction])),
         _wiring(parsed),
         section("Steps", _steps(derivation)),
         section("Normal form", f"{sketch(normal, types=False)}\n{_legend(normal)}".rstrip()),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +40,7 @@ class Nearest:
     """The `k` nearest so far. Of equals the earlier comes first, and a row of zeros or NaN is near to nothing."""
 
     def __init__(self, query: Array, k: int) -> None:
-        if not isinstance(k, Integral) or k < 1:
+        if not isinstance(k, int | np.integer) or k < 1:
             raise CupcapError(f"k is how many sentences to find, at least 1, not {k!r}.")
         if not query.any():
             raise TensorError("The query's vector is zero, so no sentence is near to it.")

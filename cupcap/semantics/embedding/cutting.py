@@ -7,7 +7,6 @@
 """
 
 from collections import defaultdict
-from itertools import count
 from typing import NamedTuple
 
 from cupcap.diagrams.hypergraph import Hypergraph
@@ -18,8 +17,8 @@ class CutPhrase(NamedTuple):
 
     boxes: list[int]
     inner: list[int]
-    wires: tuple[tuple[int, ...], ...]
-    """The wires of each box, then the one of each inner phrase in a row, and last the outputs, numbered afresh."""
+    wires: tuple[int, ...]
+    """The wires of the boxes' legs, then of the outputs, and then of the inner phrases, numbered afresh."""
 
 
 def cut(shape: Hypergraph) -> list[CutPhrase] | None:
@@ -61,10 +60,10 @@ def cut(shape: Hypergraph) -> list[CutPhrase] | None:
     for top in reversed(order):
         if tops[top] == top:
             boxes, outputs = members[top], legs[root] if top == root else (above[top],)
-            own = [legs[box] for box in boxes]
-            inner = [wire for wires in ([*own, outputs] if top == root else own) for wire in wires if wire in hanging]
-            number = defaultdict[int, int](count().__next__).__getitem__
-            wires = tuple([tuple(map(number, wires)) for wires in (*own, inner, outputs)])
+            ours = [wire for box in boxes for wire in legs[box]]
+            ours += outputs
+            inner = [wire for wire in ours if wire in hanging]
+            wires = tuple(map(ours.index, ours + inner))
             phrases.append(CutPhrase(boxes, [*map(hanging.pop, inner)], wires))
             hanging[above[top]] = len(phrases) - 1
     return phrases

@@ -6,6 +6,7 @@ product, and each factor is worked out by a job, unless it is a tensor that is a
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from cupcap.backends.contraction.compiler import program_for
@@ -13,7 +14,7 @@ from cupcap.backends.contraction.programs import Program
 from cupcap.backends.contraction.skeletons import FilledSkeleton, Skeleton, form_of
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Word
+from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.hypergraph import Hypergraph, connect
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError
@@ -75,7 +76,7 @@ class Phrases:
 
     def jobs(self, sentence: Diagram, entries: Sequence[int]) -> Jobs | None:
         """Return the jobs of a sentence whose boxes have these entries, unless it has to be planned as a whole."""
-        if not self._apply or (phrases := cut(sentence.wiring.shape)) is None:
+        if not (self._apply and sentence.cod) or (phrases := cut(sentence.wiring.shape)) is None:
             return None
         kinds = self._templates.kinds(entries)
         programs: list[Program] = []
@@ -85,7 +86,7 @@ class Phrases:
         for phrase in phrases:
             boxes, inner, wires = phrase
             whole = sentence.cod if phrase is phrases[-1] else None
-            key = wires, whole, *[kinds[box] for box in boxes], *[values[at] for at in inner]
+            key = wires, whole, len(boxes), *map(kinds.__getitem__, boxes), *map(values.__getitem__, inner)
             template = self._known.get(key, _NEW)
             if template is _NEW:
                 template = self._add(key, sentence, entries, phrase, values, whole)
@@ -125,7 +126,8 @@ class Phrases:
     def _template(
         self, words: list[Any], entries: list[Any], inner: list[_Value], wires: Any, whole: Ty | None
     ) -> _PhraseTemplate | None:
-        *legs, hanging, outputs = wires
+        stops = [*accumulate([*(word.n_in + word.n_out for word in words), len(whole) if whole else 1], initial=0)]
+        *legs, outputs, hanging = (wires[start:stop] for start, stop in pairwise([*stops, len(wires)]))
         given = {
             label: wire
             for word, own in zip(words, legs, strict=True)
@@ -164,7 +166,7 @@ class Phrases:
         jobs = [(program, [numbers[leaf] for leaf in leaves]) for _, program, leaves in factors]
         return _PhraseTemplate(self._numbers[value], own, jobs)
 
-    def _sources(self, form: FilledSkeleton, slots: Any, stand_ins: list[Word]) -> tuple[list[Input], list[int]] | None:
+    def _sources(self, form: FilledSkeleton, slots: Any, stand_ins: list[Box]) -> tuple[list[Input], list[int]] | None:
         """Return a phrase's slots, and the number of each leaf's input, unless some leaf is no tensor of the model."""
         own: list[Input] = []
         numbers = []

@@ -7,7 +7,7 @@ with the same cups between the same kinds share a template: their expansion, wit
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, lru_cache, reduce
 from operator import attrgetter, matmul
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cupcap.backends.contraction.plan import Plan
 from cupcap.diagrams.diagram import Diagram
@@ -234,7 +234,8 @@ def _outlined(image: Diagram) -> tuple[list[Box], Hashable]:
     seen: dict[int, Hashable] = {}
 
     def of_node(node: Generator) -> Hashable:
-        if (outline := seen.get(id(node))) is None:
+        outline: Any = seen.get(id(node))
+        if outline is None:
             if is_plain(node):
                 # Whatever is more than a name and a type is rare, and is left to the box's own key.
                 is_usual = node.undaggered is node and not node.sides
@@ -246,7 +247,7 @@ def _outlined(image: Diagram) -> tuple[list[Box], Hashable]:
             else:
                 return node.key
             seen[id(node)] = outline
-        return outline
+        return seen[id(node)]
 
     def of_diagram(part: Diagram) -> Hashable:
         if isinstance(part, Generator):

@@ -135,7 +135,11 @@ class TensorModule(WordTables):
 
     def _settings(self) -> dict[str, Any]:
         ansatz = None if callable(self._ansatz) else self._ansatz
-        settings = {"dims": self._sizes.default or self._sizes.known, "ansatz": ansatz, "max_order": self._max_order}
+        settings: dict[str, Any] = {
+            "dims": self._sizes.default or self._sizes.known,
+            "ansatz": ansatz,
+            "max_order": self._max_order,
+        }
         if self._model is not None:
             name = canonical(self._composition) if isinstance(self._composition, str | None) else None
             settings["model"] = {"composition": name, "sample": self._sample}
@@ -144,7 +148,7 @@ class TensorModule(WordTables):
     def _adopt(self, header: dict[str, Any]) -> None:
         super()._adopt(header)
         for name in _CACHES:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _image(self, diagram: Diagram) -> Diagram:
         diagram = self._straightened(diagram)
@@ -228,10 +232,10 @@ class TensorModule(WordTables):
         image = self._image(diagram)
         if isinstance(self._sizes, _SizesOfVersion1):
             image = Functor(_unranked)(image)
-        tensors: dict[Box, Array] = {}
+        tensors: dict[Any, Any] = {}
         for box in [box.undaggered for box in image.boxes if box.kind == "box" and box.data is None]:
             tensor = self._stack(self._looked_up([self._entry(box)]))[0]
-            array = tensor.to(torch.promote_types(tensor.dtype, torch.float32)).numpy(force=True)
+            array: Any = tensor.to(torch.promote_types(tensor.dtype, torch.float32)).numpy(force=True)
             if not np.array_equal(tensors.setdefault(box, array), array, equal_nan=True):
                 raise TensorError(
                     f'"{box.name}" has two lemmas here, and so two tensors. Give one of them another name.'
