@@ -71,9 +71,9 @@ from .rewrite.distribution import distribute as distribute
 from .rewrite.equality.canonical import canonical as canonical
 from .rewrite.equality.equivalence import equivalent as equivalent
 from .rewrite.normalize import normalize as normalize
+from .rewrite.proofs.best_first import SearchProgress as SearchProgress
 from .rewrite.proofs.proof import Proof as Proof
 from .rewrite.proofs.proving import prove as prove
-from .rewrite.proofs.search import Progress as Progress
 from .rewrite.rules.repetition import Each as Each
 from .rewrite.rules.rule import Rule as Rule
 from .rewrite.separation.influence import influence as influence

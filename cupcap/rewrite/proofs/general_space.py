@@ -12,8 +12,8 @@ from cupcap.errors import LimitError
 from cupcap.rewrite.equality.canonical import canonical
 from cupcap.rewrite.node_labels import label_of, sort_of
 from cupcap.rewrite.normalize import normalize
+from cupcap.rewrite.proofs.best_first import Allowance, Edge, Link
 from cupcap.rewrite.proofs.justification import result_at, use_at
-from cupcap.rewrite.proofs.search import Allowance, Edge, Link
 from cupcap.rewrite.rules.repetition import Each
 from cupcap.rewrite.rules.rule import Match, Rule, tidy_copy
 from cupcap.rewrite.stepwise.editable import EditableGraph
@@ -24,7 +24,7 @@ LOOSE_COST = 3
 _STATE_BYTES, _NODE_BYTES = 3000, 600
 
 
-class _Move(NamedTuple):
+class _RuleMove(NamedTuple):
     rule: Rule
     needs: frozenset[Hashable]
     is_thorough: bool
@@ -36,7 +36,7 @@ class GeneralSpace:
     def __init__(self, a: Diagram, b: Diagram, rules: list[Rule], allowance: Allowance) -> None:
         self.allowance = allowance
         ways = [way for rule in rules for way in (rule, rule.reverse())]
-        self.moves = [_Move(way, _sorts(way.lhs), False) for way in ways]
+        self.moves = [_RuleMove(way, _sorts(way.lhs), False) for way in ways]
         self.moves += [move._replace(is_thorough=True) for move in self.moves]
         self.forward = [move for move in range(0, len(ways), 2) if ways[move].lhs.wiring.boxes]
         self.costs = [_cost(rule) + THOROUGH_COST * is_thorough for rule, _, is_thorough in self.moves]
@@ -64,7 +64,7 @@ class GeneralSpace:
             except LimitError:
                 self.is_complete = False
 
-    def _matches(self, state: Hashable, move: _Move) -> Iterator[Match]:
+    def _matches(self, state: Hashable, move: _RuleMove) -> Iterator[Match]:
         """The likeliest matches are one for each set of nodes, with no phase split and nothing upside down."""
         diagram, top, sorts = self._open(state)
         if not (move.needs <= sorts or move.rule.repeats):

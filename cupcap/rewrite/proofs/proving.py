@@ -10,11 +10,11 @@ from typing import NamedTuple
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import DiagramError, NoProof
 from cupcap.rewrite.equality.equivalence import equivalent
+from cupcap.rewrite.proofs.best_first import Allowance, Link, Search, SearchProgress, SearchSpace, Spent
 from cupcap.rewrite.proofs.checker import fault
 from cupcap.rewrite.proofs.convex.convex_space import convex_space
 from cupcap.rewrite.proofs.general_space import GeneralSpace
 from cupcap.rewrite.proofs.proof import Proof
-from cupcap.rewrite.proofs.search import Allowance, Link, Progress, Search, Space, Spent
 from cupcap.rewrite.proofs.stated_step import StatedStep
 from cupcap.rewrite.rules.near_misses import warn_of_roles
 from cupcap.rewrite.rules.rule import Rule, require_rules
@@ -25,7 +25,7 @@ MEGABYTES = 500
 class _Entrant(NamedTuple):
     """A search that is yet to start: what a step costs it, in boxes, and when and how seldom its turn comes."""
 
-    space: Callable[[], Space]
+    space: Callable[[], SearchSpace]
     step_cost: float
     first_turn: float
     stride: int
@@ -37,7 +37,7 @@ def prove(
     rules: Iterable[Rule] | None = None,
     seconds: float = 10,
     *,
-    progress: Callable[[Progress], object] | None = None,
+    progress: Callable[[SearchProgress], object] | None = None,
     megabytes: float = MEGABYTES,
 ) -> Proof:
     """Find a checked `Proof` that `a` equals `b`, using the rules either way, or raise `NoProof`.

@@ -21,7 +21,7 @@ from cupcap.rewrite.theories.verdicts import Stuck, Verdict, WrittenStep, chain_
 MAX_CHOICES = 100
 """How many of the ways to fill a run of holes are followed up."""
 
-SearchProgress = Callable[[str, int], object]
+Watcher = Callable[[str, int], object]
 """Is told the name of a theorem, and how many diagrams the search for its proof has seen."""
 
 
@@ -62,7 +62,7 @@ class Attempt:
     """
 
     def __init__(
-        self, theorem: Theorem, book: Rulebook, seconds: float | None = None, progress: SearchProgress | None = None
+        self, theorem: Theorem, book: Rulebook, seconds: float | None = None, progress: Watcher | None = None
     ) -> None:
         self.theorem, self.book, self.seconds, self.progress = theorem, book, seconds, progress
         self.has_filled, self.line = False, theorem.line

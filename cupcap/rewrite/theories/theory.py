@@ -15,7 +15,7 @@ from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.rules.rule import Rule
 from cupcap.rewrite.rules.rule_files import BEFORE_COMMENT, read_term, read_text
 from cupcap.rewrite.rules.syntax import blamed
-from cupcap.rewrite.theories.attempts import Attempt, SearchProgress
+from cupcap.rewrite.theories.attempts import Attempt, Watcher
 from cupcap.rewrite.theories.chyp_files import read_chyp_file, read_chyp_term
 from cupcap.rewrite.theories.claims import Axiom, Theorem
 from cupcap.rewrite.theories.presentation import SHIPPED, Presentation, is_chyp
@@ -118,7 +118,7 @@ class Theory:
     def prove(
         self,
         seconds: float = 10,
-        progress: SearchProgress | None = None,
+        progress: Watcher | None = None,
         report: Callable[[Verdict], object] | None = None,
     ) -> list[Verdict]:
         """Check, and search for missing steps for up to `seconds` a theorem. A wrong step stays wrong.
@@ -188,7 +188,7 @@ class Theory:
         statements: list[Axiom],
         book: Rulebook,
         seconds: float | None = None,
-        progress: SearchProgress | None = None,
+        progress: Watcher | None = None,
     ) -> Iterator[tuple[Theorem, Verdict]]:
         """Go through the statements in order. No search fills in an imported theorem, whose file stays as it is."""
         for statement in statements:

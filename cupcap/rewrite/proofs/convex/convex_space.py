@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
+from cupcap.rewrite.proofs.best_first import Allowance, Edge, Link
 from cupcap.rewrite.proofs.convex.alphabet import Alphabet
-from cupcap.rewrite.proofs.convex.explanation import Explanation
 from cupcap.rewrite.proofs.convex.list_matching import PortPattern, contexts, joins_of
 from cupcap.rewrite.proofs.convex.port_graphs import BOUNDARY, HOLE, INS, Code, PortGraph, many_side
 from cupcap.rewrite.proofs.convex.spider_boxes import spider_laws
 from cupcap.rewrite.proofs.convex.structure import Structure, Way
-from cupcap.rewrite.proofs.search import Allowance, Edge, Link
+from cupcap.rewrite.proofs.convex.unflattening import Unflattening
 from cupcap.rewrite.rules.rule import Rule
 
 MAX_VARIANTS = 16
@@ -129,7 +129,7 @@ class ConvexSpace:
 
     def explain(self, path: list[Edge]) -> list[Link]:
         """Find each edge's match again, and fill in the steps that flattening stood for."""
-        explanation = Explanation(self.structure, self.dom, self.allowance)
+        explanation = Unflattening(self.structure, self.dom, self.allowance)
         for source, move, target, _ in path:
             variant = self.variants[move]
             found = contexts(variant.pattern, self._open(source)[0], self.allowance.tick)

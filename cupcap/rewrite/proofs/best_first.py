@@ -19,10 +19,10 @@ _WAITING_BYTES = 1200
 _REPORT_EVERY = 0.1
 
 
-class Progress(NamedTuple):
+class SearchProgress(NamedTuple):
     """How far a search has come.
 
-    >>> Progress(diagrams=1200, seconds=0.1).diagrams
+    >>> SearchProgress(diagrams=1200, seconds=0.1).diagrams
     1200
     """
 
@@ -37,7 +37,7 @@ class Spent(Exception):
 class Allowance:
     """The time and the memory that are left. Whatever may take long ticks."""
 
-    def __init__(self, seconds: float, megabytes: float, progress: Callable[[Progress], object] | None) -> None:
+    def __init__(self, seconds: float, megabytes: float, progress: Callable[[SearchProgress], object] | None) -> None:
         self.started = self._reported = monotonic()
         self.deadline, self.bytes, self._progress = self.started + seconds, megabytes * 1e6, progress
         self.diagrams = 0
@@ -48,7 +48,7 @@ class Allowance:
         now = monotonic()
         if self._progress and now >= self._reported:
             self._reported = now + _REPORT_EVERY
-            self._progress(Progress(self.diagrams, now - self.started))
+            self._progress(SearchProgress(self.diagrams, now - self.started))
         if now > self.deadline or self.bytes < 0:
             raise Spent
 
@@ -69,7 +69,7 @@ class Edge(NamedTuple):
     is_against: bool
 
 
-class Space(Protocol):
+class SearchSpace(Protocol):
     """Diagrams as states, which are equal for equal diagrams, and rules as numbered moves."""
 
     ends: tuple[Hashable, Hashable]
@@ -99,7 +99,7 @@ class Space(Protocol):
 class Search:
     """Two trees of states, which grow until they meet or one has all that there are."""
 
-    def __init__(self, space: Space, allowance: Allowance, step_cost: float) -> None:
+    def __init__(self, space: SearchSpace, allowance: Allowance, step_cost: float) -> None:
         """A diagram that is smaller by `step_cost` boxes is explored though it lies one step further off."""
         self.space, self.allowance, self.step_cost = space, allowance, step_cost
         self.trees: list[dict[Hashable, tuple[Hashable, int] | None]] = [{end: None} for end in space.ends]

@@ -5,10 +5,10 @@ from itertools import islice, pairwise
 
 from cupcap.diagrams.types import Ty
 from cupcap.rewrite.derivation import Use
+from cupcap.rewrite.proofs.best_first import Allowance, Link
 from cupcap.rewrite.proofs.convex.list_matching import contexts, joins_of
 from cupcap.rewrite.proofs.convex.port_graphs import Code, PortGraph
 from cupcap.rewrite.proofs.convex.structure import Structure, Way
-from cupcap.rewrite.proofs.search import Allowance, Link
 from cupcap.rewrite.rules.rule import hole
 
 # Short cuts are looked for until codes of this many numbers in all have been written.
@@ -16,7 +16,7 @@ _SHORT_CUTS = 100_000
 _NODE_BYTES = 100
 
 
-class Explanation:
+class Unflattening:
     """Diagrams, joined by steps. Two that flatten alike come to be joined, since both are led to one normal form."""
 
     def __init__(self, structure: Structure, dom: Ty, allowance: Allowance) -> None:
