@@ -18,7 +18,10 @@ _LEVEL, _SLANT, _BORDER, _OUTLINE, _SOLID, _LABEL = 12, 300, 10, 400, 2000, 10**
 _ROW, _EMPTY, _OVERFULL = 400, 150, 10_000
 # One place in this many points is considered for a cut.
 _GRAIN = 4
+# If more wires than this only pass through a row, they skip it, and their numbers say where they come back.
+_MOST_PASSING = 4
 
+_WIRES = ("", "closed", "link")
 _Curve = tuple[Point, Point, Point, Point]
 
 
@@ -32,7 +35,7 @@ class _Piece(NamedTuple):
 
 def folded(picture: Picture, width: float, metrics: Metrics) -> list[Picture]:
     """Return rows no wider than `width`, unless one label is. Each takes no more height than it needs."""
-    cuts = _cuts(picture, width, 2 * metrics.step + metrics.width(plain("00"), "tag"))
+    cuts = _cuts(picture, width, 2 * metrics.step + metrics.width(plain("00"), "tag") + metrics.indent)
     if not cuts:
         return [picture]
     rows = [Picture(0, 0, [], [], []) for _ in range(len(cuts) + 1)]
@@ -139,6 +142,10 @@ def _finished(
     metrics: Metrics,
 ) -> Picture:
     """Lead the cut wires out to their numbers at the sides, and move the row to the origin."""
+    passing = [piece for piece in pieces if all(piece.sides) and not piece.wire.points[1:]]
+    if sum(piece.wire.tone in _WIRES for piece in passing) > _MOST_PASSING:
+        skipping = {id(piece) for piece in passing if piece.wire.tone not in ("edge", "outline")}
+        pieces = [piece for piece in pieces if id(piece) not in skipping]
     xs = [x for piece in pieces for x, _ in piece.wire.points]
     xs += [x for shape in row.shapes for x in (shape.left - metrics.indent, shape.right + metrics.indent)]
     xs += [x for label in row.labels for x in (label.left, label.right)]
@@ -149,7 +156,7 @@ def _finished(
             (piece.wire.points[end][1], piece.source)
             for piece in pieces
             for end in (0, -1)
-            if piece.sides[end] == side and piece.wire.tone in ("", "closed", "link")
+            if piece.sides[end] == side and piece.wire.tone in _WIRES
         }
         lowest = -inf
         for y, source in sorted(cut):
@@ -197,6 +204,7 @@ def _squeezed(row: Picture, metrics: Metrics) -> Picture:
     lifts = list(accumulate((b[0] - a[1] - metrics.line for a, b in pairwise(bands)), initial=tops[0]))
 
     def place(point: Point) -> Point:
-        return point[0], point[1] - lifts[max(bisect_right(tops, point[1]) - 1, 0)]
+        band = max(bisect_right(tops, point[1]) - 1, 0)
+        return point[0], min(point[1], bands[band][1]) - lifts[band]
 
     return row.mapped(row.width, bands[-1][1] - lifts[-1], place)

@@ -1,5 +1,6 @@
 """Checks on a picture that use only its coordinates."""
 
+from collections import Counter
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -125,7 +126,7 @@ def trail(wire):
 def ambiguities(picture):
     """List the places where wires look joined but are not.
 
-    Wires may come within 2 points of each other only at a dot where both end, or where they cross at 30 degrees or
+    Wires may come within 2 points of each other only as they reach a dot where both end, or where they cross at 30 degrees or
     more, clear of any dot and any third wire. No wire may pass within a point of a dot that it does not end at.
     """
     wires = [wire for wire in picture.wires if wire.tone in ("", "closed") and len(wire.points) > 1]
@@ -140,7 +141,7 @@ def ambiguities(picture):
         own = [at for at, wire in enumerate(wires) if dot.centre in (wire.points[0], wire.points[-1])]
         if not np.isin(owner[tree.query_ball_point(dot.centre, radius + 1)], own).all():
             found.append(("passes a dot", dot.centre))
-        near = np.array(tree.query_ball_point(dot.centre, radius + 9), int)
+        near = np.array(tree.query_ball_point(dot.centre, radius + 4 + 2 * len(own)), int)
         excused[near[np.isin(owner[near], own)]] = True
     a, b = tree.query_pairs(2, output_type="ndarray").T
     # Wires that meet end to end are one.
@@ -167,10 +168,13 @@ def detours(picture):
     wires = [wire for wire in picture.wires if wire.tone != "changing"]
     bottom = max((y for wire in wires for _, y in wire.points), default=0)
     dots = {shape.centre for shape in picture.shapes if shape.kind == "spider"}
+    lines = [points for wire in wires for points in (wire.points, wire.points[::-1])]
+    descents = Counter(start for start, *rest in lines if next((y > start[1] for _, y in rest if y != start[1]), False))
     for wire in wires:
         x, y = polyline(wire).T
         if len(wire.nodes) <= 1 and abs(np.diff(x)).sum() - abs(x[-1] - x[0]) > 40:
             found.append(("turns back", wire.points[0]))
-        if wire.points[0] in dots and y[-1] == bottom and not wire.nodes and abs(x[-1] - x[0]) > 20:
+        is_only_output = wire.points[0] in dots and y[-1] == bottom and descents[wire.points[0]] == 1
+        if is_only_output and not wire.nodes and abs(x[-1] - x[0]) > 20:
             found.append(("hooks", wire.points[0]))
     return found

@@ -60,7 +60,7 @@ class Mark:
 
     def _fan(self, legs: int, bend: int) -> int:
         """The height in which a spider's legs gather. Each further pair needs more, to come in at its own angle."""
-        return bend + (min(legs // 2, 12) - 1) * self.metrics.nest if legs > 1 else self.metrics.dot
+        return bend + (min(legs // 2, 40) - 1) * self.metrics.nest if legs > 1 else self.metrics.dot
 
     def shapes(self, x: int, y: int, size: Size, legs: Sequence[int], thick: bool) -> list[DrawnShape]:
         """Return the shapes of a node at a point, stretched over the x of its legs. Cups and caps have none."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from math import copysign
 from typing import NamedTuple
 
 from cupcap.render.layout.placing import SOLID, Size
@@ -54,7 +55,7 @@ class Routes(NamedTuple):
         if vertex.kind == "swap" or (vertex.kind == "jog" and abs(x - cx) <= 2 * height):
             if down > 0:
                 return [(x, cy + height)]
-            return slide((x, cy - height), (self.columns[vertex.outs[-1 - leg]], cy + height))
+            return _crossing((x, cy - height), (self.columns[vertex.outs[-1 - leg]], cy + height))
         if x == cx:
             return [(x, cy)]
         if vertex.kind == "spider":
@@ -72,7 +73,7 @@ class Routes(NamedTuple):
         # Legs above and below a dot must not run together, so one comes in level only if it is much the longer.
         crowded = widest <= 2.5 * rival
         if abs(x - cx) == widest and not crowded:
-            return _corner(x, cy + rise, cx, cy, 3.2)
+            return self._level(x, cy + rise, cx, cy)
         if widest <= (4 if len(legs) <= 3 else 2) * abs(rise):
             # The nearer a leg, the steeper it comes in.
             slope = min(1.4 - abs(x - cx) / widest, 1)
@@ -81,9 +82,15 @@ class Routes(NamedTuple):
         middle, past = (find(legs, cx, key=self.columns.__getitem__) for find in (bisect_left, bisect_right))
         leg = bisect_left(legs, x, key=self.columns.__getitem__)
         further, beside = (len(legs) - 1 - leg, len(legs) - past) if x > cx else (leg, middle)
-        level, near = cy + rise * (further + crowded) / (beside + crowded), side * min(abs(x - cx) // 2, abs(rise))
+        level, near = cy + rise * (further + crowded) / (beside + crowded), side * min(abs(x - cx) // 2, abs(rise), 4 * self.metrics.bend)
         dive = [(cx + near / 2, level), (cx + near / 4, (level + cy) / 2), (cx, cy)]
-        return _corner(x, cy + rise, cx + near, level, 3.2) + dive
+        return self._level(x, cy + rise, cx + near, level) + dive
+
+    def _level(self, x: float, y: float, cx: float, cy: float) -> list[Point]:
+        """Bring a spider's leg round a corner that is no larger for being one of many."""
+        most = 2 * self.metrics.bend
+        start = max(cy - most, min(y, cy + most))
+        return line((x, y), (x, start))[:-1] + _corner(x, start, cx, cy, min(3.2, 1.6 * most / (abs(start - cy) or 1)))
 
     def has_straight_leads(self) -> bool:
         """Whether every leg that runs on into a diagram within its vertex is in line with the wire there."""
@@ -130,6 +137,17 @@ class Routes(NamedTuple):
                 end = onward.get(end ^ 1, end)
             if whole:
                 yield strands, whole
+
+
+def _crossing(start: Point, end: Point) -> list[Point]:
+    """Cross to another column. If that is far, run level and cross in the middle, so that the angle is still clear."""
+    (x, top), (to_x, bottom) = start, end
+    if abs(to_x - x) <= 2 * (bottom - top):
+        return slide(start, end)
+    middle, quarter = (x + to_x) / 2, (bottom - top) / 4
+    half, upper, lower = copysign(1.5 * quarter, to_x - x), top + quarter, bottom - quarter
+    across = [(middle, upper), (middle, lower)]
+    return _corner(x, top, middle - half, upper, 2) + across + _corner(to_x, bottom, middle + half, lower, 2)[::-1]
 
 
 def _corner(x: float, y: float, cx: float, cy: float, flattest: float) -> list[Point]:

@@ -11,6 +11,8 @@ from cupcap.render.layout.sweep import Arrangement, sweep
 
 # How many vertices a search may sweep in all. It bounds the time, and keeps the result the same everywhere.
 _EFFORT = 12_000
+# How many times less is spent on an arrangement that is already good enough.
+_SATISFIED = 12
 # How many steps in a row may fail to beat the best so far.
 _PATIENCE = 6
 
@@ -41,7 +43,8 @@ def search(drawn: Sketch, pinned: bool, enough: int = 0) -> Arrangement:
             legs.apply()
     current = best
     sweeps, seen, idle = _EFFORT // len(drawn.vertices), {_state(drawn)} if best.crossings else set(), 0
-    while best.crossings > enough and sweeps > 0 and idle < _PATIENCE:
+    sweeps //= _SATISFIED if best.crossings <= enough else 1
+    while best.crossings and sweeps > 0 and idle < _PATIENCE:
         step: tuple[Arrangement, list[LegOrder]] | None = None
         for change in _changes(drawn, current):
             undoing = [legs.apply() for legs in change]
@@ -60,6 +63,7 @@ def search(drawn: Sketch, pinned: bool, enough: int = 0) -> Arrangement:
         current, change = step
         for legs in change:
             legs.apply()
+        sweeps //= _SATISFIED if current.crossings <= enough < best.crossings else 1
         best, idle = (current, 0) if current.crossings < best.crossings else (best, idle + 1)
     return best
 

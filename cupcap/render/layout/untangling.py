@@ -31,6 +31,8 @@ def _arrangements(net: Net, kinds: Sequence[str], jogs: Collection[int], enough:
     drawn = sketch(net, kinds, jogs)
     if lids := [vertex for vertex in drawn.vertices if vertex.kind == "lid"]:
         if not any(lid.ins for lid in lids):
+            if _has_only(drawn, {*_SENTENCE, "effect"}):
+                drawn = without_swaps(drawn)
             yield sweep(drawn, pinned=True)
         elif _has_only(drawn, {*_SENTENCE, "effect", "cap"} - {"swap"}):
             yield _excusing_words(sweep(drawn, pinned=True))
