@@ -59,7 +59,7 @@ def rows(data: Path) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         lambeqs, discopys = to_lambeq(sentence), to_discopy(sentence)
-        for suffix, target in (".svg", 10), (".png", 2), (".pdf", None):
+        for suffix, target in (".svg", 10), (".png", 2), (".pdf", 2):
             yield measure(
                 f"Parse 10 words of English and draw them as {suffix}",
                 lambda suffix=suffix: parse(SENTENCE).draw(folder / f"ours{suffix}"),
@@ -86,6 +86,7 @@ def rows(data: Path) -> Iterator[Row]:
     steps = derive(expanded)
     for suffix in ".svg", ".html", ".gif":
         yield measure(f"Its derivation of {len(steps)} steps as {suffix}", saved(draw(steps, dpi=100), suffix))
+    yield measure("The same at 345 points, as .tikz", saved(draw(steps, width=345), ".tikz"))
     yield measure("Its equation with its normal form", saved(draw_equation([expanded, steps.result]), ".svg"))
     yield measure("Its separation, with formulas", lambda: draw_separation(sentence).export(".svg"))
     yield measure("Its plan", saved(draw(compile(expanded, 300)), ".svg"))

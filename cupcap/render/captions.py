@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from cupcap.backends.formulas.formula import formula_tokens
 from cupcap.backends.formulas.latex import escape
-from cupcap.backends.formulas.spellings import Token, latex_of
+from cupcap.backends.formulas.spellings import LOWERED, Token, latex_of
 from cupcap.diagrams.diagram import Diagram
 from cupcap.render.arranging import text_line
 from cupcap.render.metrics import Metrics
 from cupcap.render.picture import Picture, Runs
-from cupcap.render.runs import plain
+from cupcap.render.runs import plain, with_greek
 
 # Between brackets of one depth, a line breaks most readily before the first of these.
 _BREAKS = ("clause", "sign", "operator")
@@ -32,12 +32,21 @@ def formulas(diagrams: Sequence[Diagram], signs: Sequence[str], metrics: Metrics
     stretches: list[_Stretch] = []
     last = None
     for diagram, sign in zip(diagrams, ["", *signs], strict=True):
-        tokens = formula_tokens(diagram)
+        tokens = [*map(_as_labelled, formula_tokens(diagram))]
         if tokens != last or sign != "=":
             relation = [Token("mark", f" {sign} ", rf" \mathrel{{\text{{{escape(sign)}}}}} ")] if stretches else []
             stretches += _stretches(relation + tokens)
         last = tokens
     return [_line(line, metrics) for line in _wrapped(stretches, metrics, width)]
+
+
+def _as_labelled(token: Token) -> Token:
+    """Spell a parameter, or the number that tells a box from its namesakes, as the picture does."""
+    if token.kind == "number":
+        return token._replace(text=with_greek(token.text))
+    if token.kind == "lowered" and token.script.startswith("#") and (number := token.script[1:]).isdigit():
+        return Token("lowered", number.translate(LOWERED), f"_{{{number}}}", number)
+    return token
 
 
 def _stretches(tokens: Sequence[Token]) -> list[_Stretch]:

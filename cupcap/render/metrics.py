@@ -9,6 +9,7 @@ from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cupcap.backends.formulas.spellings import LOWERED, RAISED
 from cupcap.render.picture import Label, Picture, Point, Runs
 
 FONT = "DejaVu Serif"
@@ -20,9 +21,6 @@ SCRIPT = 0.72
 RISE = {"raised": 0.38, "lowered": -0.2}
 BASELINE = 0.32
 """How far the baseline is below the middle of a line, in ems."""
-
-_RAISED = str.maketrans("lmrT0123456789()", "ˡᵐʳᵀ⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class Metrics(NamedTuple):
@@ -75,6 +73,7 @@ class Metrics(NamedTuple):
         """Return how long a label is."""
         return cells(spell(runs)) if self.square else _points(runs, self.size(kind))
 
+    @lru_cache(maxsize=1 << 12)  # noqa: B019 (there are only a few metrics)
     def extent(self, runs: Runs, kind: str) -> tuple[int, int]:
         """Return the room that a label takes across the wires, and along them."""
         if not runs:
@@ -85,8 +84,9 @@ class Metrics(NamedTuple):
 
     def label(self, kind: str, runs: Runs, x: float, y: float, tone: str = "", tex: str = "") -> Label:
         """Return a label centred on a point."""
-        left = x - (width := self.width(runs, kind)) // 2
-        return Label(kind, runs, left, left + width, y, tone, tex, self.size(kind))
+        size = self.size(kind)
+        width = cells(spell(runs)) if self.square else _points(runs, size)
+        return Label(kind, runs, x - width // 2, x - width // 2 + width, y, tone, tex, size)
 
     def turned(self, picture: Picture) -> Picture:
         """Reflect a layout so that it runs in the direction that is wanted, or reflect it back."""
@@ -109,8 +109,8 @@ def spell(runs: Runs) -> str:
 
 def _script(text: str, style: str) -> str:
     if style == "raised":
-        return text.translate(_RAISED)
-    return text.translate(_LOWERED) if text.isascii() and text.isdigit() else f"[{text}]"
+        return text.translate(RAISED)
+    return text.translate(LOWERED) if text.isascii() and text.isdigit() else f"[{text}]"
 
 
 def cells(text: str) -> int:

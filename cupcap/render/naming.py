@@ -134,8 +134,9 @@ class Labeller:
 
     def line(self, wire: Ty) -> str:
         """Return how a wire is drawn, if not as a plain line."""
-        line = self._styles.get(wire.name, _PLAIN).wire.replace("plain", "")
-        return "thick" if wire.is_doubled else line
+        if wire.is_doubled:
+            return "thick"
+        return self._styles.get(wire.name, _PLAIN).wire.replace("plain", "") if self._styles else ""
 
     def _style(self, node: Generator) -> Style:
         if not self._styles:
@@ -222,8 +223,8 @@ def _form(node: Generator, style: Style) -> str:
         return "frame"
     is_one_sided = bool(node.n_in) != bool(node.n_out)
     if not style.shape or node.outline == "scalar":
-        if node.outline == "box" and is_one_sided:
-            return "triangle"
+        if node.outline == "box":
+            return "triangle" if is_one_sided else "box"
         if node.outline == "measure" and not node.dom[0].is_doubled:
             return "dot"
     form = _FORMS["scalar" if node.outline == "scalar" else style.shape or node.outline]

@@ -81,6 +81,11 @@ def phase_runs(turns: Parameter, exact: bool = False) -> Runs:
     return plain(f"{times}π" if near.denominator == 1 else f"{times}π/{near.denominator}")
 
 
+def with_greek(text: str) -> str:
+    """Write the names of Greek letters in an expression as those letters."""
+    return re.sub("[A-Za-z]+", lambda name: _GREEK.get(name[0], name[0]), text)
+
+
 def _expression_runs(expression: Any) -> Runs:
     """Write a SymPy expression on one line, with its symbols in italics and its whole powers raised."""
     runs: Runs = ()

@@ -28,7 +28,9 @@ class Strip(NamedTuple):
         parts = [(part, rows) for rows in self.lines for part in _packed(rows, height, self.metrics.line)]
         pieces = [(self._joined(part), bool(rows[1:])) for part, rows in parts]
         # One row of a folded diagram that is taller than a page can only shrink.
-        return [each.shrunk(height / each.height) if is_row and each.height > height else each for each, is_row in pieces]
+        return [
+            each.shrunk(height / each.height) if is_row and each.height > height else each for each, is_row in pieces
+        ]
 
     def pages(self, height: float) -> list[Picture]:
         """Return as many pieces on each page as fit."""

@@ -101,6 +101,7 @@ class Palette:
 
     def __init__(self, theme: Theme, *pictures: Picture, weight: float = 1) -> None:
         self.theme, self.weight, self._line = theme, weight, round(0.9 * weight, 2)
+        self._pens: dict[tuple[str, str, str], Pen] = {}
         names = {thing.type for picture in pictures for things in (picture.wires, picture.shapes) for thing in things}
         names.discard("")
         standard = ["n", "s"] if names & {"n", "s"} else []
@@ -127,6 +128,11 @@ class Palette:
 
     def wire(self, wire: Wire) -> Pen:
         """Return the pen for a wire."""
+        if (key := (wire.type, wire.tone, wire.line)) not in self._pens:
+            self._pens[key] = self._pen(wire)
+        return self._pens[key]
+
+    def _pen(self, wire: Wire) -> Pen:
         theme = self.theme
         if wire.tone == "changing":
             return Pen(theme.glow, round(GLOW * self.weight**2, 1))

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from examples import CHANNEL, CIRCUIT, FARMER, GATES, NEWS, TRAPEZIA, hopf_proof, zx_proof
 
 from cupcap import (
     Box,
@@ -39,10 +40,6 @@ LEXICON = {
     "that": "n.r @ n @ n.l.l @ s.l",
     "and": "s.r @ n.r.r @ n.r @ s @ s.l @ n",
 }
-LONG = (
-    "The old farmer who owns the orchard sells ripe apples to the children of the village, "
-    "and his wife bakes the pies that hungry travellers buy at the small market."
-)
 
 
 def calculus(folder: Path) -> None:
@@ -79,6 +76,15 @@ def generators(folder: Path) -> None:
     draw(Frame("not", Ty(), s, sentence), folder / "frames.svg", theme="colour")
 
 
+def fields(folder: Path) -> None:
+    """Draw proofs, a circuit and a channel, each as its field does."""
+    draw(hopf_proof(), folder / "hopf.svg", types=False, direction="up", highlight=False)
+    draw(zx_proof(), folder / "zx-proof.svg", types=False, direction="right")
+    draw(CIRCUIT, folder / "circuit.svg", styles=GATES, direction="right")
+    draw_equation(TRAPEZIA, folder / "trapezia.svg", "", styles={"f": {"shape": "trapezium"}}, direction="up")
+    draw(CHANNEL, folder / "channel.svg", direction="up")
+
+
 def models(folder: Path) -> None:
     """Draw the verb models, whole and separated."""
     sentence, short = parse("happy kids play games", LEXICON), parse("kids play games", LEXICON)
@@ -106,13 +112,15 @@ def english(folder: Path) -> None:
     expanded = expand(sentence)
     steps = [sentence, expanded, normalize(expanded)]
     draw_equation(steps, folder / "overview.svg", ["↦", "="], ["expand", "yank"], theme="colour", width=800)
-    draw(parse(LONG), folder / "thirty-words.svg", theme="colour")
-    draw(derive(expand(parse("games that kids play", LEXICON))), folder / "derivation.svg", formula=True, width=720)
+    draw(parse(NEWS), folder / "folded.svg", theme="colour", width=450)
+    farmer = parse(FARMER)
+    draw(derive(expand(farmer)), folder / "derivation.svg", sentence=farmer, formula=True, width=520)
+    draw(derive(expand(parse("games that kids play", LEXICON)))[0], folder / "step.svg")
     draw(compile(expanded, 300), folder / "plan.svg")
     grid = np.arange(16)
     draw_spectrum(np.exp(-abs(grid[:, None] - grid) / 4), folder / "spectrum.svg", theme="colour")
 
 
 if __name__ == "__main__":
-    for part in calculus, generators, models, english:
+    for part in calculus, generators, fields, models, english:
         part(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent)

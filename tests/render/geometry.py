@@ -52,7 +52,7 @@ def crossings(picture):
 
 
 def bounds(label):
-    half = {"type": 4.5, "note": 4}.get(label.kind, 5.5)
+    half = 0.55 * label.size
     return label.left + 0.5, label.y - half, label.right - 0.5, label.y + half
 
 
@@ -126,8 +126,8 @@ def trail(wire):
 def ambiguities(picture):
     """List the places where wires look joined but are not.
 
-    Wires may come within 2 points of each other only as they reach a dot where both end, or where they cross at 30 degrees or
-    more, clear of any dot and any third wire. No wire may pass within a point of a dot that it does not end at.
+    Wires may come within 2 points of each other only as they reach a dot where both end, or where they cross at 30
+    degrees or more, clear of any third wire. No wire may pass within a point of a dot that it does not end at.
     """
     wires = [wire for wire in picture.wires if wire.tone in ("", "closed") and len(wire.points) > 1]
     if not wires:

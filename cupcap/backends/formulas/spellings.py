@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 from cupcap.backends.formulas.latex import escape
 from cupcap.diagrams.parameters import Parameter, is_symbolic, symbols_of
 
-_RAISED = str.maketrans("()lmr0123456789", "⁽⁾ˡᵐʳ⁰¹²³⁴⁵⁶⁷⁸⁹")
-_LOWERED = str.maketrans("ijklmnoprstuv0123456789", "ᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥ₀₁₂₃₄₅₆₇₈₉")
+RAISED = str.maketrans("()lmrT0123456789", "⁽⁾ˡᵐʳᵀ⁰¹²³⁴⁵⁶⁷⁸⁹")
+LOWERED = str.maketrans("ijklmnoprstuv0123456789", "ᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥ₀₁₂₃₄₅₆₇₈₉")
 _LETTERS = "ijklmnoprstuv"
 _FUNCTIONS = ("dim", "ones", "id", "diag", "tr")
 _ARITHMETIC = re.compile(r"[\w+*/()., -]+")
@@ -123,7 +123,7 @@ def function(name: str) -> Token:
 
 def side(mark: str) -> Token:
     """Which factor of a word this is."""
-    return Token("raised", f"({mark})".translate(_RAISED), f"^{{({mark})}}", f"({mark})")
+    return Token("raised", f"({mark})".translate(RAISED), f"^{{({mark})}}", f"({mark})")
 
 
 def tag(text: str) -> Token:
@@ -134,7 +134,7 @@ def tag(text: str) -> Token:
 def abbreviation(number: int) -> list[Token]:
     """The name of a part that is used more than once."""
     digits = str(number)
-    return [Token("name", "X", "X"), Token("lowered", digits.translate(_LOWERED), f"_{{{digits}}}", digits)]
+    return [Token("name", "X", "X"), Token("lowered", digits.translate(LOWERED), f"_{{{digits}}}", digits)]
 
 
 def number(value: float, imaginary: bool = False) -> Token:
@@ -163,9 +163,9 @@ def param(value: Parameter) -> Token:
 def letters(needed: int) -> list[tuple[str, str, str]]:
     """Name so many indices, each in Unicode, in LaTeX and in ordinary letters."""
     if needed <= len(_LETTERS):
-        return [(letter.translate(_LOWERED), letter, letter) for letter in _LETTERS[:needed]]
+        return [(letter.translate(LOWERED), letter, letter) for letter in _LETTERS[:needed]]
     numbers = [*map(str, range(1, needed + 1))]
-    lowered = " ".join(numbers).translate(_LOWERED).split()
+    lowered = " ".join(numbers).translate(LOWERED).split()
     return [("ᵢ" + low, f"i_{{{digits}}}", "i" + digits) for digits, low in zip(numbers, lowered, strict=True)]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -164,6 +164,7 @@ class _PlacedNet:
         metrics, self.sketch, self.vertices = look.metrics, arranged.sketch, arranged.sketch.vertices
         self.crossings = arranged.crossings + sum(v.kind == "swap" and v.node >= 0 for v in self.vertices)
         self.upright = {v.lid for v in self.vertices if isinstance(box := self._node(v), Box) and not box.is_dagger}
+        self.lines = [*map(look.names.line, self.types)]
         self.marks = [self._mark(vertex, interiors) for vertex in self.vertices]
         self.typed = self._typed_strands() if look.types else {}
         widths, lengths = [0] * len(self.sketch.wires), [0] * len(self.sketch.wires)
@@ -231,7 +232,7 @@ class _PlacedNet:
                 # A triangle that had to stretch over something may shrink again.
                 stretched = vertex.kind == "state" and outs[-1] - outs[0] > 2 * metrics.pitch * len(outs)
                 spots[node] = Spot(x[index], y[index], ins, () if stretched else outs)
-                leads: Iterator[tuple[int, list[Point]]] = self._passing(index)
+                leads: Iterable[tuple[int, list[Point]]] = self._passing(index) if sizes[index].reaches else ()
                 if interior := self.marks[index].interior:
                     middle = x[index] + sizes[index].shift if sizes[index].ports else (shape.left + shape.right) // 2
                     left, top = middle - interior.width // 2, y[index] - interior.height // 2
@@ -279,7 +280,7 @@ class _PlacedNet:
     ) -> Wire:
         wire = self.sketch.wires[strand]
         ty, joined = self.types[wire], self.diagram.wiring.classes[wire]
-        return Wire(path, ty.name, joined, tones[wire], self.look.names.line(ty), identity, nodes)
+        return Wire(path, ty.name, joined, tones[wire], self.lines[wire], identity, nodes)
 
     def _passing(self, index: int) -> Iterator[tuple[int, list[Point]]]:
         """Yield the paths of the wires that run through a gate, other than under its box."""
@@ -296,7 +297,7 @@ class _PlacedNet:
             mark.marking,
         )
         strands = [strand for strand in vertex.ins + vertex.outs if wires[strand] != UNSEEN]
-        is_thick = bool(strands) and all(self.look.names.line(self.types[wires[at]]) == "thick" for at in strands)
+        is_thick = {self.lines[wires[strand]] for strand in strands} == {"thick"}
         name = node.name if isinstance(node := self._node(vertex), Box) else ""
         own = tone, type, vertex.node, changing, name, colour, fill
         edge = "thick" if is_thick else ""
@@ -306,7 +307,7 @@ class _PlacedNet:
         ]
         picture.shapes.extend(shapes)
         named = [shape for shape in shapes if form != "gate" or shape.kind == "box"] if runs else []
-        picture.labels.extend(mark.label(*place, shape)._replace(identity=identity) for shape in named)
+        picture.labels.extend(Label._make((*mark.label(*place, shape)[:-1], identity)) for shape in named)
         if form == "gate":
             picture.wires.extend(Wire(path, tone="link") for path in gate_links(shapes, routes.y[index]))
         return shapes

@@ -63,6 +63,8 @@ def _height_edges(
             return metrics.step + (labels[strand] or kinds == ("box", "box"))
         if labels[strand]:
             return labels[strand] + 2 + metrics.clearance * (kinds[1] not in ("cup", "spider"))
+        if kinds == ("top", "bottom"):
+            return 2 * metrics.line
         if sizes[lower].reaches or sizes[starts[strand]].reaches:
             return metrics.step * 3 // 2
         return metrics.step if {*kinds} & {"top", "lid", "floor", "bottom", *SOLID} else 2

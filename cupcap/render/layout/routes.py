@@ -82,7 +82,10 @@ class Routes(NamedTuple):
         middle, past = (find(legs, cx, key=self.columns.__getitem__) for find in (bisect_left, bisect_right))
         leg = bisect_left(legs, x, key=self.columns.__getitem__)
         further, beside = (len(legs) - 1 - leg, len(legs) - past) if x > cx else (leg, middle)
-        level, near = cy + rise * (further + crowded) / (beside + crowded), side * min(abs(x - cx) // 2, abs(rise), 4 * self.metrics.bend)
+        level, near = (
+            cy + rise * (further + crowded) / (beside + crowded),
+            side * min(abs(x - cx) // 2, abs(rise), 4 * self.metrics.bend),
+        )
         dive = [(cx + near / 2, level), (cx + near / 4, (level + cy) / 2), (cx, cy)]
         return self._level(x, cy + rise, cx + near, level) + dive
 

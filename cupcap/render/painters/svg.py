@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from html import escape
 
 from cupcap.render.metrics import BASELINE, FONT, RISE, run_size, run_width
@@ -27,14 +28,16 @@ def svg(picture: Picture, palette: Palette) -> str:
     return "\n".join(lines)
 
 
+@lru_cache(maxsize=1 << 12)
 def _number(value: float) -> str:
-    return str(value) if type(value) is int else f"{round(value, 2):.10g}"
+    return f"{round(value, 2) + 0:.10g}"
 
 
 def _point(point: Point) -> str:
     return f"{_number(point[0])} {_number(point[1])}"
 
 
+@lru_cache(maxsize=256)
 def _paint(pen: Pen) -> str:
     stroke = f' stroke="{pen.stroke}" stroke-width="{pen.width:g}"' if pen.stroke else ""
     dashes = f' stroke-dasharray="{DASHES[0]:g} {DASHES[1]:g}"' if pen.dashed else ""
