@@ -52,7 +52,7 @@ def crossings(picture):
 
 
 def bounds(label):
-    half = 0.55 * label.size
+    half = 3.5 if label.kind == "tag" else min(0.55 * label.size, 5.5)
     return label.left + 0.5, label.y - half, label.right - 0.5, label.y + half
 
 

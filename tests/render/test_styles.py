@@ -37,7 +37,8 @@ class Controlled(Box):
 
 
 def test_a_gate_has_a_mark_on_each_wire_and_its_wires_run_straight():
-    drawn = picture(ket @ ket >> Controlled("CX", n @ n, n @ n) >> ket.dagger() @ n, direction="right", styles=STYLES)
+    kets = {"0": STYLES["0"]}
+    drawn = picture(ket @ ket >> Controlled("CX", n @ n, n @ n) >> ket.dagger() @ n, direction="right", styles=kets)
     (control,), (target,) = shapes(drawn, "control"), shapes(drawn, "target")
     assert [wire.points[::3] for wire in drawn.wires if wire.tone == "link"] == [[control.centre, target.centre]]
     assert {y for wire in drawn.wires if not wire.tone for _, y in wire.points} == {control.centre[1], target.centre[1]}

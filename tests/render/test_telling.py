@@ -77,6 +77,10 @@ def test_wires_meet_only_at_dots_or_in_clean_crossings(text):
     assert [place for drawn in frames(steps) for flaw, place in detours(drawn) if flaw == "hooks"] == []
 
 
+def test_no_step_of_a_relative_clause_takes_a_detour():
+    assert [detour for drawn in frames(derive(expand(parse(FARMER)))) for detour in detours(drawn)] == []
+
+
 def test_the_check_finds_wires_that_touch():
     drawn = picture(SNAKE)
     (wire,) = drawn.wires

@@ -233,11 +233,33 @@ class _Columns:
             if pull[at] <= 0 and at not in fixed and backward[at]:
                 right[at] = max([right[source] + distance for source, distance in backward[at]])
         x = [(left[root] + right[root]) // 2 for root in roots]
+        if self.kept:
+            x = self._drawn_in(x, forward, backward, [at for at in order if at not in fixed], roots, pull)
         centres = x[self.first + 1 : _RIGHT_EDGE : 3]
         for index, vertex in enumerate(self.vertices):
             if vertex.kind in ("cup", "cap", "jog"):
                 centres[index] = sum(x[strand] for strand in (vertex.ins + vertex.outs)[:2]) // 2
         return x[: self.first], centres, low[_RIGHT_EDGE]
+
+    def _drawn_in(
+        self, x: list[int], forward: Edges, backward: Edges, free: list[int], roots: list[int], pull: list[int]
+    ) -> list[int]:
+        """Draw the outputs of spiders in towards their dots. Nodes that stay in place leave them room to stray."""
+        legs, slack = set(), set()
+        for index, vertex in enumerate(self.vertices):
+            left, centre, right = self._unknowns(index)
+            if vertex.kind == "spider":
+                legs |= {roots[leg] for leg in vertex.outs} - {roots[centre]}
+                slack |= {left, right}
+            elif vertex.kind in ("cup", "cap", "through"):
+                slack |= {left, right, *[centre] * (vertex.kind != "through")}
+        for at in free:
+            if backward[at] and (at in slack or (at in legs and pull[at] < 0)):
+                x[at] = max(x[source] + distance for source, distance in backward[at])
+        for at in reversed(free):
+            if forward[at] and (at in slack or (at in legs and pull[at] > 0)):
+                x[at] = min(x[target] - distance for target, distance in forward[at])
+        return [x[root] for root in roots]
 
     def _hold(self, forward: Edges, order: list[int], roots: list[int]) -> tuple[list[int], set[int]]:
         """Pack to the left, but leave nodes where they were."""

@@ -31,8 +31,7 @@ def _arrangements(net: Net, kinds: Sequence[str], jogs: Collection[int], enough:
     drawn = sketch(net, kinds, jogs)
     if lids := [vertex for vertex in drawn.vertices if vertex.kind == "lid"]:
         if not any(lid.ins for lid in lids):
-            if _has_only(drawn, {*_SENTENCE, "effect"}):
-                drawn = without_swaps(drawn)
+            drawn = _with_arcs(drawn)
             yield sweep(drawn, pinned=True)
         elif _has_only(drawn, {*_SENTENCE, "effect", "cap"} - {"swap"}):
             yield _excusing_words(sweep(drawn, pinned=True))
@@ -44,7 +43,7 @@ def _arrangements(net: Net, kinds: Sequence[str], jogs: Collection[int], enough:
         boxed = {net.origin(v.node) for v in drawn.vertices if v.kind in SOLID and v.kind not in ("scalar", "loop")}
         if not boxed >= {*net.origins} - {None}:
             origins = [origin if origin in boxed else None for origin in net.origins]
-            yield search(sketch(net._replace(origins=origins), kinds, jogs), True, enough)
+            yield search(_with_arcs(sketch(net._replace(origins=origins), kinds, jogs)), True, enough)
     if net.origins or any(getattr(pure(node), "span", None) for node in net.nodes):
         return
     if drawn.row:
@@ -63,6 +62,12 @@ def _tangled_legs(arranged: Arrangement, net: Net) -> list[int]:
     spiders = {vertex.node for vertex in drawn.vertices if vertex.undirected}
     wires = dict.fromkeys(drawn.wires[strand] for strand in arranged.tangled())
     return [wire for wire in wires if (starts[wire][0] in spiders) != (ends[wire][0] in spiders)]
+
+
+def _with_arcs(drawn: Sketch) -> Sketch:
+    """Let the wires between expanded words simply cross, whatever swaps there are."""
+    is_wiring = _has_only(drawn, {*_SENTENCE, "effect", "cap", "spider", "through", "jog"})
+    return without_swaps(drawn) if is_wiring else drawn
 
 
 def _with_plain_arcs(arranged: Arrangement) -> Arrangement:

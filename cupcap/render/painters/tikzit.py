@@ -132,14 +132,14 @@ class _Graph:
         self.names[shape.centre] = self.node(shape.centre, options, text)
 
     def polygon(self, shape: DrawnShape, names: str) -> None:
-        if shape.kind in ROUND:
-            arcs = Wire(shape.points).curves()
-            steps = "".join(f" to [{_bend(*arc)}] {self.anchor(arc[3])}" for arc in arcs)
-            self.edges.append(rf"\draw [{_styled(names)}] {self.anchor(shape.points[0])}{steps};")
-            return
-        left, top, right, bottom = shape[1:5]
-        corners = shape.polygon() or [(left, top), (right, top), (right, bottom), (left, bottom)]
-        self.edges.append(rf"\draw [{_styled(names)}] {' to '.join(map(self.anchor, corners))} to cycle;")
+        """Corners are rounded by curves, since TikZ leaves a spike where it closes a rounded path of `to`s."""
+        steps = [
+            f" to {'' if (a, b) == (start, end) else f'[{_bend(start, a, b, end)}] '}{self.anchor(end)}"
+            for start, a, b, end in Wire(shape.points).curves()
+            if start != end
+        ]
+        steps[-1] = steps[-1].removesuffix(self.anchor(shape.points[0])) + "cycle"
+        self.edges.append(rf"\draw [{_styled(names)}, sharp corners] {self.anchor(shape.points[0])}{''.join(steps)};")
 
     def wire(self, wire: Wire, names: str) -> None:
         for start, a, b, end in (curve for curve in wire.curves() if curve[0] != curve[3]):
