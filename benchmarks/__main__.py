@@ -10,7 +10,9 @@ from pathlib import Path
 
 from benchmarks.harness import Row
 
-PARTS = sorted({module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])} - {"__main__", "harness", "figures"})
+PARTS = sorted(
+    {module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])} - {"__main__", "harness", "figures"}
+)
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 

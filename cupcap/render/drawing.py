@@ -23,8 +23,8 @@ from cupcap.render.picture import Picture, collage
 from cupcap.render.runs import plain
 from cupcap.render.scenes import Panel, Scene, equation, refuse_large, staged
 from cupcap.render.settings import Options
+from cupcap.render.stages.telling import Stage, listed, told
 from cupcap.render.strips import Strip, slides, strip
-from cupcap.render.telling import Stage, listed, told
 from cupcap.render.themes import Palette
 
 if TYPE_CHECKING:

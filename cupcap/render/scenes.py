@@ -15,8 +15,8 @@ from cupcap.render.metrics import TIGHTER, Metrics
 from cupcap.render.naming import Labeller
 from cupcap.render.picture import Picture
 from cupcap.render.settings import Options
+from cupcap.render.stages.telling import Stage
 from cupcap.render.styles import read_styles
-from cupcap.render.telling import Stage
 
 MAX_PARTS = 100_000
 """The most nodes and wires in one picture. Each term of a sum and each frame of a derivation counts."""

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 
 from cupcap import Box, CupcapError, Frame, Rule, Spider, Swap, Word, derive, draw, equivalent, expand, normalize, parse
-from cupcap.render.straightening import straightened
+from cupcap.render.stages.straightening import straightened
 from tests.oracle import diagrams, n
 from tests.render.geometry import ambiguities, detours
 from tests.render.test_layout import names, picture, shapes

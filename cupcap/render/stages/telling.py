@@ -12,7 +12,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.traversal import nested
 from cupcap.errors import DiagramError
 from cupcap.render.layout.outlines import as_wire, has_words
-from cupcap.render.straightening import straightened
+from cupcap.render.stages.straightening import straightened
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Changes, Step

@@ -1,0 +1,1 @@
+"""Which diagrams of a derivation are shown, and in what form."""
