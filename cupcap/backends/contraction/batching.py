@@ -9,6 +9,7 @@ from __future__ import annotations
 import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
 
@@ -45,6 +46,7 @@ _FEW = 3
 _CALLS_PER_CHUNK = 16
 # A dozen arrays of this many entries stay in the cache.
 _CACHED = 1 << 14
+_serials = itertools.count()
 _NUMPY, _OTHER = _Tuning(call=8_000, chunk=1 << 20), _Tuning(call=300_000, chunk=1 << 27)
 
 
@@ -158,6 +160,12 @@ def numbered(keys: Iterable[Hashable]) -> tuple[list[Any], Index]:
     places: dict[Hashable, int] = defaultdict(itertools.count().__next__)
     index = np.fromiter(map(places.__getitem__, keys), np.intp)
     return list(places), index
+
+
+@lru_cache(maxsize=1 << 15)
+def serial(key: Any) -> int:
+    """Return a number that stands for a key and for no other. A key that has been forgotten gets a new one."""
+    return next(_serials)
 
 
 def starts_of(lengths: Sequence[int] | Index) -> Index:

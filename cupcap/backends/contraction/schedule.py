@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Sequence
-from functools import lru_cache
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -22,6 +21,7 @@ from cupcap.backends.contraction.batching import (
     apply_step,
     gathered,
     rows_of,
+    serial,
     stacked,
     starts_of,
     tuning_for,
@@ -170,12 +170,6 @@ def _unrolled(programs: Sequence[Program], jobs: Index, inputs: Index, leaves: i
 
 
 _tapes: WeakKeyDictionary[Program, _Tape] = WeakKeyDictionary()
-_next_kind = count().__next__
-
-
-@lru_cache(maxsize=1 << 14)
-def _kind(*recipe: Any) -> int:
-    return _next_kind()
 
 
 def entries_of(program: Program) -> int:
@@ -192,7 +186,7 @@ def _tape(program: Program) -> _Tape:
             step, depth = program.steps[register - first], depths[register]
             for operand in step.operands:
                 depths[operand] = max(depths[operand], depth + 1)
-            kind = _kind(type(step), *[tuple(field) if type(field) is list else field for field in step[1:]])
+            kind = serial((type(step), *[tuple(field) if type(field) is list else field for field in step[1:]]))
             rows.append([kind, step.size, depth, *(*step.operands, *_LACKING)[: len(_LACKING)]])
         entries = min(sum([step.size for step in program.steps]) + gathered(program, _SMALL), _HUGE)
         steps = np.array(rows[::-1] if entries < _HUGE else [], np.intp)

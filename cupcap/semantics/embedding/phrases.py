@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
+from cupcap.backends.contraction.batching import serial
 from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.programs import Program
 from cupcap.backends.contraction.skeletons import FilledSkeleton, Skeleton, form_of
@@ -54,11 +55,22 @@ class _Value(NamedTuple):
 
 
 class _PhraseTemplate(NamedTuple):
-    """The inputs of a phrase are numbered: those of its `slots` first, and then the factors of the inner phrases."""
+    """The inputs of a phrase are numbered: those of its `slots` first, and then the factors of the inner phrases.
 
-    value: int
-    slots: list[Input]
+    A slot has the pattern of a look-up, until a model puts its own look-up there.
+    """
+
+    value: _Value
+    number: int
+    """What stands for the value in keys."""
+    slots: list[tuple[Any, int]]
     factors: list[tuple[Program | None, list[int]]]
+
+
+@lru_cache(maxsize=32)
+def _shared(*settings: Hashable) -> dict[Hashable, _PhraseTemplate | None]:
+    """Templates hold no tensors, so like programs they serve every model of one size."""
+    return {}
 
 
 class Phrases:
@@ -71,8 +83,6 @@ class Phrases:
         self._is_local = isinstance(construct, Clauses)
         self._apply = construct in (None, read_out) or self._is_local
         self._known: dict[Hashable, _PhraseTemplate | None] = {}
-        self._numbers: dict[_Value, int] = {}
-        self._values: list[_Value] = []
 
     def jobs(self, sentence: Diagram, entries: Sequence[int]) -> Jobs | None:
         """Return the jobs of a sentence whose boxes have these entries, unless it has to be planned as a whole."""
@@ -81,12 +91,13 @@ class Phrases:
         kinds = self._templates.kinds(entries)
         programs: list[Program] = []
         inputs: list[Input] = []
-        values: list[int] = []
+        values: list[_Value] = []
+        numbers: list[int] = []
         results: list[list[Input]] = []
         for phrase in phrases:
             boxes, inner, wires = phrase
             whole = sentence.cod if phrase is phrases[-1] else None
-            key = wires, whole, len(boxes), *map(kinds.__getitem__, boxes), *map(values.__getitem__, inner)
+            key = wires, whole, len(boxes), *map(kinds.__getitem__, boxes), *map(numbers.__getitem__, inner)
             template = self._known.get(key, _NEW)
             if template is _NEW:
                 template = self._add(key, sentence, entries, phrase, values, whole)
@@ -105,23 +116,38 @@ class Phrases:
                     programs.append(program)
                     inputs += map(given.__getitem__, own)
             values.append(template.value)
+            numbers.append(template.number)
             results.append(factors)
         return Jobs(programs, inputs)
 
     def _add(
-        self, key: Hashable, sentence: Diagram, entries: Sequence[int], part: CutPhrase, values: list[int], whole: Any
+        self,
+        key: Hashable,
+        sentence: Diagram,
+        entries: Sequence[int],
+        part: CutPhrase,
+        values: list[_Value],
+        whole: Any,
     ) -> _PhraseTemplate | None:
-        if len(self._known) > 4 * MOST_TEMPLATES:
-            self._known.clear()
-        words, own = ([listed[at] for at in part.boxes] for listed in (sentence.wiring.boxes, entries))
-        with self._templates.cache.lock:
-            try:
-                found = self._template(words, own, [self._values[values[at]] for at in part.inner], part.wires, whole)
-            except CupcapError:
-                # The sentence as a whole gives the same error, with its own words.
-                found = None
-        self._known[key] = found
-        return found
+        templates, composition = self._templates, self._composition
+        shared = _shared(composition.strands, composition.construct, templates.cache.meanings.size)
+        for known in (shared, self._known):
+            if len(known) > 4 * MOST_TEMPLATES:
+                known.clear()
+        with templates.cache.lock:
+            if (found := shared.get(key, _NEW)) is _NEW:
+                words, own = ([listed[at] for at in part.boxes] for listed in (sentence.wiring.boxes, entries))
+                try:
+                    found = self._template(words, own, [values[at] for at in part.inner], part.wires, whole)
+                except CupcapError:
+                    # The sentence as a whole gives the same error, with its own words.
+                    found = None
+                shared[key] = found
+            bound: _PhraseTemplate | None = found and found._replace(
+                slots=[(templates.lookup(own), place) for own, place in found.slots]
+            )
+        self._known[key] = bound
+        return bound
 
     def _template(
         self, words: list[Any], entries: list[Any], inner: list[_Value], wires: Any, whole: Ty | None
@@ -159,16 +185,13 @@ class Phrases:
             return None
         factors = _factors(form.skeleton, self._templates.cache.meanings.size, whole is not None)
         value = _Value(ty, expanded.cod, tuple([strands for strands, _, _ in factors]))
-        if value not in self._numbers:
-            self._numbers[value] = len(self._values)
-            self._values.append(value)
         own, numbers = sources
         jobs = [(program, [numbers[leaf] for leaf in leaves]) for _, program, leaves in factors]
-        return _PhraseTemplate(self._numbers[value], own, jobs)
+        return _PhraseTemplate(value, serial(value), own, jobs)
 
-    def _sources(self, form: FilledSkeleton, slots: Any, stand_ins: list[Box]) -> tuple[list[Input], list[int]] | None:
+    def _sources(self, form: FilledSkeleton, slots: Any, stand_ins: list[Box]) -> tuple[list[Any], list[int]] | None:
         """Return a phrase's slots, and the number of each leaf's input, unless some leaf is no tensor of the model."""
-        own: list[Input] = []
+        own: list[Any] = []
         numbers = []
         for leaf in form.leaves:
             if not is_plain(leaf) or leaf.is_conjugate:
@@ -180,7 +203,7 @@ class Phrases:
             if slot is None or len(slot.places) > 1:
                 return None
             numbers.append(len(own))
-            own.append((slot.lookup, slot.places[0] if slot.places else -1))
+            own.append((slot.lookup.pattern, slot.places[0] if slot.places else -1))
         return own, numbers
 
 

@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache, reduce
 from operator import attrgetter, matmul
 from typing import Any, NamedTuple
 
+from cupcap.backends.contraction.batching import serial
 from cupcap.backends.contraction.plan import Plan
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Generator, Sum, Word
@@ -16,6 +17,7 @@ from cupcap.diagrams.traversal import substitute
 from cupcap.errors import CupcapError
 from cupcap.rewrite.normal_form import normal_form
 from cupcap.semantics.composing.blanks import UNKNOWN, Blank, Gap, spaced, words_of
+from cupcap.semantics.composing.default import read_out
 from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.composing.plain_boxes import first_special, is_plain
 from cupcap.semantics.composing.strands import Wired
@@ -34,18 +36,18 @@ class TensorNumbers(dict[tuple[int, ...], int]):
 
     def __init__(self, templates: "Templates", pattern: Box | int) -> None:
         """`pattern` is a box whose gaps count places in a key, or else which of one entry's own boxes to take."""
-        self._entries, self._cache, self._pattern = templates.entries, templates.cache, pattern
+        self._entries, self._cache, self.pattern = templates.entries, templates.cache, pattern
 
     def box(self, entries: tuple[int, ...]) -> Box:
         """Return the box that the expansion of a sentence with these entries would have."""
-        if isinstance(self._pattern, int):
-            return self._entries[entries[0]].boxes[self._pattern]
+        if isinstance(self.pattern, int):
+            return self._entries[entries[0]].boxes[self.pattern]
 
         def fill(gap: Gap) -> str:
             own = self._entries[entries[gap.place]].boxes[gap.box]
             return lemma_of(own) if gap.is_lemma else own.stem
 
-        return _filled(self._pattern, fill)
+        return _filled(self.pattern, fill)
 
     def __missing__(self, entries: tuple[int, ...]) -> int:
         number = self[entries] = self._cache.number(self.box(entries))
@@ -108,7 +110,6 @@ class Templates:
         self.apply = composition.construct is None or composition.reads_name is not None
         self.entries: list[Entry] = []
         self._numbers: dict[Hashable, int] = {}
-        self._kinds: dict[Hashable, int] = {}
         self._blanks: dict[tuple[int, int], tuple[Wired, dict[Hashable, Slot]]] = {}
         self._lookups: dict[Hashable, TensorNumbers] = {}
         self._templates: dict[Hashable, Template | None] = {}
@@ -135,14 +136,14 @@ class Templates:
     def _new_entry(self, box: Box) -> Entry:
         composition = self.composition
         wired = Wired(box, 0) if composition.wirings is None else composition.wire(box)
-        tag = box.pos if composition.construct and isinstance(box, Word) else None
+        tag = box.pos if composition.construct not in (None, read_out) and isinstance(box, Word) else None
         # A construction may read the name of any box that is no word.
         reads = composition.construct and composition.reads_name
         is_read = reads and (not isinstance(box, Word) or reads(box))
         keyword = identity(box) if is_read or not is_plain(box) else None
         boxes, outline = _outlined(wired.image)
         key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, outline
-        return Entry(self._kinds.setdefault(key, len(self._kinds)), boxes, wired, keyword is not None)
+        return Entry(serial(key), boxes, wired, keyword is not None)
 
     def kinds(self, entries: Sequence[int]) -> list[int]:
         """Return the kind of each entry."""
@@ -195,7 +196,7 @@ class Templates:
             return wired, {}
         if (kind, place) not in self._blanks:
             image, blanks = _blanked(wired.image, place)
-            slots = {identity(blank): Slot([place], self._lookup(at, at)) for at, blank in enumerate(blanks)}
+            slots = {identity(blank): Slot([place], self.lookup(at)) for at, blank in enumerate(blanks)}
             self._blanks[kind, place] = wired._replace(image=image), slots
         return self._blanks[kind, place]
 
@@ -207,9 +208,11 @@ class Templates:
         places = [*dict.fromkeys(word.place for word in words if isinstance(word, Gap))]
         # Boxes that differ only in the places of their gaps share a look-up.
         pattern = _filled(box, lambda gap: gap._replace(place=places.index(gap.place)))
-        return Slot(places, self._lookup(identity(pattern), pattern))
+        return Slot(places, self.lookup(pattern))
 
-    def _lookup(self, key: Hashable, pattern: Box | int) -> TensorNumbers:
+    def lookup(self, pattern: Box | int) -> TensorNumbers:
+        """Return the one look-up of a pattern."""
+        key = pattern if isinstance(pattern, int) else identity(pattern)
         if key not in self._lookups:
             self._lookups[key] = TensorNumbers(self, pattern)
         return self._lookups[key]

@@ -1,7 +1,7 @@
 """Stand-ins for what a corpus did not give: a vector from a word's spelling, and tensors from the nearest words."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from hashlib import shake_128
 
 import numpy as np
@@ -62,7 +62,13 @@ class _StandIns(WordData):
     def weighted(self, word: str, pos: str | None, is_verb: bool) -> Floats:
         """Mix the term of what a word may be meant for with a vector of its own spelling."""
         own = spelling_vector(word, self.size)
-        row = partial(self.term_row, pos=None, is_verb=is_verb)
+        places, forms, extras = self._places, self._forms, self.extra_rows
+
+        def row(spelling: str) -> int | None:
+            # Hundreds of spellings are tried, and nearly all are of no word.
+            is_known = spelling in places or spelling in forms or spelling in extras
+            return self.term_row(spelling, None, is_verb) if is_known else None
+
         meant, trust = likely_words(word.lower(), row, pos == "PROPN")
         terms = [term for each in meant if (term := WordData.weighted(self, each, None, is_verb)) is not None]
         if not terms:
