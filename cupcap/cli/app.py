@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from cupcap.cli.commands import building, diagrams, experiments, explain, searching, tasks, theorems, vectors
+from cupcap.cli.commands import building, diagrams, experiments, explain, questions, searching, tasks, theorems, vectors
 from cupcap.cli.console import say
 from cupcap.cli.signatures import flattened
 
@@ -21,6 +21,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "eval": vectors.evaluate,
     "similarity": vectors.similarity,
     "search": searching.search,
+    "ask": questions.ask,
     "build": building.build,
     "distil": building.distil,
     "export": building.export,

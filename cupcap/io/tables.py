@@ -55,8 +55,10 @@ class DoubtfulHeader(FileError):
     """A line names the columns, but what is above it looks like rows and not like a title."""
 
 
-def read_table(path: StrPath, names: Mapping[str, Collection[str]]) -> Table:
+def read_table(path: StrPath, names: Mapping[str, Collection[str]], padded_to: int = 0) -> Table:
     """Open a file whose rows must all have the same width. `names` maps each known column to other names for it.
+
+    With `padded_to`, it has at least so many columns, and a row of two cells or more may leave out its last ones.
 
     >>> from pathlib import Path
     >>> _ = Path("pairs.csv").write_text('My ratings\\n\\nScore;Sentence 1\\n7;"owls; they hoot"\\n')
@@ -70,7 +72,8 @@ def read_table(path: StrPath, names: Mapping[str, Collection[str]]) -> Table:
     rows = table.rows
     if not table.header:
         rows = below_title(rows, lambda cells: sum(map(bool, cells)) < 2)
-    return table._replace(rows=_regular(rows, table))
+    table = table._replace(width=max(table.width, padded_to))
+    return table._replace(rows=_regular(rows, table, bool(padded_to)))
 
 
 def open_table(
@@ -298,13 +301,13 @@ def _stray_separator(samples: Mapping[str, list[Row]], start: int) -> str | None
     return None
 
 
-def _regular(rows: Iterable[Row], table: Table) -> Iterator[Row]:
-    width = table.width
+def _regular(rows: Iterable[Row], table: Table, is_padded: bool) -> Iterator[Row]:
+    # Empty cells at the end of a line go with its tabs.
+    width, may_be_short = table.width, is_padded or table.separator == "\t"
     for row in rows:
         line, cells = row
         if len(cells) != width:
-            # Empty cells at the end of a line go with its tabs.
-            if any(cells[width:]) or (len(cells) < width and (table.separator != "\t" or len(cells) < 2)):
+            if any(cells[width:]) or (len(cells) < width and (not may_be_short or len(cells) < 2)):
                 raise FileError(
                     f"{table.where}, line {line}: expected {width} cells, but found {len(cells)}. "
                     "Use one separator throughout, and quote any cell that contains it."

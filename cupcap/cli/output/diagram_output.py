@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Protocol
 
 from typer import Option
 
@@ -21,11 +21,17 @@ from cupcap.errors import CupcapError, LimitError
 from cupcap.io.files import Abandon, write_file, writing
 
 if TYPE_CHECKING:
-    from cupcap.cli.input import SentenceInput
     from cupcap.grammar.inputs import Item
     from cupcap.render.drawing import Drawing
 
 _WIDTH_OF_TERMS = 120
+
+
+class Finishing(Protocol):
+    """A command's input, which knows whether any of it failed."""
+
+    def finish(self) -> None:
+        """Exit with the status that the results deserve."""
 
 
 class DiagramOutput:
@@ -58,7 +64,7 @@ class DiagramOutput:
         return self.as_json or self.write is not None
 
     @contextmanager
-    def collecting(self, source: SentenceInput) -> Iterator[None]:
+    def collecting(self, source: Finishing) -> Iterator[None]:
         """Collect a command's results, and then exit with the status that they deserve."""
         if self.output and self.output.suffix.lower() in JSON_SUFFIXES:
             with writing(self.output) as file:

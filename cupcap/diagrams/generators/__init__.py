@@ -3,6 +3,7 @@
 from cupcap.diagrams.generators.boxes import Box, Word
 from cupcap.diagrams.generators.doubled import Discard, Doubled, Measure, double
 from cupcap.diagrams.generators.frames import Frame
+from cupcap.diagrams.generators.judgements import Headcount, Judgement
 from cupcap.diagrams.generators.protocol import Generator
 from cupcap.diagrams.generators.routing import Cap, Cup, Swap, are_adjoint
 from cupcap.diagrams.generators.scalars import Scalar
@@ -19,6 +20,8 @@ __all__ = [
     "Doubled",
     "Frame",
     "Generator",
+    "Headcount",
+    "Judgement",
     "Measure",
     "PlainSpider",
     "Scalar",

@@ -41,6 +41,24 @@ def lemma(form: str, tag: str) -> str:
     return (known or candidates)[0]
 
 
+@lru_cache(1 << 14)
+def possible_lemmas(word: str, tag: str) -> tuple[str, ...]:
+    """List the other words of which one in lower case may be the inflection that a tag names, likeliest first.
+
+    >>> possible_lemmas("hoped", "VERB:ed"), possible_lemmas("mice", "NOUN:s"), possible_lemmas("owl", "NOUN:s")
+    (('hope', 'hop'), ('mouse',), ())
+    """
+    irregular, inflection = _irregular().get((word, tag)), tag.partition(":")[2]
+    if word in ("am", "is", "are", "was", "were", "been", "being") or len(word) < 3:
+        return ("be",) if irregular == "be" else ()
+    found = _singulars(word) if inflection == "s" else _stems(word, _SUFFIXES[inflection])
+    if rarer := re.fullmatch(r"(.+)(.)\2(?:ed|ing)" if inflection != "s" else r"(.+)([sz])es", word):
+        found = [*found, *([rarer[1] + rarer[2]] if found != [word] else [])]
+    if irregular and not (tag == "VERB:s" and not word.endswith("s")):
+        found = [irregular] if irregular == word else [irregular, *found]
+    return tuple(dict.fromkeys(other for other in found if other != word))
+
+
 def _singulars(key: str) -> list[str]:
     """List what a word may be without its -s, likeliest first."""
     if key.endswith("men"):

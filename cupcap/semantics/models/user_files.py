@@ -24,17 +24,18 @@ _ROW_NUMBERS = ("", "id", "index", "row", "rank", "unnamed0")
 _ABSENT = frozenset(["", "-", "_", "None"])
 
 
-def read_triples(path: StrPath) -> Iterator[tuple[str, str, str, float]]:
+def read_triples(path: StrPath, ragged: bool = False) -> Iterator[tuple[str, str, str, float]]:
     """Yield each row's subject, verb, object and count, which is 1 if the file has none. An absent noun is "".
 
-    Without a header the columns are in that order, though counts may come first.
+    Without a header the columns are in that order, though counts may come first. If it is `ragged`, a row may stop
+    after its verb.
 
     >>> from pathlib import Path
     >>> _ = Path("triples.csv").write_text("Verb,Object,Subject\\nchase,cats,dogs\\nbark,,dogs\\n")
     >>> list(read_triples("triples.csv"))
     [('dogs', 'chase', 'cats', 1.0), ('dogs', 'bark', '', 1.0)]
     """
-    table = read_table(path, _COLUMNS)
+    table = read_table(path, _COLUMNS, 3 if ragged else 0)
     if (first := next(table.rows, None)) is None:
         raise FileError(f"{path} has a header, but no triples.")
     columns = table.columns or _unnamed_columns(path, first)

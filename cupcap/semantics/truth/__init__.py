@@ -1,0 +1,1 @@
+"""Truth: English questions answered over a world of facts."""

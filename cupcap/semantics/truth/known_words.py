@@ -1,0 +1,131 @@
+"""What each stretch of a text may be in a world: a name, a kind, or some form of a verb."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from cupcap.errors import LimitError
+from cupcap.grammar.english.lemmas import possible_lemmas
+from cupcap.semantics.truth.facts import Extensions, folded
+
+MAX_WORDS = 120
+
+_TOKEN = re.compile(r"\w+?(?=n't\b)|n't\b|'s\b|\d+(?:,\d{3})+\b|\w+(?:-\w+)*|\S", re.IGNORECASE)
+_VERB_FORMS = {
+    "VERB:s": ("singular",),
+    "VERB:ed": ("singular", "plural"),
+    "VERB:en": ("participle",),
+    "VERB:ing": ("gerund",),
+}
+_OWN_PARTICIPLES = re.compile(r"(beat|bet|cast|cut|hit|hurt|let|overcome|put|quit|read|run|set|shut|split|upset)( .*)?")
+_OWN_PLURALS = re.compile("aircraft|bison|cod|deer|.*fish|moose|offspring|salmon|series|sheep|species|swine|trout")
+
+
+class WordUse(NamedTuple):
+    """One of the world's words, as a text uses it up to the token `end`."""
+
+    end: int
+    word: str
+    form: str
+    """For a kind, its number. For a verb, that of its subject, or "base", "participle" or "gerund"."""
+    cost: float = 0
+
+
+class Wording(NamedTuple):
+    """A text's tokens, and for each the uses of the world's words that start there."""
+
+    text: str
+    spans: list[tuple[int, int]]
+    words: list[str]
+    """In lower case. Like the lists below, it has an empty entry after the last token."""
+    names: list[list[WordUse]]
+    kinds: list[Sequence[WordUse]]
+    intransitives: list[Sequence[WordUse]]
+    transitives: list[Sequence[WordUse]]
+
+    def quote(self, start: int, end: int) -> str:
+        """Return some tokens as they were typed."""
+        return self.text[self.spans[start][0] : self.spans[end - 1][1]]
+
+
+class KnownWords:
+    """A world's words, in all their forms."""
+
+    def __init__(self, extensions: Extensions) -> None:
+        self.names = extensions.numbers
+        self.any_case: dict[str, str | None] = {}
+        for name in self.names:
+            key = folded(name)
+            self.any_case[key] = None if key in self.any_case else name
+        self.kinds = _spellings(extensions.words("kind", 1), ["NOUN:s"])
+        self.verbs = [_spellings(extensions.words("verb", width), _VERB_FORMS) for width in (1, 2)]
+        self.owning = extensions.owning
+        self._longest_name = max(map(len, self.any_case))
+        self._most_words = 1 + max([len(re.findall(r"\W", word)) for words in self.tables for word in words], default=0)
+
+    @property
+    def tables(self) -> list[dict[str, str]]:
+        """The kinds, the intransitive verbs and the transitive ones, each under its spellings."""
+        return [self.kinds, *self.verbs]
+
+    def read(self, text: str) -> Wording:
+        """Cut a text into tokens, and look each stretch up."""
+        text = " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split())
+        spans = [token.span() for token in _TOKEN.finditer(text, 0, 1000 * MAX_WORDS)]
+        if len(spans) > MAX_WORDS or len(text) > 1000 * MAX_WORDS:
+            raise LimitError(f"A question is one sentence of at most {MAX_WORDS} words, and this one is longer.")
+        words = [text[start:end].lower() for start, end in spans]
+        wording = Wording(text, spans, ["not" if word == "n't" else word for word in words] + [""], [], [], [], [])
+        for at in range(len(spans) + 1):
+            names: list[WordUse] = []
+            found: list[list[WordUse]] = [[], [], []]
+            for end in range(at + 1, len(spans) + 1):
+                stretch = wording.quote(at, end)
+                is_short = end - at <= 2 * self._most_words - 1
+                if len(stretch) > self._longest_name and not is_short:
+                    break
+                key = stretch.lower().replace("_", " ")
+                if stretch in self.names:
+                    names.append(WordUse(end, stretch, "singular"))
+                elif name := self.any_case.get(key):
+                    names.append(WordUse(end, name, "singular", 1.5))
+                # Beside the name "Rose", the same word is the flower only at the start of the sentence.
+                cost = 1.5 if at and stretch in self.names and not stretch.islower() else 0
+                for table, word, form in self._uses(key) if is_short else ():
+                    found[table].append(WordUse(end, word, form, cost))
+            wording.names.append(names)
+            for uses, column in zip(found, wording[-3:], strict=True):
+                column.append(uses)
+        return wording
+
+    def _uses(self, key: str) -> list[tuple[int, str, str]]:
+        uses = []
+        if key in self.kinds:
+            uses.append((0, self.kinds[key], "" if _OWN_PLURALS.fullmatch(key) else "singular"))
+        plurals = ["person"] if key == "people" else _lemmas(key, "NOUN:s")
+        uses += [(0, self.kinds[lemma], "plural") for lemma in plurals if lemma in self.kinds][:1]
+        for table, verbs in enumerate(self.verbs, 1):
+            if key in verbs:
+                own = ["participle"] if _OWN_PARTICIPLES.fullmatch(key) else []
+                uses += [(table, verbs[key], form) for form in ("base", "plural", *own)]
+            for tag, forms in _VERB_FORMS.items():
+                if lemma := next((lemma for lemma in _lemmas(key, tag) if lemma in verbs), None):
+                    word = verbs[key] if verbs.get(key) == key and tag == "VERB:ed" else verbs[lemma]
+                    uses += [(table, word, form) for form in forms]
+        return uses
+
+
+def _lemmas(words: str, tag: str) -> list[str]:
+    """A verb of several words inflects its first, and a noun its last."""
+    if tag == "NOUN:s":
+        start, space, last = words.rpartition(" ")
+        return [start + space + lemma for lemma in possible_lemmas(last, tag)]
+    first, space, rest = words.partition(" ")
+    return [lemma + space + rest for lemma in possible_lemmas(first, tag)]
+
+
+def _spellings(words: Sequence[str], tags: Iterable[str]) -> dict[str, str]:
+    """Index words by themselves and, in case the facts inflect them, by their likeliest lemmas."""
+    lemmas = {lemma: word for tag in tags for word in words for lemma in _lemmas(word, tag)[:1]}
+    return lemmas | {word: word for word in words}

@@ -1,0 +1,90 @@
+"""Saying why a text has no reading: which word is unknown, or which construction has no wiring."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+from cupcap.errors import ParseError
+from cupcap.semantics.numerals import numerals
+from cupcap.semantics.truth import fragment, noun_phrases
+from cupcap.semantics.truth.known_words import KnownWords, Wording
+
+_UNWIRED = {
+    "a pronoun that points to something else": "i you he she it we they me him her us them his its their my your our "
+    "this these",
+    "a modal verb": "can cannot ca could may might must shall should will wo would ought",
+    "a vague quantifier": "many few several much lots enough almost often usually",
+    "a comparison": "than as more less fewer least same different half",
+    "an exception": "only just except else other others another besides",
+    "a clause of reason or time": "because since although though while until before after so",
+    "a question for a reason, a place, a time or a manner": "why where when how",
+    "a preposition that is no part of a verb in the facts": "in on at to with from for about under over near into of",
+    "an adverb": "very too also always again together",
+}
+_CONSTRUCTIONS = {word: name for name, words in _UNWIRED.items() for word in words.split()}
+_GRAMMATICAL = frozenset(
+    word
+    for table in (
+        *(noun_phrases.DETERMINERS, noun_phrases.COMPARISONS, noun_phrases.PRONOUNS, noun_phrases.THINGS),
+        *(
+            noun_phrases.REFLEXIVES,
+            noun_phrases.MULTIPLES,
+            fragment.AUXILIARIES,
+            fragment.CONDITIONS,
+            fragment.VERDICTS,
+        ),
+        fragment.QUESTION_WORDS,
+        ["and or but nor either neither never then there those own exist exists among ' , . ? !"],
+    )
+    for phrase in table
+    for word in phrase.split()
+)
+_OBJECT_STARTS = {*noun_phrases.DETERMINERS, *noun_phrases.PRONOUNS, *noun_phrases.REFLEXIVES}
+_MOST_COMPARED = 5_000
+
+
+def refusal(wording: Wording, known: KnownWords, stop: int) -> ParseError:
+    """Explain a parse that got no further than the token `stop`."""
+    words, length = wording.words, len(wording.spans)
+    columns = (wording.names, wording.kinds, wording.intransitives, wording.transitives)
+    covered = {
+        place for column in columns for at, uses in enumerate(column) for u in uses for place in range(at, u.end)
+    }
+    others = [at for at in range(length) if at not in covered]
+    for at in others:
+        word = words[at]
+        is_number = any(spelling.isdecimal() for spelling in numerals(word))
+        if not (word in _GRAMMATICAL or word in _CONSTRUCTIONS or is_number):
+            return _unknown(wording.quote(at, at + 1), known)
+    start = f'"{wording.text[:200]}" cannot be read'
+    if any(word in (".", "?", "!") for at, word in enumerate(words[: length - 1]) if at == stop):
+        return ParseError(f"{start}: ask one sentence at a time.")
+    if words[0] in fragment.AUXILIARIES and words[1] == "not":
+        return ParseError(f'{start}: a "yes" to a negative question is ambiguous. Put "not" after the subject.')
+    for at in (at for at in others if at >= stop - 1):
+        if words[at : at + 2] in (["each", "other"], ["one", "another"]):
+            return ParseError(f'{start}: "{wording.quote(at, at + 2)}" is a reciprocal, which has no wiring.')
+        if words[at] in _CONSTRUCTIONS and (at <= stop or words[at] not in _GRAMMATICAL | {"many", "it"}):
+            word = wording.quote(at, at + 1)
+            return ParseError(f'{start}: "{word}" makes {_CONSTRUCTIONS[words[at]]}, which has no wiring.')
+        if words[at] in noun_phrases.ANY and at == stop:
+            return ParseError(f'{start}: "{wording.quote(at, at + 1)}" could mean "every" or "some" here. Say which.')
+    for at in range(min(stop, length)):
+        ends = [{use.end for use in column[at]} for column in (wording.intransitives, wording.transitives)]
+        if stop in ends[0] - ends[1] and (wording.names[stop] or words[stop] in _OBJECT_STARTS):
+            return ParseError(f'{start}: no fact gives "{wording.quote(at, stop)}" an object.')
+        if stop in ends[1] - ends[0] and words[stop] in ("", ".", "?", "!"):
+            return ParseError(f'{start}: in every fact "{wording.quote(at, stop)}" has an object. Add "something".')
+    if stop >= length or (words[stop] in (".", "?", "!") and stop == length - 1):
+        return ParseError(f"{start}: it ends before it is a sentence, a question or a phrase for some names.")
+    before = f' after "{wording.quote(max(stop - 4, 0), stop)}"' if stop else " at the start"
+    return ParseError(f'{start}: no construction with a wiring has "{wording.quote(stop, stop + 1)}"{before}.')
+
+
+def _unknown(word: str, known: KnownWords) -> ParseError:
+    if word.lower() in known.any_case:
+        return ParseError(f'"{word}" could be several names, which differ in case. Spell it as the facts do.')
+    tables: list[Iterable[str]] = [known.names, *known.tables]
+    spellings = [spelling for table in tables for spelling in islice(table, _MOST_COMPARED)]
+    guess = "".join(f' Did you mean "{close}"?' for close in get_close_matches(word[:50], spellings, 1, 0.7))
+    return ParseError(f'"{word[:50]}" is in no fact, as a name, a noun, an adjective or a verb.{guess}')

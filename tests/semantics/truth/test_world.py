@@ -1,0 +1,216 @@
+import pickle
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cupcap
+from cupcap import CupcapError, Diagram, FileError, LimitError, ParseError, World, evaluate
+
+Story = runpy.run_path(str(Path(__file__).with_name("english_by_sets.py")))["Story"]
+
+KINDS = {"farmer": "Ann Bob Cy", "donkey": "Ned Pip", "happy": "Ann Ned", "rich": "Ann Bob", "horse": "Rex"}
+EVENTS = (
+    "Ann own Ned, Bob own Pip, Bob own Rex, Ann sleep, Ned sleep, Bob run, Ann like Ann, Ann like Bob, Bob like Ned, "
+    "Cy like Pip, Ann feed Ned, Bob hit Cy, Bob loves Ann, Ann live_in Paris"
+)
+FACTS = [(name, "be", kind) for kind, names in KINDS.items() for name in names.split()]
+FACTS += [(*event.split(), None)[:3] for event in EVENTS.split(", ")]
+farm = World(FACTS)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_sentences_mean_what_sets_say(seed):
+    story = Story(seed)
+    world = World(story.facts)
+    for number in range(25):
+        text, value = story.text()
+        assert world.ask(text) == value, text
+        if number < 5:
+            found = evaluate(cupcap.normalize(world.diagram(text)), semiring="boolean")
+            assert (set(np.array(world.names)[found]) if found.ndim else found) == value, text
+
+
+def test_every_scope_is_the_sentence_in_that_order():
+    orders = {"{} sees {}": "{1} is seen by {0}", "{} does not see {}": "{1} is not seen by {0}"}
+    quantifiers = ["every", "a", "no", "at most one", "exactly one"]
+    for seed in range(30):
+        story = Story(seed)
+        world, (active, passive) = World(story.facts), story.pick(orders.items())
+        phrases = f"{story.pick(quantifiers)} farmer", f"{story.pick(quantifiers)} wolf"
+        readings = world.answers(active.format(*phrases))
+        assert readings[0].value == world.ask(active.format(*phrases))
+        assert {answer.value for answer in readings} == {a.value for a in world.answers(passive.format(*phrases))}
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("ann isn’t a DONKEY", True),
+        ("Ann, Bob and Cy are farmers.", True),
+        ("Ann is not Bob.", True),
+        ("Ann is not rich but happy.", False),
+        ("Bob is not happy and not a horse.", True),
+        ("Ann is not a donkey or happy.", False),
+        ("Farmers who own a horse do not sleep or run.", False),
+        ("Not every farmer sleeps.", True),
+        ("The farmer who owns Ned sleeps.", True),
+        ("Every farmer's donkey is happy.", False),
+        ("Ann does not like the farmers.", False),
+        ("Some farmer feeds her own donkey.", True),
+        ("Ann, who owns a donkey, sleeps.", True),
+        ("Ann owns but does not feed a donkey.", False),
+        ("Ann likes and is loved by Bob.", True),
+        ("Every farmer and donkey sleeps.", False),
+        ("No farmers or horses are happy.", False),
+        ("Two farmers own donkeys.", True),
+        ("Fewer than a hundred farmers sleep.", True),
+        ("There are no happy horses.", True),
+        ("Ann sleeps only if Bob sleeps.", False),
+        ("Bob sleeps unless Ann sleeps.", True),
+        ("It is not the case that Ned is owned.", False),
+        ("Is Cy hit by Bob?", True),
+        ("Has Ann fed anyone?", True),
+        ("Who lives in Paris?", {"Ann"}),
+        ("Who's happy?", {"Ann", "Ned"}),
+        ("By whom is Pip owned?", {"Bob"}),
+        ("Whose donkey does Cy like?", {"Bob"}),
+        ("Which of Ann and Bob sleeps?", {"Ann"}),
+        ("Which donkeys does every farmer's horse not like?", set()),
+        ("Bob's donkeys", {"Pip"}),
+        ("happy and rich farmers", {"Ann"}),
+        ("the farmer whose donkey sleeps", {"Ann"}),
+        ("a donkey owned by Ann", {"Ned"}),
+        ("Ann and the horses", {"Ann", "Rex"}),
+    ],
+)
+def test_constructions(text, value):
+    assert farm.ask(text) == value
+    assert type(farm.ask(text)) is type(value)
+
+
+def test_how_many_is_a_set_that_equals_its_size():
+    found = farm.ask("How many farmers own a donkey?")
+    assert found == 2 and found == {"Ann", "Bob"} and found != 3 and int(found) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Zed sleeps.", '"Zed" is in no fact'),
+        ("No unicorn sleeps.", '"unicorn"'),
+        ("Every farmr sleeps.", 'Did you mean "farmer"'),
+        ("Every farmer who owns a donkey feeds it.", '"it" .* pronoun'),
+        ("Ann must sleep.", '"must" .* modal'),
+        ("Ann and Bob like each other.", "reciprocal"),
+        ("Only Ann sleeps.", '"Only"'),
+        ("Every farmer but Ann sleeps.", "but"),
+        ("Ann sleeps Bob.", 'no fact gives "sleeps" an object'),
+        ("Ann owns.", '"owns" has an object'),
+        ("Doesn't Ann sleep?", "negative question"),
+        ("The farmer sleeps.", "the facts have 3"),
+        ("Farmers sleep.", "ambiguous"),
+        ("Bob sleeps and Cy sleeps or Ann sleeps.", "ambiguous"),
+        ("Ann sleeps. Bob runs.", "one sentence"),
+        (" ", "empty"),
+        (None, "text"),
+    ],
+)
+def test_what_is_not_understood_is_refused(text, cause):
+    with pytest.raises(ParseError, match=cause):
+        farm.ask(text)
+
+
+def test_any_row_of_known_words_is_answered_or_refused():
+    story = Story(0)
+    world = World(story.facts)
+    for _ in range(300):
+        words = story.text()[0].split()
+        words[story.rng.randrange(len(words))] = story.pick([*story.text()[0].split(), "'s", ",", "the", "", "by"])
+        try:
+            answer = world.answer(" ".join(words[: story.rng.randint(1, 2 * len(words))]))
+        except (ParseError, LimitError):
+            continue
+        assert isinstance(answer.value, bool | set) and answer.logic
+
+
+def test_grounds():
+    assert farm.answer("Some farmer sleeps.").witnesses == {"Ann"}
+    assert farm.answer("Every farmer owns a donkey.").counterexamples == {"Cy"}
+    assert farm.answer("No donkey sleeps.").counterexamples == {"Ned"}
+    assert farm.answer("Ann and Bob sleep.").counterexamples == {"Bob"}
+    assert not farm.answer("Ann and Bob sleep.").witnesses
+
+
+def test_scopes_are_listed_and_chosen():
+    text = "Every donkey is liked by a farmer."
+    assert [(answer.value, answer.logic) for answer in farm.answers(text)] == [
+        (True, "∀x (donkey(x) → ∃y (farmer(y) ∧ like(y, x)))"),
+        (False, "∃x (farmer(x) ∧ ∀y (donkey(y) → like(x, y)))"),
+    ]
+    assert farm.ask(text, reading=1) is False
+    assert [farm.ask("Farmers sleep.", reading) for reading in (0, 1)] == [False, True]
+    with pytest.raises(ParseError, match="2 readings"):
+        farm.ask(text, reading=2)
+
+
+def test_a_diagram_is_stored_derived_and_drawn():
+    diagram = farm.diagram("Which farmers who sleep or run like at most one donkey?")
+    assert Diagram.from_json(diagram.to_json()) == diagram
+    derivation = cupcap.derive(diagram)
+    assert len(derivation) and evaluate(derivation.result, farm.tensors, semiring="boolean").sum() == 2
+    assert "at most" in cupcap.draw(diagram).export(".txt").decode()
+
+
+def test_relations_stay_sparse_in_a_large_world():
+    size = 20_000
+    facts = [(f"N{i}", verb, f"N{(i + step) % size}") for verb, step in [("see", 1), ("own", 2)] for i in range(size)]
+    world = World(facts)
+    assert world.ask("Everyone sees or owns exactly two things.")
+    assert world.ask("Nobody neither sees nor owns everything.")
+    assert len(world.ask("What do most things not see?")) == size
+    assert world.ask("Who sees but does not own at least two things?") == set()
+    assert [answer.value for answer in world.answers("Someone does not see everything.")] == [True, False] * 3
+
+
+def test_limits():
+    with pytest.raises(LimitError, match="120 words"):
+        farm.ask("Ann sleeps and " * 50 + "Bob runs")
+    with pytest.raises(LimitError, match="ways"):
+        farm.ask("Ann likes " + "a farmer who likes a donkey and " * 16 + "Bob")
+    assert not farm.ask("Ann likes " + "a farmer who owns " * 15 + "Bob")
+
+
+@pytest.mark.parametrize(
+    "facts", [[], "facts.tsv", ["own"], [("a", "b", "c", "d")], [(1, "run")], [("Ann", "be", None)]]
+)
+def test_bad_facts(facts):
+    with pytest.raises(CupcapError):
+        World(facts)
+
+
+def test_facts_may_inflect_their_words():
+    world = World([("Ann", "is", "a Farmer"), ("Bob", "be", "farmers"), ("Ann", "Owns", "Bob"), ("Bob", "own", "Ann")])
+    assert pickle.loads(pickle.dumps(world)).ask("Which farmers own someone?") == {"Ann", "Bob"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Ann\tsleep\nBob\tsleep\t\nAnn\town\tBob\n",
+        "Ann sleep\nBob sleep -\nAnn own Bob\n",
+        "My farm\n\nVerb;Subject;Object\r\nsleep;Ann\r\nsleep;Bob;\r\nown;Ann;Bob\r\n",
+        "Ann,sleep,,1\nBob,sleep,,2\nAnn,own,Bob,1\nBob,own,Ann,0\n",
+    ],
+)
+def test_files(tmp_path, content):
+    (path := tmp_path / "facts.txt").write_text(content)
+    world = World.load(path)
+    assert sorted(world.names) == ["Ann", "Bob"] and world.ask("Who sleeps and owns someone?") == {"Ann"}
+
+
+def test_a_fact_without_a_subject_is_refused(tmp_path):
+    (path := tmp_path / "facts.csv").write_text("Ann,own,Ned\n,own,Pip\n")
+    with pytest.raises(FileError, match=r"facts\.csv.*no subject"):
+        World.load(path)
