@@ -16,7 +16,8 @@ from cupcap.diagrams.drawable import Drawable
 from cupcap.diagrams.traversal import once
 from cupcap.errors import DiagramError
 from cupcap.io.collector import uncollected
-from cupcap.rewrite.rules.rule import Match, Rewrite, Rule, require_rules
+from cupcap.rewrite.rules.occurrences import Match, Rewrite
+from cupcap.rewrite.rules.rule import Rule, require_rules
 from cupcap.rewrite.stepwise.editable import Contents, EditableGraph
 from cupcap.rewrite.stepwise.laws import Move, find_twists, possible_moves
 from cupcap.rewrite.stepwise.places import describe

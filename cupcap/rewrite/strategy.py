@@ -11,7 +11,8 @@ from cupcap.io.collector import uncollected
 from cupcap.rewrite.node_labels import label_of, sort_of
 from cupcap.rewrite.rules.matching import Matcher
 from cupcap.rewrite.rules.near_misses import warn_of_roles
-from cupcap.rewrite.rules.rule import Case, Rewrite, Rule
+from cupcap.rewrite.rules.occurrences import Case, Rewrite
+from cupcap.rewrite.rules.rule import Rule
 from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
 from cupcap.rewrite.stepwise.laws import Move, tidy, untwist
 

@@ -1,13 +1,16 @@
 """What a proof is trusted on. It neither matches nor searches: it fills a context's hole, and compares by the laws."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Generator
+from cupcap.diagrams.parameters import is_symbolic
 from cupcap.diagrams.traversal import nested, postorder, substitute
-from cupcap.rewrite.derivation import Use
+from cupcap.rewrite.derivation import Derivation, Use
 from cupcap.rewrite.equality.equivalence import equivalent
-from cupcap.rewrite.rules.rule import hole
+from cupcap.rewrite.rules.occurrences import hole
 
 
 def fault(before: Diagram, after: Diagram, use: Use | None) -> str | None:
@@ -26,6 +29,24 @@ def fault(before: Diagram, after: Diagram, use: Use | None) -> str | None:
     if rule.convex and not all(_is_convex(part, gap) for part in parts):
         return "its match is not convex"
     return None
+
+
+def division(proof: Derivation) -> tuple[int, str] | None:
+    """Find a step that divides by what may be zero, unless the claim does too. What is proved holds for every value."""
+    for number, step in enumerate(proof, 1):
+        if (rule := step.equation) and rule.variables and (use := step.use):
+            divisors = _divisors([use.context], [value for _, value in use.values])
+            for divisor in sorted(divisors and divisors - _divisors([proof.start, proof.result]), key=str):
+                return number, f"divides by {divisor}, which may be zero"
+    return None
+
+
+def _divisors(diagrams: list[Diagram], values: Iterable[Any] = ()) -> set[Any]:
+    parts = [*diagrams, *[part for diagram in diagrams for node in nested(diagram) for part in node.inside]]
+    numbers = [*values, *[part.wiring.scalar for part in parts]]
+    numbers += [value for part in parts for box in part.wiring.boxes for value in box.parameters()]
+    terms = (term for number in numbers if is_symbolic(number) for term in number.find(lambda each: each.is_Pow))
+    return {term.base for term in terms if not term.exp.is_nonnegative and term.base.is_zero is not False}
 
 
 def _filled(context: Diagram, gap: Generator, side: Diagram) -> Diagram:

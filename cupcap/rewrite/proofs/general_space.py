@@ -7,6 +7,7 @@ from math import log, pi
 from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.parameters import is_symbolic
 from cupcap.diagrams.traversal import nested, substitute
 from cupcap.errors import LimitError
 from cupcap.rewrite.equality.canonical import canonical
@@ -14,8 +15,9 @@ from cupcap.rewrite.node_labels import label_of, sort_of
 from cupcap.rewrite.normalize import normalize
 from cupcap.rewrite.proofs.best_first import Allowance, Edge, Link
 from cupcap.rewrite.proofs.justification import result_at, use_at
+from cupcap.rewrite.rules.occurrences import Match, tidy_copy
 from cupcap.rewrite.rules.repetition import Each
-from cupcap.rewrite.rules.rule import Match, Rule, tidy_copy
+from cupcap.rewrite.rules.rule import Rule
 from cupcap.rewrite.stepwise.editable import EditableGraph
 
 THOROUGH_COST = 2
@@ -100,7 +102,7 @@ class GeneralSpace:
 def _key(diagram: Diagram) -> Hashable:
     """Canonical keys hash alike whatever their scalars, so the scalar's leading digits go beside them."""
     scalar = diagram.wiring.scalar
-    return canonical(diagram), round(log(abs(scalar)) * 1e4 / pi) if scalar else None
+    return canonical(diagram), round(log(abs(scalar)) * 1e4 / pi) if scalar and not is_symbolic(scalar) else None
 
 
 def _size(diagram: Diagram) -> float:

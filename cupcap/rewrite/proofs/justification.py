@@ -10,7 +10,8 @@ from cupcap.errors import LimitError
 from cupcap.rewrite.derivation import Use
 from cupcap.rewrite.equality.canonical import canonical
 from cupcap.rewrite.equality.equivalence import equivalent
-from cupcap.rewrite.rules.rule import Match, Rewrite, Rule, rewritten, tidy_copy
+from cupcap.rewrite.rules.occurrences import Match, Rewrite, rewritten, tidy_copy
+from cupcap.rewrite.rules.rule import Rule
 from cupcap.rewrite.stepwise.laws import tidy
 from cupcap.rewrite.stepwise.readback import read_back
 

@@ -10,9 +10,10 @@ from cupcap.diagrams.traversal import nested
 from cupcap.errors import ProofError
 from cupcap.rewrite.derivation import Derivation, Step
 from cupcap.rewrite.equality.equivalence import equivalent
-from cupcap.rewrite.proofs.checker import fault
+from cupcap.rewrite.proofs.checker import division, fault
 from cupcap.rewrite.proofs.justification import find_use, options
 from cupcap.rewrite.proofs.stated_step import LAWS, StatedStep
+from cupcap.rewrite.rules.repetition import refuse_each
 from cupcap.rewrite.rules.rule import Rule, is_junction, require_rules, stated
 
 # How many diagrams an error spells out, and in how many characters each.
@@ -76,6 +77,8 @@ class Proof(Derivation):
             if use and allowed is not None and not any(_covers(rule, use.rule) for rule in allowed):
                 raise ProofError(f"Step {number} uses a rule that was not given: {_quote(use.rule)}", number)
             before = after
+        if found := division(self):
+            raise ProofError(f"Step {found[0]} {found[1]}.", found[0])
         return True
 
     def reverse(self) -> Proof:
@@ -103,6 +106,7 @@ class Proof(Derivation):
 
     def as_rule(self, name: str, convex: bool | None = None) -> Rule:
         """Check the proof, and return what it proves. By default that is convex if it rests on convex rules."""
+        refuse_each(self.start, self.result)
         self.check()
         if convex is None:
             has_junctions = any(map(is_junction, [*nested(self.start), *nested(self.result)]))

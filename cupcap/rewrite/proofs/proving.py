@@ -11,12 +11,13 @@ from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import DiagramError, NoProof
 from cupcap.rewrite.equality.equivalence import equivalent
 from cupcap.rewrite.proofs.best_first import Allowance, Link, Search, SearchProgress, SearchSpace, Spent
-from cupcap.rewrite.proofs.checker import fault
+from cupcap.rewrite.proofs.checker import division, fault
 from cupcap.rewrite.proofs.convex.convex_space import convex_space
 from cupcap.rewrite.proofs.general_space import GeneralSpace
 from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.proofs.stated_step import StatedStep
 from cupcap.rewrite.rules.near_misses import warn_of_roles
+from cupcap.rewrite.rules.repetition import refuse_each
 from cupcap.rewrite.rules.rule import Rule, require_rules
 
 MEGABYTES = 500
@@ -53,6 +54,7 @@ def prove(
     = f >> g  by square
     """
     require_diagrams("prove", a, b)
+    refuse_each(a, b)
     listed = require_rules("prove", rules, True)
     for name, limit in (("seconds", seconds), ("megabytes", megabytes)):
         if not (isinstance(limit, Real) and float(limit) >= 0):
@@ -136,4 +138,6 @@ def _checked(a: Diagram, b: Diagram, links: list[Link], allowance: Allowance) ->
             raise AssertionError(f'The search took a wrong step by "{use.rule.name}": {problem}.')
         steps.append(StatedStep(before, after, use))
         allowance.tick()
-    return Proof(a, steps)
+    if found := division(proof := Proof(a, steps)):
+        raise NoProof(f"No proof was found but one that {found[1]}. There may still be one.", False, allowance.diagrams)
+    return proof

@@ -73,7 +73,7 @@ def completed(
     if pattern.shares_legs and not _has_legs_to_share(graph, pattern, classes):
         return
     values = solve(_constraints(graph, pattern, boxes, classes)) if pattern.has_variables else ()
-    if values is None:
+    if values is None or (values and pattern.scalar_at(values) == 0):
         return
     found = Embedding(tuple([node.number for node in boxes]), tuple(classes), values)
     if not (pattern.shares_legs or pattern.free):

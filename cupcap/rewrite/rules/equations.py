@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from cupcap.diagrams.diagram import Diagram, Id
 from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Scalar, Spider, Swap, Word
 from cupcap.diagrams.parameters import is_symbolic
+from cupcap.diagrams.traversal import nested
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import LimitError, ParseError, import_extra
-from cupcap.rewrite.rules.repetition import Each
+from cupcap.rewrite.rules.repetition import Each, has_each
 from cupcap.rewrite.rules.syntax import Parsed, suggestion
 
 MAX_SPIDER_LEGS = 1_000
@@ -102,6 +103,10 @@ class Scope:
     """What each name stands for, with the prefixes of its imports."""
     generators: dict[str, Box] = field(default_factory=dict)
     types: set[str] = field(default_factory=set)
+    bound: set[str] = field(default_factory=set)
+    """The names to which an import has given a term in advance."""
+    definitions: dict[str, Diagram] = field(default_factory=dict)
+    _in_definitions: set[str] = field(default_factory=set)
     prefix: str = ""
     renamed: Mapping[str, Ty] = field(default_factory=dict)
     """The types that an import puts in the place of the file's own."""
@@ -133,8 +138,24 @@ class Scope:
         self.terms[name] = body
 
     def define(self, name: str, body: Diagram) -> tuple[str, Diagram, Diagram]:
-        """Name a new box, and return the equation that unfolds it."""
+        """Name a box, and return the equation that unfolds it. As in Chyp, the box may be an old one."""
         return f"{name}_def", self.declare(Box(name, body.dom, body.cod) if body.dom else Word(name, body.cod)), body
+
+    def define_new(self, name: str, body: Diagram) -> tuple[str, Diagram, Diagram]:
+        """Define a box in a way that assumes nothing about any other, unless an import has bound its name."""
+        if body.free_symbols or has_each(body):
+            raise ParseError(
+                f'"{name}" would equal each of many diagrams, since this has a variable or an Each. Use "let", or'
+                f' declare a box and give it a rule, like "unfold: {name}(a) = …".'
+            )
+        if name not in self.bound and self.definitions.get(name) != body:
+            self._in_definitions.update(node.name for node in nested(body) if isinstance(node, Box))
+            if name in self.terms or name in self._in_definitions:
+                raise ParseError(
+                    f'"{name}" is already in use, and "def" makes a new box. To assume this, write it as a rule.'
+                )
+            self.definitions[name] = body
+        return self.define(name, body)
 
     def add_variables(self, *names: str) -> None:
         """Let names stand for any parameter or phase."""

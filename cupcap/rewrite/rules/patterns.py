@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Generator
-from cupcap.diagrams.parameters import Parameter, symbols_of
+from cupcap.diagrams.parameters import Parameter, is_symbolic, parameter, substituted, symbols_of
 from cupcap.rewrite.fusion import fuse_spiders
 from cupcap.rewrite.node_labels import Marks, SpiderLabel, label_of, marks_of, sort_of
+from cupcap.rewrite.rules.variables import Binding
 
 Need = Any
 """What a pattern asks of a phase: that it be a certain one, `ANY`, or `SOME`, which is any but zero."""
@@ -52,7 +53,7 @@ class Pattern:
         wiring = diagram.wiring
         shape, places = fuse_spiders(wiring.shape._replace(labels=tuple(map(label_of, wiring.boxes))))
         self.convex, self.whole, self.thorough = convex, whole, thorough
-        self.types, self.n_in = shape.types, len(diagram.dom)
+        self.types, self.n_in, self._scalar = shape.types, len(diagram.dom), wiring.scalar
         # The phase of each class. As in an editable graph, it is not a box.
         self.turns: list[Parameter] = [0] * len(shape.types)
         self.boxes: list[Generator] = []
@@ -86,6 +87,12 @@ class Pattern:
         self._read_plain_wires(diagram, shape.boundary)
         self.may_loop = convex and (thorough or not self._inputs_reach_outputs())
         self._plans: dict[int, list[list[Probe]]] = {}
+
+    def scalar_at(self, values: Binding) -> Parameter:
+        """Return the number that the wiring is multiplied by, given values for its variables."""
+        if not (values and is_symbolic(self._scalar)):
+            return self._scalar
+        return parameter(substituted(self._scalar, dict(values)), "A rule's scalar")
 
     def _need(self, turns: Parameter, legs: int, is_open: bool, is_alone: bool) -> Need:
         if symbols_of([turns]):

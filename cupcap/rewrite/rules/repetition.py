@@ -118,6 +118,15 @@ def has_each(diagram: Diagram) -> bool:
     return any(isinstance(node, Each) for node in nested(diagram))
 
 
+def refuse_each(*claimed: Diagram) -> None:
+    """Refuse a claim about any number of legs. Steps that treat a bundle as one wire would not prove it."""
+    if any(map(has_each, claimed)):
+        raise DiagramError(
+            "Only a rule that is assumed may have an Each, since no chain of steps covers every number of legs. Claim"
+            " it for one number at a time."
+        )
+
+
 def _is_as_made(each: Each) -> bool:
     return each.undaggered is each and [(part.dom, part.cod) for part in each.inside] == [(each.dom, each.cod)]
 

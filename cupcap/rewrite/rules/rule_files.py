@@ -221,7 +221,7 @@ PLAIN_STATEMENTS: dict[str, Callable[..., tuple[str, Diagram, Diagram] | None]] 
     "words": _words,
     "rule": _rule,
     "let": lambda scope, label, body: scope.abbreviate(scope.prefix + unquoted(label), scope.diagram(body)),
-    "definition": lambda scope, label, body: scope.define(scope.prefix + unquoted(label), scope.diagram(body)),
+    "definition": lambda scope, label, body: scope.define_new(scope.prefix + unquoted(label), scope.diagram(body)),
     "variables": Scope.add_variables,
 }
 """What each statement does to a scope, given the children of its tree, and the equation that it gives, if any."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import NoProof, ProofError
 from cupcap.rewrite.equality.equivalence import equivalent
+from cupcap.rewrite.proofs.checker import division
 from cupcap.rewrite.proofs.justification import options, outcomes
 from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.rules.rule import Rule
@@ -71,6 +72,10 @@ class Attempt:
         """Judge the theorem. `spell` writes what a rule could have given."""
         try:
             left, right = self._close(self._follow())
+            proof = left.proof + right.proof.reverse() if right.proof else left.proof
+            if found := division(proof):
+                self.line = self.theorem.line
+                raise Stuck("wrong", f'The step by "{proof[found[0] - 1].rule}" {found[1]}.')
         except Stuck as stuck:
             choices = tuple(dict.fromkeys(map(spell, stuck.options)))
             return Verdict(self.theorem.title, stuck.status, self.line, stuck.reason, choices)
@@ -80,7 +85,7 @@ class Attempt:
             self.theorem.title,
             "found" if self.has_filled else "proved",
             self.theorem.line,
-            proof=left.proof + right.proof.reverse() if right.proof else left.proof,
+            proof=proof,
             chain=(*left.chain, *back),
         )
 
@@ -157,8 +162,9 @@ class Attempt:
 
     def _simp(self, goal: _Goal, link: ChainLink, rules: list[Rule]) -> _Goal:
         usable = self.book.equations() if link.reason.unfolds else rules
-        definitions = [rule for rule in usable if rule.name.endswith("_def")]
-        simplifier = Simplifier([rule for rule in rules if not rule.name.endswith("_def")], definitions)
+        unfolding = {rule.name for rule in usable if rule.name.endswith("_def")} - self.book.one_way
+        definitions = [rule for rule in usable if rule.name in unfolding]
+        simplifier = Simplifier([rule for rule in rules if rule.name not in unfolding], definitions)
         side, one_way = goal[link.side == "right"], any(rule.name in self.book.one_way for rule in rules)
         if link.side == "goal":
             there, back = simplifier.join(goal[0].term, goal[1].term, one_way)

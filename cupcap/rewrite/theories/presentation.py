@@ -12,6 +12,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError, FileError, LimitError, ParseError
 from cupcap.rewrite.rules.equations import Scope
+from cupcap.rewrite.rules.repetition import refuse_each
 from cupcap.rewrite.rules.rule_files import read_text
 from cupcap.rewrite.rules.syntax import blamed
 from cupcap.rewrite.theories.claims import Axiom, Theorem
@@ -68,6 +69,7 @@ class Presentation:
         """Add an equation. Rules of a rule file may share a name, and the others may not."""
         name, is_theorem = statement.name, isinstance(statement, Theorem)
         if isinstance(statement, Theorem):
+            refuse_each(statement.lhs, statement.rhs, *[link.term for link in statement.links if link.term is not None])
             for link in statement.links:
                 with blamed(statement.file, link.line):
                     _require_type(link.term, statement.lhs)
@@ -107,6 +109,7 @@ class Presentation:
         for bound, value in bindings.items():
             if isinstance(value, Diagram):
                 inner.abbreviate(inner.prefix + bound, value)
+                inner.bound.add(inner.prefix + bound)
         self._done.add((self._identity(file), inner.prefix))
         self.imports.append(file)
         if not self.is_importing:

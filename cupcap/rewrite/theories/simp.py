@@ -26,7 +26,7 @@ class Simplifier:
         """Those of the rules that differ from the given ones, by unfolding."""
         for rule in rules:
             left, right = _reduced(rule.lhs, definitions), _reduced(rule.rhs, definitions)
-            if not any(step.equation for step in (*left, *right)):
+            if rule.repeats or not any(step.equation for step in (*left, *right)):
                 self.rules.append(rule)
             elif not equivalent(left.result, right.result):
                 lemma = left.reverse().then(rule.rhs, rule) + right

@@ -25,7 +25,7 @@ from cupcap import (
 )
 from cupcap.rewrite.derivation import Use
 from cupcap.rewrite.proofs.checker import fault
-from cupcap.rewrite.rules.rule import hole
+from cupcap.rewrite.rules.occurrences import hole
 from tests.oracle import n
 
 f, g, h, k = (Box(name, n, n) for name in "fghk")

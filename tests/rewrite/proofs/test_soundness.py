@@ -7,7 +7,21 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 
-from cupcap import Box, NoProof, Proof, ProofError, Rule, canonical, equivalent, evaluate, prove
+from cupcap import (
+    Box,
+    DiagramError,
+    Each,
+    Id,
+    NoProof,
+    Proof,
+    ProofError,
+    Rule,
+    Spider,
+    canonical,
+    equivalent,
+    evaluate,
+    prove,
+)
 from tests.oracle import assert_close, dense_value, n
 from tests.rewrite.networks import seeds, spider_network
 from tests.rewrite.terms import HOPF, S, d, e, group_model, m, random_term, rules_of, u
@@ -142,3 +156,22 @@ def test_our_verdict_on_a_convex_step_is_chyps(rng):
             assert equivalent(Proof(host).then(after, by=rule).result, after) and accepted
         except ProofError:
             assert not accepted
+
+
+def test_steps_on_one_wire_prove_nothing_of_a_bundle():
+    proof = Proof(Each(Id(n)) >> Spider(n, 1, 1)).then(Each(Id(n)))
+    with pytest.raises(DiagramError, match="every number of legs"):
+        proof.as_rule("merge")
+    with pytest.raises(DiagramError, match="every number of legs"):
+        prove(proof.start, proof.result)
+
+
+def test_a_variable_in_a_scalar_takes_its_value_and_is_never_divided_away():
+    a = pytest.importorskip("sympy").Symbol("a")
+    f, g = (Box(name, n, n, params=[a]) for name in "fg")
+    rule = Rule("scale", a * f, a * g)
+    assert equivalent(rule.apply(f.subs({a: 2})), g.subs({a: 2}))
+    assert not rule.matches(f.subs({a: 0}))
+    assert Proof(a * f).then(a * g, rule).check()
+    with pytest.raises(ProofError, match="divides by a"):
+        Proof.from_json(Proof(f).then(g, rule).to_json()).check()

@@ -259,3 +259,62 @@ def test_any_text_gives_verdicts_or_an_error_with_a_line(start, pieces):
         verdicts = theory.prove(0.01)
         again = Theory.parse(theory.completed(verdicts)).check()
         assert [verdict.holds for verdict in again] == [verdict.holds for verdict in verdicts]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("theorem bundle: Each(n) >> Spider(n, 1, 1) = Each(n)", "every number of legs"),
+        ("theorem bundle: f = Each(f) = ?", "every number of legs"),
+        ("box c: ->\ndef k = Each(c)", "many diagrams"),
+        ("def f = g", "already in use"),
+        ("def k = f\ndef k = g", "already in use"),
+        ("let k = f\ndef k = g", "already in use"),
+        ('def k = Box("k", n, n)† >> g', "already in use"),
+        ('def j = Box("k", n, n) >> g\ndef k = j', "already in use"),
+    ],
+)
+def test_no_theorem_or_definition_smuggles_in_an_assumption(text, message):
+    with pytest.raises(FileError, match=message) as caught:
+        Theory.parse(HEADER + text)
+    assert caught.value.line == (HEADER + text).count("\n") + 1
+
+
+def test_two_imports_may_define_one_name_only_alike():
+    files = {f"{name}.rules": f"box f, g: n -> n\ndef k = {body}" for name, body in zip("abc", "ffg", strict=True)}
+    assert Theory.parse("import a\nimport b", files=files).generators.keys() == {"f", "g", "k"}
+    assert Theory.parse("box h: n -> n\nimport a (k = h)", files=files).rules == [Rule("k_def", h, f)]
+    with pytest.raises(FileError, match="already in use"):
+        Theory.parse("import a\nimport c", files=files)
+
+
+def test_a_definition_has_no_variable():
+    pytest.importorskip("sympy")
+    with pytest.raises(FileError, match="many diagrams"):
+        Theory.parse(f"{HEADER}variables a\ndef k = f(a)")
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("2 * f(2) = g by scale", "proved"),
+        ("f(2) = h(2)", "found"),
+        ("a * f(a) = a * h(a)", "found"),
+        ("f(a) = g / a by scale", "proved"),
+        ("f(0) = g by scale", "wrong"),
+        ("f(a) = g / a by scale = h(a) by -other", "wrong"),
+        ("f(a) = h(a)", "not found"),
+        ("f(1) >> g(2) = h by product", "proved"),
+        ("f(1) >> g(a) = h by product", "wrong"),
+    ],
+)
+def test_no_proof_divides_by_a_variable_that_may_be_zero(claim, status):
+    pytest.importorskip("sympy")
+    rules = "scale: a * f(a) = g\nother: a * h(a) = g\nproduct: f(a * b) >> g(b) = h"
+    theory = Theory.parse(f"box f, g, h: n -> n\nvariables a, b\n{rules}\ntheorem claim: {claim}")
+    assert statuses(theory.prove(2)) == [status]
+
+
+def test_an_inequality_is_no_definition_whatever_its_name():
+    text = "gen f : 1 -> 1 gen g : 1 -> 1 rule f_def : f <= g rewrite back : g <= f by simp(f_def, +nodefs)"
+    assert statuses(Theory.parse(text, "order.chyp").check()) == ["wrong"]

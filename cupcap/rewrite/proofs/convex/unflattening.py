@@ -9,7 +9,7 @@ from cupcap.rewrite.proofs.best_first import Allowance, Link
 from cupcap.rewrite.proofs.convex.list_matching import contexts, joins_of
 from cupcap.rewrite.proofs.convex.port_graphs import Code, PortGraph
 from cupcap.rewrite.proofs.convex.structure import Structure, Way
-from cupcap.rewrite.rules.rule import hole
+from cupcap.rewrite.rules.occurrences import hole
 
 # Short cuts are looked for until codes of this many numbers in all have been written.
 _SHORT_CUTS = 100_000
