@@ -29,10 +29,13 @@ def multiply(numbers: Iterable[Parameter]) -> Parameter:
         else:
             (this, these), (that, those) = _split(value), _split(number)
             value, exponent = this * that, exponent + these + those
-    try:
-        value = _scaled(value, exponent) if exponent else value
-    except OverflowError:
-        raise LimitError("The scalars of this diagram multiply to a number that a float cannot hold.") from None
+    if exponent and value:
+        try:
+            value = _scaled(value, exponent)
+        except OverflowError:
+            value = 0
+        if not value:
+            raise LimitError("The scalars of this diagram multiply to a number that a float cannot hold.")
     return parameter(prod(symbolic, start=value), "A scalar") if symbolic or type(value) is Fraction else value
 
 

@@ -19,7 +19,18 @@ from cupcap.backends.contraction.programs import Add, Arrange, Constant, Contrac
 from cupcap.backends.contraction.semirings.elements import as_elements, numbers_in
 from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_inside, semiring_of
 from cupcap.backends.contraction.skeletons import FilledSkeleton
-from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite, unwarned, upright
+from cupcap.backends.contraction.tensors import (
+    Dims,
+    RangeError,
+    Sizes,
+    Tensors,
+    is_blank,
+    label,
+    require_finite,
+    underflows,
+    unwarned,
+    upright,
+)
 from cupcap.diagrams.arithmetic import number_text
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.drawable import Drawable
@@ -211,6 +222,8 @@ class Plan(Drawable):
             with unwarned(numbers):
                 (result,) = compute(lambda kind: [program.run(kind, [*map(kind.cast, arrays)])], numbers, check)
             result = result.reshape(program.shape)
+            if self._semiring is NUMBERS and is_blank(result):
+                _refuse_underflow(program, numbers, arrays)
         if self._semiring is NUMBERS:
             require_finite(self._leaves, arrays, result)
         return result
@@ -276,6 +289,14 @@ class Plan(Drawable):
             "peak memory": memory_text(self.peak_bytes),
         }
         return "\n".join(f"{name + ':':13}{value}" for name, value in rows.items())
+
+
+def _refuse_underflow(program: Program, numbers: Numbers, arrays: list[Array]) -> None:
+    """Refuse a result of zeros that comes of numbers too small for their type, and not of a tensor that is zero."""
+    if all(map(np.count_nonzero, arrays)) and underflows(
+        lambda: program.run(numbers, [*map(numbers.cast, arrays)]), arrays, numbers
+    ):
+        raise RangeError(f"The value underflows {numbers.dtype}. Scale the tensors up, or give them a wider type.")
 
 
 def _subscripts(line: Contraction) -> str:

@@ -64,3 +64,25 @@ resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
 evaluate(Id(Ty("n")), {}, 10_000)
 """
     assert "needs 800 MB" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+
+
+@pytest.mark.parametrize("dtype, small", [(np.float64, 1e-120), (np.float32, 1e-20), (complex, 1e-120j)])
+def test_a_value_that_vanishes_is_refused(dtype, small):
+    tensors = {"x": np.full(3, small, dtype), "f": np.full((3, 3), small, dtype), "y": np.ones(3, dtype)}
+    y = Word("y", n)
+    for vanishing in x >> f >> f, x @ x @ x >> Spider(n, 3, 1), x >> f >> x.dagger(), 1e-300 * x:
+        for run in (
+            evaluate,
+            lambda d, given: evaluate_all([y, d, y], given),
+            lambda d, given: evaluate_all([d] * 9, given),
+        ):
+            with pytest.raises(LimitError, match="underflows"):
+                run(vanishing, tensors)
+    assert evaluate_all([y + (x >> f >> f), y - y, 0 * (x >> f >> f)], tensors).tolist() == [[1] * 3, [0] * 3, [0] * 3]
+
+
+def test_scalars_that_vanish_are_refused():
+    with pytest.raises(LimitError, match="a float cannot hold"):
+        evaluate(1e-200 * (1e-200 * x), {"x": [1.0]})
+    with pytest.raises(LimitError, match="underflows float32"):
+        evaluate(1e-60 * x, {"x": np.ones(2, np.float32)})
