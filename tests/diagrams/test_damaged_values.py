@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from cupcap import Box, CupcapError, Diagram, DiagramError, LimitError, Ty
+from cupcap import Box, CupcapError, Diagram, DiagramError, LimitError, Spider, Ty
 
 n = Ty("n")
 X, NINE, HUGE = ["Symbol", "x", {}], ["Rational", 9, 1], ["Rational", 10**10, 1]
@@ -62,3 +62,21 @@ def test_parameters_are_a_list(params):
 def test_data_has_entries():
     with pytest.raises(DiagramError, match="no entries"):
         Box("f", n, n, data=np.zeros((2, 0)))
+
+
+@pytest.mark.parametrize("fields", [{"digest": "ab"}, {"whole": [{"type": []}, {"type": [["n", 0]]}]}])
+def test_only_a_factor_has_a_whole_or_a_digest(fields):
+    with pytest.raises(CupcapError, match='no "sides"'):
+        Diagram.from_json(stored(**fields))
+
+
+def test_a_stored_type_must_be_that_of_the_wires():
+    document = json.loads(Spider(n, 1, 2).to_json())
+    assert Diagram.from_json(json.dumps(document | {"cod": [["n", 0]] * 2})) == Spider(n, 1, 2)
+    with pytest.raises(CupcapError, match='"cod" is not n @ n'):
+        Diagram.from_json(json.dumps(document | {"cod": [["n", 0]]}))
+    with pytest.raises(CupcapError, match='no field "scalar"'):
+        Diagram.from_json(json.dumps(document | {"scalar": 2}))
+    document["nodes"][0]["type"] = [["s", 0]]
+    with pytest.raises(CupcapError, match="type s cannot have legs of type n"):
+        Diagram.from_json(json.dumps(document))

@@ -357,6 +357,8 @@ class Box(Generator):
         if not all(flag is None or isinstance(flag, bool) for flag in (is_dagger, is_conjugate)):
             raise DiagramError(f'"dagger" and "conjugate" are true or false, not {is_dagger!r} and {is_conjugate!r}.')
         dom, cod = (cod, dom) if is_dagger else (dom, cod)
+        if (attributes.get("whole") or attributes.get("digest")) and not attributes.get("sides"):
+            raise DiagramError('Only a factor has a "whole" or a "digest", and this box has no "sides".')
         # A plain box is a word if it has a lemma.
         box: Box = object.__new__(Word if cls is Box and not dom and "lemma" in attributes else cls)
         box._set_name_and_type(attributes.pop("name", None), dom, cod, attributes.pop("role", None))

@@ -112,6 +112,8 @@ class Spider(Routing):
         base = _base_of(dom, cod) if dom or cod else given["type"]
         if not isinstance(base, Ty) or len(base) != 1 or not isinstance(given["conjugate"], bool):
             raise DiagramError(f"A spider cannot have the attributes {attributes}.")
+        if given["type"] is not None and getattr(given["type"], "base", None) != base.base:
+            raise DiagramError(f"A spider of type {given['type']} cannot have legs of type {base}.")
         return _node(dom, cod, base.base, *_checked(given["colour"], given["phase"]), given["conjugate"])
 
     def retyped(self, functor: Callable[[Any], Any]) -> Diagram:

@@ -25,6 +25,9 @@ VERSION = 2
 _TYPED = ("dom", "cod", "type")
 _HELD = ("terms", "inside")
 _PLACING = ("in", "out", "word", "place")
+_ROW_FIELDS = frozenset(["dom", "cod", "in", "nodes", "out"])
+# Other fields at the top are notes, such as the commands add. These would be meant to change the value.
+_NO_NOTES = frozenset(["scalar", "value", "factors", "phase", "dagger", "conjugate", "params", "data", "inside"])
 
 
 @uncollected
@@ -106,6 +109,8 @@ def from_json(text: str | bytes, wired: Callable[..., Diagram]) -> Diagram:
         diagrams = [*_list(document, "terms", dict), document]
         for fields in diagrams:
             _list(fields, "nodes", dict)
+            if unknown := fields.keys() & _NO_NOTES if fields is document else fields.keys() - _ROW_FIELDS:
+                raise DiagramError(f'A diagram has no field "{min(unknown)}".')
         if version == 1:
             version_1.upgrade(diagrams)
         for fields in diagrams:
@@ -123,9 +128,11 @@ class _DocumentReader:
 
     def diagram(self, fields: dict[str, Any]) -> Diagram:
         parts = [*map(self.part, fields["nodes"])]
-        return self.wired(
-            read_type(fields.get("dom"), "dom"), _list(fields, "in", int), parts, _list(fields, "out", int)
-        )
+        dom = read_type(fields.get("dom"), "dom")
+        diagram = self.wired(dom, _list(fields, "in", int), parts, _list(fields, "out", int))
+        if "cod" in fields and read_type(fields["cod"], "cod") != diagram.cod:
+            raise DiagramError(f'Its "cod" is not {diagram.cod}, which is the type of its outputs.')
+        return diagram
 
     def part(self, fields: dict[str, Any]) -> Part:
         node, origin = rebuild({name: self.attribute(fields, name) for name in fields if name not in ("in", "out")})
