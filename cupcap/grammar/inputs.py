@@ -17,7 +17,11 @@ from cupcap.io.files import Lines, StrPath, name_of, read_lines
 
 _LINES_TO_SNIFF = 1000
 _BATCH = 512
+_ROWS_TO_SNIFF = 20
 _JOINT = re.compile(r"[;|]|,[^\s\d]")
+_LONE_HEADING = re.compile(r"(?i)sentences?")
+# Prose has a space or a closing quotation mark after a comma or a semicolon, unless that is inside a number.
+_CELL_ENDS = [re.compile(mark) for mark in (r"\t", r"\|", r';"?\w', r',"?[^\W\d]|\D,\d')]
 
 Column = str | int | Sequence[str | int] | None
 """A heading or a place from 1, or several."""
@@ -145,12 +149,27 @@ def open_items(
         raise FileError(f"--column is for tables, but {name_of(path)} is read as {name}. Give --format table.")
     elif pairs and name == "text":
         found = _text_pairs(lines, name_of(path), sniffed=not format)
+    elif name == "text" and not format:
+        found = _plain(_no_table(lines, name_of(path)))
     elif read_json and name == "json":
         found = _json(lines, read_json)
     else:
         found = FORMATS[name](lines)
     items = map(Item._make, found)
     return name, _even(items) if pairs else items
+
+
+def _no_table(lines: Lines, where: str) -> Lines:
+    """Pass on the lines of a text, unless its first ones are laid out as a table's are."""
+    lines, ahead = tee(lines)
+    top = [*islice(filter(None, (line.strip() for _, line in ahead)), _ROWS_TO_SNIFF)]
+    del ahead
+    if len(top) > 1 and (_LONE_HEADING.fullmatch(top[0]) or any(all(map(mark.search, top)) for mark in _CELL_ENDS)):
+        raise FileError(
+            f'{where} may be a table: it starts with "{top[0][:60]}". If so, give --column with the heading of the '
+            "sentences, or their place from 1. If each whole line is a sentence, give --format text."
+        )
+    yield from lines
 
 
 def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[_Fields]:
@@ -164,6 +183,11 @@ def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[_Fields]:
     if top and all(line.count("\t") > 1 for line in top):
         raise FileError(f"{where} has more than two columns. Give --column twice, with the places of a pair, from 1.")
     if any("\t" in line for line in top):
+        if sniffed and _lacks_pairs(top):
+            raise FileError(
+                f'{where} may have a header, or a column that is no sentence: it starts with "{top[0][:60]}". Give '
+                "--column twice, with headings or places from 1. If each line is a pair, give --format text."
+            )
         yield from cell_sentences(cut(lines, "\t", 2, where), [0, 1], 2)
         return
     if sniffed and top and all(map(_JOINT.search, top)):
@@ -174,6 +198,13 @@ def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[_Fields]:
         if "\t" in text:
             raise FileError(f"{where}, line {number}: this has a tab, as a pair does, but no line above has one.")
         yield number, text, value
+
+
+def _lacks_pairs(top: list[str]) -> bool:
+    """Whether lines with tabs start with single words above phrases, or have a column of numbers."""
+    first, *rest = [line.split("\t") for line in top]
+    is_headed = len(first) > 1 and " " not in top[0] and all(" " in row[0] and " " in row[-1] for row in rest)
+    return bool(rest) and (is_headed or any(all(row[at].isdecimal() for row in rest) for at in (0, -1)))
 
 
 def _even(items: Iterator[Item]) -> Iterator[Item]:

@@ -109,3 +109,26 @@ def test_any_damage_gives_diagrams_and_errors(scratch, file, format, data):
     with suppress(FileError):
         items = read_diagrams(scratch, WORDS, format=format)
         assert all(isinstance(item.value, Diagram | CupcapError) for item in items)
+
+
+@pytest.mark.parametrize(
+    "text, pairs",
+    [
+        ('id,review\n1,owls hoot\n2,"frogs croak, loudly"\n', False),
+        ("review;stars\nowls hoot;5\n", False),
+        ("1\towls hoot\n2\tfrogs croak\n", False),
+        ("Sentence\nowls hoot\n", False),
+        ("first\tsecond\nowls hoot\tfrogs croak\n", True),
+        ("1\towls hoot\n2\tfrogs croak\n", True),
+    ],
+)
+def test_a_text_that_is_laid_out_as_a_table_is_not_read_as_lines(tmp_path, text, pairs):
+    (path := tmp_path / "rows.txt").write_text(text)
+    with pytest.raises(FileError, match=r"--column.*--format text"):
+        list(read_items(path, pairs=pairs))
+    assert len(list(read_items(path, "text", pairs=pairs))) == text.count("\n") * (1 + pairs)
+
+
+def test_prose_with_commas_is_no_table(tmp_path):
+    (path := tmp_path / "prose.txt").write_text('"Yes," she said; he left\nIt cost 1,200, or so; no\n')
+    assert len(list(read_items(path))) == 2

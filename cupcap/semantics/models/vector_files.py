@@ -21,6 +21,7 @@ MAX_SIZE = 1_000_000
 _BLOCK = 1 << 22
 _ROWS_TO_SIZE = 9
 _HEADER = re.compile(r"(\d{1,12}) (\d{1,12})")
+_NO_DIMENSIONS = ("count", "frequency", "freq", "id", "index", "rank", "total")
 _NOT_FINITE = ("nan", "inf", "infinity")
 # What follows a space in "route 66" or "web 2.0" does not look like this.
 _COORDINATE = re.compile(r"[-+][\d.,]|0?[.,]\d|\d+[.,]\d\d")
@@ -110,7 +111,7 @@ class _Dialect(NamedTuple):
 def _text(path: StrPath) -> Iterator[_Block]:
     lines, samples = tables.sample((line for line in read_lines(path) if line[1].lstrip(' \t;,"')), ";\t ,")
     lines, ahead = tee(lines)
-    start, dialect = _dialect(samples, dict(islice(ahead, tables.MAX_TITLE_LINES + 2)))
+    start, dialect = _dialect(samples, dict(islice(ahead, tables.MAX_TITLE_LINES + 2)), path)
     del ahead
     lines, done = dropwhile(lambda line: line[0] < start, lines), 0
     while block := list(islice(lines, max(1, _BLOCK // (8 * _size(dialect.size, path))))):
@@ -125,7 +126,7 @@ def _text(path: StrPath) -> Iterator[_Block]:
     _check_count(path, done if dialect.promised is None else dialect.promised, done)
 
 
-def _dialect(samples: dict[str, list[tables.Row]], texts: dict[int, str]) -> tuple[int, _Dialect]:
+def _dialect(samples: dict[str, list[tables.Row]], texts: dict[int, str], path: StrPath) -> tuple[int, _Dialect]:
     """Return the number of the first vector's line, and how the vectors are written."""
     separator = tables.find_separator(samples, lambda cells: _numbers(cells[:20]))
     rows = [(number, tables.trimmed(cells)) for number, cells in samples[separator]]
@@ -137,6 +138,10 @@ def _dialect(samples: dict[str, list[tables.Row]], texts: dict[int, str]) -> tup
             count, size = header
         elif not _is_title(rows[0][1], size):
             break
+        elif len(rows[0][1]) == size + 1 and (
+            other := [c for c in rows[0][1][1:] if tables.plain(c) in _NO_DIMENSIONS]
+        ):
+            raise FileError(f'{path}: the column "{other[0]}" may be no part of the vectors. Remove it, or rename it.')
         del rows[0]
     # If every row is longer than the header says, it is wrong, since words seldom end in a number.
     is_sized = count is not None and (len(sizes) == 1 or min(sizes, default=0) <= size)

@@ -179,3 +179,9 @@ def test_a_stray_or_empty_cell_does_not_become_part_of_a_word(tmp_path, text):
     (tmp_path / "v.tsv").write_text(text)
     with pytest.raises(CupcapError, match="line 1"):
         read_vectors(tmp_path / "v.tsv")
+
+
+def test_a_column_of_counts_is_no_dimension(tmp_path):
+    (path := tmp_path / "vectors.csv").write_text("word,Count,d1,d2\nowls,500,0.1,0.2\n")
+    with pytest.raises(CupcapError, match='"Count" may be no part'):
+        read_vectors(path)
