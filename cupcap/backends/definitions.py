@@ -59,8 +59,9 @@ def strands(ty: Ty) -> Ty:
     >>> print(strands(Ty.parse("double(n) @ s")))
     n @ s @ n
     """
-    thin = ty.undoubled
-    return ty if thin is ty else thin @ Ty.join(wire.undoubled for wire in ty if wire.is_doubled)
+    # torch.compile traces this, and cannot follow a cached property, so thin types must not reach one.
+    thick = [wire.undoubled for wire in ty.wires if wire.is_doubled]
+    return ty.undoubled @ Ty.join(thick) if thick else ty
 
 
 class _StandIn(Generator):
