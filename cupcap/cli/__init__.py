@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import warnings
 
 from cupcap.cli.console import warn
 from cupcap.cli.interruption import interruptible
@@ -18,7 +19,8 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         try:
-            with interruptible():
+            with interruptible(), warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: warn(f"Note: {message}")
                 from cupcap.cli.app import application
 
                 application(sys.argv[1:])(prog_name="cupcap")

@@ -142,3 +142,18 @@ def test_a_report_fits_the_terminal(run, monkeypatch):
     monkeypatch.setattr("cupcap.cli.output.diagram_output.terminal_width", lambda: 28)
     drawn = [line for line in run("explain", "happy kids play games").out.splitlines() if "│" in line]
     assert 0 < max(map(len, drawn)) <= 28
+
+
+@pytest.mark.filterwarnings("default")
+def test_a_rule_that_misses_a_role_says_how_to_declare_it(run, tmp_path):
+    words = "dogs: n\nbark: n.r @ s\nnot: n.r @ s @ s.l @ n"
+    (tmp_path / "words.txt").write_text(words)
+    call = "simplify", "dogs not not bark", "--lexicon", "words.txt", "-c", "copy-subject", "--rules", "twice.rules"
+    (tmp_path / "twice.rules").write_text("box not: n -> n\ntwice: not >> not = n")
+    status, _, err = run(*call)
+    assert status == 0
+    assert err.startswith('Note: The rule "twice" does not match "not"')
+    assert err.endswith('declares as "not (negation)".\n')
+    (tmp_path / "twice.rules").write_text("box not (negation): n -> n\ntwice: not >> not = n")
+    assert not run(*call).err
+    assert '"name": "not"' not in run(*call, "--json").out.partition('"sentence"')[0]

@@ -1,6 +1,9 @@
 """Saying why a rule misses a box that prints like its own: expanding a word gave that box a role."""
 
 import warnings
+from inspect import currentframe
+from itertools import takewhile
+from traceback import walk_stack
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
@@ -19,7 +22,15 @@ def warn_of_roles(name: str, side: Diagram, diagram: Diagram) -> None:
         if alike and wanted not in alike:
             warnings.warn(
                 f'The rule "{name}" does not match "{wanted}", which has the role "{alike[0].role}" in this diagram.'
-                f" Give the rule {alike[0]!r}.",
-                stacklevel=2,
+                f' Give the rule {alike[0]!r}, which a rule file declares as "{wanted.name} ({alike[0].role})".',
+                stacklevel=_callers_level(),
             )
             return
+
+
+def _callers_level() -> int:
+    """Count the frames up to the user's own line. Python shows a warning once for each line that it is put down to."""
+    inside = takewhile(
+        lambda entry: entry[0].f_globals.get("__name__", "").startswith("cupcap."), walk_stack(currentframe())
+    )
+    return len([*inside])
