@@ -77,5 +77,6 @@ def rows(data: Path) -> Iterator[Row]:
         short = (first / "sentences.txt").read_text().splitlines()
         yield streaming("`eval` with a lexicon", short, 1_000_000, folder, "eval", *files, *npy)
         yield streaming("`eval` on SICK's English", english, 1_000_000, folder, "eval", *npy)
-        yield streaming("`similarity` on SICK's pairs", [*map("\t".join, sick)], 10_000, folder, "similarity")
-        yield streaming("`parse --json` on SICK", english, 20_000, folder, "parse", "--json")
+        yield streaming("`similarity` on SICK's pairs", [*map("\t".join, sick)], 50_000, folder, "similarity")
+        yield streaming("`parse --json` on SICK", english, 100_000, folder, "parse", "--json")
+        yield streaming("`search` in SICK", english, 100_000, folder, "search", SENTENCE)

@@ -5,7 +5,7 @@ Both sides start with their verbs' tensors worked out, except in the row for a f
 """
 
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -178,22 +178,23 @@ def built_in_rows(texts: list[str], lexicon: Lexicon) -> Iterator[Row]:
 
     def by_default() -> Array:
         subjects, rows_of, objects = spelt()
-        result = verb_vectors[rows_of]
-        for rows, mark, slot in zip((subjects, objects), marks, slots, strict=True):
-            argument = weighted[rows]
-            weights = default.UNFITTED + default.FITTED * np.vecdot(slot[rows_of], argument)
-            result += argument * mark * weights[:, None]
+        result, marks = verb_terms[rows_of, default.VECTOR], verb_terms[rows_of, default.MARK]
+        for rows, link, slot in zip((subjects, objects), links, slots, strict=True):
+            free, bound = link[[default.ONE, default.MARK], default.VECTOR, default.VECTOR]
+            fits = np.vecdot(slot[rows_of], heads[rows])
+            result += terms[rows, default.VECTOR] * (free + bound * marks) * fits[:, None]
         return result
 
     def by_phrase() -> Array:
         return phrases[[numbers[tuple(text.split())] for text in texts]]
 
-    def table(role: str | None, names: Iterable[str] = lexicon) -> Array:
-        return model.embed([Word(name, n, role) for name in names], lambda word: word)
+    def table(role: str | None, ty: Ty = n) -> Array:
+        return np.array([[*model.tensors(Word(name, ty, role)).values()][0] for name in lexicon])
 
-    nouns, weighted, verb_vectors = table(None), table(default.WORD), table(default.VERB)
-    marks, slots = table(default.MARK, ["SUBJ", "OBJ"]), np.zeros((2, *nouns.shape), np.float32)
-    slots[:, [ids[verb] for verb in verbs]] = [table(role, verbs) for role in default.SLOTS.values()]
+    nouns, heads = table(None), table(default.HEAD)
+    terms, verb_terms = (table(role, default.k @ n) for role in (default.TERM, default.VERB_TERM))
+    slots = [table(role, default.k @ n)[:, default.VECTOR] for role in default.SLOTS.values()]
+    links = [[*model.tensors(default.link(name)).values()][0] for name in default.SLOTS]
     learnt = {name: partial(by_cubes, cubes_of(name)) for name in ("regression", "skipgram")}
     factors = np.zeros((3, *nouns.shape), np.float32)
     for row, cube in cubes_of("regression-rank-1").items():
@@ -222,7 +223,7 @@ def embedding_rows(files: UserFiles, triples: Path) -> Iterator[Row]:
     texts, others = many[:SENTENCES], many[SENTENCES : 2 * SENTENCES]
     copy_subject = hand.compositions()["copy-subject"]
     check((in_discopy := partial(with_discopy(hand), texts[0]))(), copy_subject(texts[:1])[0])
-    ours, theirs = seconds(partial(model.embed, texts, None, lexicon)), seconds(in_discopy)
+    ours, theirs = seconds(partial(model.embed, texts, "copy-subject", lexicon)), seconds(in_discopy)
     yield Row("`embed` the 20,000, copy-subject, for each", ours / len(texts), "DisCoPy", theirs, 2000)
     yield from built_in_rows(texts, lexicon)
     yield measure(
@@ -231,7 +232,9 @@ def embedding_rows(files: UserFiles, triples: Path) -> Iterator[Row]:
         note="with Eq 13 for 100 verbs",
     )
     yield measure("`embed` one sentence, copy-subject", lambda: model.embed(texts[0], "copy-subject", lexicon))
-    yield measure("`embed_each` of the 20,000", lambda: sum(1 for _ in model.embed_each(texts, None, lexicon)))
+    yield measure(
+        "`embed_each` of the 20,000", lambda: sum(1 for _ in model.embed_each(texts, "copy-subject", lexicon))
+    )
     diagrams = parse_all(texts[:5000], lexicon)
     yield measure("`embed` 5,000 parsed diagrams, copy-subject", lambda: model.embed(diagrams, "copy-subject"))
     for name, count, by_hand in (
@@ -243,17 +246,6 @@ def embedding_rows(files: UserFiles, triples: Path) -> Iterator[Row]:
         check(model.similarity(*pair, name, lexicon), by_hand(*pair))
         job, peer = partial(model.similarity, *pair, name, lexicon), ("NumPy by hand", partial(by_hand, *pair))
         yield measure(f"`similarity` of {count:,} pairs, {name}", job, peer)
-
-
-def english_rows(data: Path) -> Iterator[Row]:
-    """Time raw English of mixed shapes under a composition that is a wiring, where few sentences share a plan."""
-    lines = (data / "ratings/SICK-train.txt").read_text(encoding="utf-8").splitlines()[1:]
-    texts, model = [*dict.fromkeys(line.split("\t")[1] for line in lines)][:2000], Model.load()
-    peer = "parsing them alone", partial(parse_all, texts)
-    work = "`embed` 2,000 sentences of SICK, copy-subject"
-    yield measure(f"{work}, on a fresh model", lambda: Model.load().embed(texts, "copy-subject"), peer, 1 / 1.5)
-    model.embed(texts, "copy-subject")
-    yield measure(f"{work}, again", partial(model.embed, texts, "copy-subject"), peer, 1 / 1.5)
 
 
 def expansion_rows() -> Iterator[Row]:
@@ -294,6 +286,5 @@ def file_rows(vectors: Path, triples: Path) -> Iterator[Row]:
 def rows(data: Path) -> Iterator[Row]:
     vectors, triples = data / "vectors/en-300.txt.gz", data / "vectors/triples.tsv.gz"
     yield from embedding_rows(UserFiles(vectors, triples), triples)
-    yield from english_rows(data)
     yield from expansion_rows()
     yield from file_rows(vectors, triples)

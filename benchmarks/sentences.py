@@ -1,6 +1,9 @@
-"""Raw English through the default composition."""
+"""Raw English of mixed shapes, through the default composition and the papers' verb models."""
 
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.harness import Row, seconds
@@ -8,6 +11,8 @@ from cupcap import Model, parse_all
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 ONCE = 1e-9
+TARGETS = {"default": 1.4, "copy-subject": 2, "frobenius-multiplicative": 2, "frobenius-additive-linked": 2}
+"""The most time that each should take, as a multiple of that of parsing."""
 
 
 def minilm_seconds(texts: list[str]) -> float:
@@ -30,14 +35,30 @@ def minilm_seconds(texts: list[str]) -> float:
     return seconds(embed, ONCE)
 
 
+def first_call(composition: str, warming: list[str], texts: list[str]) -> tuple[float, float]:
+    """Time parsing and then `embed`, in a process that has only loaded the parser."""
+    parse_all(warming)
+    load = Model.load
+    return seconds(lambda: parse_all(texts), ONCE), seconds(lambda: load().embed(texts, composition), ONCE)
+
+
 def rows(data: Path) -> Iterator[Row]:
     pairs = [line.split("\t")[1:3] for line in (data / "ratings/SICK-train.txt").read_text().splitlines()[1:]]
     distinct = list(dict.fromkeys(text for pair in pairs for text in pair))
     others, texts = distinct[:2000], distinct[2000:4000]
     parse_all(others)
-    first = seconds(lambda: Model.load().embed(texts), ONCE)
-    parsing, model = seconds(lambda: parse_all(texts)), Model.load()
-    work = "`embed` 2,000 distinct sentences of SICK"
-    yield Row(f"{work}, on a fresh model", first, "parsing them alone", parsing, 1 / 1.5)
-    yield Row("The same", first, "all-MiniLM-L6-v2", minilm_seconds(texts), 4)
-    yield Row(f"{work}, again", seconds(lambda: model.embed(texts)), "parsing them alone", parsing, 1 / 1.5)
+    for name, target in TARGETS.items():
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            parsing, first = process.submit(first_call, name, others[:200], texts).result()
+        work, peer = f"`embed` 2,000 distinct sentences of SICK, {name}", "parsing them alone"
+        yield Row(f"{work}, in a fresh process", first, peer, parsing, 1 / target)
+        (model := Model.load()).embed(others, name)
+        fresh = seconds(lambda name=name: Model.load().embed(texts, name), ONCE)
+        parsing = seconds(lambda: parse_all(texts), ONCE)
+        yield Row(
+            "The same, on a fresh model, after another has embedded other sentences", fresh, peer, parsing, 1 / target
+        )
+        if name == "default":
+            yield Row("The same", fresh, "all-MiniLM-L6-v2", minilm_seconds(texts), 10)
+            model.embed(texts)
+            yield Row("The same, again", seconds(partial(model.embed, texts), ONCE), peer, parsing, 1 / target)

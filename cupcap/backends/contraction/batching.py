@@ -9,8 +9,9 @@ from __future__ import annotations
 import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from math import prod
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +66,10 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
     columns = [stacked(c, numbers) if size < tuning.call else c for c, size in zip(columns, sizes, strict=True)]
     largest = max(sizes, default=0)
     chunk = max(tuning.chunk, 2 * largest)
-    rows = max(1, min(chunk, room or chunk) // (program.peak + gathered(program, tuning.call)))
+    held = program.peak + gathered(program, tuning.call)
+    if _slices_lanes(numbers) and not room and Lanes in map(type, program.steps):
+        held = min(held, sum(step.size for step in program.steps) + sum(x for x in sizes if x < tuning.call))
+    rows = max(1, min(chunk, room or chunk) // held)
     setup = _CALLS_PER_CHUNK * tuning.call
     order, cuts = None, [*range(0, count, rows), count]
     if largest >= tuning.call or (rows < count and largest * rows > setup and largest > min(sizes)):
@@ -89,10 +93,18 @@ def apply_step(step: Step, numbers: Numbers, *operands: Array | Column) -> Array
             found = groups(large.index)
             if size * len(large.index) >= call * len(found):
                 return _by_group(step, numbers, rows_of(operands[0], numbers), large, found)
-    is_plain = type(numbers) is Numbers and numbers.xp is np and numbers.dtype.kind == "f"
-    if isinstance(step, Lanes) and is_plain and isinstance(host := operands[-1], Column) and len(host.index) > _FEW:
-        return _by_slice(step, numbers, [rows_of(guest, numbers) for guest in operands[:-1]], stacked(host, numbers))
+    if isinstance(step, Lanes) and _slices_lanes(numbers):
+        guests, host = [rows_of(guest, numbers) for guest in operands[:-1]], operands[-1]
+        if not isinstance(host, Column) and host.size == prod(step.shape):
+            rows = max(guest.size // step.shape[axis] for guest, axis in zip(guests, step.axes, strict=True))
+            host = Column(host.reshape(1, -1), np.zeros(rows // step.shape[-1], np.intp))
+        if isinstance(host, Column) and len(host.index) > _FEW:
+            return _by_slice(step, numbers, guests, stacked(host, numbers))
     return step.run(numbers, *[rows_of(operand, numbers) for operand in operands])
+
+
+def _slices_lanes(numbers: Numbers) -> bool:
+    return type(numbers) is Numbers and numbers.xp is np and numbers.dtype.kind == "f"
 
 
 def _by_slice(step: Lanes, numbers: Numbers, guests: list[Array], host: Column) -> Array:
@@ -107,9 +119,8 @@ def _by_slice(step: Lanes, numbers: Numbers, guests: list[Array], host: Column) 
     for rows in (slice(start, start + height) for start in range(0, len(index), height)):
         parts = [guest[rows] if len(guest) > 1 else guest for guest in guests]
         for place in places:
-            term = hosts[index[rows], *place]
-            for part, axis in zip(parts, step.axes, strict=True):
-                term *= part[:, place[axis]]
+            factors = [part[:, place[axis]] for part, axis in zip(parts, step.axes, strict=True)]
+            term = reduce(mul, factors, hosts[index[rows] if len(used) > 1 else 0, *place])
             result[rows, *[place[axis] for axis in kept]] += term
     return result
 

@@ -7,6 +7,13 @@ from cupcap.semantics.models.encoder import Encoder
 from cupcap.semantics.sources import Array
 
 _MOST_WORDS = 1 << 16
+_SAMPLE = (
+    "water city child money letter horse music window army doctor bread island engine law garden paper king film "
+    "stone family market question winter road take build speak win carry follow open choose grow send break remember "
+    "wear pay arrive explain small early red difficult public heavy quiet recent often again between under several"
+)
+# Not quite all of the mean goes, so that no vector is zero if an encoder knows none of the sample.
+_CENTRING = 0.9
 
 
 class EncodedWords:
@@ -15,7 +22,9 @@ class EncodedWords:
     def __init__(self, name: str) -> None:
         self._encoder = Encoder(name)
         self._vectors: dict[str, Array] = {}
-        self.size = len(self.vector("the"))
+        # An encoder's vectors of lone words have much in common, which a sum would count once for each word.
+        self._centre = _CENTRING * self._encoder(_SAMPLE.split()).mean(axis=0)
+        self.size = len(self._centre)
 
     def expect(self, words: Iterable[str]) -> None:
         """Encode together the words that will soon be asked for, which is many times quicker than one by one."""
@@ -23,7 +32,7 @@ class EncodedWords:
             self._vectors = {}
         if new := [word for word in dict.fromkeys(words) if word not in self._vectors]:
             texts = [word.encode(errors="replace").decode() for word in new]
-            self._vectors.update(zip(new, self._encoder(texts), strict=True))
+            self._vectors.update(zip(new, self._encoder(texts) - self._centre, strict=True))
 
     def vector(self, word: str, pos: str | None = None) -> Array:
         """Return a word's vector."""

@@ -111,7 +111,8 @@ class Model:
     def from_encoder(name: StrPath) -> Model:
         """Make a model of a sentence encoder's vectors for single words, given its name on Hugging Face or its folder.
 
-        It needs the `encoders` extra. A vector is the mean of the last layer over the word's tokens.
+        It needs the `encoders` extra. A vector is the mean of the last layer over the word's tokens, less what
+        the encoder's words have in common.
 
         >>> Model.from_encoder("sentence-transformers/all-MiniLM-L6-v2").size  # doctest: +SKIP
         384

@@ -47,7 +47,10 @@ def test_an_encoder_in_a_folder_gives_its_vectors_of_lemmas(tmp_path):
     network = transformers.BertModel(transformers.BertConfig(vocab_size=8, **sizes)).eval()
     network.save_pretrained(tmp_path)
     tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path)
-    vectors = {word: network(**tokenizer(word, return_tensors="pt"))[0][0].mean(0) for word in VECTORS}
+    means = {word: network(**tokenizer(word, return_tensors="pt"))[0][0].mean(0) for word in (*VECTORS, "unknown")}
+    vectors = {
+        word: means[word] / means[word].norm() - 0.9 * means["unknown"] / means["unknown"].norm() for word in VECTORS
+    }
     models = Model.from_encoder(tmp_path), Model.from_vectors(vectors)
     np.testing.assert_allclose(*[model.embed(TEXTS) for model in models], atol=1e-4)
     with pytest.raises(CupcapError, match="Cannot load the encoder"):
