@@ -189,12 +189,12 @@ def built_in_rows(texts: list[str], lexicon: Lexicon) -> Iterator[Row]:
         return phrases[[numbers[tuple(text.split())] for text in texts]]
 
     def table(role: str | None, ty: Ty = n) -> Array:
-        return np.array([[*model.tensors(Word(name, ty, role)).values()][0] for name in lexicon])
+        return np.array([model.tensors(word := Word(name, ty, role))[word] for name in lexicon])
 
     nouns, heads = table(None), table(default.HEAD)
     terms, verb_terms = (table(role, default.k @ n) for role in (default.TERM, default.VERB_TERM))
     slots = [table(role, default.k @ n)[:, default.VECTOR] for role in default.SLOTS.values()]
-    links = [[*model.tensors(default.link(name)).values()][0] for name in default.SLOTS]
+    links = [model.tensors(link)[link] for link in map(default.link, default.SLOTS)]
     learnt = {name: partial(by_cubes, cubes_of(name)) for name in ("regression", "skipgram")}
     factors = np.zeros((3, *nouns.shape), np.float32)
     for row, cube in cubes_of("regression-rank-1").items():
