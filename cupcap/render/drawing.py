@@ -172,8 +172,9 @@ def _scene(thing: object) -> Scene:
 def _told(derivation: Derivation, options: Options) -> list[Stage]:
     """A page or an animation has room for every step."""
     choice = ("all" if options.is_playing else "grouped") if options.steps is None else options.steps
-    if choice == "all":
-        refuse_large(len(derivation) * min(len(each.net.nodes) for each in (derivation.start, derivation.result)))
+    if isinstance(choice, str):
+        frames = len(derivation) if choice == "all" else sum(step.equation is not None for step in derivation)
+        refuse_large(frames * min(len(each.net.nodes) for each in (derivation.start, derivation.result)))
     return told(derivation.start, derivation, choice)
 
 

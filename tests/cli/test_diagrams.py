@@ -157,3 +157,15 @@ def test_a_rule_that_misses_a_role_says_how_to_declare_it(run, tmp_path):
     (tmp_path / "twice.rules").write_text("box not (negation): n -> n\ntwice: not >> not = n")
     assert not run(*call).err
     assert '"name": "not"' not in run(*call, "--json").out.partition('"sentence"')[0]
+
+
+def test_draw_takes_the_picture_options(run):
+    steps = "draw", "kids who sing play games", "-c", "copy-subject", "--steps"
+    assert "expand" in run(*steps).out
+    assert run(*steps, "--frames", "1:3").out.count("=") == 1
+    assert "|kids⟩" in run("draw", "kids sing", "--style", "kids: shape=ket", "--direction", "right").out
+    assert run(*steps, "--width", "200", "--tikzit", "--no-highlight", "-o", "steps.tikz").status == 0
+    assert "cupcap wire" in Path("steps.tikzstyles").read_text(encoding="utf-8")
+    assert "changing" not in Path("steps.tikz").read_text(encoding="utf-8")
+    for wrong in ("--direction", "left"), ("--frames", "some"), ("--style", "dot"), ("--width", "0"):
+        assert run(*steps, *wrong).status == 2

@@ -117,7 +117,7 @@ def draw(
         def drawing(width: int | None = None) -> Drawing | None:
             if names and not steps:
                 return draw_separation(whole, names=names, **look.given(width=width))
-            sentence = parsed if steps and not names and whole != parsed else None
+            sentence = parsed if steps and not names and whole != parsed and not look.picks else None
             shown = cupcap.derive(diagram) if steps else diagram
             return cupcap.draw(shown, **look.given(formula=formula, width=width, sentence=sentence))
 
@@ -168,7 +168,7 @@ def simplify(
         listed = {} if derivation is None else {"steps": step_records(derivation)}
         origin = source_fields(setup, parsed, start) if sink.is_recorded else {}
         shown = normal if derivation is None else derivation
-        options = look.given(styles=styles, sentence=parsed if steps and start != parsed else None)
+        options = look.given(styles=styles, sentence=parsed if steps and start != parsed and not look.picks else None)
         sink.add(normal, text, lambda: cupcap.draw(shown, **options), text=item.text, **listed, **origin)
 
     with sink.collecting(source):

@@ -39,6 +39,11 @@ class PictureOptions:
             with o.wrong_call():
                 Options.of(self.given())
 
+    @property
+    def picks(self) -> bool:
+        """Whether only some diagrams of a derivation are wanted."""
+        return self.frames not in (None, "grouped", "all")
+
     def given(self, **defaults: Any) -> dict[str, Any]:
         """Return the options as `cupcap.draw` takes them. The `defaults` stand where none is given."""
         options = {name: getattr(self, name) for name in ("theme", "direction", "highlight", "types", "math")}
