@@ -96,6 +96,19 @@ class _Replay:
         context = read_back(_Replay(self.start, moves)._play_to(index + 1))
         return Use(rewrite.case.rule, context, rewrite.found.values, rewrite.case.counts)
 
+    def changes(self, index: int) -> Changes:
+        """Before any move, a node's number is its position, so a diagram that holds no others need not be copied."""
+        if index or any(node.depth for node in self.start.net.nodes):
+            return self.snapshot(index).changes
+        return {number: {} for number in sorted(self.moves[0].nodes) if number < len(self.start.net.nodes)}
+
+    def wires(self, index: int) -> tuple[int, ...]:
+        rewrite = self.moves[index].act
+        if index or not isinstance(rewrite, Rewrite) or any(node.depth for node in self.start.net.nodes):
+            return ()
+        ports = (rewrite.found.classes[bare] for bare in rewrite.case.pattern.bare)
+        return tuple([port // 2 for port in ports if port >= 0])
+
     @cached_property
     def places(self) -> list[str]:
         graphs, places = EditableGraph(self.start, []).graphs, []
@@ -181,7 +194,12 @@ class Step(Drawable):
     @property
     def nested_changes(self) -> Changes:
         """`changes`, followed into sums and frames: `{0: {1: {2: {}}}}` is node 2 of inside 1 of node 0."""
-        return self._replay.snapshot(self._index).changes
+        return self._replay.changes(self._index)
+
+    @property
+    def wires(self) -> tuple[int, ...]:
+        """For one of `next_steps`, the plain wires of `before.net` that its rule cuts into, outside sums and frames."""
+        return self._replay.wires(self._index)
 
     @property
     def kept(self) -> dict[int, int]:

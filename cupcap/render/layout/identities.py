@@ -19,7 +19,8 @@ class Identities:
         self.nodes: list[str] = [
             before.nodes[kept[at]] if before and at in kept else self._fresh(at) for at in range(len(net.nodes))
         ]
-        self._courses: dict[str, Sequence[int]] = {}
+        self.courses: dict[str, Sequence[int]] = {}
+        """The net's wires that each line follows, by its name."""
 
     def _fresh(self, number: int) -> str:
         return f"{number}-{self.age}" if self.age else str(number)
@@ -36,13 +37,13 @@ class Identities:
                     names[at] = name
                     taken.add(name)
         listed = [names.get(at) or self._fresh(at) for at in range(len(courses))]
-        self._courses = dict(zip(listed, courses, strict=True))
+        self.courses = dict(zip(listed, courses, strict=True))
         return listed
 
     @property
     def wires(self) -> dict[Hashable, str]:
         """The name of the line at each end."""
-        return {end: name for name, course in self._courses.items() for end in self._ends(course)}
+        return {end: name for name, course in self.courses.items() for end in self._ends(course)}
 
     def _ends(self, course: Sequence[int]) -> list[Hashable]:
         return [end for wire in course for end in self._wire_ends[wire]]

@@ -57,6 +57,10 @@ class StatedStep(Step):
         return self._located.nested_changes if self._located else {}
 
     @property
+    def wires(self) -> tuple[int, ...]:
+        return self._located.wires if self._located else ()
+
+    @property
     def kept(self) -> dict[int, int]:
         return {}
 

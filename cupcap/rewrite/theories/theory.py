@@ -106,6 +106,12 @@ class Theory:
         return list(dict.fromkeys(self._read.imports))
 
     @property
+    def texts(self) -> dict[str, str]:
+        """Its own text and those of your files that it imports, by name, as `parse` takes them."""
+        files, own = self._read.files, [file for file in self.imports if Path(file) not in SHIPPED.values()]
+        return {self.name: self.text} | {file: read_text(file) if files is None else files[file] for file in own}
+
+    @property
     def unproved_imports(self) -> list[str]:
         """The names of the imported theorems whose steps do not check, and which are therefore no rules."""
         return [verdict.name for theorem, verdict in self._checked[1] if theorem.is_imported and not verdict.holds]
