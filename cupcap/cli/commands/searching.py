@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import tee
@@ -63,6 +64,8 @@ def search(
 
     if file and haystack.path:
         raise BadParameter("Give the file once, and put the query in quotes.")
+    if not (file or haystack.path or haystack.saved) and "." in query and os.path.isfile(query):  # noqa: PTH113
+        raise BadParameter(f'{query} is a file. Give the query first, as in: cupcap search "a dog" {query}')
     path, saved = file or haystack.path, haystack.saved
     if path and not (saved or haystack.format) and holds_rows(path):
         path, saved = None, path

@@ -16,7 +16,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
 from cupcap.semantics.embedding.binding import Binding
-from cupcap.semantics.embedding.phrases import FIRST_JOB
+from cupcap.semantics.embedding.phrase_jobs import FIRST_JOB
 from cupcap.semantics.embedding.precision import in_range
 from cupcap.semantics.embedding.templates import Template
 from cupcap.semantics.embedding.tensor_cache import TensorCache, is_vector, narrowed
