@@ -132,3 +132,11 @@ def test_a_text_that_is_laid_out_as_a_table_is_not_read_as_lines(tmp_path, text,
 def test_prose_with_commas_is_no_table(tmp_path):
     (path := tmp_path / "prose.txt").write_text('"Yes," she said; he left\nIt cost 1,200, or so; no\n')
     assert len(list(read_items(path))) == 2
+
+
+def test_a_pair_does_not_reach_over_the_blank_line_between_pairs(tmp_path):
+    (path := tmp_path / "pairs.txt").write_text("a b\nc d\n\ne f\ng h\n")
+    assert len(list(read_items(path, pairs=True))) == 4
+    path.write_text("a b\nc d\n\ne f\n\ng h\ni j\n\nk l\n")
+    with pytest.raises(FileError, match="line 4: blank lines part the pairs"):
+        list(read_items(path, pairs=True))
