@@ -141,6 +141,8 @@ class TensorCache:
             if (row := self._heights[table]) == len(stack) or array.itemsize > stack.itemsize:
                 grown = np.empty((2 * row + 1, *array.shape), np.result_type(array, stack))
                 grown[:row] = stack[:row]
+                if grown.dtype == stack.dtype:
+                    self._move_rows(stack, grown)
                 stack = self.tables[table] = grown
             stack[row] = array
             self._heights[table] += 1
@@ -149,6 +151,12 @@ class TensorCache:
         if guessed:
             self._guessed[number] = box
         return number
+
+    def _move_rows(self, stack: Array, grown: Array) -> None:
+        """A view of a stack that has been outgrown would keep all of it in memory."""
+        for number, source in enumerate(self._sources):
+            if getattr(source, "base", None) is stack:
+                self._sources[number] = grown[self._homes[1, number]]
 
     def _table(self, box: Box, array: Array) -> int:
         """Return the number of the table for a tensor, which has to fit its box."""

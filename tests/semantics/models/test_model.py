@@ -268,3 +268,11 @@ def test_guessed_words_are_reported(model):
     model.embed(texts, "copy-subject", LEXICON, on_guess=heard.append)
     assert heard == model.guessed(texts, "copy-subject", LEXICON) == ["snarfs", "glorp"]
     assert model.guessed(texts[:1], "copy-subject", LEXICON) == []
+
+
+def test_a_word_keeps_its_tensor_as_the_model_meets_many_more(tmp_path):
+    words = [f"w{number}" for number in range(200)]
+    (tmp_path / "vectors.txt").write_text("".join(f"{word} {number} 1\n" for number, word in enumerate(words)))
+    model, boxes = Model.from_files(tmp_path / "vectors.txt"), [Word(word, Ty("n")) for word in words]
+    for _ in range(2):
+        assert [model.tensors(box)[box].tolist() for box in boxes] == [[number, 1] for number in range(200)]
