@@ -4,22 +4,32 @@ A wiring is a function from a word to a diagram of the word's type, or to `None`
 here takes away a word that brings something of its own, such as parameters or data.
 """
 
-from collections.abc import Callable, Container, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from typing import Literal
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.functor import Functor
-from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.generators import Box, Sum, Word
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.grammar.joining import wire_up
 from cupcap.grammar.roles.heads import conjunct, head_leg, is_clause
 from cupcap.grammar.roles.valency import OWN, is_verb, valency
-from cupcap.grammar.roles.word_classes import AUXILIARIES, CONNECTORS, COORDINATORS, DETERMINERS, is_among, is_negation
+from cupcap.grammar.roles.word_classes import (
+    AUXILIARIES,
+    CONNECTORS,
+    COORDINATORS,
+    DETERMINERS,
+    DISJUNCTIONS,
+    JOINT_DENIALS,
+    is_among,
+    is_negation,
+)
 
 WordWiring = Callable[[Word], Diagram | None]
 
-_NAMED = DETERMINERS | AUXILIARIES | CONNECTORS | COORDINATORS | {"by"}
+_ALTERNATIVES = DISJUNCTIONS | JOINT_DENIALS
+_NAMED = _ALTERNATIVES | DETERMINERS | AUXILIARIES | CONNECTORS | COORDINATORS | {"by"}
 
 
 def determiner(word: Word) -> Diagram | None:
@@ -67,17 +77,44 @@ def is_coordinator(word: Word) -> bool:
     return is_named and is_bare(word) and (bool(conjunct(word.cod)) or _modified(word) > 1)
 
 
-def coordinator(word: Word) -> Diagram | None:
+def coordinator(word: Word, shares_arguments: bool = False) -> Diagram | None:
     """A coordinator of any type `x.r @ x @ x.l` is a spider for each wire of `x`: the conjuncts are multiplied.
 
-    >>> print(coordinator(Word("and", Ty.parse("n.r @ n @ n.l"))))
+    *Or* is instead a sum, each term of which hands one conjunct on and discards the other, and *nor* is its negative.
+    If it `shares_arguments`, only the conjuncts' results are in the sum, and their other wires stay on spiders.
+
+    >>> from cupcap import evaluate
+    >>> joint = Ty.parse("n.r @ n @ n.l")
+    >>> print(coordinator(Word("and", joint)))
     Spider.between(Ty(), n.r @ n @ n.l)
+    >>> evaluate(coordinator(Word("or", joint)), dims=3)[0, :, 2].tolist()
+    [1.0, 0.0, 1.0]
     """
     if not is_coordinator(word):
         return None
-    if width := len(conjunct(word.cod)):
-        return wire_up(word.cod, [*reversed(range(width)), *range(width), *reversed(range(width))])
-    return wire_up(word.cod, _groups_by_type(word))
+    width = len(conjunct(word.cod))
+    nested = [*reversed(range(width)), *range(width), *reversed(range(width))]
+    labels: Sequence[Hashable] = nested or _groups_by_type(word)
+    if not is_alternative(word):
+        return wire_up(word.cod, labels)
+    head = valency(word).head
+    legs = [leg for leg in range(word.n_out) if labels[leg] == labels[head] or not shares_arguments]
+    if width:
+        result = range(width, 2 * width)
+        kept = [{*result, *range(width)}, {*result, *range(2 * width, 3 * width)}]
+    else:
+        conjuncts = valency(word).own_inputs
+        kept = [{*legs} - {*conjuncts} | {leg} for leg in conjuncts]
+    ty = Ty.join(word.cod[leg] for leg in legs)
+    terms = [wire_up(ty, [(labels[leg], leg in term or -1 - leg) for leg in legs]) for term in kept]
+    outer = [("summed", leg) if leg in legs else label for leg, label in enumerate(labels)]
+    either = wire_up(word.cod, outer, [(Sum(terms), [outer[leg] for leg in legs])])
+    return -1 * either if is_among(word, JOINT_DENIALS) else either
+
+
+def is_alternative(word: Word) -> bool:
+    """Whether a word is *or* or *nor*, which no composition may take for *and*."""
+    return _among(word, _ALTERNATIVES)
 
 
 def negation(word: Word) -> Diagram | None:

@@ -13,6 +13,7 @@ from cupcap.grammar.wirings import (
     WITH_TENSORS,
     WordWiring,
     goes_by_name,
+    is_alternative,
     modifier,
     negation,
     possessive_pronoun,
@@ -52,7 +53,8 @@ def _learnt(tensors: Learnt) -> Composition:
 
 def _by_clause(clause: clauses.Clause, wide: bool = False) -> Composition:
     others = _wired(verbs.deferred(wide)).wirings or ()
-    return Composition((clauses.relative_clause, clauses.possessive_clause, *others), clauses.Clauses(clause), _never)
+    own = clauses.relative_clause, clauses.possessive_clause, clauses.coordinated_clauses
+    return Composition((*own, *others), clauses.Clauses(clause), _never)
 
 
 def _linked(*copied: int) -> Composition:
@@ -64,7 +66,7 @@ def _ungrammatical(construct: Callable[[Diagram], Diagram]) -> Composition:
 
 
 COMPOSITIONS: dict[str, Composition] = {
-    "verb-only": _ungrammatical(baselines.verb_only),
+    "verb-only": Composition(None, baselines.verb_only, is_alternative),
     "additive": _ungrammatical(baselines.additive),
     "multiplicative": _ungrammatical(baselines.spiders),
     "relational": _wired(verbs.relational),

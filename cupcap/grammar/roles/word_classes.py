@@ -14,6 +14,8 @@ def _spellings(words: str) -> set[str]:
 DETERMINERS = _set("a an the")
 CONNECTORS = _set("and but however if that whether")
 COORDINATORS = _set("and or but nor & , ; et ou mais und oder aber e y o ve veya و أو")
+DISJUNCTIONS = _set("or and/or ou oder o u veya أو")
+JOINT_DENIALS = _set("nor ni noch")
 
 _BE = _set("am are be been being is was were 'm 're")
 PASSIVE_AUXILIARIES = _BE | _set("get gets got")

@@ -10,7 +10,7 @@ from cupcap.errors import DiagramError
 from cupcap.grammar.joining import wire_up
 from cupcap.grammar.roles.heads import head_leg, is_clause
 from cupcap.grammar.roles.valency import is_verb
-from cupcap.grammar.wirings import restyled
+from cupcap.grammar.wirings import is_alternative, restyled
 from cupcap.semantics.composing.expanded import marked
 from cupcap.semantics.composing.plain_boxes import linear
 from cupcap.semantics.composing.verbs import n, s
@@ -87,14 +87,17 @@ def stairs(sentence: Diagram | str) -> Diagram:
 
 @linear
 def verb_only(sentence: Diagram) -> Diagram:
-    """The main verb's vector. Coordinated verbs are added, and an auxiliary stands in where there is no other verb."""
+    """The main verb's vector. Coordinated verbs are added, and an auxiliary stands in where there is no other verb.
+
+    The vectors of *or* and *nor* are added too, since they would otherwise mean *and*.
+    """
     words = _words(sentence)
     verbs = _main_verbs(sentence) or [word for word in words if is_verb(word)]
     verbs = verbs or [word for word in words if word.pos in ("VERB", "AUX")]
     if not verbs:
         text = " ".join(word.name for word in words[:12]) + " …" * (len(words) > 12)
         raise DiagramError(f'"verb-only" needs a verb, but "{text}" has none. Use "additive" for such phrases.')
-    return _sum(_vectors(verbs, "verb-only"))
+    return _sum(_vectors([*verbs, *filter(is_alternative, words)], "verb-only"))
 
 
 def _main_verbs(sentence: Diagram) -> list[Word]:

@@ -12,8 +12,8 @@ from cupcap.diagrams.hypergraph import connect
 from cupcap.diagrams.traversal import once, postorder
 from cupcap.errors import DiagramError
 from cupcap.grammar.joining import wire_up
-from cupcap.grammar.roles.heads import is_clause
-from cupcap.grammar.wirings import relative_kind
+from cupcap.grammar.roles.heads import head_leg, is_clause
+from cupcap.grammar.wirings import coordinator, relative_kind
 from cupcap.rewrite.separation.factors import factor_boxes
 from cupcap.semantics.composing.verbs import DEFERRED, n, one_space
 
@@ -74,6 +74,11 @@ def plain_possessive_clause(word: Word) -> Diagram | None:
     if relative_kind(word.cod) != "possessive":
         return None
     return wire_up(one_space(word.cod), ["owner", "owner", *_gap_and_clause(word, "owned", "owner")])
+
+
+def coordinated_clauses(word: Word) -> Diagram | None:
+    """Each verb is built from its arguments, so one that is an alternative needs those that it shares too."""
+    return coordinator(word, shares_arguments=True) if is_clause(word.cod[head_leg(word.cod)]) else None
 
 
 def _gap_and_clause(pronoun: Word, gap: str, clause: str) -> list[str]:

@@ -6,7 +6,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
 from cupcap.errors import DiagramError
 from cupcap.grammar.reading import read
-from cupcap.grammar.wirings import FUNCTION_WORDS, first_wiring, restyled
+from cupcap.grammar.wirings import FUNCTION_WORDS, first_wiring, is_alternative, restyled
 from cupcap.semantics.composing.blanks import spaced
 from cupcap.semantics.composing.plain_boxes import linear
 from cupcap.semantics.composing.verbs import n
@@ -58,7 +58,8 @@ def holistic(sentence: Diagram) -> Diagram:
     Word('play flute', Ty('n'), role='holistic verb-object')
     """
     words, links, _, _ = read(sentence)
-    kept = [at for at, word in enumerate(words) if first_wiring(FUNCTION_WORDS, word) is None] or range(len(words))
+    is_kept = [is_alternative(word) or first_wiring(FUNCTION_WORDS, word) is None for word in words]
+    kept = [at for at in range(len(words)) if is_kept[at]] or range(len(words))
     if not kept:
         raise DiagramError("This composition is made of a sentence's words, but there are none.")
     if len(kept) == 1:

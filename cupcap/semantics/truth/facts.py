@@ -20,6 +20,7 @@ Fact = Sequence[str | None]
 
 OWNING = ("own", "have", "possess")
 """The verbs that say whose a thing is."""
+_KEPT_SHARE = 100
 _COPULAS = frozenset({"be", "is", "are", "am", "was", "were", "isa", "is a", "is an", "be a", "be an"})
 _ARTICLE = re.compile(r"^an? ")
 
@@ -84,10 +85,14 @@ class Extensions(Mapping[Any, Any]):
         if box.role == "identity":
             return sparse.eye_array(size, dtype=bool, format="csr")
         if box.n_out == 1:
-            return _indicator(self._places[key], size)
-        pairs = self._places[key].reshape(-1, 2).T
-        matrix = self._arrays[key] = sparse.csr_array((np.ones(pairs.shape[1], bool), (*pairs,)), shape=(size, size))
-        return matrix
+            array = _indicator(self._places[key], size)
+        else:
+            pairs = self._places[key].reshape(-1, 2).T
+            array = sparse.csr_array((np.ones(pairs.shape[1], bool), (*pairs,)), shape=(size, size))
+        # Keeping the tensor of every rare word would take memory as words times names.
+        if _KEPT_SHARE * len(self._places[key]) > size:
+            self._arrays[key] = array
+        return array
 
     def __iter__(self) -> Iterator[Word]:
         yield from (Word(name, n, "name") for name in self.numbers)
@@ -101,6 +106,7 @@ class Extensions(Mapping[Any, Any]):
 def _indicator(members: Any, size: int) -> Any:
     vector = np.zeros(size, bool)
     vector[members] = True
+    vector.flags.writeable = False
     return vector
 
 

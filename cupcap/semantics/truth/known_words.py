@@ -10,6 +10,7 @@ from cupcap.grammar.english.lemmas import possible_lemmas
 from cupcap.semantics.truth.facts import Extensions, folded
 
 MAX_WORDS = 120
+_MOST_REMEMBERED = 1 << 14
 
 _TOKEN = re.compile(r"\w+?(?=n't\b)|n't\b|'s\b|\d+(?:,\d{3})+\b|\w+(?:-\w+)*|\S", re.IGNORECASE)
 _VERB_FORMS = {
@@ -61,6 +62,7 @@ class KnownWords:
         self.kinds = _spellings(extensions.words("kind", 1), ["NOUN:s"])
         self.verbs = [_spellings(extensions.words("verb", width), _VERB_FORMS) for width in (1, 2)]
         self.owning = extensions.owning
+        self._remembered: dict[str, list[tuple[int, str, str]]] = {}
         self._longest_name = max(map(len, self.any_case))
         self._most_words = 1 + max([len(re.findall(r"\W", word)) for words in self.tables for word in words], default=0)
 
@@ -100,6 +102,8 @@ class KnownWords:
         return wording
 
     def _uses(self, key: str) -> list[tuple[int, str, str]]:
+        if key in self._remembered:
+            return self._remembered[key]
         uses = []
         if key in self.kinds:
             uses.append((0, self.kinds[key], "" if _OWN_PLURALS.fullmatch(key) else "singular"))
@@ -113,6 +117,8 @@ class KnownWords:
                 if lemma := next((lemma for lemma in _lemmas(key, tag) if lemma in verbs), None):
                     word = verbs[key] if verbs.get(key) == key and tag == "VERB:ed" else verbs[lemma]
                     uses += [(table, word, form) for form in forms]
+        if len(self._remembered) < _MOST_REMEMBERED:
+            self._remembered[key] = uses
         return uses
 
 

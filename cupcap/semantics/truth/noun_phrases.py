@@ -70,6 +70,7 @@ COMPARISONS = {
     "all": ("the", 0),
 }
 """What may stand before a number: its quantifier, and what it adds to the number."""
+_COMPARING = frozenset(comparison.split()[0] for comparison in COMPARISONS)
 MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 1_000_000}
 BOUNDS = {"or more": "at least", "or fewer": "at most", "or less": "at most"}
 PRONOUNS = {
@@ -155,6 +156,7 @@ class NounPhrases(TopDown):
                 cost = 1 if nominal.number == "plural" else 3
                 yield self.quantified(at, at, Determiner(quantifier), nominal._replace(cost=nominal.cost + cost))
 
+    @rule
     def simple(self, at: int, place: Place) -> Iterator[Constituent]:
         """A name, a pronoun, or a nominal with its determiner."""
         word = self.words[at]
@@ -208,7 +210,7 @@ class NounPhrases(TopDown):
             yield end, Determiner("at least" if number else "exactly", _number_for(number), number)
             for bound, quantifier in BOUNDS.items():
                 yield from ((last, Determiner(quantifier, "plural", number)) for last in self.after(end, bound))
-        for comparison, (quantifier, offset) in COMPARISONS.items():
+        for comparison, (quantifier, offset) in COMPARISONS.items() if self.words[at] in _COMPARING else ():
             for start in self.after(at, comparison):
                 for end, number in self.numbers(start):
                     if number or quantifier != "the":

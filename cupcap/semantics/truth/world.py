@@ -152,7 +152,7 @@ class World:
         return evaluate(_graph(proposition), self._extensions, semiring="boolean")
 
     def _members(self, proposition: Proposition) -> set[str]:
-        return set(self._extensions.names[self._value(proposition)].tolist())
+        return set(self._extensions.names.take(self._value(proposition).nonzero()[0]).tolist())
 
     def _evidence(self, proposition: Proposition, holds: bool) -> set[str]:
         match proposition:

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from cupcap import COMPOSITIONS, Model, equivalent, evaluate, expand, parse, rewire
+
+JOINTS = ["n.r @ n @ n.l", "s.r @ s @ s.l", "s.r @ n.r.r @ n.r @ s @ s.l @ n"]
+LEXICON = {"dogs": "n", "cats": "n", "bark": "n.r @ s", "sleep": "n.r @ s"} | dict.fromkeys(
+    ["and", "or", "nor"], JOINTS
+)
+
+
+def three(frame):
+    return [parse(frame.format(word), LEXICON) for word in ("and", "or", "nor")]
+
+
+@pytest.mark.parametrize("frame", ["dogs {} cats sleep", "dogs bark {} cats sleep", "dogs bark {} sleep"])
+def test_no_composition_takes_or_or_nor_for_and(frame):
+    conjunction, *others = three(frame)
+    for other in others:
+        assert not equivalent(rewire(conjunction), rewire(other))
+        assert not [name for name in COMPOSITIONS if equivalent(expand(conjunction, name), expand(other, name))]
+
+
+@pytest.mark.parametrize("composition", ["verb-only", "copy-subject", "relational", "frobenius-tensored", "default"])
+def test_a_model_keeps_them_apart_in_one_batch(composition):
+    model, sentences = Model.load(), three("dogs bark {} sleep")
+    conjunction, *others = model.embed(sentences, composition)
+    for sentence, other in zip(sentences[1:], others, strict=True):
+        assert np.allclose(other, model.embed(sentence, composition), rtol=1e-3)
+        assert model.similarity(sentences[0], sentence, composition) < 0.9999 and not np.allclose(other, conjunction)
+
+
+def test_or_is_union_where_and_is_intersection():
+    tensors = {"dogs": [1, 1, 1, 1], "bark": [1, 1, 0, 0], "sleep": [0, 1, 1, 0]}
+    found = [evaluate(expand(sentence), tensors, semiring="boolean") for sentence in three("dogs bark {} sleep")[:2]]
+    assert [vector.tolist() for vector in found] == [[False, True, False, False], [True, True, True, False]]
