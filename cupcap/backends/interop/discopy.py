@@ -1,23 +1,15 @@
 """Converting diagrams to and from DisCoPy."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from numbers import Complex, Number
 from typing import Any
 
 import numpy as np
 
+from cupcap.backends.circuits.zx import HADAMARD
 from cupcap.backends.contraction.evaluate import evaluate
-from cupcap.backends.interop.gates import (
-    HADAMARD,
-    QUBIT,
-    is_circuit,
-    is_gate,
-    named_gate,
-    read_gate,
-    require_pure,
-    scalar,
-)
+from cupcap.backends.interop.peer_circuits import (has_thick_wires, is_circuit, is_gate, is_mixed, mixed_type, named_channel, named_gate, one_gate_each, read_gate, read_mixed, scalar)
 from cupcap.backends.interop.peers import (
     from_layers,
     joint,
@@ -29,6 +21,7 @@ from cupcap.backends.interop.peers import (
 )
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Generator, PlainSpider, Scalar, Spider, Sum, Swap, Word
+from cupcap.diagrams.generators.quantum import Gate, qubit
 from cupcap.diagrams.kinds import class_of
 from cupcap.diagrams.parameters import is_symbolic
 from cupcap.diagrams.traversal import nested, once
@@ -49,6 +42,8 @@ def to_discopy(diagram: Diagram) -> Any:
     require_diagrams("to_discopy", diagram)
     if not is_circuit(diagram):
         return _ToDiscopy().diagram(diagram)
+    if has_thick_wires(diagram):
+        return _ToChannel().diagram(one_gate_each(diagram))
     has_gates = any(box.undaggered != HADAMARD and box.dom @ box.cod for box in diagram.boxes)
     has_spiders = any(isinstance(node, Spider) for node in nested(diagram))
     return (_ToZx if has_spiders and not has_gates else _ToCircuit)().diagram(diagram)
@@ -142,12 +137,28 @@ class _ToCircuit(_ToDiscopy):
         return gate
 
     def gate(self, node: Generator) -> Any:
-        is_dagger = isinstance(node, Box) and node.is_dagger
-        gate = named_gate(node.dagger() if is_dagger else node, self.peer, lambda phase: phase, from_discopy)  # type: ignore[arg-type]
-        # DisCoPy 1.2 evaluates a controlled gate's dagger as if it were none, unless that is a rotation.
-        if gate is None or (is_dagger and node.label.lstrip("C") in ("S", "T") and node.n_in > 1):
+        # DisCoPy 1.2 evaluates a controlled gate's dagger as if it were none, and controls only one qubit.
+        if isinstance(node, Gate) and node.controls and (node.is_dagger or node.target == "SWAP"):
             return None
-        return gate.dagger() if is_dagger else gate
+        return named_gate(node, self.peer, lambda phase: phase)
+
+
+class _ToChannel(_ToCircuit):
+    def type(self, ty: Ty) -> Any:
+        return (self.peer.qubit**0).tensor(*[self.peer.qubit if wire.is_doubled else self.peer.bit for wire in ty])
+
+    def convert(self, node: Generator) -> Any:
+        dom, cod = self.type(node.dom), self.type(node.cod)
+        match node:
+            case Sum():
+                return super().convert(node)
+            case Swap():
+                return _module("quantum.circuit").Swap(dom[:1], dom[1:])
+            case Scalar():
+                return self.peer.scalar(node.value, is_mixed=True)
+        if has_thick_wires(node):
+            return named_channel(node, self.peer, _ToCircuit().convert)
+        return self.peer.ClassicalGate(node.label, dom, cod, evaluate(node, dims=2).ravel())
 
 
 class _ToZx(_ToCircuit):
@@ -175,19 +186,28 @@ class _FromDiscopy:
     def type(self, ty: Any) -> Ty:
         if any(isinstance(wire, self.peer.closed.Exp) for wire in ty.inside):
             raise DiagramError(f"{ty} is no pregroup type. Call the diagram's to_pregroup() first.")
-        return QUBIT ** len(ty) if self.is_zx else read_type(ty.inside)
+        return qubit ** len(ty) if self.is_zx else read_type(ty.inside)
 
     def diagram(self, diagram: Any) -> Diagram:
-        require_pure(diagram)
+        if is_mixed(diagram):
+            return self.channel(diagram)
         self.is_zx = self.is_zx or isinstance(diagram, self.zx.Diagram)
-        return from_layers(self.type(diagram.dom), self.pieces(diagram))
+        return from_layers(self.type(diagram.dom), self.pieces(diagram, self.box))
 
-    def pieces(self, diagram: Any) -> Iterator[tuple[int, Diagram]]:
+    def channel(self, circuit: Any) -> Diagram:
+        dom, cod = mixed_type(self.type(circuit.dom)), mixed_type(self.type(circuit.cod))
+        if isinstance(circuit, self.peer.cat.Sum):
+            return Sum(map(self.channel, circuit.terms), dom, cod)
+        if isinstance(circuit, self.peer.cat.Box):
+            return read_mixed(circuit, dom, cod, self.box)
+        return from_layers(dom, self.pieces(circuit, self.channel))
+
+    def pieces(self, diagram: Any, convert: Callable[[Any], Diagram]) -> Iterator[tuple[int, Diagram]]:
         for layer in diagram.inside:
             # A layer is types and boxes in turn, with several boxes after foliation.
             offset, parts = 0, layer.boxes_or_types
             for left, box in zip(parts[::2], parts[1::2], strict=False):
-                yield offset + len(left), self.box(box)
+                yield offset + len(left), convert(box)
                 offset += len(left) + len(box.cod)
 
     def convert(self, box: Any) -> Diagram:
@@ -197,7 +217,7 @@ class _FromDiscopy:
         if isinstance(box, peer.symmetric.Swap):
             return Swap(dom[:1], dom[1:])
         if isinstance(box, self.zx.Spider):
-            return Spider(QUBIT, len(dom), len(cod), type(box).__name__, 2 * (box.phase or 0))
+            return Spider(qubit, len(dom), len(cod), type(box).__name__, 2 * (box.phase or 0))
         if isinstance(box, self.zx.Scalar):
             return scalar(box.data)
         if self.is_zx and box == self.zx.H:

@@ -4,8 +4,10 @@ import json
 import re
 from typing import Any
 
+import numpy as np
+
 from cupcap.backends.contraction.evaluate import evaluate
-from cupcap.backends.interop.gates import is_circuit, is_gate, named_gate, read_gate, require_pure
+from cupcap.backends.interop.peer_circuits import (has_thick_wires, is_circuit, is_gate, is_mixed, mixed_type, named_channel, named_gate, one_gate_each, read_gate, read_mixed)
 from cupcap.backends.interop.peers import (
     from_layers,
     joint,
@@ -44,7 +46,9 @@ def to_lambeq(diagram: Diagram) -> Any:
     'owls'
     """
     require_diagrams("to_lambeq", diagram)
-    return (_ToLambeqCircuit if is_circuit(diagram) else _ToLambeq)().diagram(diagram)
+    if not is_circuit(diagram):
+        return _ToLambeq().diagram(diagram)
+    return (_ToLambeqChannel if has_thick_wires(diagram) else _ToLambeqCircuit)().diagram(one_gate_each(diagram))
 
 
 def from_lambeq(diagram: Any) -> Diagram:
@@ -107,16 +111,34 @@ class _ToLambeqCircuit(_ToLambeq):
 
     def convert(self, node: Generator) -> Any:
         match node:
-            case Sum() | Box(is_dagger=True):
+            case Sum():
                 return super().convert(node)
             case Swap():
                 return self.peer.SWAP
             case Scalar():
                 return self.peer.Scalar(evaluate(node @ Scalar(1.0)).item())
-        gate = named_gate(node, self.peer, _phase, from_lambeq)
+        gate = named_gate(node, self.peer, _phase)
         if gate is None:
             return self.peer.Box(node.label, self.type(node.dom), self.type(node.cod), evaluate(node, dims=2))
         return gate
+
+
+class _ToLambeqChannel(_ToLambeqCircuit):
+    def type(self, ty: Ty) -> Any:
+        return self.peer.Ty().tensor(*[self.peer.qubit if wire.is_doubled else self.peer.bit for wire in ty])
+
+    def convert(self, node: Generator) -> Any:
+        dom, cod = self.type(node.dom), self.type(node.cod)
+        if isinstance(node, Sum):
+            return super().convert(node)
+        if isinstance(node, Swap) and dom[0] == dom[1] == self.peer.qubit:
+            return self.peer.SWAP
+        if isinstance(node, Swap) and has_thick_wires(node):
+            # lambeq 0.5 takes such a swap for one of two qubits. It lists bits before qubits, so nothing moves.
+            return self.peer.Box("SWAP", dom, cod, np.eye(8).reshape((2,) * 6), is_mixed=True)
+        if has_thick_wires(node):
+            return named_channel(node, self.peer, _ToLambeqCircuit().convert)
+        return self.peer.Box(node.label, dom, cod, evaluate(node, dims=2), is_mixed=True)
 
 
 def _phase(phase: Parameter) -> Any:
@@ -141,9 +163,13 @@ class _FromLambeq:
         self.peer, self.box = _grammar(), once(self.convert)
 
     def diagram(self, diagram: Any) -> Diagram:
-        require_pure(diagram)
-        pieces = ((len(layer.left), self.box(layer.box)) for layer in diagram.to_diagram().layers)
-        return from_layers(_read_type(diagram.dom), pieces)
+        convert, dom = self.box, _read_type(diagram.dom)
+        if is_mixed(diagram):
+            convert, dom = self.channel, mixed_type(dom)
+        return from_layers(dom, ((len(layer.left), convert(layer.box)) for layer in diagram.to_diagram().layers))
+
+    def channel(self, box: Any) -> Diagram:
+        return read_mixed(box, mixed_type(_read_type(box.dom)), mixed_type(_read_type(box.cod)), self.box)
 
     def convert(self, box: Any) -> Diagram:
         peer, dom, cod = self.peer, _read_type(box.dom), _read_type(box.cod)

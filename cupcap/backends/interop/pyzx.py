@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from cupcap.backends.circuits.zx import HADAMARD, to_zx
 from cupcap.backends.contraction.evaluate import evaluate
-from cupcap.backends.interop.gates import HADAMARD, QUBIT
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, Id, require_diagrams
 from cupcap.diagrams.generators import Box, Generator, Scalar, Spider
+from cupcap.diagrams.generators.quantum import qubit as QUBIT  # noqa: N812
 from cupcap.diagrams.parameters import Parameter, is_symbolic
 from cupcap.errors import DiagramError, LimitError, TensorError, import_extra
 
@@ -124,14 +125,14 @@ def _unit(turns: Parameter) -> complex:
 def to_pyzx(diagram: Diagram) -> Any:
     """Return a PyZX graph with the diagram's matrix and scalar, in which every wire is a qubit.
 
-    Z and X spiders and Hadamard's gate stay as they are. Any other box that has `data` is spelt out in H-boxes.
+    Gates become Z and X spiders and Hadamard edges. Any other box that has `data` is spelt out in H-boxes.
 
     >>> _ = __import__("pytest").importorskip("pyzx")
     >>> to_pyzx(2 * Spider(QUBIT, 1, 1, "X", 1)).to_matrix().real.round(9).tolist()
     [[0.0, 2.0], [2.0, 0.0]]
     """
     require_diagrams("to_pyzx", diagram)
-    net, builder = diagram.net, _GraphBuilder()
+    net, builder = to_zx(diagram).net, _GraphBuilder()
     if wide := next((wire for wire in net.types() if wire.is_doubled or wire.rank not in (None, 2)), None):
         raise DiagramError(f"Every wire of a PyZX graph is a qubit, and one of type {wide} is not.")
     graph, legs = builder.graph, list(net.legs())

@@ -1,0 +1,1 @@
+"""Circuits as what they can become: plain gates, ZX diagrams and OpenQASM."""

@@ -1,0 +1,1 @@
+"""Sentences as quantum circuits: the ansätze, and what they make of words."""

@@ -1,0 +1,136 @@
+"""The functor from sentences to circuits: a type goes to some qubits, and a word to what an ansatz gives it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from cupcap.backends.circuits.unbending import unbent
+from cupcap.diagrams.assembly import Part
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.functor import Functor
+from cupcap.diagrams.generators import Box, Generator, Spider
+from cupcap.diagrams.generators.quantum import qubit
+from cupcap.diagrams.types import Ty
+from cupcap.errors import CupcapError, DiagramError, LimitError
+from cupcap.semantics.circuits.families import FAMILIES, Family
+from cupcap.semantics.circuits.word_circuits import WordCircuit
+
+Qubits = int | Mapping[Any, int]
+"""One number of qubits for every wire, or one for each basic type or its name."""
+
+MAX_QUBITS = 256
+MAX_LAYERS = 1_000
+
+# A word of more qubits than this is never one array: its gates join the sentence's network.
+_MOST_DENSE = 10
+
+
+class Share(NamedTuple):
+    """What a leaf stands for: a word's whole circuit, or one of its blocks."""
+
+    word: Box
+    circuit: WordCircuit
+    block: int | None = None
+
+
+class _OnQubits(Box):
+    share: Share
+
+
+class CircuitFunctor:
+    """A choice of qubits, ansatz and layers."""
+
+    def __init__(self, qubits: Qubits, ansatz: str | Family, layers: int) -> None:
+        name = ansatz.lower().replace("_", "-").replace(" ", "-") if isinstance(ansatz, str) else None
+        if not (callable(ansatz) or name in FAMILIES):
+            raise CupcapError(f"There is no ansatz {ansatz!r}. Give a function, or one of: {', '.join(FAMILIES)}.")
+        self.name, self.layers = name, _count(layers, "The number of layers", MAX_LAYERS)
+        self.qubits: Qubits
+        if isinstance(qubits, Mapping):
+            names = [key.name if isinstance(key, Ty) else str(key) for key in qubits]
+            self.qubits = {n: _count(q, f"The number of qubits for {n}") for n, q in zip(names, qubits.values(), strict=True)}
+        else:
+            self.qubits = _count(qubits, 'qubits, unless it is a mapping such as {"n": 1, "s": 1},')
+        family = ansatz if callable(ansatz) else FAMILIES[str(name)]
+        self._word_circuit = cache(lambda n_in, n_out: WordCircuit(family, self.layers, n_in, n_out))
+        self._type: Callable[[Ty], Ty] = Functor(self._wires)
+
+    def _wires(self, base: Ty) -> Ty:
+        if base == qubit:
+            return base
+        if (count := self.qubits if isinstance(self.qubits, int) else self.qubits.get(base.name)) is None:
+            raise DiagramError(f"Nothing says how many qubits {base} has. Add it to qubits, as in {{{base.name!r}: 1}}.")
+        return qubit**count
+
+    def share(self, leaf: Generator) -> Share | None:
+        """Say what a leaf of a `network` stands for, unless it has a value of its own."""
+        if not (isinstance(leaf, Box) and leaf.kind == "box" and leaf.data is None):
+            return None
+        if isinstance(word := leaf.undaggered, _OnQubits):
+            return word.share
+        return Share(word, self._word_circuit(len(self._type(word.dom)), len(self._type(word.cod))))
+
+    def network(self, diagram: Diagram, name: Callable[[Box], str]) -> Diagram:
+        """Return a diagram to contract, on wires of size 2. `name` tells words apart."""
+        shape = _checked(diagram).wiring.shape
+        is_narrow = all(len(self._type(ty)) == 1 for ty in set(shape.types))
+        if is_narrow and max(map(len, shape.legs), default=0) <= _MOST_DENSE:
+            return diagram
+        return self._on_qubits(diagram, name, _MOST_DENSE)
+
+    def circuit(self, diagram: Diagram, angles: Callable[[Share], Sequence[float]]) -> Diagram:
+        """Return a sentence's gates, with as few qubits as turning its words over allows."""
+
+        def body(node: Generator) -> Diagram:
+            if (share := self.share(node)) is None or not isinstance(node, Box):
+                dom, cod = qubit**node.n_in, qubit**node.n_out
+                return node if (dom, cod) == (node.dom, node.cod) else node.replace(dom=dom, cod=cod)
+            gates = share.circuit.circuit(angles(share))
+            gates = gates.conjugate() if node.is_conjugate else gates
+            return gates.dagger() if node.is_dagger else gates
+
+        return unbent(self._on_qubits(_checked(diagram), str, None), body)
+
+    def _on_qubits(self, diagram: Diagram, name: Callable[[Box], str], most: int | None) -> Diagram:
+        def image(word: Box) -> Diagram | None:
+            if (share := self.share(word)) is None:
+                return None
+
+            def box(block: int | None, dom: Ty, cod: Ty) -> Box:
+                made = _OnQubits(name(word), dom, cod, role=f"block {block}")
+                made.share = share._replace(block=block)
+                return made
+
+            dom, cod = self._type(word.dom), self._type(word.cod)
+            if most is None or len(dom @ cod) <= most:
+                return box(None, dom, cod)
+            return _with_adjoints(share.circuit.network(box), dom, cod)
+
+        return Functor(self._wires, image)(diagram)
+
+
+def _with_adjoints(circuit: Diagram, dom: Ty, cod: Ty) -> Diagram:
+    ins, outs = range(len(dom)), range(len(dom), len(dom @ cod))
+    parts: list[Part] = [(Spider.between(wire, qubit), [~at], [at]) for at, wire in zip(ins, dom, strict=True)]
+    parts.append((circuit, ins, outs))
+    parts += [(Spider.between(qubit, wire), [at], [~at]) for at, wire in zip(outs, cod, strict=True)]
+    return Diagram.wired(dom, [~at for at in ins], parts, [~at for at in outs])
+
+
+def _checked(diagram: Diagram) -> Diagram:
+    shape, boxes, *_ = diagram.wiring
+    if any(ty.is_doubled for ty in set(shape.types)):
+        raise DiagramError("This diagram is doubled. Give the module the pure one, and double its circuit.")
+    for box in boxes:
+        if box.depth:
+            raise DiagramError(f'No circuit stands for the {box.kind} "{box.label}". Replace it by a plain diagram.')
+    return diagram
+
+
+def _count(value: Any, what: str, most: int = MAX_QUBITS) -> int:
+    if not isinstance(value, Integral) or not 0 <= int(value) <= most:
+        raise (LimitError if isinstance(value, Integral) and int(value) > most else CupcapError)(
+            f"{what} is a whole number from 0 to the limit of {most:,}, not {value!r}."
+        )
+    return int(value)
