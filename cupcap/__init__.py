@@ -13,6 +13,7 @@ import lazy_loader
 from cupcap.diagrams.diagram import Diagram, Id  # noqa: F401
 from cupcap.diagrams.drawable import Drawable
 from cupcap.diagrams.generators import Box, Cap, Cup, Frame, Scalar, Spider, Sum, Swap, Word  # noqa: F401
+from cupcap.diagrams.generators.quantum import Bra, Gate, Ket  # noqa: F401
 from cupcap.diagrams.types import Ty  # noqa: F401
 from cupcap.rewrite.valuation import Valuation
 
@@ -21,7 +22,7 @@ Drawable.renderer = partial(import_module, "cupcap.render.drawing")
 
 __getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
 # These need extras, which neither a star import nor a look through the module should load.
-_NEED_EXTRAS = "Classifier", "Embedder", "TensorModule"
+_NEED_EXTRAS = "CircuitModule", "Classifier", "Embedder", "TensorModule"
 __all__ = [name for name in __all__ if name not in _NEED_EXTRAS]
 
 

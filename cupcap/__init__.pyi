@@ -1,5 +1,7 @@
 # The public names. lazy_loader reads this file to find where each one lives.
 
+from .backends.circuits.qasm import to_qasm as to_qasm
+from .backends.circuits.zx import to_zx as to_zx
 from .backends.contraction.evaluate import evaluate as evaluate, evaluate_all as evaluate_all
 from .backends.contraction.plan import Plan as Plan, compile as compile
 from .backends.contraction.semirings.semiring import Semiring as Semiring
@@ -25,6 +27,7 @@ from .diagrams.generators import (
     Word as Word,
     double as double,
 )
+from .diagrams.generators.quantum import Bra as Bra, Gate as Gate, Ket as Ket, qubit as qubit
 from .diagrams.types import Ty as Ty
 from .errors import (
     CupcapError as CupcapError,
@@ -96,6 +99,7 @@ from .semantics.composing.verbs import (
     kronecker as kronecker,
 )
 from .semantics.compositions import COMPOSITIONS as COMPOSITIONS, expand as expand
+from .semantics.learning.circuit_module import CircuitModule as CircuitModule
 from .semantics.learning.distillation import distil as distil
 from .semantics.learning.estimators import Classifier as Classifier, Embedder as Embedder
 from .semantics.learning.trainable import TensorModule as TensorModule

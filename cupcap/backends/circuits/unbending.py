@@ -56,7 +56,7 @@ def unbent(diagram: Diagram, body: Callable[[Generator], Diagram]) -> Diagram:
 
     def add(piece: Diagram, ins: list[int]) -> list[int]:
         parts.append((piece, ins, outs := [next(fresh) for _ in piece.cod]))
-        return outs
+        return outs.copy()
 
     def meet(joined: int, given: list[int], wanted: int) -> list[int]:
         """Add one leg to a class, whose value so far one qubit holds."""

@@ -79,8 +79,8 @@ class BatchPlan:
 
     def __init__(self, batch: Batch, sizes: Sizes, leaves: Leaves) -> None:
         self._batch, self._leaves = batch, leaves
-        self._programs = [program_for(skeleton, sizes.of(skeleton.types)) for skeleton in batch.skeletons]
-        distinct, shapes = numbered(program.shape for program in self._programs)
+        self.programs = [program_for(skeleton, sizes.of(skeleton.types)) for skeleton in batch.skeletons]
+        distinct, shapes = numbered(program.shape for program in self.programs)
         shapes = shapes[batch.kinds[batch.terms[batch.term_starts[:-1]]]]
         every = np.arange(len(shapes))
         self._alike = {distinct[shape]: every[rows] for shape, rows in groups(shapes)}
@@ -91,9 +91,9 @@ class BatchPlan:
         if not len(self._batch):
             return numbers.cast([])
         alike = self._alike
-        for program in self._programs:
+        for program in self.programs:
             check_cost(program, numbers, len(alike[program.shape]))
-        check = partial(check_exact, self._programs, np.bincount(self._batch.kinds).tolist())
+        check = partial(check_exact, self.programs, np.bincount(self._batch.kinds).tolist())
 
         def stacks(kind: Numbers) -> list[Array]:
             values = partial(self._values, kind, tables)
@@ -145,7 +145,7 @@ class BatchPlan:
             if isinstance(part, Schedule):
                 yield rows, part.run(numbers, tables)
                 continue
-            program = self._programs[batch.kinds[part[0]]]
+            program = self.programs[batch.kinds[part[0]]]
             places = batch.places[batch.leaf_starts[part, None] + np.arange(len(program.leaf_sizes))]
             columns = [Column(tables[leaves.tables[column[0]]], leaves.rows[column]) for column in places.T]
             yield rows, run_batch(program, numbers, columns, len(places))
@@ -154,7 +154,7 @@ class BatchPlan:
         """Yield the places of some terms, with their schedule or, if they have enough work for one program, them."""
         batch, tuning = self._batch, tuning_for(numbers)
         kinds = batch.kinds[units]
-        entries, lengths = np.array([(entries_of(program), len(program.steps)) for program in self._programs]).T
+        entries, lengths = np.array([(entries_of(program), len(program.steps)) for program in self.programs]).T
         counts = np.bincount(kinds, minlength=len(entries))
         is_rare = (counts > 0) & (counts * (entries // lengths + _SCHEDULING) < 4 * tuning.call)
         is_pooled = is_rare[kinds] & (is_rare.sum() > 2)
@@ -165,7 +165,7 @@ class BatchPlan:
             some = units[pooled[rows]]
             used, jobs = np.unique(batch.kinds[some], return_inverse=True)
             inputs = batch.places[spans(batch.leaf_starts, some)]
-            programs = [self._programs[kind] for kind in used.tolist()]
+            programs = [self.programs[kind] for kind in used.tolist()]
             yield pooled[rows], Schedule(programs, jobs, inputs, self._leaves, ~np.arange(len(some)))
 
 

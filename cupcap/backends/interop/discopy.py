@@ -9,7 +9,19 @@ import numpy as np
 
 from cupcap.backends.circuits.zx import HADAMARD
 from cupcap.backends.contraction.evaluate import evaluate
-from cupcap.backends.interop.peer_circuits import (has_thick_wires, is_circuit, is_gate, is_mixed, mixed_type, named_channel, named_gate, one_gate_each, read_gate, read_mixed, scalar)
+from cupcap.backends.interop.peer_circuits import (
+    has_thick_wires,
+    is_circuit,
+    is_gate,
+    is_mixed,
+    mixed_type,
+    named_channel,
+    named_gate,
+    one_gate_each,
+    read_gate,
+    read_mixed,
+    scalar,
+)
 from cupcap.backends.interop.peers import (
     from_layers,
     joint,

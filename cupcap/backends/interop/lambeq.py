@@ -4,10 +4,19 @@ import json
 import re
 from typing import Any
 
-import numpy as np
-
 from cupcap.backends.contraction.evaluate import evaluate
-from cupcap.backends.interop.peer_circuits import (has_thick_wires, is_circuit, is_gate, is_mixed, mixed_type, named_channel, named_gate, one_gate_each, read_gate, read_mixed)
+from cupcap.backends.interop.peer_circuits import (
+    has_thick_wires,
+    is_circuit,
+    is_gate,
+    is_mixed,
+    mixed_type,
+    named_channel,
+    named_gate,
+    one_gate_each,
+    read_gate,
+    read_mixed,
+)
 from cupcap.backends.interop.peers import (
     from_layers,
     joint,
@@ -125,17 +134,14 @@ class _ToLambeqCircuit(_ToLambeq):
 
 class _ToLambeqChannel(_ToLambeqCircuit):
     def type(self, ty: Ty) -> Any:
-        return self.peer.Ty().tensor(*[self.peer.qubit if wire.is_doubled else self.peer.bit for wire in ty])
+        return self.peer.Ty().tensor(
+            self.peer.Ty(), *[self.peer.qubit if wire.is_doubled else self.peer.bit for wire in ty]
+        )
 
     def convert(self, node: Generator) -> Any:
         dom, cod = self.type(node.dom), self.type(node.cod)
-        if isinstance(node, Sum):
+        if isinstance(node, Sum) or (isinstance(node, Swap) and has_thick_wires(node)):
             return super().convert(node)
-        if isinstance(node, Swap) and dom[0] == dom[1] == self.peer.qubit:
-            return self.peer.SWAP
-        if isinstance(node, Swap) and has_thick_wires(node):
-            # lambeq 0.5 takes such a swap for one of two qubits. It lists bits before qubits, so nothing moves.
-            return self.peer.Box("SWAP", dom, cod, np.eye(8).reshape((2,) * 6), is_mixed=True)
         if has_thick_wires(node):
             return named_channel(node, self.peer, _ToLambeqCircuit().convert)
         return self.peer.Box(node.label, dom, cod, evaluate(node, dims=2), is_mixed=True)

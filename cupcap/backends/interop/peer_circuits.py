@@ -100,7 +100,7 @@ def read_mixed(box: Any, dom: Ty, cod: Ty, convert: Callable[[Any], Diagram]) ->
         for wire in dom[count:]:
             ends @= Discard(wire) if wire.is_doubled else Spider(wire, 1, 0)
         return ends
-    if name == "Swap" or (box.name == "SWAP" and len(dom) == 2 and cod == dom[1:] @ dom[:1] != dom):
+    if name == "Swap":
         return Swap(dom[:1], dom[1:])
     if box.is_mixed and not legs and np.size(box.data) == 1:
         return scalar(box.data)

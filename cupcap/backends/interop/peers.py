@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from cupcap.backends.interop.layers import layers
+from cupcap.backends.interop.layers import Layer, layers
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Box, Generator
+from cupcap.diagrams.generators import Box, Generator, Measure, Swap
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import DiagramError
 from cupcap.rewrite.normal_form import junction
@@ -18,10 +18,19 @@ _BOND = re.compile(r"k([1-9][0-9]*)⟨bond⟩")
 
 def peer_layers(diagram: Diagram, row: Any, convert: Callable[[Generator], Any]) -> Iterator[tuple[Any, Any, Any]]:
     """Yield each layer's left type, box and right type in a peer's classes, given the inputs' type in them."""
-    for offset, node in layers(diagram):
+    for offset, node in (part for layer in layers(diagram) for part in _evaluable(*layer)):
         left, box, right = row[:offset], convert(node), row[offset + node.n_in :]
         yield left, box, right
         row = left @ box.cod @ right
+
+
+def _evaluable(offset: int, node: Generator) -> list[Layer]:
+    """Neither peer can evaluate a swap of a bit and a qubit, so the bit crosses as a qubit."""
+    if not isinstance(node, Swap) or node.dom[0].is_doubled == node.dom[1].is_doubled:
+        return [(offset, node)]
+    at = int(node.dom[0].is_doubled)
+    measure: Any = Measure(node.dom[at])
+    return [(offset + at, measure.dagger()), (offset, Swap(*node.dom.doubled)), (offset + 1 - at, measure)]
 
 
 def wire_name(wire: Ty) -> str:

@@ -13,7 +13,7 @@ from cupcap.backends.contraction.evaluate import evaluate
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, Id, require_diagrams
 from cupcap.diagrams.generators import Box, Generator, Scalar, Spider
-from cupcap.diagrams.generators.quantum import qubit as QUBIT  # noqa: N812
+from cupcap.diagrams.generators.quantum import qubit as QUBIT
 from cupcap.diagrams.parameters import Parameter, is_symbolic
 from cupcap.errors import DiagramError, LimitError, TensorError, import_extra
 

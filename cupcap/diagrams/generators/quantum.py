@@ -183,7 +183,7 @@ class BasisVector(Standard):
     outline = "ket"
 
     def __new__(cls, *bits: int) -> Any:
-        return object.__new__(cls) if len(bits) == 1 else reduce(matmul, map(cls, bits), Id())
+        return object.__new__(cls) if len(bits) == 1 else reduce(matmul, [*map(cls, bits)] or [Id()])
 
     def __init__(self, *bits: int) -> None:
         if bits[0] not in (0, 1):

@@ -26,7 +26,7 @@ MAX_LAYERS = 1_000
 _MOST_DENSE = 10
 
 
-class Share(NamedTuple):
+class WordPart(NamedTuple):
     """What a leaf stands for: a word's whole circuit, or one of its blocks."""
 
     word: Box
@@ -35,7 +35,7 @@ class Share(NamedTuple):
 
 
 class _OnQubits(Box):
-    share: Share
+    share: WordPart
 
 
 class CircuitFunctor:
@@ -49,7 +49,9 @@ class CircuitFunctor:
         self.qubits: Qubits
         if isinstance(qubits, Mapping):
             names = [key.name if isinstance(key, Ty) else str(key) for key in qubits]
-            self.qubits = {n: _count(q, f"The number of qubits for {n}") for n, q in zip(names, qubits.values(), strict=True)}
+            self.qubits = {
+                n: _count(q, f"The number of qubits for {n}") for n, q in zip(names, qubits.values(), strict=True)
+            }
         else:
             self.qubits = _count(qubits, 'qubits, unless it is a mapping such as {"n": 1, "s": 1},')
         family = ansatz if callable(ansatz) else FAMILIES[str(name)]
@@ -60,16 +62,18 @@ class CircuitFunctor:
         if base == qubit:
             return base
         if (count := self.qubits if isinstance(self.qubits, int) else self.qubits.get(base.name)) is None:
-            raise DiagramError(f"Nothing says how many qubits {base} has. Add it to qubits, as in {{{base.name!r}: 1}}.")
+            raise DiagramError(
+                f"Nothing says how many qubits {base} has. Add it to qubits, as in {{{base.name!r}: 1}}."
+            )
         return qubit**count
 
-    def share(self, leaf: Generator) -> Share | None:
+    def share(self, leaf: Generator) -> WordPart | None:
         """Say what a leaf of a `network` stands for, unless it has a value of its own."""
         if not (isinstance(leaf, Box) and leaf.kind == "box" and leaf.data is None):
             return None
         if isinstance(word := leaf.undaggered, _OnQubits):
             return word.share
-        return Share(word, self._word_circuit(len(self._type(word.dom)), len(self._type(word.cod))))
+        return WordPart(word, self._word_circuit(len(self._type(word.dom)), len(self._type(word.cod))))
 
     def network(self, diagram: Diagram, name: Callable[[Box], str]) -> Diagram:
         """Return a diagram to contract, on wires of size 2. `name` tells words apart."""
@@ -79,7 +83,7 @@ class CircuitFunctor:
             return diagram
         return self._on_qubits(diagram, name, _MOST_DENSE)
 
-    def circuit(self, diagram: Diagram, angles: Callable[[Share], Sequence[float]]) -> Diagram:
+    def circuit(self, diagram: Diagram, angles: Callable[[WordPart], Sequence[float]]) -> Diagram:
         """Return a sentence's gates, with as few qubits as turning its words over allows."""
 
         def body(node: Generator) -> Diagram:

@@ -21,12 +21,12 @@ from cupcap.backends.contraction.plan import arrays_for
 from cupcap.backends.contraction.schedule import Leaves
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Box, Generator, Word
+from cupcap.diagrams.generators import Box, Generator, Sum, Word
 from cupcap.errors import CupcapError, FileError, LimitError, TensorError, import_extra
 from cupcap.io.files import StrPath
 from cupcap.io.memory import free_memory
 from cupcap.semantics.circuits.families import Family
-from cupcap.semantics.circuits.sentence_circuits import CircuitFunctor, Qubits, Share
+from cupcap.semantics.circuits.sentence_circuits import CircuitFunctor, Qubits, WordPart
 from cupcap.semantics.circuits.word_circuits import WordCircuit
 from cupcap.semantics.learning.images import Images
 from cupcap.semantics.learning.word_tables import Keys, Shape, WordTables, stored_weights
@@ -44,7 +44,7 @@ _BYTES_PER_ENTRY, _SURELY_FITS = 3 * 16, 1 << 26
 _SIZES = Sizes(2)
 
 
-class _Source(NamedTuple):
+class _LeafOrigin(NamedTuple):
     """Where a leaf's tensor comes from. Leaves with one source differ only in their words."""
 
     circuit: WordCircuit | None
@@ -66,7 +66,7 @@ class PreparedCircuits(NamedTuple):
 
     plan: BatchPlan
     groups: dict[WordCircuit, _WordGroup]
-    tables: list[list[_Source | Array]]
+    tables: list[list[_LeafOrigin | Array]]
     diagrams: list[Diagram]
     vocabulary: dict[str, dict[str, int]]
 
@@ -89,7 +89,7 @@ class CircuitModule(WordTables):
         super().__init__()
         self._choice = qubits, ansatz, layers
         self._choice = self._functor.qubits, ansatz, self._functor.layers
-        entries = self._images.batch(diagrams)[1]
+        entries = self._batch(list(diagrams) if isinstance(diagrams, Iterable) else diagrams)[1]
         free = [((own.circuit.angles,), keys) for own, keys in entries if own.circuit and own.circuit.angles]
         self._allocate(free, _first_angles)
 
@@ -98,19 +98,31 @@ class CircuitModule(WordTables):
         return CircuitFunctor(*self._choice)
 
     @cached_property
-    def _images(self) -> Images[tuple[_Source, Keys]]:
+    def _images(self) -> Images[tuple[_LeafOrigin, Keys]]:
         return Images(self._image, self._entry)
 
     def _settings(self) -> dict[str, Any]:
         return {"qubits": self._functor.qubits, "ansatz": self._functor.name, "layers": self._functor.layers}
 
+    def _adopt(self, header: dict[str, Any]) -> None:
+        if any(header.get(name) != value for name, value in self._settings().items()):
+            raise TensorError("These angles were learnt for other qubits, layers or ansatz than the module's.")
+        super()._adopt(header)
+
+    def _batch(self, diagrams: Any) -> tuple[Batch, list[tuple[_LeafOrigin, Keys]]]:
+        # A batch would take a sum term by term, so the functor has to refuse it first.
+        for diagram in diagrams if isinstance(diagrams, list) else ():
+            if isinstance(diagram, Sum):
+                self._image(diagram)
+        return self._images.batch(diagrams)
+
     def _image(self, diagram: Diagram) -> Diagram:
         return self._functor.network(self._straightened(diagram), lambda word: self._keys(word).word)
 
-    def _entry(self, leaf: Generator) -> tuple[_Source, Keys]:
+    def _entry(self, leaf: Generator) -> tuple[_LeafOrigin, Keys]:
         if (share := self._functor.share(leaf)) is None or not isinstance(leaf, Box):
-            return _Source(None, None, False, leaf), Keys("", "")
-        return _Source(share.circuit, share.block, leaf.conjugates, None), self._keys(share.word)
+            return _LeafOrigin(None, None, False, leaf), Keys("", "")
+        return _LeafOrigin(share.circuit, share.block, leaf.conjugates, None), self._keys(share.word)
 
     @property
     def _complex(self) -> Any:
@@ -120,12 +132,12 @@ class CircuitModule(WordTables):
     def prepare(self, diagrams: Iterable[Diagram]) -> PreparedCircuits:
         """Look the words up once, for a batch that will be run many times. Move the module to its device first."""
         listed: Any = list(diagrams) if isinstance(diagrams, Iterable) else diagrams
-        batch, entries = self._images.batch(listed)
+        batch, entries = self._batch(listed)
         words: dict[WordCircuit | None, dict[Keys, int]] = defaultdict(dict)
         for source, keys in entries:
             words[source.circuit].setdefault(keys, len(words[source.circuit]))
-        tables: dict[int, list[_Source | Array]] = defaultdict(list)
-        starts: dict[_Source, tuple[int, int]] = {}
+        tables: dict[int, list[_LeafOrigin | Array]] = defaultdict(list)
+        starts: dict[_LeafOrigin, tuple[int, int]] = {}
         lengths: dict[int, int] = defaultdict(int)
         for leaf, (source, _) in zip(batch.leaves, entries, strict=True):
             if source not in starts:
@@ -160,8 +172,8 @@ class CircuitModule(WordTables):
         numbers = numbers_for([self._anchor.new_empty(0, dtype=self._complex)], str)
         blocks = {circuit: self._blocks(circuit, group, nudge) for circuit, group in batch.groups.items()}
 
-        def rows(source: _Source | Array) -> Array:
-            if not isinstance(source, _Source):
+        def rows(source: _LeafOrigin | Array) -> Array:
+            if not isinstance(source, _LeafOrigin):
                 return source
             assert source.circuit is not None
             return _rows_of(source, blocks[source.circuit], batch.groups[source.circuit].rows.shape[1], numbers)
@@ -227,7 +239,7 @@ class CircuitModule(WordTables):
         """Return a diagram's circuit, with the angles learnt so far and its cups removed, to draw or to export."""
         require_diagrams("circuit", diagram)
 
-        def angles(share: Share) -> Any:
+        def angles(share: WordPart) -> Any:
             rows = self._rows((share.circuit.angles,), [self._keys(share.word)])
             return self._angles(share.circuit, rows)[0].tolist()
 
@@ -246,7 +258,7 @@ class CircuitModule(WordTables):
         return module
 
 
-def _rows_of(source: _Source, blocks: list[Array], count: int, numbers: Numbers) -> Array:
+def _rows_of(source: _LeafOrigin, blocks: list[Array], count: int, numbers: Numbers) -> Array:
     rows = source.circuit.program.run(numbers, blocks) if source.block is None else blocks[source.block]  # type: ignore[union-attr]
     rows = rows if len(rows) == count else rows.expand(count, -1)
     return rows.conj() if source.conjugates else rows

@@ -32,7 +32,6 @@ torch = import_extra("torch", "torch")
 
 # The spread of the first weights, beside a constant that makes every cup worth 1.
 _NOISE = 0.3
-_CACHES = "_functor", "_images", "_last"
 _UNLISTED = Keys("", "")
 
 
@@ -130,9 +129,6 @@ class TensorModule(WordTables):
     def _images(self) -> Images[_LeafEntry]:
         return Images(self._image, self._entry)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name not in _CACHES}
-
     def _settings(self) -> dict[str, Any]:
         ansatz = None if callable(self._ansatz) else self._ansatz
         settings: dict[str, Any] = {
@@ -144,11 +140,6 @@ class TensorModule(WordTables):
             name = canonical(self._composition) if isinstance(self._composition, str | None) else None
             settings["model"] = {"composition": name, "sample": self._sample}
         return settings
-
-    def _adopt(self, header: dict[str, Any]) -> None:
-        super()._adopt(header)
-        for name in _CACHES:
-            self.__dict__.pop(name, None)
 
     def _image(self, diagram: Diagram) -> Diagram:
         diagram = self._straightened(diagram)
@@ -204,18 +195,8 @@ class TensorModule(WordTables):
     def forward(self, diagrams: Iterable[Diagram] | Prepared) -> Array:
         """Return a value for each diagram, stacked when their shapes agree."""
         plan, stacks, vocabulary = diagrams if isinstance(diagrams, Prepared) else self._latest(diagrams)
-        if vocabulary is not self._word_rows and vocabulary != self._word_rows:
-            raise TensorError("This batch was prepared for other words than the module's. Prepare it again.")
+        self._require_words(vocabulary)
         return plan.run(numbers_for([self._anchor], str), [*map(self._stack, stacks)])
-
-    def _latest(self, diagrams: Iterable[Diagram]) -> Prepared:
-        """Prepare a batch, unless it is the one before. That is kept, so that no other diagram can take its ids."""
-        listed = list(diagrams) if isinstance(diagrams, Iterable) else diagrams
-        ids = [*map(id, listed)] if isinstance(listed, list) else None
-        key = ids, self._anchor.dtype, self._anchor.device, torch.is_inference_mode_enabled()
-        if (last := vars(self).get("_last")) is None or last[0] != key:
-            last = self._last = key, listed, self.prepare(listed)
-        return last[2]
 
     def _stack(self, leaves: _LeafStack) -> Array:
         shape, rows, start, free, conjugated = leaves
@@ -246,6 +227,8 @@ class TensorModule(WordTables):
     def load(path: StrPath, ansatz: Functor | Choice | None = None, model: Model | None = None) -> TensorModule:
         """Read what `save` wrote. A functor, composition or model of your own is not in the file, so give it again."""
         with stored_weights(path) as (header, weights):
+            if "qubits" in header:
+                raise FileError(f"{path} holds the angles of circuits. Read it with CircuitModule.load.")
             start = header.get("model")
             choice = ansatz or (start["composition"] if start else header["ansatz"])
             if not choice:

@@ -16,7 +16,7 @@ from cupcap.backends.contraction.arrays import Array
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
-from cupcap.errors import FileError, LimitError, import_extra
+from cupcap.errors import FileError, LimitError, TensorError, import_extra
 from cupcap.grammar.currying import straighten
 from cupcap.io.files import StrPath, reading, write_file
 
@@ -28,6 +28,7 @@ VERSION = 3
 MAX_PARAMETERS = 2_000_000_000
 
 _PAIRS = "complex."
+_CACHES = "_functor", "_images", "_last"
 
 Shape = tuple[int, ...]
 
@@ -42,7 +43,8 @@ class Keys(NamedTuple):
 class WordTables(torch.nn.Module):  # type: ignore[misc, name-defined]
     """A module in which a box's numbers are those of its type plus its own. Each shape has a table of either.
 
-    Row 0 of each table is for what was not seen. A subclass says in `_settings` what else its file has to hold.
+    Row 0 of each table is for what was not seen. A subclass can `prepare` a batch, and says in `_settings` what
+    else its file has to hold.
     """
 
     def __init__(self) -> None:
@@ -104,6 +106,22 @@ class WordTables(torch.nn.Module):  # type: ignore[misc, name-defined]
             return None
         return self.types[table].index_select(0, rows[0]) + self.words[table].index_select(0, rows[1])
 
+    def _latest(self, diagrams: Iterable[Diagram]) -> Any:
+        """Prepare a batch, unless it is the one before. That is kept, so that no other diagram can take its ids."""
+        listed = list(diagrams) if isinstance(diagrams, Iterable) else diagrams
+        ids = [*map(id, listed)] if isinstance(listed, list) else None
+        key = ids, self._anchor.dtype, self._anchor.device, torch.is_inference_mode_enabled()
+        if (last := vars(self).get("_last")) is None or last[0] != key:
+            last = self._last = key, listed, self.prepare(listed)
+        return last[2]
+
+    def _require_words(self, vocabulary: dict[str, dict[str, int]]) -> None:
+        if vocabulary is not self._word_rows and vocabulary != self._word_rows:
+            raise TensorError("This batch was prepared for other words than the module's. Prepare it again.")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name not in _CACHES}
+
     def get_extra_state(self) -> Array:
         """Put the vocabulary in `state_dict`, as UTF-8 JSON, since the weights mean nothing without it."""
         header = {"format": FORMAT, "version": self._version, **self._settings()}
@@ -118,6 +136,8 @@ class WordTables(torch.nn.Module):  # type: ignore[misc, name-defined]
         vocabulary = header["version"], header["types"], header["words"]
         if vocabulary != (self._version, self._type_rows, self._word_rows):
             self._version, self._type_rows, self._word_rows = vocabulary
+        for name in _CACHES:
+            self.__dict__.pop(name, None)
 
     def save(self, path: StrPath) -> None:
         """Write the weights and the vocabulary as one safetensors file."""

@@ -10,8 +10,14 @@ from cupcap import (
     Box,
     Cap,
     Diagram,
+    Discard,
+    Gate,
+    Ket,
+    Measure,
     Spider,
+    Swap,
     Ty,
+    double,
     equivalent,
     evaluate,
     from_discopy,
@@ -84,7 +90,7 @@ def test_gates_that_differ_stay_different_and_come_back(peer):
     theirs += [peer.CRz(0.3), peer.CCX]
     assert [write(read(gate)).boxes[0] for gate in theirs] == theirs
     assert len({*map(read, [*theirs, peer.Controlled(peer.X, -1)])}) == len(theirs) + 1
-    assert read(peer.Rz(0.1)).params == (0.1,)
+    assert [*map(read, [peer.CRz(0.1), peer.H, peer.CCX])] == [Gate("CRz", 0.1), Gate("H"), Gate("CCX")]
     for gate in peer.S, peer.Ket(1), peer.Controlled(peer.T):
         assert read(gate.dagger()) == read(gate).dagger()
     assert len(read(peer.Controlled(peer.X, 30)).boxes[0].dom) == 2
@@ -94,6 +100,29 @@ def test_a_box_that_only_has_a_gates_name_keeps_its_own_value(peer):
     ours = Box("Rz", qubit, qubit, params=[0.1], data=[[1, 2j], [3, 4]]) >> Box("H", qubit, qubit, data=np.eye(2))
     ours = ours.conjugate() @ Cap(qubit, qubit.l) >> Spider(qubit, 2, 1, "X", 0.25) @ qubit.l
     assert_close(value(converters(peer)[1](ours)), evaluate(ours))
+
+
+def test_a_mixed_circuit_keeps_its_value(peer):
+    read, write = converters(peer)
+    theirs = peer.Ket(0, 0, 1) >> peer.Rx(0.1) @ peer.H @ peer.Ry(0.3) >> peer.CX @ peer.S >> peer.qubit @ peer.CRx(0.2)
+    theirs = theirs >> peer.Measure() @ peer.Discard() @ peer.qubit
+    ours = read(theirs)
+    assert ours.cod == qubit @ double(qubit)
+    assert_close(evaluate(ours), value(theirs))
+    assert_close(value(write(ours)), value(theirs))
+    assert read(write(ours)) == ours
+
+    noisy = Box("flip", qubit, qubit, data=[[0.9, 0.1], [0.2, 0.8]]) >> Measure(qubit).dagger()
+    ours = 0.5 * ours @ Discard(qubit).dagger() >> noisy @ double(Gate("CX")) >> double(Gate("CH").on(2, 0, of=3))
+    ours = ours >> Measure(qubit) @ double(qubit) @ Measure(qubit) >> qubit @ Swap(double(qubit), qubit)
+    assert_close(value(write(ours)), evaluate(ours))
+    assert_close(evaluate(read(write(ours))), evaluate(ours))
+
+
+def test_discopys_measurement_may_keep_its_qubit():
+    quantum = pytest.importorskip("discopy.quantum")
+    ours = from_discopy(quantum.Measure(destructive=False) >> quantum.Discard() @ quantum.bit)
+    assert_close(evaluate(double(Ket(0) >> Gate("Ry", 1 / 6)) >> ours), np.array([0.75, 0.25]))
 
 
 def test_an_ansatzs_symbols_can_be_given_values_on_either_side():
