@@ -32,6 +32,7 @@ nav:
   - index.md
   - Learn:
       - tutorial.md
+      - meanings.md
       - papers.md
       - gallery.md
       - peers.md
@@ -49,6 +50,7 @@ nav:
       - grammars.md
       - compositions.md
       - models.md
+      - truth.md
       - experiments.md
       - using.md
       - estimators.md

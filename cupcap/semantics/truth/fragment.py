@@ -53,6 +53,7 @@ CONDITIONS: dict[str, Callable[[Proposition, Proposition], Proposition]] = {
 VERDICTS = {"true that": False, "the case that": False, "false that": True, "not true that": True}
 VERDICTS["not the case that"] = True
 QUESTION_WORDS = ("who", "whom", "what", "which", "whose", "how", "by")
+_RELATIVE_STARTS = ("who", "whom", "whose", "which", "that", "by", "both", "either", "neither")
 _FINITE = ("", "singular", "plural")
 
 
@@ -86,8 +87,15 @@ class EnglishFragment(NounPhrases):
     def readings(self) -> list[Constituent]:
         """List the cheapest ways to read the whole text. Each meaning takes no arguments."""
         self.is_question = self.words[0] in (*AUXILIARIES, *QUESTION_WORDS) or self.words[-2] == "?"
-        groups = [group._replace(meaning=partial(group.meaning, ASKED)) for group in self.group(0)]
-        found = [*self.conditional(0, False), *self.conditional(0, True), *self.question(0), *groups]
+        found: list[Constituent] = []
+        if self.words[0] in QUESTION_WORDS:
+            found += self.question(0)
+        if self.words[0] in AUXILIARIES:
+            found += self.conditional(0, True)
+        if not found or self.wording.names[0]:
+            found += self.conditional(0, False)
+        if not any(self.is_last(phrase.end) and not phrase.cost for phrase in found):
+            found += [group._replace(meaning=partial(group.meaning, ASKED)) for group in self.group(0)]
         self.furthest = max([self.furthest, *(phrase.end for phrase in found)])
         whole = [phrase for phrase in found if self.is_last(phrase.end)]
         least = min([phrase.cost for phrase in whole], default=0)
@@ -192,13 +200,14 @@ class EnglishFragment(NounPhrases):
     @rule
     def relatives(self, at: int, number: str) -> Iterator[Constituent]:
         """The clauses that may follow a noun. A comma would rather end one than be in it."""
-        for clause in self.coordinated(at, lambda start: self.relative(start, number)):
+        has_pronoun = self.words[at] in _RELATIVE_STARTS
+        for clause in self.coordinated(at, lambda start: self.relative(start, number)) if has_pronoun else ():
             is_parted = any(self.after(end, ", and", ", or", ", but") for end in range(at, clause.end))
             yield clause._replace(cost=clause.cost + 0.25 * is_parted, number="")
-        if self.wording.transitives[at] or self.wording.intransitives[at]:
+        if any(use.form in ("participle", "gerund") for use in self.verbs_at(at)):
             passives = [phrase for phrase in self.passive(at, "") if "by" in self.words[at : phrase.end]]
             yield from _costing(0.5, [*passives, *self.verb_phrase(at, "gerund", "")])
-        if not self.wording.kinds[at]:
+        if not self.wording.kinds[at] and any(self.simple(at, "inner subject")):
             yield from _costing(0.5, self.clause(at, "inner subject", "object"))
 
     @rule

@@ -295,7 +295,8 @@ class NounPhrases(TopDown):
     def head(self, at: int) -> Iterator[Constituent]:
         """A noun with its adjectives."""
         yield from self.kind(at)
-        if not self.kind(at) and self.words[at] not in ("both", "either", "neither"):
+        may_go_on = (self.kind(kind.end) or self.words[kind.end] in (",", "and", "or", "but") for kind in self.kind(at))
+        if not any(may_go_on) and self.words[at] not in ("both", "either", "neither"):
             return
         for adjective in self.coordinated(at, lambda start: [k for k in self.kind(start) if k.number != "plural"]):
             for noun in (noun for start in self.after(adjective.end, "", ",") for noun in self.head(start)):
