@@ -32,32 +32,37 @@ class Map(NamedTuple):
 
 
 MAPS = {
-    "SUBJECT": Map(1, "subject", 0.1, 0.1),
-    "OBJECT": Map(1.1, "object", 0.28),
+    "SUBJECT": Map(1, "subject", 0.12, 0.2),
+    "OBJECT": Map(1, "object", 0.28),
     "OBLIQUE": Map(0.8, "object", 0.18),
     "NOMINAL": Map(0.8, "object", 0.05),
-    "CLAUSE": Map(0.9, "clause", 0.12),
+    "CLAUSE": Map(0.9, "clause", 0.08),
+    # These two undo the map of the argument that the clause has, which then compares with a noun on its own.
     "SUBJECT RELATIVE": Map(0.8, "object", 0.28),
-    "RELATIVE": Map(0.8),
-    "SUBORDINATE": Map(0.85),
-    "ADJECTIVE": Map(0.75, bound=0.75),
-    "COMPOUND": Map(0.9, bound=0.25),
+    "RELATIVE": Map(0.8, "subject", 0.12),
+    "SUBORDINATE": Map(0.9),
+    "ADJECTIVE": Map(0.75, bound=0.85),
+    "COMPOUND": Map(0.9, bound=0.3),
     "ADVERB": Map(0.5),
-    **dict.fromkeys(["PREDICATE", "COMPLEMENT", "OPEN CLAUSE", "CONJUNCT", "CONNECTIVE"], Map()),
+    **dict.fromkeys(["PREDICATE", "COMPLEMENT", "OPEN CLAUSE", "CONJUNCT", "OPERATOR"], Map()),
 }
-WEAK_SHARE, STRONG_SHARE = 0.08, 0.25
+WEAK_SHARE, STRONG_SHARE = 0.06, 0.16
 """The share of signs that a preposition or a conjunction changes in its phrase, each in a pattern of its own.
 
 It is strong for a conjunction, and for one of each pair of opposite prepositions.
 """
-NEGATED_SHARE, NOT_LENGTH = 0.12, 0.6
-FIT, TYPICAL_FIT = 0.45, 0.8
-"""A verb scales an argument by `1 + FIT * (fit - TYPICAL_FIT)`, where `fit` is the product of its slot and the head."""
+NEGATED_SHARE, NOT_LENGTH = 0.12, 0.75
+FITS = 0.2, 0.65
+"""For a subject and an object, the share of its length that depends on how well it fits the verb."""
+LEAST_LENGTH = 0.7
+"""The least length of the term of a modal, a number, "or" or "nor", which an encoder all but ignores."""
 FUNCTION_WEIGHT = 0.4
 """The length of a function word's term, where the vectors come with no weights. Any other word's is 1."""
 
+_SHORTEST_HEAD = 0.3
 _FUNCTION_TAGS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
-_FUNCTION_WORDS = MODALS | {"be", "is", "are", "was", "were", "or", "nor", "but"}
+_OPERATORS = MODALS | {"or", "nor"}
+_FUNCTION_WORDS = _OPERATORS | {"be", "is", "are", "was", "were", "but"}
 _POSSESSIVES = frozenset({"'s", "’s", "'", "’"})
 _OPPOSED = frozenset(
     {"from", "off", "out", "outside", "under", "below", "beneath", "behind", "before", "against", "than"}
@@ -89,6 +94,14 @@ def weighed(vector: NDArray[Any], word: str, pos: str | None) -> NDArray[Any]:
     scaled = np.asarray(vector) / (np.abs(vector).max() or 1)
     weighted: NDArray[Any] = weight(word, pos) * scaled / (np.linalg.norm(scaled) or 1)
     return weighted
+
+
+def audible(vector: NDArray[Any], word: str, pos: str | None) -> NDArray[Any]:
+    """Lengthen the term of a word that changes what is claimed more than what it is about."""
+    counts = pos == "NUM" and word != "one"
+    if not (counts or (word.lower() in _OPERATORS and is_function_word(word, pos))):
+        return vector
+    return vector * max(1.0, LEAST_LENGTH / float(np.linalg.norm(vector) or 1))
 
 
 def term(vector: NDArray[Any]) -> NDArray[Any]:
@@ -143,26 +156,27 @@ def _link(size: int, dependent: _Floats | int = 1, bound: float = 0, host: _Floa
     return tensor
 
 
-def head(vector: NDArray[Any] | None, size: int) -> _Floats:
+def head(vector: NDArray[Any] | None, size: int, length: float = 1) -> _Floats:
     """Return what a verb's slot sees of a noun: its direction or, in the last coordinate but one, that it has none.
 
+    The direction is divided by the `length` of the noun's term, so that a good fit adds as much to any noun.
     The last coordinate brings the sum to 1, so that a word with no use for a head can discard it with a spider.
     """
     seen = np.zeros(size, np.float32)
     if size > 2 and vector is None:
         seen[-2] = 1
     elif vector is not None:
-        seen[:-2] = vector[:-2] / (np.linalg.norm(vector) or 1)
+        seen[:-2] = vector[:-2] / (np.linalg.norm(vector) or 1) / max(length, _SHORTEST_HEAD)
     seen[-1] = 1 - seen.sum()
     return seen
 
 
-def slot(expected: NDArray[Any] | None, size: int) -> _Floats:
+def slot(expected: NDArray[Any] | None, side: int, size: int) -> _Floats:
     """Return the map from an argument's head to the scale of each thing on its wire. Only the vector's is not 1."""
     scales = np.ones((3, size), np.float32)
     if expected is not None and size > 2:
-        scales[VECTOR] -= FIT * TYPICAL_FIT
-        scales[VECTOR, :-2] += FIT * expected[:-2]
+        scales[VECTOR] -= FITS[side]
+        scales[VECTOR, :-2] += FITS[side] * expected[:-2]
         scales[VECTOR, -2] = 1
     return scales
 

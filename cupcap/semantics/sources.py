@@ -201,13 +201,13 @@ def _term(is_verb: bool, meanings: Any, word: str, box: Box) -> Array | None:
         elif (vector := meanings.vector(spelling, pos)) is not None:
             vector = maps.weighed(vector, word, pos)
         if vector is not None:
-            return maps.term(vector)
+            return maps.term(maps.audible(vector, spelling, pos))
     lemma = lemma_of(box).lower()
     if word != spellings(lemma_of(box), box.stem)[-1]:
         return None
     # Many files leave out function words, whose meaning is mostly grammar, and know a verb only by its triples.
     if maps.is_function_word(lemma, pos):
-        return maps.term(maps.weighed(maps.signs(lemma, 0.5, meanings.size), lemma, pos))
+        return maps.term(maps.audible(maps.weighed(maps.signs(lemma, 0.5, meanings.size), lemma, pos), lemma, pos))
     for verb in (lemma, box.stem) if is_verb else ():
         sums = [_one_argument(slot, meanings, verb, box) for slot in ("subjects", "objects")]
         if found := [total for total in sums if total is not None]:
@@ -229,11 +229,13 @@ def _linked(role: str, meanings: Meanings, verb: str, box: Box) -> Array | None:
 
 
 def _head(meanings: Any, word: str, box: Box) -> Array:
-    return maps.head(meanings.vector(word, pos_of(box)) if hasattr(meanings, "slot") else None, meanings.size)
+    if not hasattr(meanings, "slot") or (vector := meanings.vector(word, pos_of(box))) is None:
+        return maps.head(None, meanings.size)
+    return maps.head(vector, meanings.size, float(np.linalg.norm(meanings.weighted(word, pos_of(box), False))))
 
 
 def _slot(side: int, meanings: Any, verb: str, box: Box) -> Array:
-    return maps.slot(meanings.slot(verb, pos_of(box), side) if hasattr(meanings, "slot") else None, meanings.size)
+    return maps.slot(meanings.slot(verb, pos_of(box), side) if hasattr(meanings, "slot") else None, side, meanings.size)
 
 
 def _constant(make: Callable[[str, int], Array | None], meanings: Meanings, name: str, box: Box) -> Array | None:

@@ -166,7 +166,7 @@ class WordFactors:
                 second = self._negated(second)
             bond = self._joined(link("conjunct"), first, second)
         if self.pos != "PUNCT" and not is_among(self.word, _PLAIN_JOINS):
-            bond = self._joined(link("connective"), bond, self._state(self._own(k @ n, self.terms[0])))
+            bond = self._joined(link("operator"), bond, self._state(self._own(k @ n, self.terms[0])))
         self._give(legs.head, bond, head)
 
     def _combine(self) -> None:
@@ -289,5 +289,5 @@ class WordFactors:
         if arguments:
             return "oblique" if on_clause else "nominal"
         if on_clause:
-            return "adverb"
+            return "operator" if is_among(self.word, MODALS) else "adverb"
         return "compound" if self.pos in ("NOUN", "PROPN") else "adjective"

@@ -31,8 +31,6 @@ TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 
 CORPUS_SHARE = 0.6
 """How long a term's part from the corpus's counts is, beside its part from the teacher."""
-WHITENING = 0.2
-"""Each principal direction of the terms is divided by this power of its spread."""
 
 
 def distil(
@@ -109,7 +107,11 @@ def _learn(
         "terms"
     ]
     uses = np.bincount([row for own in rows for row in own], minlength=len(taught))
-    return _blend(taught, counted, uses, words.size)
+    terms = _blend(taught, counted, uses, words.size)
+    # The teacher heeds a sentence's topic, and makes too little of common verbs for judging who does what.
+    verbs = terms[len(terms) - len(listed.verbs) :]
+    verbs /= np.linalg.norm(verbs, axis=1, keepdims=True).clip(min=1e-12) ** 0.5
+    return terms
 
 
 def _term_rows(
@@ -165,8 +167,7 @@ def _blend(taught: Floats, counted: Floats, uses: NDArray[np.intp], size: int) -
     joined = np.hstack([unit(taught), CORPUS_SHARE * counted])
     weights = np.sqrt(1 + uses, dtype=np.float32)
     joined -= weights @ joined / weights.sum()
-    variances, directions = np.linalg.eigh((joined.T * weights) @ joined)
-    basis = directions[:, -size:] * variances[-size:].clip(min=1e-4 * variances[-1]) ** (-WHITENING / 2)
+    basis = np.linalg.eigh((joined.T * weights) @ joined)[1][:, -size:]
     # After a random rotation, any share of the coordinates holds about that share of every word.
     rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0]
     terms: Floats = unit(joined @ (basis @ rotation).astype(np.float32)) * (lengths / np.median(lengths))
