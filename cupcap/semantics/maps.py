@@ -32,30 +32,31 @@ class Map(NamedTuple):
 
 
 MAPS = {
-    "SUBJECT": Map(1, "subject", 0.12, 0.2),
+    "SUBJECT": Map(1, "subject", 0.08, 0.38),
     "OBJECT": Map(1, "object", 0.28),
     "OBLIQUE": Map(0.8, "object", 0.18),
     "NOMINAL": Map(0.8, "object", 0.05),
     "CLAUSE": Map(0.9, "clause", 0.08),
     # These two undo the map of the argument that the clause has, which then compares with a noun on its own.
     "SUBJECT RELATIVE": Map(0.8, "object", 0.28),
-    "RELATIVE": Map(0.8, "subject", 0.12),
+    "RELATIVE": Map(0.8, "subject", 0.08),
     "SUBORDINATE": Map(0.9),
     "ADJECTIVE": Map(0.75, bound=0.85),
     "COMPOUND": Map(0.9, bound=0.3),
     "ADVERB": Map(0.5),
-    **dict.fromkeys(["PREDICATE", "COMPLEMENT", "OPEN CLAUSE", "CONJUNCT", "OPERATOR"], Map()),
+    **dict.fromkeys(["PREDICATE", "COMPLEMENT", "OPEN CLAUSE", "CONJUNCT"], Map()),
+    "OPERATOR": Map(1.1),
 }
-WEAK_SHARE, STRONG_SHARE = 0.06, 0.16
+WEAK_SHARE, STRONG_SHARE = 0.06, 0.22
 """The share of signs that a preposition or a conjunction changes in its phrase, each in a pattern of its own.
 
 It is strong for a conjunction, and for one of each pair of opposite prepositions.
 """
-NEGATED_SHARE, NOT_LENGTH = 0.12, 0.75
-FITS = 0.2, 0.65
+NEGATED_SHARE, NOT_LENGTH = 0.17, 0.65
+FITS = 0.25, 0.55
 """For a subject and an object, the share of its length that depends on how well it fits the verb."""
-LEAST_LENGTH = 0.7
-"""The least length of the term of a modal, a number, "or" or "nor", which an encoder all but ignores."""
+LEAST_LENGTH = 0.6
+"""The least length of the term of a modal, a number, "or" or "nor", which an encoder underrates."""
 FUNCTION_WEIGHT = 0.4
 """The length of a function word's term, where the vectors come with no weights. Any other word's is 1."""
 
@@ -65,7 +66,7 @@ _OPERATORS = MODALS | {"or", "nor"}
 _FUNCTION_WORDS = _OPERATORS | {"be", "is", "are", "was", "were", "but"}
 _POSSESSIVES = frozenset({"'s", "’s", "'", "’"})
 _OPPOSED = frozenset(
-    {"from", "off", "out", "outside", "under", "below", "beneath", "behind", "before", "against", "than"}
+    {"from", "about", "off", "out", "outside", "under", "below", "beneath", "behind", "before", "against", "than"}
 )
 
 

@@ -47,13 +47,13 @@ def from_trees(trees: Iterable[Tree]) -> Diagram:
 
 
 def _lemmas(tree: Tree) -> list[str]:
-    """The "not" of "whether or not" and "whether it rains or not" negates nothing, so it takes the lemma "whether"."""
+    """In "whether or not" and "whether it rains or not", "or not" denies nothing, and takes the lemma "whether"."""
     if "whether" not in tree.lemmas:
         return tree.lemmas
     lemmas, tags = [*tree.lemmas], [*tree.tags, "PUNCT"]
     for at in range(lemmas.index("whether") + 2, len(lemmas)):
         if lemmas[at - 1 : at + 1] == ["or", "not"] and (lemmas[at - 2] == "whether" or tags[at + 1] == "PUNCT"):
-            lemmas[at] = "whether"
+            lemmas[at - 1] = lemmas[at] = "whether"
     return lemmas
 
 

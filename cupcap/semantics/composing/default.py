@@ -48,7 +48,7 @@ READ = Box("READ", k, UNIT, FIXED)
 MODALS = frozenset({"can", "could", "may", "might", "must", "ought", "shall", "should", "will", "would"})
 _NEGATIVE = frozenset({"neither", "nor", "without"})
 _NEGATED = {"nobody": "one", "no-one": "one", "none": "one", "nothing": "thing", "nowhere": "place"}
-_PLAIN_JOINS = frozenset({"and", "&", ",", ";"})
+_PLAIN_JOINS = frozenset({"and", "&", ",", ";", "whether"})
 
 _Part = TypeVar("_Part")
 

@@ -18,7 +18,7 @@ from cupcap.io.files import StrPath
 from cupcap.semantics.building.build import Progress
 from cupcap.semantics.building.corpus import corpus_files
 from cupcap.semantics.composing import default
-from cupcap.semantics.learning.lessons import AT_ONCE, TermList, ask, kept, read_lessons
+from cupcap.semantics.learning.lessons import AT_ONCE, TermList, ask, kept, misspelt, read_lessons
 from cupcap.semantics.learning.term_training import EPOCHS, train_terms
 from cupcap.semantics.models.encoder import Encoder
 from cupcap.semantics.models.folder import as_lines, check_destination, write_folder
@@ -31,6 +31,8 @@ TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 
 CORPUS_SHARE = 0.6
 """How long a term's part from the corpus's counts is, beside its part from the teacher."""
+
+_HALF_KNOWN = 0.4
 
 
 def distil(
@@ -68,11 +70,16 @@ def distil(
             raise FileError("The corpus needs English sentences of 4 to 14 words, each with a capital and a full stop.")
         listed = TermList.of(source, counts, words)
         terms = _learn(source, listed, texts, encoder, Path(folder), progress)
+    # A corpus has the commonest misspellings, which a teacher half knows. It tells them from rare words.
+    for at, meant in misspelt(listed.extras, counts):
+        row, other = len(source.lemmas) + at, source.term_row(meant, None, False)
+        if other is not None and unit(terms[row]) @ unit(terms[other]) > _HALF_KNOWN:
+            terms[row] = terms[other]
 
     arrays = {name: source.folder[name] for name in source.folder if name.partition(".")[0] != "terms"}
     arrays |= encode("terms", terms, 2 if "vectors.book" in arrays else None)
     arrays["terms.words"] = as_lines(listed.extras)
-    description = {key: source.description[key] for key in ("recipe", "corpus")}
+    description = {key: value for key, value in source.description.items() if key not in ("arrays", "checksums")}
     description["distilled"] = {"teacher": teacher, "sentences": len(texts), "words": len(listed.extras)}
     write_folder(output, description, arrays)
     return GuessingData.open(output)

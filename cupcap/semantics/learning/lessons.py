@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from hashlib import blake2b
 from itertools import islice
@@ -19,12 +19,13 @@ from cupcap.io.files import write_file
 from cupcap.semantics.building.corpus import Chunk, read_chunks
 from cupcap.semantics.models.encoder import Encoder
 from cupcap.semantics.models.folder import as_lines
+from cupcap.semantics.models.misspellings import LONG, slips, vowel_changes
 from cupcap.semantics.models.quantised import Arrays, Floats
 from cupcap.semantics.models.word_data import WordData
 
 _SENTENCE = re.compile(r"(?:^|(?<=[a-z][.!?] ))[A-Z][a-z]*,?(?: [A-Za-z0-9'-]+,?){3,13}(?<=[a-z]{2})[.?](?= [A-Z]|$)")
 _WORD = re.compile(r"[A-Za-z]+")
-_RARE, _NAME_RARITY = 30, 6
+_RARE, _NAME_RARITY, _COMMONER = 30, 6, 100
 
 AT_ONCE = 4096
 """How many texts' results are kept in one file."""
@@ -55,6 +56,15 @@ class TermList(NamedTuple):
     def texts(self, words: WordData) -> list[str]:
         """Say each word as the teacher is to hear it."""
         return [*words.lemmas, *self.extras, *(f"to {words.lemmas[place]}" for place in self.verbs)]
+
+
+def misspelt(words: Sequence[str], counts: Counter[str]) -> Iterator[tuple[int, str]]:
+    """Yield the places of those words that are a slip away from a far commoner one, each with that word."""
+    for at, word in enumerate(words):
+        if len(word) >= LONG and 0 < counts[word] < _RARE:
+            meant = max([*slips(word), *vowel_changes(word)], key=counts.__getitem__)
+            if counts[meant] >= _COMMONER * counts[word]:
+                yield at, meant
 
 
 def choose_lessons(chunks: Iterable[Chunk]) -> Lessons:

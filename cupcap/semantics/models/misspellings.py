@@ -4,7 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from string import ascii_lowercase
 
-_SHORT, _LONG, _LONGEST = 4, 7, 40
+LONG = 7
+"""A word of this many letters is seldom a slip away from another."""
+
+_SHORT, _LONGEST = 4, 40
+_VOWELS = "aeiou"
 _SURE, _LIKELY, _POSSIBLE = 0.95, 0.85, 0.6
 
 
@@ -29,13 +33,13 @@ def likely_words(word: str, rank: Callable[[str], int | None], is_name: bool) ->
         return (joined or parts, _SURE) if joined or all(rank(part) is not None for part in parts) else ([], 0)
     if not word.isascii() or len(word) < _SHORT - 1:
         return [], 0
-    if found := commonest(_slips(word)):
+    if found := commonest(slips(word)):
         return found, _POSSIBLE if is_name and len(word) <= _SHORT else _SURE
     if len(word) > _SHORT and (found := commonest(_edits(word))):
-        return found, _POSSIBLE if is_name and len(word) < _LONG else _LIKELY
-    if is_name or len(word) < _LONG:
+        return found, _POSSIBLE if is_name and len(word) < LONG else _LIKELY
+    if is_name or len(word) < LONG:
         return [], 0
-    if found := commonest(edit for slip in _doublings(word) for edit in (*_slips(slip), *_edits(slip, "aeiou"))):
+    if found := commonest(edit for slip in _doublings(word) for edit in (*slips(slip), *vowel_changes(slip))):
         return found, _LIKELY
     stems = (word[:end] for end in range(len(word) - 1, max(_SHORT, len(word) // 2), -1))
     return next(([stem] for stem in stems if rank(stem) is not None), []), _POSSIBLE
@@ -47,14 +51,20 @@ def _doublings(word: str) -> Iterator[str]:
         yield word[:at] + word[at + 1 :] if word[at + 1 : at + 2] == letter else word[:at] + letter + word[at:]
 
 
-def _slips(word: str) -> Iterator[str]:
+def slips(word: str) -> Iterator[str]:
     """Yield the commonest slips: two letters swapped, and a letter doubled or not."""
     yield from (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1))
     yield from _doublings(word)
 
 
-def _edits(word: str, letters: str = ascii_lowercase) -> Iterator[str]:
+def vowel_changes(word: str) -> Iterator[str]:
+    """Yield a word with one inner vowel changed."""
+    inner = [at for at in range(1, len(word) - 1) if word[at] in _VOWELS]
+    yield from (word[:at] + vowel + word[at + 1 :] for at in inner for vowel in _VOWELS)
+
+
+def _edits(word: str) -> Iterator[str]:
     """Yield a word with a letter dropped, added or changed. People seldom get the first one wrong."""
     for at in range(1, len(word) + 1):
         yield word[:at] + word[at + 1 :]
-        yield from (word[:at] + letter + word[rest:] for letter in letters for rest in (at, at + 1))
+        yield from (word[:at] + letter + word[rest:] for letter in ascii_lowercase for rest in (at, at + 1))
