@@ -32,14 +32,14 @@ class Map(NamedTuple):
 
 
 MAPS = {
-    "SUBJECT": Map(1, "subject", 0.08, 0.38),
+    "SUBJECT": Map(1, "subject", 0.1, 0.2),
     "OBJECT": Map(1, "object", 0.28),
     "OBLIQUE": Map(0.8, "object", 0.18),
     "NOMINAL": Map(0.8, "object", 0.05),
     "CLAUSE": Map(0.9, "clause", 0.08),
     # These two undo the map of the argument that the clause has, which then compares with a noun on its own.
     "SUBJECT RELATIVE": Map(0.8, "object", 0.28),
-    "RELATIVE": Map(0.8, "subject", 0.08),
+    "RELATIVE": Map(0.8, "subject", 0.1),
     "SUBORDINATE": Map(0.9),
     "ADJECTIVE": Map(0.75, bound=0.85),
     "COMPOUND": Map(0.9, bound=0.3),
@@ -53,7 +53,7 @@ WEAK_SHARE, STRONG_SHARE = 0.06, 0.22
 It is strong for a conjunction, and for one of each pair of opposite prepositions.
 """
 NEGATED_SHARE, NOT_LENGTH = 0.17, 0.65
-FITS = 0.25, 0.55
+FITS = 0.35, 0.55
 """For a subject and an object, the share of its length that depends on how well it fits the verb."""
 LEAST_LENGTH = 0.6
 """The least length of the term of a modal, a number, "or" or "nor", which an encoder underrates."""

@@ -274,7 +274,10 @@ class WordFactors:
             return Box(self.word.lemma.lower(), k @ k, k @ n, CONJUNCTION if label == "clause" else PREPOSITION)
         if label == "clause" and self.legs.labels.count("") > 1:
             return link("open clause")
-        if self.pos == "VERB" and self.word.lemma != "be" and label in SLOTS and len(self.labels[leg]) > 2:
+        if self.pos == "VERB" and self.word.lemma == "be":
+            # "There is a man playing" says what the phrase alone does.
+            return link("predicate")
+        if self.pos == "VERB" and label in SLOTS and len(self.labels[leg]) > 2:
             self.pieces.append((self._own(k @ n, SLOTS[label]), self.labels[leg][1:]))
         return link("predicate" if self.pos == "AUX" and label != "subject" else label)
 

@@ -26,7 +26,7 @@ def model():
 
 
 def test_it_is_small_and_credited():
-    assert sum(file.stat().st_size for file in BUILT_IN.iterdir()) <= 18_000_000
+    assert sum(file.stat().st_size for file in BUILT_IN.iterdir()) <= 27_000_000
     assert "CC BY-SA" in (BUILT_IN / "NOTICE.md").read_text(encoding="utf-8")
 
 

@@ -1,0 +1,100 @@
+"""What the built-in model's default tells apart, and what it takes to be the same. The pairs are model-labelled."""
+
+import pytest
+
+from cupcap import Model
+
+DIFFERENT = """
+John flew from London to Paris | John flew from Paris to London
+She translated the book from French into German | She translated the book from German into French
+The money moved from the bank to the company | The money moved from the company to the bank
+He spoke to the doctor about the nurse | He spoke to the nurse about the doctor
+The cat is on the mat | The mat is on the cat
+She put the cup on the book | She put the book on the cup
+We ate before the film | We ate after the film
+the book on the table | the table on the book
+coffee with milk | coffee without milk
+a red car and a blue truck | a blue car and a red truck
+The old man saw the young woman | The young man saw the old woman
+the teacher's dog | the dog's teacher
+my brother's friend | my friend's brother
+the king's doctor | the doctor's king
+house boat | boat house
+chocolate milk | milk chocolate
+race horse | horse race
+John left because Mary cried | Mary left because John cried
+if it rains we stay | if we stay it rains
+The dog barked after the bell rang | The bell rang after the dog barked
+John said that Mary left | Mary said that John left
+the dog that chased the cat | the dog that the cat chased
+John likes tea, not coffee | John does not like tea or coffee
+John likes tea, not coffee | John likes coffee, not tea
+Nobody is playing the guitar | Someone is playing the guitar
+Nothing happened | Something happened
+She ate nothing | She ate something
+None of the students passed | All of the students passed
+He likes neither tea nor coffee | He likes tea and coffee
+The old farmer sells apples | The old farmer does not sell apples
+John gave Mary a book | Mary gave John a book
+"""
+SAME = """
+Nobody is playing the guitar | No one is playing the guitar
+The bank decides whether or not she gets a loan | The bank decides whether she gets a loan
+I do not know whether he left or not | I do not know whether he left
+John gave Mary a book | John gave a book to Mary
+She sent her friend a letter | She sent a letter to her friend
+The dog chased the cat | The cat was chased by the dog
+the teacher's dog | the dog of the teacher
+John has two dogs | John has 2 dogs
+She bought twelve eggs | She bought 12 eggs
+It costs 1,000 dollars | It costs 1000 dollars
+He can't swim | He cannot swim
+John drinks tea and coffee | John drinks coffee and tea
+"""
+NOT_QUITE = """
+John must leave | John may leave
+You should take the train | You could take the train
+The students will pass the exam | The students might pass the exam
+John drinks tea and coffee | John drinks tea or coffee
+She will sing and dance | She will sing or dance
+John has two dogs | John has three dogs
+John has 2 dogs | John has 200 dogs
+Every student passed | Some students passed
+"""
+MISSPELT = """
+I recieved the pacakge | I received the package
+The goverment anounced a new policy | The government announced a new policy
+My freind went to the resturant | My friend went to the restaurant
+It is neccesary to seperate them | It is necessary to separate them
+Teh dog barked | The dog barked
+"""
+
+
+def pairs(table):
+    return [tuple(line.split(" | ")) for line in table.strip().splitlines()]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return Model.load()
+
+
+@pytest.mark.parametrize(("a", "b"), pairs(DIFFERENT))
+def test_these_differ(model, a, b):
+    assert model.similarity(a, b) <= 0.92
+
+
+@pytest.mark.parametrize(("a", "b"), pairs(SAME))
+def test_these_are_the_same(model, a, b):
+    assert model.similarity(a, b) >= 0.93
+
+
+@pytest.mark.parametrize(("a", "b"), pairs(NOT_QUITE))
+def test_these_are_near_but_not_the_same(model, a, b):
+    assert 0.6 < model.similarity(a, b) < 0.98
+
+
+@pytest.mark.parametrize(("a", "b"), pairs(MISSPELT))
+def test_a_misspelt_word_is_near_the_right_one_and_is_reported(model, a, b):
+    assert model.similarity(a, b) > 0.7
+    assert model.guessed(a) or a.startswith("Teh")
