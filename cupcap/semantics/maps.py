@@ -102,7 +102,8 @@ def audible(vector: NDArray[Any], word: str, pos: str | None) -> NDArray[Any]:
     counts = pos == "NUM" and word != "one"
     if not (counts or (word.lower() in _OPERATORS and is_function_word(word, pos))):
         return vector
-    return vector * max(1.0, LEAST_LENGTH / float(np.linalg.norm(vector) or 1))
+    lengthened: NDArray[Any] = vector * max(1.0, LEAST_LENGTH / float(np.linalg.norm(vector) or 1))
+    return lengthened
 
 
 def term(vector: NDArray[Any]) -> NDArray[Any]:

@@ -81,7 +81,7 @@ class Composition:
         """Return what takes the place of one word, or of any other node that is no routing."""
         if self.strands is None:
             return self._wire_word(node) if isinstance(node, Word) else _wire_node(node)
-        if isinstance(node, Word) and node.cod and is_plain(node) and not (node.sides or node.is_conjugate):
+        if is_plain(node) and isinstance(node, Word) and node.cod and not (node.sides or node.is_conjugate):
             image = first_wiring(self.wirings or (), node)
         else:
             image = Functor(self.strands)(node) if isinstance(node, Sum) else coercion(node, self.strands)
