@@ -7,6 +7,7 @@ A link adds a dependent `x` to a host `h` whose head has the mark `m`, giving `h
 [1.0, 2.0]
 """
 
+from functools import cache
 from hashlib import shake_128
 from math import ceil
 from typing import Any, NamedTuple
@@ -108,8 +109,15 @@ def audible(vector: NDArray[Any], word: str, pos: str | None) -> NDArray[Any]:
 
 def term(vector: NDArray[Any]) -> NDArray[Any]:
     """Return a word alone, as a phrase: ones, its vector and its mark. Like words have like marks."""
-    mark = np.copysign(1, np.roll(vector, 1)) * signs("mark", 0.5, len(vector))
-    return np.array([np.ones_like(vector), vector, mark], np.result_type(vector, np.float32))
+    rows = np.empty((3, len(vector)), np.result_type(vector, np.float32))
+    rows[ONE], rows[VECTOR], rows[MARK, 1:], rows[MARK, 0] = 1, vector, vector[:-1], vector[-1]
+    rows[MARK] = np.copysign(1, rows[MARK]) * _mark_signs(len(vector))
+    return rows
+
+
+@cache
+def _mark_signs(size: int) -> _Floats:
+    return signs("mark", 0.5, size)
 
 
 def verb(tensor: NDArray[Any]) -> NDArray[Any]:

@@ -186,7 +186,8 @@ def _tape(program: Program) -> _Tape:
             step, depth = program.steps[register - first], depths[register]
             for operand in step.operands:
                 depths[operand] = max(depths[operand], depth + 1)
-            kind = serial((type(step), *[tuple(field) if type(field) is list else field for field in step[1:]]))
+            fields: list[Any] = [tuple(field) if type(field) is list else field for field in step[1:]]
+            kind = serial((type(step).__name__, *fields))
             rows.append([kind, step.size, depth, *(*step.operands, *_LACKING)[: len(_LACKING)]])
         entries = min(sum([step.size for step in program.steps]) + gathered(program, _SMALL), _HUGE)
         steps = np.array(rows[::-1] if entries < _HUGE else [], np.intp)
