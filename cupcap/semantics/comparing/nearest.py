@@ -13,12 +13,12 @@ from cupcap.semantics.sources import Array
 _ENTRIES_AT_ONCE = 1 << 20
 
 
-class _Scored(NamedTuple):
+class _SentenceAndCosine(NamedTuple):
     sentence: Any
     cosine: float
 
 
-class Hit(_Scored):
+class Hit(_SentenceAndCosine):
     """A sentence that a search found, and its cosine with the query. Its `row` among those searched counts from 0.
 
     >>> from cupcap import Model

@@ -73,7 +73,7 @@ def _shared(*settings: Hashable) -> dict[Hashable, _PhraseTemplate | None]:
     return {}
 
 
-class Phrases:
+class PhrasePlanner:
     """The phrases' templates for one composition in one model."""
 
     def __init__(self, templates: Templates) -> None:

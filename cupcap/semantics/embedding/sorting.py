@@ -16,7 +16,7 @@ from cupcap.io.collector import uncollected
 from cupcap.semantics.embedding.binding import Binding
 from cupcap.semantics.embedding.groups import DiagramGroup, Group, PhraseGroup, TemplateGroup
 from cupcap.semantics.embedding.lexicon_shapes import LexiconIndex
-from cupcap.semantics.embedding.phrase_jobs import Jobs, Phrases
+from cupcap.semantics.embedding.phrase_jobs import Jobs, PhrasePlanner
 from cupcap.semantics.embedding.templates import Template, Templates
 from cupcap.semantics.embedding.tensor_cache import LACKING, LackError
 from cupcap.semantics.sources import Array, Meanings, lemma_of
@@ -35,7 +35,7 @@ class Sorter:
     """Sorts sentences for one composition of one model."""
 
     def __init__(self, templates: Templates) -> None:
-        self.templates, self.cache, self.phrases = templates, templates.cache, Phrases(templates)
+        self.templates, self.cache, self.phrases = templates, templates.cache, PhrasePlanner(templates)
         self._index: LexiconIndex | None = None
 
     def index(self, lexicon: Lexicon) -> LexiconIndex:
