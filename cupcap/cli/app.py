@@ -7,7 +7,18 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from cupcap.cli.commands import building, diagrams, experiments, explain, questions, searching, tasks, theorems, vectors
+from cupcap.cli.commands import (
+    building,
+    diagrams,
+    experiments,
+    explain,
+    questions,
+    searching,
+    serving,
+    tasks,
+    theorems,
+    vectors,
+)
 from cupcap.cli.console import say
 from cupcap.cli.signatures import flattened
 
@@ -18,6 +29,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "simplify": diagrams.simplify,
     "check": theorems.check,
     "prove": theorems.prove,
+    "workbench": serving.workbench,
     "eval": vectors.evaluate,
     "similarity": vectors.similarity,
     "search": searching.search,

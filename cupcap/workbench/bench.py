@@ -1,0 +1,121 @@
+"""The one call behind the page and the widget: from some work and an action, to new work and what to show of it."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import asdict
+from threading import RLock
+from typing import TYPE_CHECKING, Any
+
+from cupcap.errors import CupcapError
+from cupcap.workbench.examples import EXAMPLES
+from cupcap.workbench.materials import Materials
+from cupcap.workbench.work import Action, View, Wording, Work, read_record, read_work, require_limits
+
+if TYPE_CHECKING:
+    from cupcap.rewrite.derivation import Derivation
+    from cupcap.workbench.jobs.job import Job
+
+
+class Bench:
+    """It keeps only caches and running searches, so any bench can go on with any page's work.
+
+    >>> reply = Bench(Materials()).answer({"work": {"job": "sentence"}, "action": {"do": "type", "text": "owls hoot"}})
+    >>> reply["work"]["sentence"]["text"], reply["view"]["formula"]
+    ('owls hoot', 'owls ⊙ hoot')
+    """
+
+    def __init__(self, materials: Materials) -> None:
+        self.materials = materials
+        self._jobs: dict[str, Job] = {}
+        self._lock = RLock()
+
+    def job(self, name: str) -> Job:
+        """Return a job. They are loaded late, so that the first screen does not wait for the library."""
+        with self._lock:
+            if not self._jobs:
+                from cupcap.workbench.jobs.proof_job import ProofJob
+                from cupcap.workbench.jobs.rewrite_job import RewriteJob
+                from cupcap.workbench.jobs.sentence_job import SentenceJob
+
+                sentence, proof = SentenceJob(self.materials), ProofJob(self.materials)
+                rewrite = RewriteJob(self.materials, sentence, proof.theories)
+                self._jobs = {"sentence": sentence, "rewrite": rewrite, "proof": proof}
+            return self._jobs[name]
+
+    def derivation(self, work: Work) -> Derivation:
+        """Return the steps of the proof, if that is the job on show, or else those of the rewriting."""
+        job: Any = self.job("proof" if work.job == "proof" else "rewrite")
+        with self._lock:
+            derivation: Derivation = job.derivation(work)
+        return derivation
+
+    def warm_up(self) -> None:
+        """Load what the first sentence will need, while the user is still reading."""
+        with self._lock, suppress(CupcapError):
+            self.job("sentence").view(Work(sentence=Wording("happy kids play games")))
+
+    def answer(self, request: object) -> dict[str, Any]:
+        """Act, and describe the outcome. An action that fails changes nothing, and its error is the `notice`."""
+        if not isinstance(request, dict):
+            raise CupcapError("A request has the fields work and action.")
+        work, action = read_work(request.get("work")), read_record(Action, request.get("action", {}), "action")
+        reply: dict[str, Any] = {"notice": "", "refused": False}
+        try:
+            reply |= self._act(changed := deepcopy(work), action)
+            require_limits(changed)
+            work = changed
+        except CupcapError as error:
+            reply |= {"notice": str(error), "refused": True}
+        view = self._view(work)
+        return reply | {"work": asdict(work), "view": view}
+
+    def _act(self, work: Work, action: Action) -> dict[str, Any]:
+        if action.do == "start":
+            self._start(work)
+        elif action.do == "job":
+            work.job = read_work({"job": action.name}).job
+        elif action.do == "example":
+            _load_example(work, action.number)
+        elif action.do != "show":
+            with self._lock:
+                return self._act_in_job(work, action)
+        return {}
+
+    def _act_in_job(self, work: Work, action: Action) -> dict[str, Any]:
+        job = None if work.job == "examples" else self.job(work.job)
+        if job and action.do == "export":
+            name, content, note = job.export(work, action.name, action.text)
+            return {"file": {"name": name, "base64": b64encode(content).decode()}, "notice": note}
+        if not job or action.do not in job.actions:
+            raise CupcapError(f'There is no action "{action.do[:50]}" here.')
+        return {"notice": job.actions[action.do](work, action) or ""}
+
+    def _start(self, work: Work) -> None:
+        """Turn to the first of the files that were given."""
+        if self.materials.diagrams:
+            work.job, work.diagram = "rewrite", next(iter(self.materials.diagrams))
+            work.rules = next(iter(self.materials.theories), work.rules)
+        elif self.materials.theories:
+            work.job, work.theory = "proof", next(iter(self.materials.theories))
+
+    def _view(self, work: Work) -> View:
+        if work.job == "examples":
+            cards = [
+                {"job": each.job, "title": each.title, "shown": each.shown, "about": each.about} for each in EXAMPLES
+            ]
+            return {"examples": cards}
+        with self._lock:
+            return self.job(work.job).view(work)
+
+
+def _load_example(work: Work, number: int) -> None:
+    if number >= len(EXAMPLES):
+        raise CupcapError(f"There are only {len(EXAMPLES)} examples.")
+    work.job, choices = EXAMPLES[number].job, deepcopy(EXAMPLES[number].choices)
+    if work.job == "proof":
+        work.theory, work.theorem = choices["theory"], choices["theorem"]
+    else:
+        work.sentence, work.diagram = Wording(**choices), ""

@@ -1,0 +1,1 @@
+"""What the page can do: show a sentence, rewrite by hand, and prove."""

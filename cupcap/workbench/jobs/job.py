@@ -1,0 +1,45 @@
+"""What each job gives the bench, and the files that any of them can hand over."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from cupcap.errors import CupcapError
+from cupcap.render.drawing import Drawing
+from cupcap.workbench.work import Actions, View, Work
+
+PICTURE_SUFFIXES = (".svg", ".pdf", ".tikz")
+
+
+class Download(NamedTuple):
+    """A file for the browser to save or copy, and anything that the user should know of it."""
+
+    name: str
+    content: bytes
+    note: str = ""
+
+
+class Job(Protocol):
+    """One tab of the page."""
+
+    actions: Actions
+
+    def view(self, work: Work) -> View:
+        """Describe what the page shows. A fault in the user's text is part of that, and is not raised."""
+
+    def export(self, work: Work, what: str, suffix: str) -> Download:
+        """Make one of the files that the view lists under `exports`."""
+
+
+def picture_file(name: str, suffix: str, draw: Callable[..., Drawing | None], *things: Any, **options: Any) -> Download:
+    """Draw something as the page does, but on white."""
+    if suffix not in PICTURE_SUFFIXES:
+        raise CupcapError(f"The workbench gives a picture as {', '.join(PICTURE_SUFFIXES)}.")
+    drawing = draw(*things, theme="colour", **options)
+    assert drawing is not None
+    return Download(name + suffix, drawing.export(suffix))
+
+
+def script_file(name: str, *paragraphs: list[str]) -> Download:
+    """Make a Python file. A user's text must reach its lines only through `repr`."""
+    text = "\n\n".join("\n".join(lines) for lines in (["import cupcap"], *paragraphs) if lines)
+    return Download(f"{name}.py", f"{text}\n".encode())

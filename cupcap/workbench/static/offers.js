@@ -1,0 +1,151 @@
+// A picture whose steps light up under the pointer, and the same steps as a list for the keyboard.
+import { button, fill, h } from "./dom.js";
+import { evenly } from "./motion.js";
+import { Stage } from "./stage.js";
+
+// How near the pointer must be, in pixels.
+const REACH = 16;
+
+export const stepName = ({ rule, backwards }) => (backwards ? `← ${rule}` : rule);
+
+export class OfferedStage extends Stage {
+  constructor(label, take) {
+    super(label);
+    this.take = take;
+    this.offers = [];
+    this.list = h("div.offers", { role: "group", "aria-label": `Steps for ${label.toLowerCase()}` });
+    this.tip = h("div.tip", { hidden: true });
+    this.menu = h("div.menu.offers", { hidden: true, role: "menu" });
+    this.element.append(this.tip, this.menu);
+    this.room.addEventListener("pointermove", (event) => this.menu.hidden && this.point(event));
+    this.room.addEventListener("pointerleave", () => this.menu.hidden && this.rest());
+    this.room.addEventListener("click", (event) => (this.menu.hidden ? this.choose(event) : this.rest()));
+    this.menu.addEventListener("focusout", (event) => this.menu.contains(event.relatedTarget) || this.rest());
+    this.menu.addEventListener("keydown", (event) => event.key === "Escape" && this.rest());
+    for (const list of [this.list, this.menu]) list.addEventListener("keydown", stepThrough);
+  }
+
+  showSide(side, moves, spellings = {}) {
+    this.offers = side?.offers ?? [];
+    this.spellings = spellings;
+    this.targets = null;
+    this.rest();
+    this.show(side?.picture, moves);
+    const rows = this.offers.map((_, number) => this.row(number));
+    // The list is one stop for Tab, and the arrow keys move within it.
+    for (const row of rows.slice(1)) row.tabIndex = -1;
+    fill(this.list, rows.length ? rows : side && h("p.quiet", { tabindex: -1, "data-key": "none" }, "No step applies."));
+  }
+
+  row(number) {
+    const offer = this.offers[number], light = () => this.light(this.elementsOf(offer));
+    const row = button("", () => this.take(number), {
+      "data-key": `offer ${number}`,
+      title: Object.hasOwn(this.spellings, offer.rule) && !offer.law && this.spellings[offer.rule],
+      onpointerenter: light,
+      onfocus: light,
+      onpointerleave: () => this.light([]),
+      onblur: () => this.light([]),
+    });
+    row.append(h("b", {}, stepName(offer)), " ", h("span", {}, offer.place));
+    return row;
+  }
+
+  elementsOf({ nodes, wires }) {
+    const selectors = [...nodes.map((at) => `[data-nodes~="${at}"]`), ...wires.map((name) => `[data-wire="${name}"]`)];
+    return selectors.length ? [...this.svg.querySelectorAll(selectors.join())] : [];
+  }
+
+  /** List the offers at the shape under the pointer, or else at the nearest wire. */
+  offersAt({ clientX, clientY }) {
+    if (!this.offers.length) return [];
+    if (!this.targets) {
+      this.targets = new Map();
+      this.offers.forEach((offer, number) => {
+        for (const each of this.elementsOf(offer)) this.targets.set(each, [...(this.targets.get(each) ?? []), number]);
+      });
+    }
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM().inverse());
+    let nearest = [], least = REACH / this.scale;
+    for (const [element, numbers] of this.targets) {
+      const away = element.dataset.wire ? fromWire(element, x, y) : fromShape(element, x, y) - 3;
+      if (away < least) [nearest, least] = [numbers, away];
+    }
+    return nearest;
+  }
+
+  /** The laws end in the same place in any order, so a click takes the first. Among rules the user chooses. */
+  isPlain(numbers) {
+    return numbers.length === 1 || numbers.every((number) => this.offers[number].law);
+  }
+
+  point(event) {
+    const numbers = this.offersAt(event), [first, ...others] = numbers.map((number) => this.offers[number]);
+    if (!first) return this.rest();
+    this.light(this.elementsOf(first), [...new Set(others.flatMap((offer) => this.elementsOf(offer)))]);
+    this.mark(numbers);
+    const names = this.isPlain(numbers) ? [stepName(first)] : new Set([first, ...others].map(stepName));
+    this.tip.textContent = [...names].join(" · ");
+    this.float(this.tip, event);
+  }
+
+  choose(event) {
+    const numbers = this.offersAt(event);
+    if (!numbers.length) return;
+    if (this.isPlain(numbers)) return this.take(numbers[0]);
+    this.tip.hidden = true;
+    fill(this.menu, numbers.map((number) => this.row(number)));
+    for (const row of this.menu.children) row.role = "menuitem";
+    // The menu keeps clear of the picture, in which each of its steps lights up.
+    this.float(this.menu, event);
+    const below = this.svg.getBoundingClientRect().bottom - this.element.getBoundingClientRect().top;
+    this.menu.style.top = `${Math.min(below, this.element.clientHeight - 60)}px`;
+    this.menu.firstChild.focus();
+  }
+
+  mark(numbers) {
+    this.room.classList.toggle("pointing", numbers.length > 0);
+    [...this.list.children].forEach((row, number) => row.classList.toggle("here", numbers.includes(number)));
+  }
+
+  rest() {
+    this.tip.hidden = this.menu.hidden = true;
+    this.light([]);
+    this.mark([]);
+  }
+
+  float(element, { clientX, clientY }) {
+    const { left, top, width, height } = this.element.getBoundingClientRect();
+    element.hidden = false;
+    element.style.left = `${Math.max(4, Math.min(clientX - left + 14, width - element.offsetWidth - 4))}px`;
+    element.style.top = `${Math.max(4, Math.min(clientY - top + 14, height - element.offsetHeight - 4))}px`;
+  }
+}
+
+function fromShape(element, x, y) {
+  const box = element.getBBox(), outside = (at, from, size) => Math.max(from - at, 0, at - from - size);
+  return Math.hypot(outside(x, box.x, box.width), outside(y, box.y, box.height));
+}
+
+const courses = new WeakMap();
+
+function fromWire(element, x, y) {
+  const path = element.getAttribute("d");
+  if (courses.get(element)?.path !== path) {
+    courses.set(element, { path, points: evenly(path, Math.ceil(element.getTotalLength() / 3) + 1) });
+  }
+  return courses.get(element).points.reduce((least, [a, b]) => Math.min(least, Math.hypot(a - x, b - y)), Infinity);
+}
+
+function stepThrough(event) {
+  const { target, currentTarget } = event;
+  const next = {
+    ArrowDown: target.nextElementSibling,
+    ArrowUp: target.previousElementSibling,
+    Home: currentTarget.firstElementChild,
+    End: currentTarget.lastElementChild,
+  }[event.key];
+  if (next === undefined) return;
+  event.preventDefault();
+  next?.focus();
+}

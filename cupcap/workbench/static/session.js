@@ -1,0 +1,79 @@
+// The conversation with cupcap: one action at a time, in order, each sent with the work that it applies to.
+
+const RETRY_MS = 1000;
+export const isTyping = (action) => action.do.startsWith("type");
+
+export class Session {
+  constructor(host, listener) {
+    Object.assign(this, { host, listener, work: host.kept.work, scheme: host.kept.scheme });
+    // What was typed but not yet answered outlasts a reload too.
+    this.queue = [{ action: { do: host.first } }, ...(host.kept.typed ?? []).map((action) => ({ action }))];
+    this.recent = [];
+  }
+
+  /** Act. Keystrokes that are waiting their turn are replaced by the latest. */
+  send(action) {
+    return new Promise((resolve) => {
+      const last = this.queue.length > 1 && this.queue.at(-1).action;
+      if (last && isTyping(action) && last.do === action.do && last.name === action.name) this.queue.pop();
+      this.queue.push({ action, resolve });
+      if (isTyping(action)) this.keep();
+      this.run();
+    });
+  }
+
+  get isBusy() {
+    return this.queue.some(({ action }) => action.do !== "poll");
+  }
+
+  /** Whether a field has text that the work does not have yet. */
+  isAhead(kind) {
+    return this.queue.some(({ action }) => action.do === kind) || this.refused === kind;
+  }
+
+  /** Go on with work that was changed elsewhere. */
+  adopt(work) {
+    if (this.queue.length || this.recent.includes(JSON.stringify(work))) return;
+    this.work = work;
+    this.send({ do: "show" });
+  }
+
+  keep() {
+    const typed = this.queue.map(({ action }) => action).filter(isTyping);
+    try {
+      this.host.keep({ work: this.work, scheme: this.scheme, typed });
+    } catch {
+      this.listener.warn("This browser could not store your work. Save it under “Take away” before you reload.");
+    }
+  }
+
+  async run() {
+    if (this.isRunning) return;
+    this.isRunning = true;
+    this.listener.busy(true);
+    while (this.queue.length) await this.next();
+    this.isRunning = false;
+    this.listener.busy(false);
+  }
+
+  async next() {
+    const { action, resolve } = this.queue[0];
+    const { work = this.work, ...asked } = action;
+    let reply;
+    try {
+      reply = await this.host.ask({ work, action: asked });
+    } catch (error) {
+      this.listener.warn(error.message, !this.hasAnswer && !error.isAway);
+      if (error.isAway) return new Promise((wake) => setTimeout(wake, RETRY_MS));
+    }
+    this.queue.shift();
+    this.refused = (!reply || reply.refused) && action.do;
+    if (!reply) return;
+    this.work = reply.work;
+    this.recent = [JSON.stringify(reply.work)];
+    this.hasAnswer = true;
+    this.listener.show(reply, action);
+    this.keep();
+    resolve?.(reply);
+  }
+}
