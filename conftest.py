@@ -19,6 +19,9 @@ if not find_spec("torch"):
     ]
 if not find_spec("sklearn"):
     collect_ignore += ["cupcap/semantics/learning/estimators.py", "docs/estimators.md"]
+if not all(map(find_spec, ["anywidget", "starlette", "uvicorn"])):
+    collect_ignore += [f"cupcap/workbench/{name}.py" for name in ("jupyter", "notebook_view", "server")]
+    collect_ignore += ["docs/workbench.md"]
 
 
 @pytest.fixture(autouse=True)
