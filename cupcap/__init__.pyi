@@ -108,3 +108,4 @@ from .semantics.mixed.measures import entropy as entropy, hyponymy as hyponymy
 from .semantics.models.model import Model as Model
 from .semantics.sources import SOURCES as SOURCES, Source as Source
 from .semantics.truth.world import Answer as Answer, World as World
+from .workbench.jupyter import widget as widget

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from cupcap.errors import CupcapError
 from cupcap.workbench.examples import EXAMPLES
 from cupcap.workbench.materials import Materials
-from cupcap.workbench.work import Action, View, Wording, Work, read_record, read_work, require_limits
+from cupcap.workbench.work import Action, View, SentenceChoices, Work, read_record, read_work, require_limits
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Derivation
@@ -55,7 +55,7 @@ class Bench:
     def warm_up(self) -> None:
         """Load what the first sentence will need, while the user is still reading."""
         with self._lock, suppress(CupcapError):
-            self.job("sentence").view(Work(sentence=Wording("happy kids play games")))
+            self.job("sentence").view(Work(sentence=SentenceChoices("happy kids play games")))
 
     def answer(self, request: object) -> dict[str, Any]:
         """Act, and describe the outcome. An action that fails changes nothing, and its error is the `notice`."""
@@ -118,4 +118,4 @@ def _load_example(work: Work, number: int) -> None:
     if work.job == "proof":
         work.theory, work.theorem = choices["theory"], choices["theorem"]
     else:
-        work.sentence, work.diagram = Wording(**choices), ""
+        work.sentence, work.diagram = SentenceChoices(**choices), ""

@@ -12,7 +12,7 @@ from cupcap.rewrite.rules.rule import Rule, require_rules
 from cupcap.rewrite.theories.theory import Theory
 from cupcap.workbench.bench import Bench
 from cupcap.workbench.materials import Materials
-from cupcap.workbench.work import Wording, Work, require_limits
+from cupcap.workbench.work import SentenceChoices, Work, require_limits
 
 if TYPE_CHECKING:
     from cupcap.grammar.parsing import Words
@@ -44,7 +44,7 @@ def widget(
     paths = {name: "" for name, given in (("lexicon", lexicon), ("model", model)) if given is not None}
     materials = Materials(rules=require_rules("widget", rules, True), lexicon=lexicon, model=model, paths=paths)
     if isinstance(thing, str):
-        work = Work(job="sentence", sentence=Wording(thing))
+        work = Work(job="sentence", sentence=SentenceChoices(thing))
     elif isinstance(thing, Diagram):
         work, materials.diagrams = Work(job="rewrite", diagram="diagram"), {"diagram": thing}
     elif isinstance(thing, Theory):

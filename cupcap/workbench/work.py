@@ -21,7 +21,7 @@ _Record = TypeVar("_Record")
 
 
 @dataclass
-class Wording:
+class SentenceChoices:
     """The sentences, and the choices made about the first. Those about a word that has gone wait for its return."""
 
     text: str = ""
@@ -62,7 +62,7 @@ class Work:
 
     version: int = VERSION
     job: Literal["examples", "sentence", "rewrite", "proof"] = "examples"
-    sentence: Wording = field(default_factory=Wording)
+    sentence: SentenceChoices = field(default_factory=SentenceChoices)
     diagram: str = ""
     """The given diagram that is rewritten in place of the sentence."""
     rules: str = ""
@@ -103,13 +103,13 @@ def read_work(value: object) -> Work:
 
 def require_limits(work: Work) -> None:
     """Refuse what is too large for a page."""
-    wording = work.sentence
+    choices = work.sentence
     sizes = [
-        *((len(text), MAX_SENTENCE_LENGTH, "characters in a sentence") for text in (wording.text, wording.second)),
-        *((len(text), MAX_SENTENCE_LENGTH, "characters in a type") for text in wording.pins.values()),
+        *((len(text), MAX_SENTENCE_LENGTH, "characters in a sentence") for text in (choices.text, choices.second)),
+        *((len(text), MAX_SENTENCE_LENGTH, "characters in a type") for text in choices.pins.values()),
         *((len(text), MAX_THEORY_LENGTH, "characters in a theory") for text in work.drafts.values()),
         *((len(trail.turns), MAX_TURNS, "steps") for trail in work.trails.values()),
-        (wording.reading, MAX_TURNS, "readings"),
+        (choices.reading, MAX_TURNS, "readings"),
     ]
     for size, limit, what in sizes:
         if size > limit:

@@ -16,7 +16,13 @@ MARKUP = "<img/src=x/onerror=alert(1)>"
 
 def settle(page):
     page.wait_for_selector('.cupcap[aria-busy="false"]')
-    page.wait_for_function("!document.getAnimations().some((each) => each.effect.getTiming().iterations === 1)")
+    page.evaluate(
+        """async () => {
+          const moving = document.querySelector("main").getAnimations({ subtree: true });
+          await Promise.allSettled(moving.filter((each) => !each.animationName).map((each) => each.finished));
+          await new Promise(requestAnimationFrame);
+        }"""
+    )
 
 
 def press(page, name, exact=True):
@@ -162,7 +168,9 @@ def test_a_chyp_file_an_error_and_a_cancelled_search(page, address):
     page.goto(address)
     press(page, "Proof")
     chyp = b"\xef\xbb\xbfgen f : 1 -> 1\r\nrule idle : f ; f = f\r\nrewrite t : f ; f ; f = f\r\n"
-    page.locator(".theory input[type=file]").set_input_files({"name": "t.chyp", "mimeType": "text/plain", "buffer": chyp})
+    page.locator(".theory input[type=file]").set_input_files(
+        {"name": "t.chyp", "mimeType": "text/plain", "buffer": chyp}
+    )
     expect(page.get_by_label("Theorem")).to_have_value("t")
     press(page, "Search")
     press(page, "Write into the theory")

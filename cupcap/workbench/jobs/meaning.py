@@ -16,7 +16,7 @@ from cupcap.grammar.pregroup.lexicon import fold
 from cupcap.semantics.compositions import configure
 from cupcap.semantics.models.model import Model
 from cupcap.workbench.materials import Materials
-from cupcap.workbench.work import Wording
+from cupcap.workbench.work import SentenceChoices
 
 MAX_WORDS = 100
 
@@ -31,12 +31,12 @@ class Request(NamedTuple):
     separated: tuple[str, ...]
 
     @staticmethod
-    def of(wording: Wording) -> Request:
+    def of(choices: SentenceChoices) -> Request:
         """Leave out the choices about words that the text lacks."""
-        text = wording.text.strip()
-        pins = tuple(sorted(pin for pin in wording.pins.items() if fold(pin[0]) in fold(text)))
-        separated = tuple(sorted(name for name in wording.separated if name in text))
-        return Request(text, wording.reading, pins, wording.composition, separated)
+        text = choices.text.strip()
+        pins = tuple(sorted(pin for pin in choices.pins.items() if fold(pin[0]) in fold(text)))
+        separated = tuple(sorted(name for name in choices.separated if name in text))
+        return Request(text, choices.reading, pins, choices.composition, separated)
 
 
 class Meaning:

@@ -13,7 +13,7 @@ from cupcap.workbench.jobs.easel import Easel
 from cupcap.workbench.jobs.job import Download, picture_file, script_file
 from cupcap.workbench.jobs.meaning import Meaning, Request
 from cupcap.workbench.materials import Materials
-from cupcap.workbench.work import Action, Actions, View, Wording, Work
+from cupcap.workbench.work import Action, Actions, View, SentenceChoices, Work
 
 MAX_PLOTTED = 600
 
@@ -35,91 +35,91 @@ class SentenceJob:
             "separate": self._separate,
         }
 
-    def meaning(self, wording: Wording) -> Meaning:
+    def meaning(self, choices: SentenceChoices) -> Meaning:
         """Return the first sentence at each stage."""
-        return self._meaning(Request.of(wording))
+        return self._meaning(Request.of(choices))
 
-    def _second(self, wording: Wording) -> Meaning:
-        return self.meaning(replace(wording, text=wording.second, reading=0))
+    def _second(self, choices: SentenceChoices) -> Meaning:
+        return self.meaning(replace(choices, text=choices.second, reading=0))
 
     def _choose_reading(self, work: Work, action: Action) -> None:
         work.sentence.reading = action.number
         self.meaning(work.sentence)
 
     def _pin(self, work: Work, action: Action) -> None:
-        wording = work.sentence
-        wording.reading = 0
-        wording.pins.pop(action.name, None)
+        choices = work.sentence
+        choices.reading = 0
+        choices.pins.pop(action.name, None)
         if action.text.strip():
-            wording.pins[action.name] = action.text.strip()
-            self.meaning(wording)
+            choices.pins[action.name] = action.text.strip()
+            self.meaning(choices)
 
     def _open_all(self, work: Work, action: Action) -> None:
         work.sentence.opened = [word.name for word in self.meaning(work.sentence).words] if action.number else []
 
     def _separate(self, work: Work, action: Action) -> None:
-        wording = work.sentence
-        if action.name not in wording.separated and action.name not in self.meaning(wording).separable:
+        choices = work.sentence
+        if action.name not in choices.separated and action.name not in self.meaning(choices).separable:
             raise CupcapError(f'Under this composition, "{action.name}" has no tensor with two legs to separate.')
-        _toggle(wording.separated, action.name)
+        _toggle(choices.separated, action.name)
 
     def view(self, work: Work) -> View:
         """Describe the picture and all that stands beside it."""
-        wording = work.sentence
+        choices = work.sentence
         view: View = {"compositions": [*COMPOSITIONS], "exports": ["picture", "python"]}
-        if wording.text.strip():
+        if choices.text.strip():
             for part in self._picture, self._words, self._formula, self._vector, self._comparison:
                 try:
-                    view |= part(self.meaning(wording), wording)
+                    view |= part(self.meaning(choices), choices)
                 except CupcapError as error:
                     view["comparison_error" if part == self._comparison else "error"] = str(error)
                     break
         return view
 
-    def _picture(self, meaning: Meaning, wording: Wording) -> View:
+    def _picture(self, meaning: Meaning, choices: SentenceChoices) -> View:
         triples = [[part for part in triple if part] for triple in cupcap.triples(meaning.parsed)]
-        return {"picture": self._easel.show(meaning.shown(wording.opened)), "triples": triples}
+        return {"picture": self._easel.show(meaning.shown(choices.opened)), "triples": triples}
 
-    def _words(self, meaning: Meaning, wording: Wording) -> View:
+    def _words(self, meaning: Meaning, choices: SentenceChoices) -> View:
         words = [
             {
                 "name": word.name,
                 "type": str(word.cod),
-                "pinned": word.name in wording.pins,
-                "opened": word.name in wording.opened,
+                "pinned": word.name in choices.pins,
+                "opened": word.name in choices.opened,
                 "separated": word.name in meaning.separated,
                 "separable": word.name in meaning.separable,
             }
             for word in meaning.words
         ]
-        insets = [{"name": name, "picture": Easel().show(image)} for name, image in meaning.insets(wording.opened)]
+        insets = [{"name": name, "picture": Easel().show(image)} for name, image in meaning.insets(choices.opened)]
         return {"words": words, "insets": insets}
 
-    def _formula(self, meaning: Meaning, _: Wording) -> View:
+    def _formula(self, meaning: Meaning, _: SentenceChoices) -> View:
         view: View = {"formula": cupcap.formula(meaning.normal), "einsum": meaning.plan.einsum}
         view["operands"] = [box.name for box in meaning.plan.boxes]
         if meaning.separated:
             view["influence"] = cupcap.influence(meaning.normal)._asdict()
         return view
 
-    def _vector(self, meaning: Meaning, wording: Wording) -> View:
-        if not wording.composition:
+    def _vector(self, meaning: Meaning, choices: SentenceChoices) -> View:
+        if not choices.composition:
             return {}
         vector = meaning.vector.ravel()
         return {"vector": vector[:MAX_PLOTTED].tolist(), "size": vector.size, "guessed": meaning.guessed}
 
-    def _comparison(self, first: Meaning, wording: Wording) -> View:
-        if not wording.second.strip():
+    def _comparison(self, first: Meaning, choices: SentenceChoices) -> View:
+        if not choices.second.strip():
             return {}
-        second = self._second(wording)
-        if not wording.composition:
+        second = self._second(choices)
+        if not choices.composition:
             return {"inner": cupcap.formula(cupcap.inner(first.normal, second.normal), real=True)}
         if first.vector.shape != second.vector.shape:
             raise TensorError(f"The two have shapes {first.vector.shape} and {second.vector.shape}, and so no cosine.")
         (cosine,) = cosines(*(np.array([side.vector.ravel()], float) for side in (first, second)))
         if np.isnan(cosine):
             raise no_cosine()
-        composition = _sharing(wording.composition)
+        composition = _sharing(choices.composition)
         table = first.model.contributions(first.parsed, second.parsed, composition)
         shares = {
             "composition": composition,
@@ -132,20 +132,20 @@ class SentenceJob:
 
     def export(self, work: Work, what: str, suffix: str) -> Download:
         """Give the picture, or Python for it and for the numbers."""
-        wording = work.sentence
-        meaning = self.meaning(wording)
+        choices = work.sentence
+        meaning = self.meaning(choices)
         if what != "python":
-            return picture_file("sentence", suffix, cupcap.draw, meaning.shown(wording.opened))
-        results = [*meaning.drawing_code(wording.opened), "print(cupcap.formula(cupcap.normalize(diagram)))"]
-        results += ["print(vector)"] if wording.composition else []
+            return picture_file("sentence", suffix, cupcap.draw, meaning.shown(choices.opened))
+        results = [*meaning.drawing_code(choices.opened), "print(cupcap.formula(cupcap.normalize(diagram)))"]
+        results += ["print(vector)"] if choices.composition else []
         comparison: list[str] = []
-        if wording.second.strip():
-            comparison = self._second(wording).code("other_")
-            if wording.composition:
+        if choices.second.strip():
+            comparison = self._second(choices).code("other_")
+            if choices.composition:
                 comparison += [
                     "cosine = (vector * other_vector).sum() / ((vector**2).sum() * (other_vector**2).sum()) ** 0.5",
                     "print(cosine)",
-                    f"print(model.contributions(sentence, other_sentence, {_sharing(wording.composition)!r}))",
+                    f"print(model.contributions(sentence, other_sentence, {_sharing(choices.composition)!r}))",
                 ]
             else:
                 comparison += ["print(cupcap.formula(cupcap.inner(diagram, other_diagram), real=True))"]

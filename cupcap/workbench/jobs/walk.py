@@ -10,7 +10,8 @@ from itertools import islice
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError
 from cupcap.rewrite.derivation import Step, next_steps, step_at
-from cupcap.rewrite.rules.rule import Rule, tidy_copy
+from cupcap.rewrite.rules.occurrences import tidy_copy
+from cupcap.rewrite.rules.rule import Rule
 from cupcap.workbench.jobs.easel import Easel
 from cupcap.workbench.work import Action, Actions, Trail, Turn, View, Work
 
