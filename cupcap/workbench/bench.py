@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from cupcap.errors import CupcapError
 from cupcap.workbench.examples import EXAMPLES
 from cupcap.workbench.materials import Materials
-from cupcap.workbench.work import Action, View, SentenceChoices, Work, read_record, read_work, require_limits
+from cupcap.workbench.work import Action, SentenceChoices, View, Work, read_record, read_work, require_limits
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Derivation

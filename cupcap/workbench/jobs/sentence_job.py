@@ -13,7 +13,7 @@ from cupcap.workbench.jobs.easel import Easel
 from cupcap.workbench.jobs.job import Download, picture_file, script_file
 from cupcap.workbench.jobs.meaning import Meaning, Request
 from cupcap.workbench.materials import Materials
-from cupcap.workbench.work import Action, Actions, View, SentenceChoices, Work
+from cupcap.workbench.work import Action, Actions, SentenceChoices, View, Work
 
 MAX_PLOTTED = 600
 
