@@ -55,6 +55,7 @@ nav:
       - using.md
       - estimators.md
       - training.md
+      - circuits.md
   - Reference:
       - commands.md
       - api.md

@@ -15,6 +15,7 @@ from cupcap.render.metrics import TIGHTER, Metrics
 from cupcap.render.naming import Labeller
 from cupcap.render.picture import Picture
 from cupcap.render.settings import Options
+from cupcap.render.stages.qubit_lines import on_lines
 from cupcap.render.stages.telling import Stage
 from cupcap.render.styles import read_styles
 
@@ -78,7 +79,9 @@ def staged(
         stages = stages_of(options)
         if options.sentence is not None:
             stages = [Stage(options.sentence, "↦", "expand", "expand"), *stages]
-        _check(diagrams := [stage.diagram for stage in stages])
+        _check(stage.diagram for stage in stages)
+        shown = stages if steady else [stage._replace(diagram=on_lines(stage.diagram)) for stage in stages]
+        diagrams = [stage.diagram for stage in shown]
         looks = read_styles({**(styles or {}), **options.styles})
         names = Labeller(diagrams, options.labels, options.math, options.types, metrics.square, looks)
         room, arrangements = options.room(metrics), dict[Hashable, Any]()
@@ -88,7 +91,7 @@ def staged(
             signs = [sign(names.text(each.sign), metrics, names.text(each.note)).picture for each in stages[:-1]]
             width = room - max((each.width + metrics.margin for each in signs), default=0) * (not options.is_playing)
             look = FigureOptions(metrics, names, options.types, options.shade, width, options.is_playing, arrangements)
-            pictures = map(metrics.turned, _pictures(stages, Draughtsman(look), steady, options.highlight))
+            pictures = map(metrics.turned, _pictures(shown, Draughtsman(look), steady, options.highlight))
             made = list(map(Panel, pictures, repeat(metrics), stages, [*signs, None]))
             return made, all(panel.picture.width <= width for panel in made)
 

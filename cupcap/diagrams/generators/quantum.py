@@ -23,6 +23,7 @@ from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import DiagramError, LimitError
 
 qubit = Ty("qubit")
+"""The type of a circuit's wires."""
 
 MAX_CONTROLS = 8
 

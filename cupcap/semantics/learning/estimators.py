@@ -11,6 +11,7 @@ from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import UNIT
 from cupcap.errors import CupcapError, import_extra
 from cupcap.io.files import StrPath
+from cupcap.semantics.circuits.families import Family
 from cupcap.semantics.compositions import Choice
 from cupcap.semantics.embedding.sorting import parsed_texts, require_english
 from cupcap.semantics.learning.any_text import guessing, rows_of, texts_of
@@ -26,6 +27,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin  # noq
 from sklearn.feature_extraction import FeatureHasher  # noqa: E402
 from sklearn.feature_extraction.text import TfidfTransformer  # noqa: E402
 from sklearn.linear_model import LogisticRegression  # noqa: E402
+from sklearn.utils import check_random_state  # noqa: E402
+from sklearn.utils.class_weight import compute_sample_weight  # noqa: E402
 from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d  # noqa: E402
 
@@ -90,6 +93,7 @@ class Classifier(ClassifierMixin, _OverTexts):  # type: ignore[misc]
     """A scikit-learn classifier of texts: logistic regression on their vectors, their lemmas and their words' types.
 
     The vectors carry it to words that it has not seen. `C` and `class_weight` are those of `LogisticRegression`.
+    With an `ansatz` it trains a `CircuitModule` instead, which has so many `layers`, and `qubits` for a noun.
 
     >>> texts = ["the chef cooks soup", "a baker bakes bread", "the programmer writes code", "engineers debug software"]
     >>> classifier = Classifier().fit(texts, ["food", "food", "computing", "computing"])
@@ -103,8 +107,13 @@ class Classifier(ClassifierMixin, _OverTexts):  # type: ignore[misc]
         composition: Choice | None = None,
         C: float = 5.0,
         class_weight: Any = None,
+        ansatz: str | Family | None = None,
+        qubits: int = 1,
+        layers: int = 1,
+        random_state: Any = 0,
     ) -> None:
         self.model, self.composition, self.C, self.class_weight = model, composition, C, class_weight
+        self.ansatz, self.qubits, self.layers, self.random_state = ansatz, qubits, layers, random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from texts and their labels."""
@@ -115,6 +124,10 @@ class Classifier(ClassifierMixin, _OverTexts):  # type: ignore[misc]
         check_classification_targets(labels)
         if not texts:
             raise ValueError("A classifier needs some texts to learn from, but there are 0 samples.")
+        self.circuits_ = None if self.ansatz is None else self._circuits(self.ansatz, texts, labels, sample_weight)
+        if self.circuits_ is not None:
+            self.classes_ = self.circuits_.classes
+            return self
         self.model_ = self._opened()
         vectors, counts = self._described(texts)
         self.seen_ = [np.unique(table.indices) for table in counts]
@@ -122,6 +135,16 @@ class Classifier(ClassifierMixin, _OverTexts):  # type: ignore[misc]
         self.regression_ = LogisticRegression(C=self.C, class_weight=self.class_weight, max_iter=1000)
         self.classes_ = self.regression_.fit(self._joined(vectors, counts), labels, sample_weight).classes_
         return self
+
+    def _circuits(self, ansatz: str | Family, texts: list[Any], labels: Any, sample_weight: Any) -> Any:
+        from cupcap.semantics.learning.circuit_fitting import FittedCircuits
+
+        if self.model is not None or self.composition is not None:
+            raise ValueError("Circuits learn all their angles, so give an ansatz without a model or a composition.")
+        check_consistent_length(labels, sample_weight)
+        weights = compute_sample_weight(self.class_weight, labels) * (1 if sample_weight is None else sample_weight)
+        seed = check_random_state(self.random_state).randint(2**31)
+        return FittedCircuits(texts, labels, weights, ansatz, self.qubits, self.layers, seed)
 
     def predict(self, X: Any) -> Any:
         """Return the likeliest label of each text."""
@@ -143,6 +166,8 @@ class Classifier(ClassifierMixin, _OverTexts):  # type: ignore[misc]
         check_is_fitted(self, "classes_")
         if not (texts := texts_of(X)):
             return self._apply(method, [""])[:0]
+        if self.circuits_ is not None:
+            return getattr(self.circuits_, method)(texts)
         return getattr(self.regression_, method)(self._joined(*self._described(texts)))
 
     def _described(self, texts: list[Any]) -> tuple[Array, list[Any]]:

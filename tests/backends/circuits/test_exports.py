@@ -135,3 +135,11 @@ def test_qiskit_agrees_on_mixed_circuits(circuit):
 def test_refusals(make, message):
     with pytest.raises(DiagramError, match=message):
         make()
+
+
+def test_a_gate_is_drawn_across_the_lines_between_its_own():
+    circuit = Gate("CX").on(2, 0, of=3) >> Gate("CRz", 0.25).on(0, 2, of=3) >> Gate("CS").dagger().on(1, 0, of=3)
+    for diagram in circuit, double(circuit):
+        picture = cupcap.text_picture(diagram, types=False)
+        assert "CRz(0.25)" in picture
+        assert not set("╳╲╱") & set(picture)

@@ -162,3 +162,13 @@ def test_an_impossible_post_selection_names_its_sentence_and_an_unlikely_one_is_
 def test_refusals(arguments, error, message):
     with pytest.raises(error, match=message):
         CircuitModule(*arguments)(arguments[0])
+
+
+def test_a_classifier_can_train_circuits():
+    pytest.importorskip("sklearn")
+    topics = {"food": "cooks soup", "code": "writes software", "sport": "plays tennis"}
+    texts = [f"the {who} {what}" for who in ("man", "woman", "student") for what in topics.values()]
+    classifier = cupcap.Classifier(ansatz="sim14").fit([*texts, ""], [*topics] * 3 + ["food"])
+    classifier = pickle.loads(pickle.dumps(classifier))
+    assert classifier.predict([f"the teacher {what}" for what in topics.values()]).tolist() == [*topics]
+    assert np.allclose(classifier.predict_proba(["", "glorp", Word("owls", n)]).sum(1), 1)

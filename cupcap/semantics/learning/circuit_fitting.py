@@ -1,0 +1,83 @@
+"""Training circuits whose outcomes are classes, for `Classifier`."""
+
+from typing import Any
+
+import numpy as np
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.types import Ty
+from cupcap.errors import CupcapError, import_extra
+from cupcap.grammar.parsing import parse_each
+from cupcap.semantics.circuits.families import Family
+from cupcap.semantics.learning.circuit_module import CircuitModule
+
+torch = import_extra("torch", "torch")
+
+_S = Ty("s")
+_EPOCHS, _RATE, _BATCH = 60, 0.05, 1024
+_LEAST = 1e-9
+
+
+class FittedCircuits:
+    """Outcome `k` of the sentence wire is class `k`, and outcomes past the last class are left out."""
+
+    def __init__(
+        self, texts: list[Any], labels: Any, weights: Any, ansatz: str | Family, qubits: int, layers: int, seed: int
+    ) -> None:
+        self.classes, numbers = np.unique(labels, return_inverse=True)
+        if len(self.classes) < 2:
+            raise ValueError("A classifier needs texts of at least 2 classes, but these have 1 class.")
+        diagrams, order = _sentences(texts), np.random.default_rng(seed).permutation(len(texts))
+        widths = {wire.name: qubits for diagram in diagrams for wire in diagram.wiring.shape.types}
+        widths |= {"n": qubits, "s": (len(self.classes) - 1).bit_length()}
+        with torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(seed)
+            self.module = CircuitModule(diagrams, widths, ansatz, layers)
+        batches = [
+            (
+                self.module.prepare([diagrams[at] for at in some]),
+                torch.tensor(numbers[some]),
+                torch.tensor(weights[some]),
+            )
+            for some in np.array_split(order, -(-len(order) // _BATCH))
+        ]
+        optimiser = torch.optim.Adam(self.module.parameters(), _RATE)
+        with torch.enable_grad():
+            for batch, wanted, weight in batches * _EPOCHS:
+                optimiser.zero_grad()
+                (torch.nn.functional.nll_loss(self._logs(batch), wanted, reduction="none") * weight).mean().backward()
+                optimiser.step()
+
+    def _logs(self, batch: Any) -> Any:
+        return (self.module(batch)[:, : len(self.classes)].double() + _LEAST).log().log_softmax(1)
+
+    def predict_log_proba(self, texts: list[Any]) -> Any:
+        """Return the logarithm of each class's probability, for each text."""
+        parts = (_sentences(texts[start : start + _BATCH]) for start in range(0, len(texts), _BATCH))
+        with torch.no_grad():
+            return np.vstack([self._logs(self.module.prepare(part)).numpy() for part in parts])
+
+    def predict_proba(self, texts: list[Any]) -> Any:
+        """Return the probabilities."""
+        return np.exp(self.predict_log_proba(texts))
+
+    def predict(self, texts: list[Any]) -> Any:
+        """Return the likeliest classes."""
+        return self.classes[self.predict_log_proba(texts).argmax(1)]
+
+    def decision_function(self, texts: list[Any]) -> Any:
+        """Return the logarithms, or for two classes their difference."""
+        logs = self.predict_log_proba(texts)
+        return logs[:, 1] - logs[:, 0] if len(self.classes) == 2 else logs
+
+
+def _sentences(texts: list[Any]) -> list[Diagram]:
+    """Give each text or diagram one sentence wire. A text without a reading is one word."""
+    parsed = iter(parse_each([text for text in texts if isinstance(text, str)], target="s"))
+    diagrams = []
+    for text in texts:
+        found = next(parsed) if isinstance(text, str) else text
+        found = Word(text, _S) if isinstance(found, CupcapError) else found
+        diagrams.append(found if found.cod == _S else found >> Box(f"{found.cod}≤s", found.cod, _S))
+    return diagrams
