@@ -54,10 +54,9 @@ class _Snapshot(NamedTuple):
 class _Replay:
     """Plays moves forward on one copy of a diagram, and starts again to go back."""
 
-    def __init__(self, start: Diagram, moves: Sequence[Move]) -> None:
+    def __init__(self, start: Diagram, moves: Sequence[Move], finished: EditableGraph | None = None) -> None:
         self.start, self.moves = start, moves
-        self._top: EditableGraph | None = None
-        self._played = 0
+        self._top, self._played = finished, len(moves)
         self._recent: dict[int, _Snapshot] = {}
         self._lock = RLock()
 
@@ -283,7 +282,8 @@ def derive(
     1. yank: the cap and the cup, between "owls" and output 1
     """
     require_diagrams("derive", diagram)
-    replay = _Replay(diagram, simplify(diagram, require_rules("derive", rules, fuse), fuse, max_steps)[1])
+    top, moves = simplify(diagram, require_rules("derive", rules, fuse), fuse, max_steps)
+    replay = _Replay(diagram, moves, top)
     derivation = Derivation(diagram)
     derivation._steps = [Step(replay, index) for index in range(len(replay.moves))]
     return derivation

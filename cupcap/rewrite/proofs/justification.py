@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
@@ -10,6 +10,7 @@ from cupcap.errors import LimitError
 from cupcap.rewrite.derivation import Use
 from cupcap.rewrite.equality.canonical import canonical
 from cupcap.rewrite.equality.equivalence import equivalent
+from cupcap.rewrite.proofs.checker import fault
 from cupcap.rewrite.rules.occurrences import Match, Rewrite, rewritten, tidy_copy
 from cupcap.rewrite.rules.rule import Rule
 from cupcap.rewrite.stepwise.laws import tidy
@@ -64,11 +65,24 @@ def find_use(before: Diagram, after: Diagram, rule: Rule) -> Use | None:
             elif equivalent(outcome.diagram, before if is_back else after):
                 return use_at(outcome.match).reverse() if is_back else use_at(outcome.match)
         if not searches:
-            return None
+            return _use_from_both(before, after, rule)
     raise LimitError(
         f'The rule "{rule.name}" is past the limit of {MAX_CANDIDATES:,} matches in one step, and none of those gave'
         " its result. Prove a lemma about a smaller part of the diagram."
     )
+
+
+def _use_from_both(before: Diagram, after: Diagram, rule: Rule) -> Use | None:
+    """Where each side has a variable that the other lacks, take values from a match at each end."""
+    left, right = rule.lhs.free_symbols, rule.rhs.free_symbols
+    if left <= right or right <= left:
+        return None
+    theirs = dict.fromkeys(tuple(match.values.items()) for match, _ in outcomes(after, rule.reverse()))
+    for use, values in islice(product((use_at(match) for match, _ in outcomes(before, rule)), theirs), MAX_CANDIDATES):
+        joined = use._replace(values=tuple((dict(values) | dict(use.values)).items()))
+        if not fault(before, after, joined):
+            return joined
+    return None
 
 
 def options(before: Diagram, rule: Rule) -> list[Diagram]:

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import product
 from math import inf
 from numbers import Real
+from time import monotonic
 from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
@@ -21,6 +22,8 @@ from cupcap.rewrite.rules.repetition import refuse_each
 from cupcap.rewrite.rules.rule import Rule, require_rules
 
 MEGABYTES = 500
+# What a checked step holds for each of its nodes, as measured.
+_CHECKED_BYTES = 450
 
 
 class _Entrant(NamedTuple):
@@ -73,11 +76,13 @@ def prove(
         search = _meet(a, b, listed, allowance)
         reason = "The two ends met, but writing out and checking the steps needs more."
         # A proof that is found at the last moment still gets time to be written out and checked.
-        allowance.deadline += max(seconds, 1)
+        allowance.deadline = max(allowance.deadline, monotonic() + max(seconds / 10, 1))
         allowance.bytes = megabytes * 1e6
         space, path = search.space, search.path()
         del search
-        return _checked(a, b, space.explain(path), allowance)
+        links = space.explain(path)
+        allowance.bytes = megabytes * 1e6
+        return _checked(a, b, links, allowance)
     except Spent:
         limit_text = f"the limit of {megabytes:,g} MB" if allowance.bytes < 0 else f"{seconds:,g} s"
         message = f"No proof was found within {limit_text}, among {allowance.diagrams:,} diagrams. {reason}"
@@ -137,7 +142,7 @@ def _checked(a: Diagram, b: Diagram, links: list[Link], allowance: Allowance) ->
         if problem := fault(before, after, use):
             raise AssertionError(f'The search took a wrong step by "{use.rule.name}": {problem}.')
         steps.append(StatedStep(before, after, use))
-        allowance.tick()
+        allowance.tick(_CHECKED_BYTES * len(after.net.nodes))
     if found := division(proof := Proof(a, steps)):
         raise NoProof(f"No proof was found but one that {found[1]}. There may still be one.", False, allowance.diagrams)
     return proof

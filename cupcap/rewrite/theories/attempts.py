@@ -73,9 +73,7 @@ class Attempt:
         try:
             left, right = self._close(self._follow())
             proof = left.proof + right.proof.reverse() if right.proof else left.proof
-            if found := division(proof):
-                self.line = self.theorem.line
-                raise Stuck("wrong", f'The step by "{proof[found[0] - 1].rule}" {found[1]}.')
+            self._vouch(proof)
         except Stuck as stuck:
             choices = tuple(dict.fromkeys(map(spell, stuck.options)))
             return Verdict(self.theorem.title, stuck.status, self.line, stuck.reason, choices)
@@ -88,6 +86,14 @@ class Attempt:
             proof=proof,
             chain=(*left.chain, *back),
         )
+
+    def _vouch(self, proof: Proof) -> None:
+        """Check what only the whole proof shows, and the steps of `simp`, which the checker alone has not yet seen."""
+        self.line = self.theorem.line
+        if found := division(proof):
+            raise Stuck("wrong", f'The step by "{proof[found[0] - 1].rule}" {found[1]}.')
+        if any(link.reason.tactic == "simp" for link in self.theorem.links):
+            proof.check()
 
     def _follow(self) -> list[_Goal]:
         theorem = self.theorem

@@ -127,3 +127,11 @@ def test_equal_diagrams_need_no_rules():
 def test_bad_arguments_are_named(arguments, text):
     with pytest.raises(CupcapError, match=text):
         prove(*arguments)
+
+
+def test_the_proof_itself_counts_towards_the_memory():
+    left = right = Id(n)
+    for _ in range(60):
+        left, right = left @ n >> m, n @ right >> m
+    with pytest.raises(NoProof, match=r"limit of 1 MB.*two ends met"):
+        prove(left, right, rules_of(MONOIDS), seconds=60, megabytes=1)

@@ -318,3 +318,14 @@ def test_no_proof_divides_by_a_variable_that_may_be_zero(claim, status):
 def test_an_inequality_is_no_definition_whatever_its_name():
     text = "gen f : 1 -> 1 gen g : 1 -> 1 rule f_def : f <= g rewrite back : g <= f by simp(f_def, +nodefs)"
     assert statuses(Theory.parse(text, "order.chyp").check()) == ["wrong"]
+
+
+def test_a_step_takes_values_from_both_of_its_terms():
+    pytest.importorskip("sympy")
+    theory = Theory.parse(f"""{HEADER}variables a, b
+        any: f(a) = g(b)
+        theorem numbers: f(1) >> f(3) = f(1) >> g(2) by any
+        theorem exchanged: g(a) = f(b) by -any
+        theorem both: f(1) >> f(3) = g(1) >> g(2) by any
+    """)
+    assert statuses(theory.check()) == ["proved", "proved", "wrong"]

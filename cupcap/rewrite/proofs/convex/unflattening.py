@@ -13,7 +13,8 @@ from cupcap.rewrite.rules.occurrences import hole
 
 # Short cuts are looked for until codes of this many numbers in all have been written.
 _SHORT_CUTS = 100_000
-_NODE_BYTES = 100
+# What a step holds for each node of its context, as measured.
+_NODE_BYTES = 450
 
 
 class Unflattening:
