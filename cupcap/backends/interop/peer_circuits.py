@@ -63,7 +63,8 @@ def _controlled(target: Diagram, distance: int) -> Diagram:
     width = len(target.dom)
     wires = range(width + abs(distance))
     control, own = (0, wires[distance:]) if distance > 0 else (wires[-1], wires[:width])
-    nodes, gate = target.net.nodes, None
+    nodes = target.net.nodes
+    gate: Box
     if len(nodes) == 1 and isinstance(box := nodes[0], Gate) and not box.is_conjugate:
         # The target may be such a gate itself, with wires that pass it by.
         own, gate = [own[wire] for wire in target.net.sources], Gate(f"C{box.name}", *box.params)  # type: ignore[assignment]

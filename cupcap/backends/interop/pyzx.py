@@ -13,7 +13,7 @@ from cupcap.backends.contraction.evaluate import evaluate
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, Id, require_diagrams
 from cupcap.diagrams.generators import Box, Generator, Scalar, Spider
-from cupcap.diagrams.generators.quantum import qubit as QUBIT
+from cupcap.diagrams.generators.quantum import qubit
 from cupcap.diagrams.parameters import Parameter, is_symbolic
 from cupcap.errors import DiagramError, LimitError, TensorError, import_extra
 
@@ -55,21 +55,21 @@ def from_pyzx(graph: Any) -> Diagram:
     for vertex in sorted(rank, key=rank.__getitem__):
         node = _read_vertex(zx, graph, vertex, len(ins[vertex]), len(outs[vertex]))
         parts += [*gates[vertex], (node, ins[vertex], outs[vertex])]
-    return Diagram.wired(QUBIT ** len(inputs), inputs, parts, outputs)
+    return Diagram.wired(qubit ** len(inputs), inputs, parts, outputs)
 
 
 def _read_vertex(zx: Any, graph: Any, vertex: int, n_in: int, n_out: int) -> Diagram:
     kind, legs = zx.VertexType(graph.type(vertex)).name, n_in + n_out
     phase = _read_phase(graph.phase(vertex))
     if kind in ("Z", "X"):
-        return Spider(QUBIT, n_in, n_out, kind, phase)
+        return Spider(qubit, n_in, n_out, kind, phase)
     if kind == "BOUNDARY":
         if legs != 2 or graph.vertex_degree(vertex) != 1:
             raise DiagramError(
                 f"Boundary vertex {vertex} must have one edge, and be an input or an output. If the graph has none,"
                 " call its auto_detect_io() first."
             )
-        return Id(QUBIT) if n_in == 1 else Spider(QUBIT, n_in, n_out)
+        return Id(qubit) if n_in == 1 else Spider(qubit, n_in, n_out)
     if kind == "DUMMY" and not legs:
         return Id()
     label = graph.vdata(vertex, "label", 1 if kind == "Z_BOX" else None)
@@ -84,7 +84,7 @@ def _read_vertex(zx: Any, graph: Any, vertex: int, n_in: int, n_out: int) -> Dia
     else:
         entries[0], entries[-1] = 1, label + (kind == "Z_BOX" and not legs)
     name, params = ("W", []) if kind.startswith("W") else (f"{kind[0]}-box", [label if label.imag else label.real])
-    return Box(name, QUBIT**n_in, QUBIT**n_out, params=params, data=entries.reshape((2,) * legs))
+    return Box(name, qubit**n_in, qubit**n_out, params=params, data=entries.reshape((2,) * legs))
 
 
 def _read_phase(phase: Any) -> Parameter:
@@ -105,9 +105,9 @@ def _read_scalar(scalar: Any) -> list[Diagram]:
     if scalar.is_unknown or any(map(is_symbolic, summed)):
         raise DiagramError("The scalar of this graph is unknown, or a symbolic sum, so cupcap cannot keep it.")
     phase, nodes = _read_phase(scalar.phase), [*map(_read_phase, scalar.phasenodes)]
-    factors: list[Diagram] = [Spider(QUBIT, 0, 0, "Z", node) for node in nodes if is_symbolic(node)]
+    factors: list[Diagram] = [Spider(qubit, 0, 0, "Z", node) for node in nodes if is_symbolic(node)]
     if is_symbolic(phase):
-        factors.append(Spider(QUBIT, 0, 1, "Z", phase) >> Spider(QUBIT, 1, 0, "X", 1))
+        factors.append(Spider(qubit, 0, 1, "Z", phase) >> Spider(qubit, 1, 0, "X", 1))
     twos, root = divmod(scalar.power2 - is_symbolic(phase), 2)
     rest = math.sqrt(2) ** root * scalar.floatfactor * (1 if is_symbolic(phase) else _unit(phase))
     rest *= math.prod(1 + _unit(node) for node in nodes if not is_symbolic(node))
@@ -128,7 +128,7 @@ def to_pyzx(diagram: Diagram) -> Any:
     Gates become Z and X spiders and Hadamard edges. Any other box that has `data` is spelt out in H-boxes.
 
     >>> _ = __import__("pytest").importorskip("pyzx")
-    >>> to_pyzx(2 * Spider(QUBIT, 1, 1, "X", 1)).to_matrix().real.round(9).tolist()
+    >>> to_pyzx(2 * Spider(qubit, 1, 1, "X", 1)).to_matrix().real.round(9).tolist()
     [[0.0, 2.0], [2.0, 0.0]]
     """
     require_diagrams("to_pyzx", diagram)
@@ -162,16 +162,16 @@ class _GraphBuilder:
         self.graph = self.zx.Graph()
         self.passing: list[int] = []
 
-    def add(self, node: Generator, qubit: float, row: float) -> list[_Leg]:
+    def add(self, node: Generator, line: float, row: float) -> list[_Leg]:
         """Add a node's vertices, and say where each of its legs is."""
         legs = node.n_in + node.n_out
         if isinstance(node, Spider) and node.family[1] in ("Z", "X"):
             kind = self.zx.VertexType[node.family[1]]
-            return [(self.graph.add_vertex(kind, qubit, row, self._phase(node.turns)), False)] * legs
+            return [(self.graph.add_vertex(kind, line, row, self._phase(node.turns)), False)] * legs
         if node.wires_as == "joined":
-            return [(self._passing(qubit, row), False)] * legs
+            return [(self._passing(line, row), False)] * legs
         if node.wires_as == "crossed":
-            one, other = ((self._passing(qubit + down, row), False) for down in (1, 0))
+            one, other = ((self._passing(line + down, row), False) for down in (1, 0))
             return [one, other, other, one]
         if node.free_symbols:
             raise DiagramError(f"PyZX has symbols only in the phases of spiders, not in {node}. Use subs first.")
@@ -185,8 +185,8 @@ class _GraphBuilder:
         if tensor.shape != (2,) * legs:
             raise DiagramError(f"Every wire of a PyZX graph is a qubit, but {node} has the shape {tensor.shape}.")
         if legs == 2 and np.allclose(tensor, HADAMARD.data, rtol=1e-15, atol=0):
-            return [(vertex := self._passing(qubit, row), True), (vertex, False)]
-        return self._spelt_out(node, tensor, qubit, row)
+            return [(vertex := self._passing(line, row), True), (vertex, False)]
+        return self._spelt_out(node, tensor, line, row)
 
     def join(self, one: _Leg, other: _Leg) -> None:
         """Add an edge, through spiders that do nothing if it would be a loop or a second one."""
@@ -209,11 +209,11 @@ class _GraphBuilder:
                 graph.remove_vertex(vertex)
                 self.join(*legs)
 
-    def _passing(self, qubit: float, row: float) -> int:
-        self.passing.append(self.graph.add_vertex(self.zx.VertexType.Z, qubit, row))
+    def _passing(self, line: float, row: float) -> int:
+        self.passing.append(self.graph.add_vertex(self.zx.VertexType.Z, line, row))
         return self.passing[-1]
 
-    def _spelt_out(self, node: Generator, tensor: Any, qubit: float, row: float) -> list[_Leg]:
+    def _spelt_out(self, node: Generator, tensor: Any, line: float, row: float) -> list[_Leg]:
         """An H-box is 1 but where all its legs are 1. So each other entry is an H-box, with a NOT where it has a 0."""
         graph, kinds = self.graph, self.zx.VertexType
         if not tensor.shape:
@@ -221,10 +221,10 @@ class _GraphBuilder:
             return []
         if len(entries := np.argwhere(tensor != 1)) > MAX_H_BOXES:
             raise LimitError(f"{node} would need {len(entries):,} H-boxes, past the limit of {MAX_H_BOXES:,}.")
-        legs = [(self._passing(qubit + leg / 2, row), False) for leg in range(tensor.ndim)]
+        legs = [(self._passing(line + leg / 2, row), False) for leg in range(tensor.ndim)]
         for number, bits in enumerate(entries, 1):
             entry, level = complex(tensor[tuple(bits)]), row + number / (len(entries) + 1)
-            box = graph.add_vertex(kinds.H_BOX, qubit, level, _turns(entry))
+            box = graph.add_vertex(kinds.H_BOX, line, level, _turns(entry))
             if _turns(entry) is None:
                 self.zx.utils.set_h_box_label(graph, box, entry)
             for leg, bit in zip(legs, bits, strict=True):

@@ -184,7 +184,9 @@ class BasisVector(Standard):
     outline = "ket"
 
     def __new__(cls, *bits: int) -> Any:
-        return object.__new__(cls) if len(bits) == 1 else reduce(matmul, [*map(cls, bits)] or [Id()])
+        if len(bits) == 1:
+            return object.__new__(cls)
+        return reduce(matmul, map(cls, bits)) if bits else Id()
 
     def __init__(self, *bits: int) -> None:
         if bits[0] not in (0, 1):

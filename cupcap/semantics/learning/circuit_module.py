@@ -18,6 +18,7 @@ from cupcap.backends.contraction.arrays import Array, Numbers, numbers_for
 from cupcap.backends.contraction.grouping import Batch, BatchPlan
 from cupcap.backends.contraction.limits import MAX_FLOPS, amount, memory_text
 from cupcap.backends.contraction.plan import arrays_for
+from cupcap.backends.contraction.programs import Program
 from cupcap.backends.contraction.schedule import Leaves
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.diagram import Diagram, require_diagrams
@@ -147,7 +148,8 @@ class CircuitModule(WordTables):
                 lengths[legs] += len(words[source.circuit])
         places = [(starts[own][0], starts[own][1] + words[own.circuit][keys]) for own, keys in entries]
         plan = BatchPlan(batch, _SIZES, Leaves(*np.array(places, np.intp).reshape(-1, 2).T))
-        _check_size(plan, batch, listed)
+        whole = {own.circuit for own in starts if own.circuit and own.block is None}
+        _check_size(plan, batch, listed, sum(_entries(own.program) * len(words[own]) for own in whole))
         groups = {circuit: self._group(circuit, [*keys]) for circuit, keys in words.items() if circuit}
         return PreparedCircuits(plan, groups, [*tables.values()], listed, self._word_rows)
 
@@ -276,10 +278,14 @@ def _named(diagrams: list[Diagram], at: int) -> str:
     return f'sentence {at + 1} ("{" ".join(words)}")'
 
 
-def _check_size(plan: BatchPlan, batch: Batch, diagrams: list[Diagram]) -> None:
+def _entries(program: Program) -> int:
+    return sum(step.size for step in program.steps)
+
+
+def _check_size(plan: BatchPlan, batch: Batch, diagrams: list[Diagram], in_words: int) -> None:
     """Refuse a batch before anything is contracted. Unlike a plain run, autograd holds all its steps at once."""
-    entries = [sum(step.size for step in program.steps) for program in plan.programs]
-    needed = _BYTES_PER_ENTRY * sum(map(entries.__getitem__, batch.kinds.tolist()))
+    entries = [*map(_entries, plan.programs)]
+    needed = _BYTES_PER_ENTRY * (in_words + sum(map(entries.__getitem__, batch.kinds.tolist())))
     if needed <= _SURELY_FITS:
         return
     worst = max(range(len(entries)), key=entries.__getitem__)
