@@ -72,6 +72,15 @@ class Farm:
             owners = self.farmer & (self.own @ self.donkey)
             return bool(2 * np.count_nonzero(owners & (self.like @ self.horse)) > np.count_nonzero(owners))
 
+        def all_like():
+            return not (self.farmer & (self.own @ self.donkey) & ~(self.like @ self.horse)).any()
+
+        def none_fails():
+            # It stops at the first counterexample.
+            query = f"SELECT NOT EXISTS (SELECT 1 FROM farmer WHERE {OWNS_ONE} AND {no_horse})"
+            return self.sql.execute(query).fetchone()[0] > 0
+
+        yield "Every farmer who owns a donkey likes a horse.", all_like, none_fails
         most = f"SELECT 2 * SUM(EXISTS (SELECT 1 {LIKED})) > COUNT(*) FROM farmer WHERE {OWNS_ONE}"
         yield "Most farmers who own a donkey like a horse.", by_scipy, lambda: self.sql.execute(most).fetchone()[0] > 0
 

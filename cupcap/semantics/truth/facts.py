@@ -88,7 +88,7 @@ class Extensions(Mapping[Any, Any]):
             array = _indicator(self._places[key], size)
         else:
             pairs = self._places[key].reshape(-1, 2).T
-            array = sparse.csr_array((np.ones(pairs.shape[1], bool), (*pairs,)), shape=(size, size))
+            array = sparse.csc_array((np.ones(pairs.shape[1], bool), (*pairs,)), shape=(size, size))
         # Keeping the tensor of every rare word would take memory as words times names.
         if _KEPT_SHARE * len(self._places[key]) > size:
             self._arrays[key] = array

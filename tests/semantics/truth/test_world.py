@@ -164,9 +164,10 @@ def test_a_diagram_is_stored_derived_and_drawn():
 
 
 def test_relations_stay_sparse_in_a_large_world():
-    size = 20_000
+    size = 70_000
     facts = [(f"N{i}", verb, f"N{(i + step) % size}") for verb, step in [("see", 1), ("own", 2)] for i in range(size)]
     world = World(facts)
+    assert world.ask("Who sees someone who owns N5?") == {"N2"}
     assert world.ask("Everyone sees or owns exactly two things.")
     assert world.ask("Nobody neither sees nor owns everything.")
     assert len(world.ask("What do most things not see?")) == size

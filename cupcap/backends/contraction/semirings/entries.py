@@ -23,7 +23,8 @@ class SparseArray:
     def __init__(self, shape: Shape, values: Array, places: list[Array] | None = None, matrix: Any = None) -> None:
         if prod(shape) >= 2**63:
             raise LimitError(f"A sparse array of shape {shape} has more places than 64 bits can number.")
-        self.shape, self.values, self.dtype, self._matrix = _wide(shape), values, values.dtype, matrix
+        self.shape, self.values, self.dtype = _wide(shape), values, values.dtype
+        self._stored, self._is_transposed = matrix, False
         if places is not None:
             self._places = [place for place, size in zip(places, shape, strict=True) if size > 1]
 
@@ -34,6 +35,11 @@ class SparseArray:
             return SparseArray(array.shape, array.data, matrix=array)
         array = array.tocoo(copy=False)
         return SparseArray(array.shape, array.data, list(array.coords))
+
+    @cached_property
+    def _matrix(self) -> Any:
+        # SciPy checks each new matrix, so a transpose is made only if it is not at once undone.
+        return self._stored.T if self._is_transposed else self._stored
 
     @cached_property
     def _places(self) -> list[Array]:
@@ -55,11 +61,19 @@ class SparseArray:
             return self._matrix
         return sparse.coo_array((self.values, tuple(self.places((rows, columns)))), shape=(rows, columns))
 
+    def transpose(self, rows: int, columns: int) -> Any:
+        """Return the transpose of that matrix."""
+        return self._stored if self._is_transposed and self.shape == (rows, columns) else self.matrix(rows, columns).T
+
     def permuted(self, shape: Shape, axes: Shape) -> SparseArray:
         """Read it in a shape, and put the axes in another order."""
         if self._matrix is not None and _wide(shape) == self.shape:
             wide = [axis for axis in axes if shape[axis] > 1]
-            return self if wide[0] < wide[1] else SparseArray.of(self._matrix.T)
+            if wide[0] < wide[1]:
+                return self
+            flipped = SparseArray(self.shape[::-1], self.values, matrix=self._matrix)
+            flipped._is_transposed = True
+            return flipped
         places = self.places(shape)
         return SparseArray(tuple(shape[axis] for axis in axes), self.values, [places[axis] for axis in axes])
 
