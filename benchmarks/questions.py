@@ -99,7 +99,9 @@ def rows(data: Path) -> Iterator[Row]:
         note = f"{again * 1e3:.1f} ms when asked again"
         yield measure(text, partial(afresh, text), ("SciPy", by_scipy), target=0.5, note=note)
         yield measure("The same", partial(afresh, text), ("SQLite", by_sqlite), target=1)
-    yield measure("Making the `World`", lambda: World(farm.facts))
+    tenth = Farm(10_000)
+    yield measure("The last, over a tenth as much", lambda: tenth.world.ask(text), tenfold=lambda: farm.world.ask(text))
+    yield measure("Making a `World` of a tenth as much", lambda: World(tenth.facts), tenfold=lambda: World(farm.facts))
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "facts.tsv")).write_text("".join("\t".join(fact) + "\n" for fact in farm.facts))
         # Linux reports the peak of the new program itself, where the children's usage counts what a fork inherits.

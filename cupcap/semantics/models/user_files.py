@@ -15,9 +15,9 @@ from cupcap.semantics.models.vector_files import Vectors, read_vectors
 from cupcap.semantics.sources import Array, Triples, spellings
 
 _COLUMNS = {
-    "subject": ["subj", "sbj", "nsubj", "subjects", "s"],
-    "verb": ["predicate", "verbs", "v"],
-    "object": ["obj", "dobj", "direct object", "objects", "o"],
+    "subject": ["subj", "sbj", "nsubj", "subjects", "s", "head", "entity"],
+    "verb": ["predicate", "verbs", "v", "relation"],
+    "object": ["obj", "dobj", "direct object", "objects", "o", "tail", "value"],
     "count": ["counts", "frequency", "freq", "occurrences", "weight", "n"],
 }
 _ROW_NUMBERS = ("", "id", "index", "row", "rank", "unnamed0")

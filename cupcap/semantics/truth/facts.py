@@ -40,7 +40,7 @@ class Extensions(Mapping[Any, Any]):
             rows = [*map(numbers.__getitem__, subjects)]
             if "" in numbers or None in numbers:
                 raise CupcapError(f'A fact with the verb "{verb}" has no subject.')
-            if folded(verb) in _COPULAS:
+            if folded(unicodedata.normalize("NFKC", verb)).rstrip(".") in _COPULAS:
                 kinds: dict[Any, list[int]] = defaultdict(list)
                 for row, kind in zip(rows, objects, strict=True):
                     kinds[kind].append(row)

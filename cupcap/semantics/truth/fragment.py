@@ -204,9 +204,11 @@ class EnglishFragment(NounPhrases):
         for clause in self.coordinated(at, lambda start: self.relative(start, number)) if has_pronoun else ():
             is_parted = any(self.after(end, ", and", ", or", ", but") for end in range(at, clause.end))
             yield clause._replace(cost=clause.cost + 0.25 * is_parted, number="")
-        if any(use.form in ("participle", "gerund") for use in self.verbs_at(at)):
-            passives = [phrase for phrase in self.passive(at, "") if "by" in self.words[at : phrase.end]]
-            yield from _costing(0.5, [*passives, *self.verb_phrase(at, "gerund", "")])
+        start = at + (self.words[at] == "not")
+        if any(use.form in ("participle", "gerund") for use in self.verbs_at(start)):
+            passives = [phrase for phrase in self.passive(start, "") if "by" in self.words[start : phrase.end]]
+            yield from _costing(0.5, [*(map(denied, passives) if start > at else passives)])
+            yield from _costing(0.5, self.verb_phrase(at, "gerund", ""))
         if not self.wording.kinds[at] and any(self.simple(at, "inner subject")):
             yield from _costing(0.5, self.clause(at, "inner subject", "object"))
 

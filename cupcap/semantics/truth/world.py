@@ -15,7 +15,7 @@ from cupcap.errors import CupcapError, FileError, LimitError, ParseError
 from cupcap.io.files import StrPath, name_of
 from cupcap.semantics.models.user_files import read_triples
 from cupcap.semantics.truth.existential_graphs import graph
-from cupcap.semantics.truth.facts import Extensions, Fact
+from cupcap.semantics.truth.facts import Extensions, Fact, folded
 from cupcap.semantics.truth.first_order import (
     Connected,
     Negated,
@@ -57,12 +57,18 @@ class World:
     @classmethod
     def load(cls, path: StrPath) -> World:
         """Read a table of triples. If it has counts, a row that counts 0 is no fact."""
+        rows = read_triples(path, ragged=True)
         try:
-            return cls(triple[:3] for triple in read_triples(path, ragged=True) if triple[3])
+            world = cls(row[:3] for row in rows if row[3] and row[0].partition(" ")[0] != "#")
         except CupcapError as error:
             if type(error) is not CupcapError:
                 raise
             raise FileError(f"{name_of(path)}: {error}") from None
+        if len(world._known.any_case) < len(world.names):
+            doubtful = next(key for key, name in world._known.any_case.items() if name is None)
+            first, second, *_ = (name for name in world.names if folded(name) == doubtful)
+            raise FileError(f'{name_of(path)}: "{first}" and "{second}" could be one name or two. Respell one.')
+        return world
 
     def __repr__(self) -> str:
         return f"<World of {len(self.names):,} names>"

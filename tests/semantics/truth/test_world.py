@@ -82,6 +82,9 @@ def test_every_scope_is_the_sentence_in_that_order():
         ("happy and rich farmers", {"Ann"}),
         ("the farmer whose donkey sleeps", {"Ann"}),
         ("a donkey owned by Ann", {"Ned"}),
+        ("donkeys not owned by Ann", {"Pip"}),
+        ("Is Ned not owned by Ann?", False),
+        ("Is every donkey not owned by Cy?", True),
         ("Ann and the horses", {"Ann", "Rex"}),
     ],
 )
@@ -200,7 +203,8 @@ def test_facts_may_inflect_their_words():
     "content",
     [
         "Ann\tsleep\nBob\tsleep\t\nAnn\town\tBob\n",
-        "Ann sleep\nBob sleep -\nAnn own Bob\n",
+        "head,relation,tail\nAnn,sleep\nBob,sleep\nAnn,own,Bob\n",
+        "# My farm\nAnn sleep\nBob sleep -\nAnn own Bob\n",
         "My farm\n\nVerb;Subject;Object\r\nsleep;Ann\r\nsleep;Bob;\r\nown;Ann;Bob\r\n",
         "Ann,sleep,,1\nBob,sleep,,2\nAnn,own,Bob,1\nBob,own,Ann,0\n",
     ],
@@ -211,7 +215,8 @@ def test_files(tmp_path, content):
     assert sorted(world.names) == ["Ann", "Bob"] and world.ask("Who sleeps and owns someone?") == {"Ann"}
 
 
-def test_a_fact_without_a_subject_is_refused(tmp_path):
-    (path := tmp_path / "facts.csv").write_text("Ann,own,Ned\n,own,Pip\n")
-    with pytest.raises(FileError, match=r"facts\.csv.*no subject"):
+@pytest.mark.parametrize(("row", "cause"), [(",own,Pip", "no subject"), ("ANN,sleep", "one name or two")])
+def test_a_doubtful_fact_is_refused(tmp_path, row, cause):
+    (path := tmp_path / "facts.csv").write_text(f"Ann,own,Ned\n{row}\n")
+    with pytest.raises(FileError, match=f"facts.csv.*{cause}"):
         World.load(path)
