@@ -32,6 +32,7 @@ nav:
   - index.md
   - Learn:
       - tutorial.md
+      - workbench.md
       - meanings.md
       - papers.md
       - gallery.md

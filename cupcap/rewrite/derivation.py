@@ -272,9 +272,16 @@ class Derivation(Sequence[Step], Drawable):
 
 
 def derive(
-    diagram: Diagram, rules: Iterable[Rule] | None = None, *, fuse: bool = True, max_steps: int | None = None
+    diagram: Diagram,
+    rules: Iterable[Rule] | None = None,
+    *,
+    fuse: bool = True,
+    yank: bool = True,
+    max_steps: int | None = None,
 ) -> Derivation:
     """Return the steps to `normalize(diagram)`, one law or rule each. The arguments are those of `normalize`.
+
+    With `yank=False`, it only fuses spiders and removes those that are plain wires.
 
     >>> from cupcap import Cap, Cup, Ty, Word
     >>> n = Ty("n")
@@ -282,11 +289,27 @@ def derive(
     1. yank: the cap and the cup, between "owls" and output 1
     """
     require_diagrams("derive", diagram)
-    top, moves = simplify(diagram, require_rules("derive", rules, fuse), fuse, max_steps)
+    listed = require_rules("derive", rules, fuse)
+    if not yank and (listed or not fuse):
+        raise DiagramError("With yank=False, derive only fuses, so it takes neither rules nor fuse=False.")
+    top, moves = simplify(diagram, listed, fuse, max_steps) if yank else _fused(diagram)
     replay = _Replay(diagram, moves, top)
     derivation = Derivation(diagram)
     derivation._steps = [Step(replay, index) for index in range(len(replay.moves))]
     return derivation
+
+
+def _fused(diagram: Diagram) -> tuple[EditableGraph, list[Move]]:
+    top, moves = EditableGraph(diagram, []), list[Move]()
+    for graph in top.graphs:
+        swept = -1
+        while swept < len(moves):
+            swept = len(moves)
+            for move in possible_moves(graph, fuse=True):
+                if move.rule in ("fuse", "unit"):
+                    moves.append(move)
+                    move.play(top.graphs)
+    return top, moves
 
 
 @uncollected  # It saves a seventh of the time at 1,000 steps.

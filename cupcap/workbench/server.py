@@ -1,5 +1,6 @@
 """The page's server. It answers only its own page, on this computer, and only with the token."""
 
+import asyncio
 import json
 import socket
 from collections.abc import Callable
@@ -13,7 +14,6 @@ from threading import Thread
 import uvicorn
 from starlette.applications import Starlette
 from starlette.background import BackgroundTask
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
@@ -144,7 +144,7 @@ def application(bench: Bench, token: str) -> Starlette:
         except (ClientDisconnect, RecursionError, ValueError):
             return PlainTextResponse("This request is not JSON.", 400)
         try:
-            reply = await run_in_threadpool(bench.answer, question)
+            reply = await asyncio.to_thread(bench.answer, question)
         except CupcapError as error:
             return PlainTextResponse(str(error), 400)
         return Response(json.dumps(reply), media_type="application/json", background=BackgroundTask(warm_up))

@@ -7,6 +7,7 @@ from hypothesis import given, settings, strategies as st
 from cupcap import Box, Cap, Cup, CupcapError, Functor, Id, Rule, Scalar, Spider, Sum, Swap, Ty, Word, normalize
 from cupcap.diagrams.sentences import join_words
 from cupcap.rewrite.derivation import derive, next_steps
+from cupcap.rewrite.equality.equivalence import equivalent
 from tests.oracle import assert_close, dense_value, diagrams, diagrams_with_values, n, s
 
 f, g = Box("f", n, n), Box("g", n, n)
@@ -164,3 +165,11 @@ def test_bad_arguments_are_named():
         derive(f, rules="rules.txt")
     with pytest.raises(CupcapError, match="max_steps"):
         derive(f, max_steps=-1)
+
+
+@given(diagrams())
+def test_without_yanking_all_fusions_are_made_and_nothing_else(diagram):
+    derivation = derive(diagram, yank=False)
+    assert {step.rule for step in derivation} <= {"fuse", "unit"}
+    assert not {step.rule for step in next_steps(derivation.result)} & {"fuse", "unit"}
+    assert equivalent(derivation.result, diagram)

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import cupcap
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError
-from cupcap.rewrite.derivation import Derivation, Step, derive, next_steps
+from cupcap.rewrite.derivation import Derivation, Step, derive
 from cupcap.rewrite.theories.theory import Theory
 from cupcap.semantics.compositions import COMPOSITIONS
 from cupcap.workbench.jobs.easel import Easel
@@ -20,7 +20,6 @@ from cupcap.workbench.materials import Materials
 from cupcap.workbench.work import Action, Actions, Turn, View, Work
 
 _Run = Literal["yank", "fuse", "finish"]
-_FUSING = ("fuse", "unit")
 
 
 class RewriteJob:
@@ -120,18 +119,9 @@ class RewriteJob:
 
 def _run_from(position: Position, how: str) -> Sequence[Step]:
     if how not in position.runs:
-        diagram = position.diagram
-        if how == "fuse":
-            position.runs[how] = list(_fusions(diagram))
-        else:
-            position.runs[how] = derive(diagram, fuse=False) if how == "yank" else derive(diagram, position.rules)
+        rules = position.rules if how == "finish" else None
+        position.runs[how] = derive(position.diagram, rules, fuse=how != "yank", yank=how != "fuse")
     return position.runs[how]
-
-
-def _fusions(diagram: Diagram) -> Iterator[Step]:
-    while step := next((step for step in next_steps(diagram) if step.rule in _FUSING), None):
-        yield step
-        diagram = step.diagram
 
 
 def _play(walk: Walk, turn: Turn) -> Step:
@@ -153,11 +143,7 @@ def _step_code(walk: Walk) -> Iterator[str]:
             offers = position.offers[: turn.number]
             number = sum(step.rule == turn.rule for step in offers)
             yield f"steps += [[s for s in cupcap.next_steps(diagram, rules) if s.rule == {turn.rule!r}][{number}]]"
-        elif turn.how == "fuse":
-            yield f"for _ in range({end - start}):"
-            yield f"    steps += [next(s for s in cupcap.next_steps(diagram) if s.rule in {_FUSING!r})]"
-            yield "    diagram = steps[-1].diagram"
-            continue
         else:
-            yield f"steps += cupcap.derive(diagram, {'fuse=False' if turn.how == 'yank' else 'rules'})[:{end - start}]"
+            option = {"yank": "fuse=False", "fuse": "yank=False"}.get(turn.how, "rules")
+            yield f"steps += cupcap.derive(diagram, {option})[:{end - start}]"
         yield "diagram = steps[-1].diagram"

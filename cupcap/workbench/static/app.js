@@ -52,6 +52,7 @@ export function mount(parent, host) {
     warn(action.do === "export" ? "" : reply.notice);
     tab.show(view, reply.work, !isTyping(action) && !STILL.has(action.do), action);
     if (tab === before || !before) return;
+    body.scrollTop = 0;
     if (hadFocus) switches.find((each) => each.dataset.job === job).focus();
     tab.focus?.();
   }

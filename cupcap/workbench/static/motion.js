@@ -1,46 +1,76 @@
 // Moving wires and boxes from where they were on the screen to where the new picture has them.
+import { vectorElement } from "./dom.js";
 
 const MOTION_MS = 380, SAMPLES = 48;
+const TIMING = { duration: MOTION_MS, easing: "cubic-bezier(0.45, 0, 0.55, 1)" };
 
 /** Note where everything is, before its picture goes. */
 export function whereabouts(svg) {
-  const found = new Map(), matrix = svg.getScreenCTM();
-  for (const [key, element] of identified(svg)) {
-    found.set(key, element.dataset.wire ? element.getAttribute("d") : centreOf(element));
-  }
-  return { found, matrix };
+  const found = new Map();
+  for (const [key, element] of identified(svg)) found.set(key, { element, points: pointsOf(element) });
+  return { found, matrix: svg.getScreenCTM() };
 }
 
+const pointsOf = (element) => (element.dataset.wire ? evenly(element.getAttribute("d")) : [centreOf(element)]);
+
+/** What stays moves to its new place. A wire or a spider that comes or goes holds on to the nearest ends that stay. */
 export function glide(svg, { found, matrix }) {
   if (!matrix || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const toNew = svg.getScreenCTM().inverse().multiply(matrix);
   const moved = ([x, y]) => [toNew.a * x + toNew.e, toNew.d * y + toNew.f];
-  const timing = { duration: MOTION_MS, easing: "cubic-bezier(0.45, 0, 0.55, 1)" };
-  const wires = [], slides = [], staying = new Set();
-  for (const [key, element] of identified(svg)) {
-    if (!found.has(key)) continue;
-    staying.add(element);
-    if (element.dataset.wire) {
-      const end = element.getAttribute("d"), to = evenly(end), from = evenly(found.get(key)).map(moved);
-      wires.push({ element, end, to, from: nearer(from, [...from].reverse(), to) });
-    } else {
-      const [x, y] = centreOf(element), [oldX, oldY] = moved(found.get(key)), scale = toNew.a;
-      slides.push([element, `matrix(${scale}, 0, 0, ${scale}, ${oldX - scale * x}, ${oldY - scale * y})`]);
-    }
+  const parts = [...identified(svg)].map(([key, element]) => {
+    const to = pointsOf(element), from = found.get(key)?.points.map(moved);
+    found.delete(key);
+    return { element, to, from: from && nearer(from, [...from].reverse(), to), centre: to[0] };
+  });
+  const ends = parts.filter(({ element, from }) => from && element.dataset.wire)
+    .flatMap(({ from, to }) => [0, SAMPLES].map((at) => ({ from: from[at], to: to[at] })));
+  const isJoint = (element) => ends.length > 0 && element.matches("[data-wire], .spider");
+
+  function tethered(points, known, wanted) {
+    const [first, last] = [points[0], points.at(-1)].map((point) =>
+      ends.reduce((a, b) => (distance(a[known], point) <= distance(b[known], point) ? a : b))[wanted]);
+    return points.map((_, at) => between(first, last, at / SAMPLES));
   }
-  for (const [element, from] of slides) element.animate({ transform: [from, "none"] }, timing);
+  for (const part of parts) if (!part.from && isJoint(part.element)) part.from = tethered(part.to, "to", "from");
+  const moving = parts.filter(({ from }) => from), staying = new Set(moving.map(({ element }) => element));
   for (const element of svg.querySelectorAll("g > *")) {
-    if (!staying.has(element)) element.animate({ opacity: [0, 0, 1] }, timing);
+    if (!staying.has(element)) element.animate({ opacity: [0, 0, 1] }, TIMING);
   }
-  const clock = svg.animate(null, timing);
+  const ghosts = svg.lastElementChild.previousElementSibling.appendChild(vectorElement("g"));
+  for (const { element, points } of found.values()) {
+    if (!isJoint(element)) continue;
+    const from = points.map(moved);
+    moving.push({ element: ghosts.appendChild(unnamed(element)), from, to: tethered(from, "from", "to"), centre: points[0] });
+  }
+  ghosts.animate({ opacity: [1, 1, 1, 0] }, TIMING);
+  play(svg, moving, toNew.a, () => ghosts.remove());
+}
+
+function play(svg, parts, scale, onend) {
+  const wires = parts.filter(({ from }) => from.length > 1), paths = wires.map(({ element }) => element.getAttribute("d"));
+  for (const { element, from, to, centre } of parts.filter(({ from }) => from.length === 1)) {
+    const placed = ([x, y], size) => `matrix(${size}, 0, 0, ${size}, ${x - size * centre[0]}, ${y - size * centre[1]})`;
+    element.animate({ transform: [placed(from[0], scale), placed(to[0], 1)] }, TIMING);
+  }
+  const clock = svg.animate(null, TIMING);
   (function frame() {
     const t = clock.effect.getComputedTiming().progress;
-    for (const { element, end, from, to } of wires) {
-      const between = (point, at) => point.map((value, axis) => value + t * (to[at][axis] - value)).join(" ");
-      element.setAttribute("d", t === null ? end : `M${from.map(between).join("L")}`);
-    }
-    if (t !== null && svg.isConnected) requestAnimationFrame(frame);
+    wires.forEach(({ element, from, to }, wire) => {
+      const points = from.map((point, at) => between(point, to[at], t).join(" "));
+      element.setAttribute("d", t === null ? paths[wire] : `M${points.join("L")}`);
+    });
+    t !== null && svg.isConnected ? requestAnimationFrame(frame) : onend();
   })();
+}
+
+const between = (from, to, t) => from.map((value, axis) => value + t * (to[axis] - value));
+
+/** Copy an element, without what says which part of the diagram it is. */
+export function unnamed(element) {
+  const copy = element.cloneNode();
+  for (const name of Object.keys(copy.dataset)) delete copy.dataset[name];
+  return copy;
 }
 
 /** A node may have several shapes and labels, which are told apart by their order. */
@@ -81,7 +111,7 @@ export function evenly(path, count = SAMPLES) {
     const along = (lengths.at(-1) * sample) / count;
     while (at < points.length - 2 && lengths[at + 1] < along) at++;
     const next = points[at + 1] ?? points[at], t = (along - lengths[at]) / (lengths[at + 1] - lengths[at]) || 0;
-    return points[at].map((value, axis) => value + t * (next[axis] - value));
+    return between(points[at], next, t);
   });
 }
 

@@ -1,14 +1,14 @@
 // Showing a vector, and two sentences' cosine with each word's share of it.
 import { h, panel, vectorElement } from "./dom.js";
 
-const fixed = (value, digits = 3) => value.toFixed(digits).replace("-", "−");
+const fixed = (value, digits = 3) => (+value.toFixed(digits)).toFixed(digits).replace("-", "−");
 const largestOf = (values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
 
 export function vectorPanel({ vector, size, guessed }) {
   const largest = largestOf(vector);
   const plot = vectorElement("svg", { class: "plot", viewBox: `0 -1 ${vector.length} 2`, preserveAspectRatio: "none", "aria-hidden": true });
   plot.append(vectorElement("path", { d: vector.map((value, at) => `M${at} 0h1V${-value / largest}h-1z`).join("") }));
-  const written = (value) => value.toPrecision(3).replace("-", "−");
+  const written = (value) => value.toPrecision(3).replaceAll("-", "−");
   return panel("Vector", plot,
     h("p.figures", {}, vector.slice(0, 4).map(written).join(", "), vector.length > 4 && ", …"),
     h("p.quiet", {}, `${size.toLocaleString()} numbers`, size > vector.length && `, the first ${vector.length} shown`,
@@ -19,9 +19,10 @@ export function comparisonPanel({ cosine, shares, inner, comparison_error: error
   return [
     error && h("p.problem", {}, error),
     inner && h("p.formula", {}, inner),
-    cosine !== undefined && h("p.cosine", {}, "cosine ", h("b", {}, fixed(cosine))),
+    cosine !== undefined && h("p.cosine", {}, "cosine ", h("b", {}, fixed(cosine)), ` under ${composition}`),
     shares && shares.composition !== composition &&
-      h("p.quiet", {}, `Words have shares only where they are added. These are under “${shares.composition}”.`),
+      h("p.quiet", {}, `Words have shares only where they are added, so the table is under “${shares.composition}”, `,
+        `whose cosine is ${fixed(shares.cosine)}.`),
   ];
 }
 

@@ -2,18 +2,19 @@
 import { button, fill, h, panel } from "./dom.js";
 import { compositionChooser, problemLine, typedLine } from "./fields.js";
 import { comparisonPanel, sharesTable, vectorPanel } from "./numbers.js";
-import { parsePicture, Stage } from "./stage.js";
+import { Stage } from "./stage.js";
 
 export function sentenceTab(session) {
   const send = (action) => session.send(action);
   const first = typedLine(session, "type", "Sentence", "Type a sentence, such as “happy kids play games”");
   const second = typedLine(session, "type second", "Second sentence", "Compare with a second sentence");
   const composition = compositionChooser(session), problem = problemLine(), stage = new Stage("Diagram");
-  const [readings, words, inspector, insets, results, comparison, shares, caption] = [
-    "readings", "words", "inspector", "insets", "results", "comparison", "shares", "caption.quiet",
+  const [readings, words, inspector, pictures, results, comparison, shares, caption] = [
+    "readings", "words", "inspector", "pictures", "results", "comparison", "shares", "caption.quiet",
   ].map((name) => h(`div.${name}`));
   let shown = {}, chosen = -1;
   stage.element.append(caption);
+  pictures.append(stage.element);
 
   function choose(number) {
     chosen = number === chosen ? -1 : number;
@@ -71,6 +72,15 @@ export function sentenceTab(session) {
       : shown.error && Object.keys(pins).map(unpin));
   }
 
+  function showInsets(insets) {
+    while (pictures.children[1]) pictures.lastChild.remove();
+    for (const { name, picture } of insets) {
+      const inset = new Stage(`Wiring of ${name}`);
+      pictures.appendChild(inset.element).append(h("div.caption", {}, name));
+      inset.show(picture);
+    }
+  }
+
   function showResults({ formula, einsum, operands, influence, triples = [] }) {
     const listed = (names) => names.join(", ") || "none";
     fill(results,
@@ -84,7 +94,7 @@ export function sentenceTab(session) {
 
   return {
     element: h("div.tab", {},
-      h("div.main", {}, h("div.bar", {}, first.element, readings, composition.element), problem.element, stage.element, insets, words, inspector,
+      h("div.main", {}, h("div.bar", {}, first.element, readings, composition.element), problem.element, pictures, words, inspector,
         h("div.compare", {}, second.element, comparison, shares)),
       h("aside", {}, results)),
     focus: () => first.element.value || first.element.focus(),
@@ -98,7 +108,7 @@ export function sentenceTab(session) {
       showReadings(work.sentence);
       showWords();
       showResults(view);
-      fill(insets, (view.insets ?? []).map(({ name, picture }) => h("figure", {}, h("figcaption", {}, name), parsePicture(picture))));
+      showInsets(view.insets ?? []);
       fill(comparison, comparisonPanel(view, work.sentence.composition));
       fill(shares, view.shares && sharesTable(view.shares));
       stage.show(view.picture, moves);

@@ -1,11 +1,11 @@
 // A picture that fits its room, can be zoomed, and lights up.
 import { button, h, vectorElement } from "./dom.js";
-import { glide, whereabouts } from "./motion.js";
+import { glide, unnamed, whereabouts } from "./motion.js";
 
 // Pixels for each of the picture's points.
-const SMALLEST = 0.6, LARGEST = 3, MARGIN = 44;
+const SMALLEST = 0.7, LARGEST = 3, MARGIN = 44;
 
-export function parsePicture(text) {
+function parsePicture(text) {
   const svg = document.importNode(new DOMParser().parseFromString(text, "image/svg+xml").documentElement, true);
   svg.removeAttribute("style");
   svg.firstElementChild.remove();
@@ -55,8 +55,7 @@ export class Stage {
   /** Put a glow behind some of the picture's elements, and a fainter one behind others. */
   light(elements, faintly = []) {
     const halo = (kind) => (element) => {
-      const copy = element.cloneNode();
-      for (const name of Object.keys(copy.dataset)) delete copy.dataset[name];
+      const copy = unnamed(element);
       copy.setAttribute("class", kind);
       return copy;
     };
