@@ -118,8 +118,8 @@ def _deliver(
     derivation = cupcap.derive(answer.bare_diagram) if shown.steps else None
     if derivation is not None:
         record["steps"] = step_records(derivation)
-        parts = {"Diagram": sketch(answer.bare_diagram), "Steps": derivation, "Normal form": derivation.result}
-        lines.append(report(*(section(title, str(body)) for title, body in parts.items())))
+        steps = [section("Steps", str(derivation)), section("Normal form", sketch(derivation.result))]
+        lines.append(report(section("Diagram", sketch(answer.bare_diagram)), *(steps if len(derivation) else ())))
     thing = answer.bare_diagram if derivation is None else derivation
     sink.add(answer.bare_diagram, None, lambda: cupcap.draw(thing, **look.given()), **record)
     if not sink.as_json:
