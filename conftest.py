@@ -10,7 +10,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-collect_ignore = ["docs/fences.py"]
+# Scripts, which hold no examples.
+collect_ignore = ["docs/fences.py", "docs/gallery/draw.py", "docs/gallery/handout.py"]
 if not find_spec("torch"):
     collect_ignore += [
         "cupcap/semantics/learning/trainable.py",
