@@ -79,7 +79,7 @@ def _use_from_both(before: Diagram, after: Diagram, rule: Rule) -> Use | None:
         return None
     theirs = dict.fromkeys(tuple(match.values.items()) for match, _ in outcomes(after, rule.reverse()))
     for use, values in islice(product((use_at(match) for match, _ in outcomes(before, rule)), theirs), MAX_CANDIDATES):
-        joined = use._replace(values=tuple((dict(values) | dict(use.values)).items()))
+        joined: Use = use._replace(values=tuple((dict(values) | dict(use.values)).items()))
         if not fault(before, after, joined):
             return joined
     return None
