@@ -21,7 +21,7 @@ from cupcap.semantics.truth.first_order import (
 )
 from cupcap.semantics.truth.known_words import WordUse
 from cupcap.semantics.truth.noun_phrases import NounPhrases, Place, anything, denied, meet, said, same
-from cupcap.semantics.truth.partial_parses import Allows, Constituent, Meaning, disagreement, rule
+from cupcap.semantics.truth.partial_parses import Allows, Meaning, ReadPhrase, disagreement, rule
 
 Gap = Literal["", "object", "agent"]
 """What a verb phrase lacks: nothing, the noun phrase after a verb or "by", or that and the "by" too."""
@@ -72,22 +72,22 @@ def _fitting(uses: Iterable[WordUse], wanted: str) -> list[WordUse]:
     return [WordUse(end, word, wanted, cost) for (end, word), cost in costs.items()]
 
 
-def _costing(cost: float, phrases: Iterable[Constituent]) -> list[Constituent]:
+def _costing(cost: float, phrases: Iterable[ReadPhrase]) -> list[ReadPhrase]:
     return [phrase._replace(cost=phrase.cost + cost) for phrase in phrases]
 
 
-def _apply(combine: Callable[..., Proposition], first: Constituent, second: Constituent) -> Constituent:
+def _apply(combine: Callable[..., Proposition], first: ReadPhrase, second: ReadPhrase) -> ReadPhrase:
     """Make one phrase of two, whose meanings `combine` takes before its own arguments."""
-    return Constituent(second.end, partial(combine, first.meaning, second.meaning), first.cost + second.cost)
+    return ReadPhrase(second.end, partial(combine, first.meaning, second.meaning), first.cost + second.cost)
 
 
 class EnglishFragment(NounPhrases):
     """The rules for all but noun phrases."""
 
-    def readings(self) -> list[Constituent]:
+    def readings(self) -> list[ReadPhrase]:
         """List the cheapest ways to read the whole text. Each meaning takes no arguments."""
         self.is_question = self.words[0] in (*AUXILIARIES, *QUESTION_WORDS) or self.words[-2] == "?"
-        found: list[Constituent] = []
+        found: list[ReadPhrase] = []
         if self.words[0] in QUESTION_WORDS:
             found += self.question(0)
         if self.words[0] in AUXILIARIES:
@@ -105,7 +105,7 @@ class EnglishFragment(NounPhrases):
         """Whether nothing is left but a stop."""
         return all(word in ("", ".", "?", "!") for word in self.words[at:])
 
-    def conditional(self, at: int, is_inverted: bool) -> Iterator[Constituent]:
+    def conditional(self, at: int, is_inverted: bool) -> Iterator[ReadPhrase]:
         """Statements, or questions for a yes or a no, perhaps with a condition after them."""
         for main in self.coordinated(at, self.polar if is_inverted else self.statement):
             yield main
@@ -116,7 +116,7 @@ class EnglishFragment(NounPhrases):
                             yield _apply(partial(_of_clauses, combine), main, other)
 
     @rule
-    def statement(self, at: int) -> Iterator[Constituent]:
+    def statement(self, at: int) -> Iterator[ReadPhrase]:
         """A clause with its subject first."""
         yield from self.clause(at, "subject", "")
         for start in self.after(at, "there is", "there are", "there 's", "there exists", "there exist"):
@@ -131,7 +131,7 @@ class EnglishFragment(NounPhrases):
                         yield joined._replace(end=main.end)
 
     @rule
-    def polar(self, at: int) -> Iterator[Constituent]:
+    def polar(self, at: int) -> Iterator[ReadPhrase]:
         """A question for a yes or a no. One that starts with "isn't" expects a yes for the opposite, and has none."""
         if self.words[at + 1] != "not":
             yield from self.inverted(at, "subject", "")
@@ -140,12 +140,12 @@ class EnglishFragment(NounPhrases):
         for start in self.after(at, "is it"):
             yield from self.verdict(start)
 
-    def existence(self, at: int) -> Iterator[Constituent]:
+    def existence(self, at: int) -> Iterator[ReadPhrase]:
         """What follows "there is"."""
         for phrase in self.noun_phrase(at, "inner subject"):
             yield phrase._replace(meaning=partial(phrase.meaning, lambda x: TRUE, None))
 
-    def verdict(self, at: int) -> Iterator[Constituent]:
+    def verdict(self, at: int) -> Iterator[ReadPhrase]:
         """What follows "it is"."""
         for verdict, denies in VERDICTS.items():
             for start in self.after(at, verdict):
@@ -153,7 +153,7 @@ class EnglishFragment(NounPhrases):
                     yield inner._replace(meaning=partial(_denial, inner.meaning)) if denies else inner
 
     @rule
-    def clause(self, at: int, place: Place, gap: Gap) -> Iterator[Constituent]:
+    def clause(self, at: int, place: Place, gap: Gap) -> Iterator[ReadPhrase]:
         """A subject and a verb phrase. It means a function of what fills its gap."""
         for subject in self.noun_phrase(at, place):
             for start in self.after(subject.end, "", *(("both", "all", "each") if subject.number == "plural" else ())):
@@ -161,7 +161,7 @@ class EnglishFragment(NounPhrases):
                     yield _apply(_predicated, subject, phrase)._replace(number="")
 
     @rule
-    def inverted(self, at: int, place: Place, gap: Gap) -> Iterator[Constituent]:
+    def inverted(self, at: int, place: Place, gap: Gap) -> Iterator[ReadPhrase]:
         """A clause whose auxiliary comes before its subject."""
         lemma, number = AUXILIARIES.get(self.words[at], ("", "base"))
         if number not in _FINITE:
@@ -173,11 +173,11 @@ class EnglishFragment(NounPhrases):
                     clause = _apply(_predicated, subject, phrase)
                     yield denied(clause) if is_denied else clause
 
-    def question(self, at: int) -> Iterator[Constituent]:
+    def question(self, at: int) -> Iterator[ReadPhrase]:
         """A question for some names."""
         gap: Gap = "agent" if self.words[at] == "by" else "object"
         at += gap == "agent"
-        heads = [Constituent(end, anything) for end in self.after(at, "who", "whom", "what", "how many")]
+        heads = [ReadPhrase(end, anything) for end in self.after(at, "who", "whom", "what", "how many")]
         for start in self.after(at, "which", "what", "how many", "whose"):
             heads += self.nominal(start, True)
         for start in self.after(at, "which of", "how many of", "who of", "who among"):
@@ -187,7 +187,7 @@ class EnglishFragment(NounPhrases):
             rests = [*self.coordinated(head.end, lambda start: self.inverted(start, "inner subject", gap))]
             if gap == "object":
                 rests += self.verb_phrase(head.end, head.number, "")
-                rests += [Constituent(end, anything) for end in self.after(head.end, "are there", "is there", "exist")]
+                rests += [ReadPhrase(end, anything) for end in self.after(head.end, "are there", "is there", "exist")]
             for rest in rests:
                 whole = _apply(combine, head, rest)
                 yield whole._replace(meaning=partial(whole.meaning, ASKED))
@@ -198,7 +198,7 @@ class EnglishFragment(NounPhrases):
         return bracketed(Quantified("some", 0, variable, owned, bracketed(clause(variable))))
 
     @rule
-    def relatives(self, at: int, number: str) -> Iterator[Constituent]:
+    def relatives(self, at: int, number: str) -> Iterator[ReadPhrase]:
         """The clauses that may follow a noun. A comma would rather end one than be in it."""
         has_pronoun = self.words[at] in _RELATIVE_STARTS
         for clause in self.coordinated(at, lambda start: self.relative(start, number)) if has_pronoun else ():
@@ -213,7 +213,7 @@ class EnglishFragment(NounPhrases):
             yield from _costing(0.5, self.clause(at, "inner subject", "object"))
 
     @rule
-    def relative(self, at: int, number: str) -> Iterator[Constituent]:
+    def relative(self, at: int, number: str) -> Iterator[ReadPhrase]:
         """A clause with its relative pronoun."""
         if self.words[at] in ("who", "that", "which"):
             yield from self.verb_phrase(at + 1, number, "")
@@ -225,12 +225,12 @@ class EnglishFragment(NounPhrases):
             for rest in (*self.verb_phrase(owned.end, owned.number, ""), *self.gapped(owned.end, "object")):
                 yield _apply(partial(self.whose, at), owned, rest)
 
-    def gapped(self, at: int, gap: Gap) -> Iterator[Constituent]:
+    def gapped(self, at: int, gap: Gap) -> Iterator[ReadPhrase]:
         """Clauses that all lack the same thing."""
         return self.coordinated(at, lambda start: self.clause(start, "inner subject", gap))
 
     @rule
-    def verb_phrase(self, at: int, form: str, gap: Gap) -> Iterator[Constituent]:
+    def verb_phrase(self, at: int, form: str, gap: Gap) -> Iterator[ReadPhrase]:
         """One or several verb phrases. In "do not hoot or hunt", the "not" covers both."""
 
         def allows(start: int, end: int, onward: int) -> bool:
@@ -244,12 +244,12 @@ class EnglishFragment(NounPhrases):
         return [*self.wording.intransitives[at], *self.wording.transitives[at]]
 
     def negatable(
-        self, at: int, plain: Callable[[int], list[Constituent]], takes_not: bool, allows: Allows
-    ) -> Iterator[Constituent]:
+        self, at: int, plain: Callable[[int], list[ReadPhrase]], takes_not: bool, allows: Allows
+    ) -> Iterator[ReadPhrase]:
         """Coordinate phrases. A "not" before them covers all, unless there is a "but", or another has its own."""
         negations = ("not", "never") if takes_not else ("never",)
 
-        def unit(start: int) -> Iterable[Constituent]:
+        def unit(start: int) -> Iterable[ReadPhrase]:
             if self.words[start] not in negations:
                 return plain(start)
             inner = self.coordinated(start + 1, plain, allows)
@@ -267,14 +267,14 @@ class EnglishFragment(NounPhrases):
         return self.coordinated(at, unit, joins)
 
     @rule
-    def predicate(self, at: int, form: str, gap: Gap) -> Iterator[Constituent]:
+    def predicate(self, at: int, form: str, gap: Gap) -> Iterator[ReadPhrase]:
         """A verb phrase without a conjunction at its top."""
         lemma, own = AUXILIARIES.get(self.words[at], ("", ""))
         if lemma and (cost := _mismatch(own, form)) is not None:
             # "Ann's owl" is a noun phrase, if it can be.
             yield from _costing(cost + 0.5 * (self.words[at] == "'s"), self.complement(at + 1, lemma, gap))
         for use in () if gap else _fitting(self.wording.intransitives[at], form):
-            yield Constituent(use.end, partial(_intransitive, use.word), use.cost)
+            yield ReadPhrase(use.end, partial(_intransitive, use.word), use.cost)
         if gap == "object":
             yield from self.verb(at, form)
         elif not gap:
@@ -282,10 +282,10 @@ class EnglishFragment(NounPhrases):
                 yield from (_apply(_with_object, verb, phrase) for phrase in self.noun_phrase(verb.end, "object"))
 
     @rule
-    def verb(self, at: int, form: str) -> Iterator[Constituent]:
+    def verb(self, at: int, form: str) -> Iterator[ReadPhrase]:
         """What takes an object. It means a function of the subject and the object."""
         for use in _fitting(self.wording.transitives[at], form):
-            yield Constituent(use.end, partial(said, use.word, "verb"), use.cost)
+            yield ReadPhrase(use.end, partial(said, use.word, "verb"), use.cost)
         if self.words[at - 1] in ("and", "but", "or") and form in _FINITE:
             for start in self.after(at, "does not", "do not", "did not"):
                 yield from _costing(0.5, map(denied, self.verb(start, "base")))
@@ -293,7 +293,7 @@ class EnglishFragment(NounPhrases):
             yield from _costing(0.5, self.passive(start, "object"))
 
     @rule
-    def complement(self, at: int, auxiliary: str, gap: Gap) -> Iterable[Constituent]:
+    def complement(self, at: int, auxiliary: str, gap: Gap) -> Iterable[ReadPhrase]:
         """What follows an auxiliary."""
         if auxiliary != "be":
             return self.verb_phrase(at, "base" if auxiliary == "do" else "participle", gap)
@@ -306,7 +306,7 @@ class EnglishFragment(NounPhrases):
         return self.negatable(at, lambda start: self.attribute(start, gap), True, allows)
 
     @rule
-    def attribute(self, at: int, gap: Gap) -> Iterator[Constituent]:
+    def attribute(self, at: int, gap: Gap) -> Iterator[ReadPhrase]:
         """What follows "be", without a conjunction at its top."""
         yield from self.passive(at, gap)
         yield from self.predicate(at, "gerund", gap)
@@ -314,16 +314,16 @@ class EnglishFragment(NounPhrases):
             return
         plurals = [nominal for nominal in self.nominal(at, False) if nominal.number != "singular"]
         for nominal in (*(kind for kind in self.kind(at) if kind.number == "singular"), *plurals):
-            yield Constituent(nominal.end, partial(_described, nominal.meaning), nominal.cost)
+            yield ReadPhrase(nominal.end, partial(_described, nominal.meaning), nominal.cost)
         for phrase in self.single(at, "object"):
             cost = 0 if self.words[at] in ("a", "an") else 0.75
-            yield _apply(_with_object, Constituent(at, same, cost), phrase)
+            yield _apply(_with_object, ReadPhrase(at, same, cost), phrase)
 
     @rule
-    def passive(self, at: int, gap: Gap) -> Iterator[Constituent]:
+    def passive(self, at: int, gap: Gap) -> Iterator[ReadPhrase]:
         """Participles, and their agent."""
 
-        def agents(start: int) -> list[Constituent]:
+        def agents(start: int) -> list[ReadPhrase]:
             return self.noun_phrase(start + 1, "object") if self.words[start] == "by" else []
 
         for verb in self.coordinated(at, lambda start: self.verb(start, "participle")):
@@ -333,7 +333,7 @@ class EnglishFragment(NounPhrases):
             else:
                 yield from (_apply(_with_object, flipped, agent) for agent in self.coordinated(verb.end, agents))
                 if verb in self.verb(at, "participle"):
-                    yield Constituent(verb.end, partial(_agentless, at, verb.meaning), verb.cost + 0.5)
+                    yield ReadPhrase(verb.end, partial(_agentless, at, verb.meaning), verb.cost + 0.5)
 
 
 def _of_clauses(combine: Callable[..., Proposition], first: Meaning, second: Meaning) -> Proposition:

@@ -22,7 +22,7 @@ from cupcap.semantics.truth.first_order import (
     negated,
 )
 from cupcap.semantics.truth.known_words import Wording, WordUse
-from cupcap.semantics.truth.partial_parses import Constituent, Meaning, TopDown, cheapest, disagreement, rule
+from cupcap.semantics.truth.partial_parses import Meaning, ReadPhrase, TopDown, cheapest, disagreement, rule
 
 Place = Literal["subject", "inner subject", "object"]
 """Where a noun phrase stands. An inner subject is that of a relative clause or of a question for an object."""
@@ -106,7 +106,7 @@ def meet(first: Meaning, second: Meaning) -> Meaning:
     return lambda x: both(first(x), second(x))
 
 
-def denied(phrase: Constituent) -> Constituent:
+def denied(phrase: ReadPhrase) -> ReadPhrase:
     """Negate a phrase of any kind."""
     return phrase._replace(meaning=lambda *arguments: negated(phrase.meaning(*arguments)))
 
@@ -118,19 +118,19 @@ class NounPhrases(TopDown):
         super().__init__(wording)
         self.owning, self.is_question, self.made = owning, False, 0
 
-    def relatives(self, at: int, number: str) -> Iterable[Constituent]:
+    def relatives(self, at: int, number: str) -> Iterable[ReadPhrase]:
         """The clauses that may follow a noun."""
         raise NotImplementedError
 
     @rule
-    def noun_phrase(self, at: int, place: Place) -> Iterator[Constituent]:
+    def noun_phrase(self, at: int, place: Place) -> Iterator[ReadPhrase]:
         """One or several noun phrases. "Everyone but Ann" is no conjunction."""
 
         def allows(start: int, end: int, onward: int) -> bool:
             is_denial = self.words[onward] in ("not", "no", "none") or PRONOUNS.get(self.words[onward]) == "no"
             return self.words[onward - 1] != "but" or is_denial
 
-        def unit(start: int) -> Iterable[Constituent]:
+        def unit(start: int) -> Iterable[ReadPhrase]:
             if self.words[start] != "not":
                 return self.single(start, place)
             return [phrase._replace(meaning=partial(_not, phrase.meaning)) for phrase in self.single(start + 1, place)]
@@ -138,7 +138,7 @@ class NounPhrases(TopDown):
         return self.coordinated(at, unit, allows)
 
     @rule
-    def single(self, at: int, place: Place) -> Iterator[Constituent]:
+    def single(self, at: int, place: Place) -> Iterator[ReadPhrase]:
         """A noun phrase without a conjunction at its top."""
         pending = [*self.simple(at, place)]
         yield from pending
@@ -148,7 +148,7 @@ class NounPhrases(TopDown):
                 pending += owned
                 yield from owned
         for start in self.after(at, *OWN) if place == "object" else ():
-            owner = Constituent(start, _reflexive)
+            owner = ReadPhrase(start, _reflexive)
             yield from (self.possessed(at, start, owner, nominal) for nominal in self.nominal(start, True))
         for nominal in self.nominal(at, False):
             # As a subject, "owls" may mean all owls or some.
@@ -157,20 +157,20 @@ class NounPhrases(TopDown):
                 yield self.quantified(at, at, Determiner(quantifier), nominal._replace(cost=nominal.cost + cost))
 
     @rule
-    def simple(self, at: int, place: Place) -> Iterator[Constituent]:
+    def simple(self, at: int, place: Place) -> Iterator[ReadPhrase]:
         """A name, a pronoun, or a nominal with its determiner."""
         word = self.words[at]
         for use in self.wording.names[at]:
-            yield Constituent(use.end, partial(_named, use.word), use.cost, "singular")
+            yield ReadPhrase(use.end, partial(_named, use.word), use.cost, "singular")
             yield from self.aside(at, use, place)
         if word in REFLEXIVES and place == "object":
-            yield Constituent(at + 1, _reflexive)
+            yield ReadPhrase(at + 1, _reflexive)
         if word in ANY and not self.is_question and _LICENSING_ANY.isdisjoint(self.words[:at]):
             return
         for pronoun in (word, f"{word} {self.words[at + 1]}"):
             if pronoun in PRONOUNS:
                 end = at + len(pronoun.split())
-                heads = [Constituent(end, anything, 0, "singular"), *self.kind(end)]
+                heads = [ReadPhrase(end, anything, 0, "singular"), *self.kind(end)]
                 for nominal in (longer for head in heads for longer in self.modified(head) if head.number != "plural"):
                     yield self.quantified(at, at, Determiner(PRONOUNS[pronoun]), nominal)
         for end, determiner in self.determiners(at):
@@ -183,7 +183,7 @@ class NounPhrases(TopDown):
                     for group in self.group(start):
                         yield self.quantified(at, at, determiner, group._replace(number=""))
 
-    def aside(self, at: int, name: WordUse, place: Place) -> Iterator[Constituent]:
+    def aside(self, at: int, name: WordUse, place: Place) -> Iterator[ReadPhrase]:
         """A name with a clause. The subject's is part of what is claimed, and any other is taken for granted."""
         determiner = Determiner("some" if place == "subject" else "the")
         for start in self.after(name.end, ",", ""):
@@ -192,7 +192,7 @@ class NounPhrases(TopDown):
                     meaning = meet(lambda x: same(x, name.word), clause.meaning)
                     cost = name.cost + clause.cost + (0 if start > name.end else 1.5)
                     for end in self.after(clause.end, "", ",") if start > name.end else [clause.end]:
-                        yield self.quantified(at, at, determiner, Constituent(end, meaning, cost, "singular"))
+                        yield self.quantified(at, at, determiner, ReadPhrase(end, meaning, cost, "singular"))
 
     def numbers(self, at: int) -> Iterator[tuple[int, int]]:
         """Yield each number that starts here, after its end."""
@@ -216,7 +216,7 @@ class NounPhrases(TopDown):
                     if number or quantifier != "the":
                         yield end, Determiner(quantifier, _number_for(number), number + offset)
 
-    def quantified(self, start: int, variable: int, determiner: Determiner, nominal: Constituent) -> Constituent:
+    def quantified(self, start: int, variable: int, determiner: Determiner, nominal: ReadPhrase) -> ReadPhrase:
         """Put a determiner before a nominal."""
         quantifier, _, number = determiner
         if quantifier == "the" and nominal.number == "singular":
@@ -243,7 +243,7 @@ class NounPhrases(TopDown):
         ways = tuple(said(verb, "verb", owner, thing) for verb in self.owning)
         return Connected("or", ways) if ways[1:] else ways[0]
 
-    def possessed(self, start: int, at: int, owner: Constituent, nominal: Constituent) -> Constituent:
+    def possessed(self, start: int, at: int, owner: ReadPhrase, nominal: ReadPhrase) -> ReadPhrase:
         """Put an owner before a nominal. "Ann's owl" is some owl of hers, and "Ann's owls" are all of them."""
         determiner = Determiner("the" if nominal.number == "plural" else "some")
 
@@ -254,13 +254,13 @@ class NounPhrases(TopDown):
 
             return owner.meaning(of_owner, subject)
 
-        return Constituent(nominal.end, meaning, owner.cost + nominal.cost, nominal.number)
+        return ReadPhrase(nominal.end, meaning, owner.cost + nominal.cost, nominal.number)
 
     @rule
-    def group(self, at: int) -> Iterator[Constituent]:
+    def group(self, at: int) -> Iterator[ReadPhrase]:
         """A noun phrase that picks out some things, as a nominal. "Ann and the owls" are all of those."""
 
-        def unit(start: int) -> Iterator[Constituent]:
+        def unit(start: int) -> Iterator[ReadPhrase]:
             for head in self.after(start, "", "every", "each", "all", "all the", "all of the"):
                 for nominal in self.nominal(head, head > start):
                     # In "happy and rich farmers", "happy" is no group of its own.
@@ -268,7 +268,7 @@ class NounPhrases(TopDown):
                     yield nominal._replace(cost=nominal.cost + is_bare)
             for pronoun in ("those", "everyone", "everybody", "everything", "anyone", "anybody", "anything"):
                 for end in self.after(start, pronoun):
-                    yield from self.modified(Constituent(end, anything))
+                    yield from self.modified(ReadPhrase(end, anything))
             for phrase in self.single(start, "inner subject"):
                 # "Most owls" and "no owl" are no things in particular, and so their quantifiers stay.
                 members = _member(phrase, ASKED)
@@ -281,18 +281,18 @@ class NounPhrases(TopDown):
             for start in self.after(left.end, "and", "or", ",", ", and", ", or"):
                 for right in unit(start):
                     self.spend(10)
-                    pending.append(Constituent(right.end, partial(_either, left, right), left.cost + right.cost))
+                    pending.append(ReadPhrase(right.end, partial(_either, left, right), left.cost + right.cost))
 
     @rule
-    def kind(self, at: int) -> Iterator[Constituent]:
+    def kind(self, at: int) -> Iterator[ReadPhrase]:
         """A noun or an adjective. The facts do not say which."""
         for use in self.wording.kinds[at]:
-            yield Constituent(use.end, partial(said, use.word, "kind"), use.cost, use.form)
+            yield ReadPhrase(use.end, partial(said, use.word, "kind"), use.cost, use.form)
         if self.words[at] in THINGS and not self.wording.kinds[at]:
-            yield Constituent(at + 1, anything, 0, THINGS[self.words[at]])
+            yield ReadPhrase(at + 1, anything, 0, THINGS[self.words[at]])
 
     @rule
-    def head(self, at: int) -> Iterator[Constituent]:
+    def head(self, at: int) -> Iterator[ReadPhrase]:
         """A noun with its adjectives."""
         yield from self.kind(at)
         may_go_on = (self.kind(kind.end) or self.words[kind.end] in (",", "and", "or", "but") for kind in self.kind(at))
@@ -305,26 +305,26 @@ class NounPhrases(TopDown):
                 yield noun._replace(meaning=meet(adjective.meaning, noun.meaning), cost=cost)
 
     @rule
-    def nominal(self, at: int, is_determined: bool) -> Iterator[Constituent]:
+    def nominal(self, at: int, is_determined: bool) -> Iterator[ReadPhrase]:
         """A noun with its adjectives and clauses. After a determiner, it may be two: "no owl or mouse"."""
         for head in self.head(at):
             yield from self.modified(head)
             for start in self.after(head.end, "or", "and") if is_determined else ():
                 for other in self.head(start):
                     if not disagreement(head.number, other.number):
-                        pair = Constituent(
+                        pair = ReadPhrase(
                             other.end, partial(_either, head, other), head.cost + other.cost + 0.5, head.number
                         )
                         yield from self.modified(pair)
                         if self.words[head.end] == "and" and self.words[at - 1] in ("a", "an", "some", "the"):
                             yield from self.modified(pair._replace(meaning=meet(head.meaning, other.meaning)))
 
-    def modified(self, head: Constituent) -> list[Constituent]:
+    def modified(self, head: ReadPhrase) -> list[ReadPhrase]:
         """List a noun alone, and with the clauses that follow it. A clause prefers the nearest noun."""
         found, nouns = [head], [head]
         for stacked in range(MOST_CLAUSES):
             longer = [
-                Constituent(last.end, meet(noun.meaning, last.meaning), noun.cost + last.cost + stacked, head.number)
+                ReadPhrase(last.end, meet(noun.meaning, last.meaning), noun.cost + last.cost + stacked, head.number)
                 for noun in nouns
                 for last in self.relatives(noun.end, head.number)
             ]
@@ -349,9 +349,9 @@ def _not(meaning: Meaning, said_of: Meaning, subject: Any) -> Proposition:
     return bracketed(negated(bracketed(meaning(said_of, subject))))
 
 
-def _either(left: Constituent, right: Constituent, x: Individual) -> Proposition:
+def _either(left: ReadPhrase, right: ReadPhrase, x: Individual) -> Proposition:
     return Connected("or", (left.meaning(x), right.meaning(x)))
 
 
-def _member(phrase: Constituent, x: Individual) -> Proposition:
+def _member(phrase: ReadPhrase, x: Individual) -> Proposition:
     return phrase.meaning(partial(same, x), None)

@@ -26,7 +26,7 @@ _CONJUNCTIONS = ("and", "or", "but", "nor")
 _CORRELATIVES = {"both": "and", "either": "or", "neither": "nor"}
 
 
-class Constituent(NamedTuple):
+class ReadPhrase(NamedTuple):
     """A phrase that ends before the token `end`."""
 
     end: int
@@ -39,7 +39,7 @@ class Constituent(NamedTuple):
 class _Series(NamedTuple):
     start: int
     """Where its last conjunct starts."""
-    conjuncts: tuple[Constituent, ...]
+    conjuncts: tuple[ReadPhrase, ...]
     joints: tuple[tuple[bool, str], ...]
     """Between each two conjuncts, whether there is a comma, and the conjunction if there is one."""
 
@@ -49,7 +49,7 @@ class TopDown:
 
     def __init__(self, wording: Wording) -> None:
         self.wording, self.words = wording, wording.words
-        self.found: dict[Hashable, list[Constituent]] = {}
+        self.found: dict[Hashable, list[ReadPhrase]] = {}
         self.furthest = self.steps = 0
 
     def after(self, at: int, *phrases: str) -> list[int]:
@@ -69,11 +69,11 @@ class TopDown:
             raise LimitError("This sentence can be read in too many ways. Ask for less at once, or add commas.")
 
     def coordinated(
-        self, at: int, unit: Callable[[int], Iterable[Constituent]], allows: Allows | None = None, needed: str = ""
-    ) -> Iterator[Constituent]:
+        self, at: int, unit: Callable[[int], Iterable[ReadPhrase]], allows: Allows | None = None, needed: str = ""
+    ) -> Iterator[ReadPhrase]:
         """Yield one phrase, or several with conjunctions, of which the outermost is `needed` if that is given."""
 
-        def conjuncts(start: int) -> Iterable[Constituent]:
+        def conjuncts(start: int) -> Iterable[ReadPhrase]:
             if conjunction := _CORRELATIVES.get(self.words[start]):
                 return [*unit(start), *self.coordinated(start + 1, unit, allows, conjunction)]
             return unit(start)
@@ -94,7 +94,7 @@ class TopDown:
                 pending += [_Series(onward, (*parts, part), (*joints, (has_comma, word))) for part in conjuncts(onward)]
 
 
-def _grouped(parts: Sequence[Constituent], joints: Sequence[tuple[bool, str]], needed: str = "") -> list[Constituent]:
+def _grouped(parts: Sequence[ReadPhrase], joints: Sequence[tuple[bool, str]], needed: str = "") -> list[ReadPhrase]:
     """Bracket a series. The outermost conjunction is one after a comma if there is such, and otherwise may be any."""
     if not joints:
         return [parts[0]]
@@ -110,18 +110,18 @@ def _grouped(parts: Sequence[Constituent], joints: Sequence[tuple[bool, str]], n
         cuts = [at for at, word in enumerate(words, 1) if word == top]
         if len({*words}) > 1 and marked:
             cuts = [at for at in cuts if joints[at - 1][0] or top == "nor"]
-        rows: list[list[Constituent]] = [[]]
+        rows: list[list[ReadPhrase]] = [[]]
         for start, end in pairwise([0, *cuts, len(parts)]):
             rows = [[*row, part] for row in rows for part in _grouped(parts[start:end], joints[start : end - 1])]
         groupings += [_joined(top, row) for row in rows]
     return groupings
 
 
-def _joined(conjunction: str, parts: Sequence[Constituent]) -> Constituent:
+def _joined(conjunction: str, parts: Sequence[ReadPhrase]) -> ReadPhrase:
     def meaning(*arguments: Any) -> Proposition:
         return connected(conjunction, [part.meaning(*arguments) for part in parts])
 
-    return Constituent(
+    return ReadPhrase(
         parts[-1].end, meaning, sum(part.cost for part in parts), "plural" if conjunction == "and" else ""
     )
 
@@ -136,12 +136,12 @@ _Rest = ParamSpec("_Rest")
 
 
 def rule(
-    method: Callable[Concatenate[_Self, int, _Rest], Iterable[Constituent]],
-) -> Callable[Concatenate[_Self, int, _Rest], list[Constituent]]:
+    method: Callable[Concatenate[_Self, int, _Rest], Iterable[ReadPhrase]],
+) -> Callable[Concatenate[_Self, int, _Rest], list[ReadPhrase]]:
     """Make a method a rule of the grammar, which is tried once at each place and keeps the cheapest phrases."""
 
     @wraps(method)
-    def remembered(self: _Self, at: int, /, *rest: _Rest.args, **options: _Rest.kwargs) -> list[Constituent]:
+    def remembered(self: _Self, at: int, /, *rest: _Rest.args, **options: _Rest.kwargs) -> list[ReadPhrase]:
         key = method, at, rest
         if (found := self.found.get(key)) is None:
             self.furthest = max(self.furthest, at)
@@ -151,11 +151,11 @@ def rule(
     return remembered
 
 
-def cheapest(phrases: list[Constituent]) -> list[Constituent]:
+def cheapest(phrases: list[ReadPhrase]) -> list[ReadPhrase]:
     """Keep the cheapest phrases of each length and number."""
     if len(phrases) < 2:
         return phrases
-    ties: dict[tuple[int, str], list[Constituent]] = {}
+    ties: dict[tuple[int, str], list[ReadPhrase]] = {}
     for phrase in sorted(phrases, key=lambda phrase: phrase.cost):
         tied = ties.setdefault((phrase.end, phrase.number), [])
         if not tied or (tied[0].cost == phrase.cost and len(tied) <= MAX_TIES):
