@@ -3,46 +3,36 @@
 import re
 from collections.abc import Callable
 from inspect import getdoc
+from pkgutil import resolve_name
 from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from cupcap.cli.commands import (
-    building,
-    diagrams,
-    experiments,
-    explain,
-    questions,
-    searching,
-    serving,
-    tasks,
-    theorems,
-    vectors,
-)
 from cupcap.cli.console import say
 from cupcap.cli.signatures import flattened
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "explain": explain.explain,
-    "parse": diagrams.parse,
-    "draw": diagrams.draw,
-    "simplify": diagrams.simplify,
-    "check": theorems.check,
-    "prove": theorems.prove,
-    "workbench": serving.workbench,
-    "eval": vectors.evaluate,
-    "similarity": vectors.similarity,
-    "search": searching.search,
-    "ask": questions.ask,
-    "build": building.build,
-    "distil": building.distil,
-    "export": building.export,
-    "entanglement": experiments.entanglement,
-    "experiment": experiments.experiment,
-    "paraphrase": tasks.paraphrase,
-    "disambiguate": tasks.disambiguate,
-    "entailment": tasks.entailment,
+COMMANDS = {
+    "explain": "explain:explain",
+    "parse": "diagrams:parse",
+    "draw": "diagrams:draw",
+    "simplify": "diagrams:simplify",
+    "check": "theorems:check",
+    "prove": "theorems:prove",
+    "workbench": "serving:workbench",
+    "eval": "vectors:evaluate",
+    "similarity": "vectors:similarity",
+    "search": "searching:search",
+    "ask": "questions:ask",
+    "build": "building:build",
+    "distil": "building:distil",
+    "export": "building:export",
+    "entanglement": "experiments:entanglement",
+    "experiment": "experiments:experiment",
+    "paraphrase": "tasks:paraphrase",
+    "disambiguate": "tasks:disambiguate",
+    "entailment": "tasks:entailment",
 }
+"""The module and function of each command, which are imported only if it is wanted."""
 
 
 def application(arguments: list[str]) -> Typer:
@@ -56,8 +46,9 @@ def application(arguments: list[str]) -> Typer:
     app.callback(help=_help(cupcap))(cupcap)
     only_lists = arguments in (["-h"], ["--help"], ["--version"])
     for name in COMMANDS.keys() & arguments[:1] or COMMANDS:
-        text = _help(COMMANDS[name])
-        command = (lambda: None) if only_lists else flattened(COMMANDS[name])
+        function = resolve_name(f"cupcap.cli.commands.{COMMANDS[name]}")
+        text = _help(function)
+        command = (lambda: None) if only_lists else flattened(function)
         app.command(name, help=text, short_help=re.split(r"(?<=\.)\s", text)[0])(command)
     return app
 
