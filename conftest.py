@@ -14,6 +14,8 @@ settings.load_profile("seeded")
 collect_ignore = ["docs/fences.py", "docs/gallery/draw.py", "docs/gallery/handout.py"]
 if not find_spec("torch"):
     collect_ignore += [
+        "cupcap/semantics/learning/circuit_fitting.py",
+        "cupcap/semantics/learning/circuit_module.py",
         "cupcap/semantics/learning/trainable.py",
         "cupcap/semantics/learning/word_tables.py",
         "docs/training.md",

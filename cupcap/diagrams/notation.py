@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 MAX_TYPE_DEPTH = 100
 
-_TOKEN = re.compile(
-    r"""(?P<unit>Ty\(\s*\)|\(\s*\))
+# It is slow to compile, so that waits for the first type.
+_TOKEN = r"""(?P<unit>Ty\(\s*\)|\(\s*\))
       | (?P<adjoint>[.^][lr]+(?![^\Wʳˡ])|\^\{[lr]+\}|[ʳˡ]+)
       | (?P<product>[@·⋅∙•⊗*])
       | (?P<under>→|->|\\)
@@ -24,9 +24,7 @@ _TOKEN = re.compile(
       | (?P<open>(?:double)?\()
       | (?P<close>\))
       | (?P<name>(?=[^\Wʳˡ])(?:[^\s\x00-\x1f@·⋅∙•⊗*→←\\/()^.ʳˡ<>≤{},;:|=#"+&!?-]|-(?=\w))+)
-      | (?P<other>\S)""",
-    re.VERBOSE,
-)
+      | (?P<other>\S)"""
 
 
 class Residual(NamedTuple):
@@ -93,7 +91,7 @@ class _TypeReader(Cursor):
     """Recursive descent. A method takes the number of open brackets, and returns a form with its height."""
 
     def __init__(self, text: str, types: type[Ty]) -> None:
-        super().__init__(_TOKEN, text)
+        super().__init__(re.compile(_TOKEN, re.VERBOSE), text)
         self.text, self.types = text, types
 
     def refuse(self, reason: str) -> NoReturn:
