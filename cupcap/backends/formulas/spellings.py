@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from cupcap.backends.formulas.latex import escape
@@ -103,6 +104,7 @@ def _is_plain(char: str) -> bool:
     return unicodedata.category(char)[0] in "LMN" or char in "_-'’."
 
 
+@lru_cache(maxsize=1 << 10)
 def word(name: str, order: int, has_params: bool = False) -> Token:
     """A word, given the order of its tensor."""
     text = f'"{name}"' if has_params and name in _FUNCTIONS else quote(name)
@@ -121,6 +123,7 @@ def function(name: str) -> Token:
     return Token("name", name, rf"\mathrm{{{name}}}")
 
 
+@lru_cache(maxsize=1 << 8)
 def side(mark: str) -> Token:
     """Which factor of a word this is."""
     return Token("raised", f"({mark})".translate(RAISED), f"^{{({mark})}}", f"({mark})")

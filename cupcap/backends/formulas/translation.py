@@ -159,8 +159,8 @@ class Translation:
         if isinstance(node, Expression):
             return node, legs, place
         # A dagger reads its box's own array, whose axes are the dagger's outputs and then its inputs.
-        cut = len(strands(node.dom))
-        turned = legs[cut:] + legs[:cut]
+        cut = node.n_in and len(strands(node.dom))
+        turned = legs[cut:] + legs[:cut] if cut else legs
         if not isinstance(node, Sum):
             plain, is_dagger = (node.undaggered, node.is_dagger) if isinstance(node, Box) else (node, False)
             value = Expression("box", len(legs), [*map(self.inside, node.inside)] if node.depth else (), plain)
