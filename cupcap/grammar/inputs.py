@@ -7,6 +7,7 @@ from itertools import islice, tee
 from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, FileError
 from cupcap.grammar.dependency.trees import Tree
@@ -19,6 +20,8 @@ _LINES_TO_SNIFF = 1000
 _BATCH = 512
 _ROWS_TO_SNIFF = 20
 _JOINT = re.compile(r"[;|]|,[^\s\d]")
+_OPENING_TAGS = frozenset({"ADJ", "DET", "NOUN", "NUM", "PRON", "PROPN"})
+_RELATIVE = re.compile(r"which|who|whom|whose")
 _LONE_HEADING = re.compile(r"(?i)sentences?")
 # Prose has a space or a closing quotation mark after a comma or a semicolon, unless that is inside a number.
 _CELL_ENDS = [re.compile(mark) for mark in (r"\t", r"\|", r';"?\w', r',"?[^\W\d]|\D,\d')]
@@ -190,7 +193,7 @@ def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[_Fields]:
             )
         yield from cell_sentences(cut(lines, "\t", 2, where), [0, 1], 2)
         return
-    if sniffed and top and all(map(_JOINT.search, top)):
+    if sniffed and top and (all(map(_JOINT.search, top)) or _are_spliced(top)):
         raise FileError(
             f"Each line of {where} may be a pair. If so, give --format table --no-header. If not, give --format text."
         )
@@ -205,6 +208,20 @@ def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[_Fields]:
         if "\t" in text:
             raise FileError(f"{where}, line {number}: this has a tab, as a pair does, but no line above has one.")
         yield number, text, value
+
+
+def _are_spliced(top: list[str]) -> bool:
+    """Whether each line has one comma, and in most it parts two sentences or two noun phrases that no word links."""
+    if any(line.count(", ") != 1 for line in top):
+        return False
+    halves = [*parse_each([half for line in top[:_ROWS_TO_SNIFF] for half in line.split(", ")])]
+    types = [half.cod if isinstance(half, Diagram) and _stands_alone(half) else None for half in halves]
+    return 4 * sum(a is not None and a == b for a, b in zip(types[::2], types[1::2], strict=True)) > len(types)
+
+
+def _stands_alone(text: Diagram) -> bool:
+    first = next((box for box in text.boxes if isinstance(box, Word)), None)
+    return first is not None and first.pos in _OPENING_TAGS and not _RELATIVE.fullmatch(first.name)
 
 
 def _lacks_pairs(top: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """Which cells of a table are sentences. Each record gives the same number of them, or errors in their place."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
@@ -14,6 +15,17 @@ _HEADINGS = {
     "sentence 2": ["sentence b", "text 2", "text b", "hypothesis"],
 }
 _HEADING_WORDS = 4
+_CONTENTS = "(answer|comment|description|feedback|message|opinion|question|remark|response|review|sentence|text)s?"
+# A long heading is a question, a prompt, a phrase that names what the cells hold, or a title in capitals.
+_HEADING_SIGNS = [
+    re.compile(sign)
+    for sign in (
+        r"(?i)^(what|which|who|why|how|where|your|please)\b",
+        r"[?:]$",
+        rf"(?i)^{_CONTENTS}\b|\b{_CONTENTS}$",
+        r"^([A-Z]\S* )+([a-z]{1,3} )*([A-Z]\S* )*[A-Z]\w*$",
+    )
+]
 
 _Sentence = tuple[int, str, str | FileError]
 
@@ -107,10 +119,14 @@ def _are_phrases(top: list[Row]) -> bool:
 
 
 def _may_be_heading(top: list[Row], places: list[int]) -> bool:
-    """Whether the first row is unlike a sentence, or unlike those below it: shorter, or alone in having no stop."""
+    """Whether the first row is unlike a sentence, or unlike those below it in its length, stop or wording."""
     for place in places:
         first, *rest = [cells[place] if place < len(cells) else "" for _, cells in top]
         words, rest = first.replace("_", " ").split(), [*filter(None, rest)]
+        if any(
+            sign.search(first) and 2 * sum(map(bool, map(sign.search, rest))) < len(rest) for sign in _HEADING_SIGNS
+        ):
+            return True
         if not words or first[-1] in ".?!":
             continue
         if " " not in first or (len(words) <= _HEADING_WORDS and plain(words[-1]).rstrip("s") in ("sentence", "text")):

@@ -94,6 +94,7 @@ def test_a_row_is_never_paired_with_the_next(read, name, text, expected):
     [
         ("a.csv", f"id,text,other\n1,{A},{B}\n2,{C},{D}\n", "--column for each", {"column": ["text", "other"]}),
         ("a.txt", f"4\t{A}\t{B}\n5\t{C}\t{D}\n", "--column twice", {"column": [2, 3]}),
+        ("a.txt", f"{A}, {B}\n{C}, {D}\n", "--format table --no-header", {"format": "table", "header": False}),
         ("a.txt", f"{A};{B}\n{C};{D}\n", "--format table --no-header", {"format": "table", "header": False}),
     ],
 )
@@ -101,6 +102,36 @@ def test_doubtful_pairs_are_refused(read, name, text, doubt, options):
     with pytest.raises(CupcapError, match=doubt):
         read(text, name, pairs=True)
     assert read(text, name, pairs=True, **options) == [A, B, C, D]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["What the customer said", "Did you like it?", "In a few words:", "Comments from our guests", "Reason for Leaving"],
+)
+def test_a_long_heading_is_not_taken_for_a_sentence(read, heading):
+    with pytest.raises(CupcapError, match=r"--column.*--no-header"):
+        read(f"{heading}\n{A}\n{C}\n")
+    assert read(f"{heading}\n{A}\n{C}\n", column=heading) == [A, C]
+    assert read(f"{heading}\n{A}\n{C}\n", "a.txt") == [heading, A, C]
+
+
+def test_a_question_among_questions_is_no_heading(read):
+    questions = ["What do dogs chase?", "Who plays games?", "Do owls hoot?"]
+    assert read("\n".join(questions)) == questions
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["When it rains, dogs bark", "If it snows, cats sleep"],
+        [f"{A}, and cats run", f"{C}, but adults work"],
+        ["Last night, dogs barked", "In the park, kids play"],
+        ["The big, red dog barks", "I like Ada, who sings"],
+        [f"{A}, {B}", C],
+    ],
+)
+def test_sentences_with_commas_are_paired_line_by_line(read, lines):
+    assert read("\n".join(lines), "a.txt", pairs=True) == lines
 
 
 def test_a_late_pair_among_single_lines_is_refused(read):
