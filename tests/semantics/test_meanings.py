@@ -47,6 +47,9 @@ The dog chased the cat | The cat was chased by the dog
 the teacher's dog | the dog of the teacher
 John has two dogs | John has 2 dogs
 She bought twelve eggs | She bought 12 eggs
+twenty-five | 25
+Twenty-five dogs bark | 25 dogs bark
+She bought ninety-nine eggs | She bought 99 eggs
 It costs 1,000 dollars | It costs 1000 dollars
 He can't swim | He cannot swim
 John drinks tea and coffee | John drinks coffee and tea

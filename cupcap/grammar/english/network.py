@@ -14,6 +14,7 @@ from safetensors.numpy import load_file
 from cupcap.errors import FileError
 from cupcap.grammar.english.features import REACH, affixes, word
 from cupcap.grammar.english.labels import TAGS
+from cupcap.grammar.english.tokens import COMPOUND_NUMBER
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.intp]
@@ -51,7 +52,12 @@ class BiLstm:
         """Known words and their ranks, commonest first."""
         self.words = saved.pop("words")
         self.weights = {name: array.astype(np.float32) for name, array in saved.items()}
-        self.rows = lru_cache(1 << 16)(lambda form: (self.vocabulary.get(word(form), 0), *affixes(form)))
+        self.rows = lru_cache(1 << 16)(self._rows)
+
+    def _rows(self, form: str) -> tuple[int, ...]:
+        # The treebank has no "twenty-five", which stands wherever "twenty" does.
+        form = number[1] if (number := COMPOUND_NUMBER.fullmatch(form)) else form
+        return self.vocabulary.get(word(form), 0), *affixes(form)
 
     def score(self, sentences: Sequence[Sequence[str]], hints: Integers | None = None) -> Scores:
         """Score sentences, which come longest first. A token's hint is 1 + the index of a universal tag, or 0."""

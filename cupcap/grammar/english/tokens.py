@@ -21,6 +21,11 @@ ABBREVIATIONS = (
 NUMBERED = "(?i:nos?|vols?|figs?|eq|ch|sec|op|ext|tel|[pcbdr])"
 """Words that are abbreviations only before a number."""
 
+COMPOUND_NUMBER = re.compile(
+    r"(?i:((?:twen|thir|for|fif|six|seven|eigh|nine)ty)-(?:one|two|three|four|five|six|seven|eight|nine))\b"
+)
+"""One number, as its digits are, though the treebank would split it. The group is its tens."""
+
 _PREFIXES = "e|non|pre|post|anti|re|mid|co|pro|multi|ex|sub|semi|neo|un|inter|intra|pseudo|quasi|ultra|socio"
 _APOSTROPHE = "['’‘ʼ´`]"
 _CLITIC = rf"(?i:{_APOSTROPHE}(?:s|re|ve|ll|d|m))(?!\w)"
@@ -41,6 +46,7 @@ _PATTERNS = (
     r"\d{3}-\d{3}-\d{4}\b|\d{3}-\d{4}\b|\d{4}-\d\d-\d\d\b|\d\d?-\d\d?-\d{2,4}\b",
     r"\d++(?:[.,:/]\d++)*+(?:(?=(?i:[ap]m|[kcm]?m|[km]?g|k|bn|lbs?|ft|mph|hrs?|mins?|[gm]b)\b)|\w*)|(?<![\w.])\.\d+",
     r"[A-Z]{1,3}&[A-Z]{1,3}\b|[A-Z]{1,2}\$|C\+\+|[CF]#|(?i:w/o?|b/c)(?!\w)|^[@#][A-Za-z]\w+",
+    COMPOUND_NUMBER.pattern,
     # The treebank would split "hide-and-seek", whose parts would then be read as conjuncts.
     r"[A-Za-z]{1,20}+-(?i:and)-[A-Za-z]{1,20}+\b",
     rf"(?:(?i:{_PREFIXES})-(?=[^\W\d]))?(?:(?!ʼ)[\w\u0300-\u036f\u00ad\u200c\u200d])+"
