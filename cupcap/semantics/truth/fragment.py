@@ -20,7 +20,16 @@ from cupcap.semantics.truth.first_order import (
     negated,
 )
 from cupcap.semantics.truth.known_words import WordUse
-from cupcap.semantics.truth.noun_phrases import NounPhrases, Place, anything, denied, meet, said, same
+from cupcap.semantics.truth.noun_phrases import (
+    RELATIVE_PRONOUNS,
+    NounPhrases,
+    Place,
+    anything,
+    denied,
+    meet,
+    said,
+    same,
+)
 from cupcap.semantics.truth.partial_parses import Allows, Meaning, ReadPhrase, disagreement, rule
 
 Gap = Literal["", "object", "agent"]
@@ -50,10 +59,13 @@ CONDITIONS: dict[str, Callable[[Proposition, Proposition], Proposition]] = {
     "if and only if": lambda a, b: Connected("and", (Connected("if", (a, b)), Connected("if", (b, a)))),
 }
 """What a clause means with another after it."""
+CONDITIONS["iff"] = CONDITIONS["if and only if"]
 VERDICTS = {"true that": False, "the case that": False, "false that": True, "not true that": True}
 VERDICTS["not the case that"] = True
 QUESTION_WORDS = ("who", "whom", "what", "which", "whose", "how", "by")
-_RELATIVE_STARTS = ("who", "whom", "whose", "which", "that", "by", "both", "either", "neither")
+_RELATIVE_STARTS = (*RELATIVE_PRONOUNS, "by", "both", "either", "neither")
+_THERE_IS = tuple(f"there {verb}" for verb in ("is", "are", "was", "were", "'s", "exists", "exist"))
+_IS_THERE = ("is there", "are there", "was there", "were there", "does there exist", "do there exist")
 _FINITE = ("", "singular", "plural")
 
 
@@ -119,7 +131,7 @@ class EnglishFragment(NounPhrases):
     def statement(self, at: int) -> Iterator[ReadPhrase]:
         """A clause with its subject first."""
         yield from self.clause(at, "subject", "")
-        for start in self.after(at, "there is", "there are", "there 's", "there exists", "there exist"):
+        for start in self.after(at, *_THERE_IS):
             yield from self.existence(start)
         for start in self.after(at, "it is", "it 's"):
             yield from self.verdict(start)
@@ -135,7 +147,7 @@ class EnglishFragment(NounPhrases):
         """A question for a yes or a no. One that starts with "isn't" expects a yes for the opposite, and has none."""
         if self.words[at + 1] != "not":
             yield from self.inverted(at, "subject", "")
-        for start in self.after(at, "is there", "are there"):
+        for start in self.after(at, *_IS_THERE):
             yield from self.existence(start)
         for start in self.after(at, "is it"):
             yield from self.verdict(start)
@@ -177,17 +189,19 @@ class EnglishFragment(NounPhrases):
         """A question for some names."""
         gap: Gap = "agent" if self.words[at] == "by" else "object"
         at += gap == "agent"
-        heads = [ReadPhrase(end, anything) for end in self.after(at, "who", "whom", "what", "how many")]
+        heads = [ReadPhrase(end, anything) for end in self.after(at, "who", "whom", "what", "how many", "which ones")]
+        if self.words[at] == "which" and self.words[at + 1] in AUXILIARIES:
+            heads.append(ReadPhrase(at + 1, anything))
         for start in self.after(at, "which", "what", "how many", "whose"):
             heads += self.nominal(start, True)
-        for start in self.after(at, "which of", "how many of", "who of", "who among"):
+        for start in self.after(at, "which of", "how many of", "who of", "who among", "which one of", "which ones of"):
             heads += [group._replace(number="") for group in self.group(start)]
         combine = partial(self.whose, at) if self.words[at] == "whose" else _restricted
         for head in heads:
             rests = [*self.coordinated(head.end, lambda start: self.inverted(start, "inner subject", gap))]
             if gap == "object":
                 rests += self.verb_phrase(head.end, head.number, "")
-                rests += [ReadPhrase(end, anything) for end in self.after(head.end, "are there", "is there", "exist")]
+                rests += [ReadPhrase(end, anything) for end in self.after(head.end, *_IS_THERE, "exist")]
             for rest in rests:
                 whole = _apply(combine, head, rest)
                 yield whole._replace(meaning=partial(whole.meaning, ASKED))
@@ -273,6 +287,10 @@ class EnglishFragment(NounPhrases):
         if lemma and (cost := _mismatch(own, form)) is not None:
             # "Ann's owl" is a noun phrase, if it can be.
             yield from _costing(cost + 0.5 * (self.words[at] == "'s"), self.complement(at + 1, lemma, gap))
+        if self.words[at] == "'s" and form in _FINITE:
+            yield from _costing(1.25, self.complement(at + 1, "have", gap))
+        if self.words[at] in ("get", "gets", "got") and form in (*_FINITE, "base"):
+            yield from _costing(0.5, self.passive(at + 1, gap))
         for use in () if gap else _fitting(self.wording.intransitives[at], form):
             yield ReadPhrase(use.end, partial(_intransitive, use.word), use.cost)
         if gap == "object":
@@ -324,6 +342,8 @@ class EnglishFragment(NounPhrases):
         """Participles, and their agent."""
 
         def agents(start: int) -> list[ReadPhrase]:
+            if self.words[start] == "not" and self.words[start - 1] in ("and", "but"):
+                return [*map(denied, agents(start + 1))]
             return self.noun_phrase(start + 1, "object") if self.words[start] == "by" else []
 
         for verb in self.coordinated(at, lambda start: self.verb(start, "participle")):

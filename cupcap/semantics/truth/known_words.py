@@ -12,7 +12,13 @@ from cupcap.semantics.truth.facts import Extensions, folded
 MAX_WORDS = 120
 _MOST_REMEMBERED = 1 << 14
 
-_TOKEN = re.compile(r"\w+?(?=n't\b)|n't\b|'s\b|\d+(?:,\d{3})+\b|\w+(?:-\w+)*|\S", re.IGNORECASE)
+_TOKEN = re.compile(
+    r"(?:do|does|did|is|are|was|were|has|have|had)(?=nt\b)|\Bnt\b|\w+?(?=n't\b)|n't\b|'(?:s|re|ve)\b"
+    r"|\d+(?:,\d{3})+\b|\w+(?:-\w+)*|\S",
+    re.IGNORECASE,
+)
+_SHORT_FORMS = {"n't": "not", "nt": "not", "'re": "are", "'ve": "have"}
+_QUOTED = re.compile(r'^["“]([^"“”]*)["”]([.?!]?)$')
 _VERB_FORMS = {
     "VERB:s": ("singular",),
     "VERB:ed": ("singular", "plural"),
@@ -74,11 +80,12 @@ class KnownWords:
     def read(self, text: str) -> Wording:
         """Cut a text into tokens, and look each stretch up."""
         text = " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split())
+        text = _QUOTED.sub(r"\1\2", text)
         spans = [token.span() for token in _TOKEN.finditer(text, 0, 1000 * MAX_WORDS)]
         if len(spans) > MAX_WORDS or len(text) > 1000 * MAX_WORDS:
             raise LimitError(f"A question is one sentence of at most {MAX_WORDS} words, and this one is longer.")
         words = [text[start:end].lower() for start, end in spans]
-        wording = Wording(text, spans, ["not" if word == "n't" else word for word in words] + [""], [], [], [], [])
+        wording = Wording(text, spans, [_SHORT_FORMS.get(word, word) for word in words] + [""], [], [], [], [])
         for at in range(len(spans) + 1):
             names: list[WordUse] = []
             found: list[list[WordUse]] = [[], [], []]

@@ -49,6 +49,7 @@ DETERMINERS = {
     "any": Determiner("some"),
     "no": Determiner("no"),
     "none": Determiner("no"),
+    "neither": Determiner("no", "singular"),
     "most": Determiner("most", "plural"),
     "the": Determiner("the"),
     "both": Determiner("the", "plural", 2),
@@ -81,6 +82,8 @@ PRONOUNS = {
 REFLEXIVES = ("himself", "herself", "itself", "themselves", "themself", "oneself")
 OWN = ("his own", "her own", "its own", "their own")
 THINGS = {"thing": "singular", "things": "plural", "individual": "singular", "individuals": "plural"}
+_NOUNLESS = {"all": "every", "those": "every", "some": "some", "most": "most", "none": "no"}
+RELATIVE_PRONOUNS = ("who", "whom", "whose", "which", "that")
 ANY = ("any", "anybody", "anyone", "anything")
 _LICENSING_ANY = frozenset(["not", "never", "no", "none", "neither", "if", "unless", "every", "each", "all", "most"])
 _LICENSING_ANY |= {word for word, quantifier in PRONOUNS.items() if quantifier in ("no", "every")}
@@ -165,8 +168,19 @@ class NounPhrases(TopDown):
             yield from self.aside(at, use, place)
         if word in REFLEXIVES and place == "object":
             yield ReadPhrase(at + 1, _reflexive)
-        if word in ANY and not self.is_question and _LICENSING_ANY.isdisjoint(self.words[:at]):
+        if word in ANY and not (at and self.is_question) and _LICENSING_ANY.isdisjoint(self.words[:at]):
+            # "Anyone who hoots" is everyone who does.
+            for head in self.head(at + 1) if word == "any" else [ReadPhrase(at + 1, anything, 0, "singular")]:
+                for nominal in self.modified(head)[1:] if place == "subject" else ():
+                    yield self.quantified(at, at, Determiner("every"), nominal)
             return
+        # After a noun, "some" or "those who hoot" may point back to it.
+        if word in _NOUNLESS and not any(self.wording.kinds[:at]):
+            head = ReadPhrase(at + 1, anything, 0, "plural")
+            for nominal in self.modified(head)[1:] if self.words[at + 1] in RELATIVE_PRONOUNS else ():
+                yield self.quantified(at, at, Determiner(_NOUNLESS[word]), nominal)
+            if at == 0 and place == "subject" and word != "those" and not self.kind(1):
+                yield self.quantified(at, at, Determiner(_NOUNLESS[word]), head)
         for pronoun in (word, f"{word} {self.words[at + 1]}"):
             if pronoun in PRONOUNS:
                 end = at + len(pronoun.split())
@@ -187,7 +201,7 @@ class NounPhrases(TopDown):
         """A name with a clause. The subject's is part of what is claimed, and any other is taken for granted."""
         determiner = Determiner("some" if place == "subject" else "the")
         for start in self.after(name.end, ",", ""):
-            if self.words[start] in ("who", "whom", "whose", "which", "that"):
+            if self.words[start] in RELATIVE_PRONOUNS:
                 for clause in self.relatives(start, "singular"):
                     meaning = meet(lambda x: same(x, name.word), clause.meaning)
                     cost = name.cost + clause.cost + (0 if start > name.end else 1.5)
@@ -196,16 +210,25 @@ class NounPhrases(TopDown):
 
     def numbers(self, at: int) -> Iterator[tuple[int, int]]:
         """Yield each number that starts here, after its end."""
-        digits = next((spelling for spelling in numerals(self.words[at]) if spelling.isdecimal()), "")
-        if 0 < len(digits) < 19:
-            yield at + 1, int(digits)
-        if (0 < len(digits) < 4 or self.words[at] == "a") and self.words[at + 1] in MULTIPLES:
-            yield at + 2, int(digits or 1) * MULTIPLES[self.words[at + 1]]
+        if (first := 1 if self.words[at] == "a" else _number(self.words[at])) is None:
+            return
+        found = [(at + 1, first)]
+        if first in range(20, 100, 10) and self.words[at].isalpha() and _number(self.words[at + 1]) in range(1, 10):
+            found.append((at + 2, first + (_number(self.words[at + 1]) or 0)))
+        for end, number in found:
+            if (multiple := MULTIPLES.get(self.words[end], 0)) > (number if number >= 100 else 0):
+                found.append((end + 1, number * multiple))
+        for end, number in found[self.words[at] == "a" :]:
+            yield end, number
+            for start in self.after(end, "", "and") if (unit := MULTIPLES.get(self.words[end - 1], 0)) >= 100 else ():
+                self.spend(10)
+                yield from ((last, number + rest) for last, rest in self.numbers(start) if rest < unit)
 
     def determiners(self, at: int) -> Iterator[tuple[int, Determiner]]:
         """Yield each determiner that starts here, after its end."""
         if self.words[at] in DETERMINERS:
             yield at + 1, DETERMINERS[self.words[at]]
+        yield from ((end, DETERMINERS["every"]) for end in self.after(at, "each and every"))
         for end, number in self.numbers(at):
             yield end, Determiner("at least" if number else "exactly", _number_for(number), number)
             for bound, quantifier in BOUNDS.items():
@@ -330,6 +353,10 @@ class NounPhrases(TopDown):
             ]
             found += (nouns := cheapest(longer))
         return found
+
+
+def _number(word: str) -> int | None:
+    return next((int(spelling) for spelling in numerals(word) if spelling.isdecimal() and len(spelling) < 19), None)
 
 
 def _number_for(count: int) -> str:

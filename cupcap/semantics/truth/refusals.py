@@ -67,8 +67,12 @@ def refusal(wording: Wording, known: KnownWords, stop: int) -> ParseError:
         if words[at] in _CONSTRUCTIONS and (at <= stop or words[at] not in _GRAMMATICAL | {"many", "it"}):
             word = wording.quote(at, at + 1)
             return ParseError(f'{start}: "{word}" makes {_CONSTRUCTIONS[words[at]]}, which has no wiring.')
+        if words[at] in ("has", "have", "had") and at == stop - 1 and words[stop] in _OBJECT_STARTS:
+            return ParseError(f'{start}: no fact has the verb "have".')
         if words[at] in noun_phrases.ANY and at == stop:
             return ParseError(f'{start}: "{wording.quote(at, at + 1)}" could mean "every" or "some" here. Say which.')
+    if words[0] in noun_phrases.ANY and not {*words} & {*noun_phrases.RELATIVE_PRONOUNS}:
+        return ParseError(f'{start}: "{wording.quote(0, 1)}" could mean "every" or "some" here. Say which.')
     for at in range(min(stop, length)):
         ends = [{use.end for use in column[at]} for column in (wording.intransitives, wording.transitives)]
         if stop in ends[0] - ends[1] and (wording.names[stop] or words[stop] in _OBJECT_STARTS):

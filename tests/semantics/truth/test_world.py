@@ -86,11 +86,40 @@ def test_every_scope_is_the_sentence_in_that_order():
         ("Is Ned not owned by Ann?", False),
         ("Is every donkey not owned by Cy?", True),
         ("Ann and the horses", {"Ann", "Rex"}),
+        ("bob doesnt sleep", True),
+        ("Who're the donkeys?", {"Ned", "Pip"}),
+        ("Who's hit Cy?", {"Bob"}),
+        ('"Ann sleeps."', True),
+        ("Ned got fed by Ann.", True),
+        ("Ned is liked by Bob but not by Cy.", True),
+        ("Ned is liked by Bob and not by Bob.", False),
+        ("Neither donkey runs.", True),
+        ("Neither of the donkeys sleeps.", False),
+        ("Were there exactly two donkeys?", True),
+        ("There was a happy horse.", False),
+        ("Anyone who owns a donkey is rich.", True),
+        ("Any farmer who owns a donkey sleeps.", False),
+        ("Does any farmer who owns a donkey sleep?", True),
+        ("All who sleep are happy.", True),
+        ("Those who sleep are rich.", False),
+        ("Some sleep.", True),
+        ("None sleep.", False),
+        ("Which one of the donkeys sleeps?", {"Ned"}),
+        ("Which is a horse?", {"Rex"}),
+        ("Cy sleeps iff Ann runs.", True),
     ],
 )
 def test_constructions(text, value):
     assert farm.ask(text) == value
     assert type(farm.ask(text)) is type(value)
+
+
+@pytest.mark.parametrize(
+    ("words", "number"),
+    [("twenty one", 21), ("a hundred and five", 105), ("two hundred thousand and twelve", 200_012), ("two dozen", 24)],
+)
+def test_numbers_of_several_words(words, number):
+    assert farm.answer(f"Exactly {words} farmers sleep.").logic.startswith(f"∃={number} ")
 
 
 def test_how_many_is_a_set_that_equals_its_size():
@@ -113,6 +142,9 @@ def test_how_many_is_a_set_that_equals_its_size():
         ("Ann owns.", '"owns" has an object'),
         ("Doesn't Ann sleep?", "negative question"),
         ("The farmer sleeps.", "the facts have 3"),
+        ("Any farmer sleeps.", '"every" or "some"'),
+        ("Some farmers run and some sleep.", "cannot be read"),
+        ("Ann has a donkey.", 'no fact has the verb "have"'),
         ("Farmers sleep.", "ambiguous"),
         ("Bob sleeps and Cy sleeps or Ann sleeps.", "ambiguous"),
         ("Ann sleeps. Bob runs.", "one sentence"),
