@@ -12,7 +12,17 @@ from typing import TYPE_CHECKING, Any
 from cupcap.errors import CupcapError
 from cupcap.workbench.examples import EXAMPLES
 from cupcap.workbench.materials import Materials
-from cupcap.workbench.work import Action, SentenceChoices, View, Work, read_record, read_work, require_limits
+from cupcap.workbench.work import (
+    Action,
+    SentenceChoices,
+    View,
+    Work,
+    digest,
+    other_names,
+    read_record,
+    read_work,
+    require_limits,
+)
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Derivation
@@ -63,6 +73,7 @@ class Bench:
             raise CupcapError("A request has the fields work and action.")
         work, action = read_work(request.get("work")), read_record(Action, request.get("action", {}), "action")
         reply: dict[str, Any] = {"notice": "", "refused": False}
+        renamed = self._set_old_drafts_aside(work)
         try:
             reply |= self._act(changed := deepcopy(work), action)
             require_limits(changed)
@@ -70,7 +81,17 @@ class Bench:
         except CupcapError as error:
             reply |= {"notice": str(error), "refused": True}
         view = self._view(work)
-        return reply | {"work": asdict(work), "view": view}
+        return reply | {"work": asdict(work), "view": view, "notice": " ".join([*renamed, reply["notice"]]).strip()}
+
+    def _set_old_drafts_aside(self, work: Work) -> list[str]:
+        """A draft must not hide a file that has changed since, or another of the same name."""
+        given, notices = self.materials.theories, []
+        for name in given.keys() & work.drafts.keys():
+            if work.bases.get(name) != digest(given[name]) and (draft := work.drafts.pop(name)) != given[name]:
+                other = next(each for each in other_names(name) if each not in given and each not in work.drafts)
+                work.drafts[other] = draft
+                notices.append(f"{name} is not the file that you edited here before. Your text is now {other}.")
+        return notices
 
     def _act(self, work: Work, action: Action) -> dict[str, Any]:
         if action.do == "start":

@@ -5,7 +5,6 @@ import json
 import socket
 from collections.abc import Callable
 from contextlib import suppress
-from hashlib import sha256
 from os import name as system
 from pathlib import Path
 from secrets import compare_digest, token_urlsafe
@@ -16,13 +15,13 @@ from starlette.applications import Starlette
 from starlette.background import BackgroundTask
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cupcap.errors import CupcapError
 from cupcap.workbench.bench import Bench
-from cupcap.workbench.work import MAX_REQUEST_BYTES
+from cupcap.workbench.work import MAX_REQUEST_BYTES, digest
 
 HOST = "127.0.0.1"
 # A browser keeps work under the port, so a restarted server tries for the one that it had.
@@ -40,12 +39,15 @@ _HEADERS = {
 }
 
 
-def serve(bench: Bench, wanted_port: int | None, on_ready: Callable[[str], object]) -> None:
-    """Serve until a signal comes. `on_ready` is given the page's address, once that can be opened."""
+def serve(bench: Bench, wanted_port: int | None, on_ready: Callable[[str, str], object]) -> None:
+    """Serve until a signal comes. `on_ready` is given the page's address, and another that leads there only once.
+
+    That is the one for a browser's command line, which other users of the computer can read.
+    """
     with listen(wanted_port) as listener:
-        token, port = token_urlsafe(24), listener.getsockname()[1]
+        token, ticket, port = token_urlsafe(24), token_urlsafe(24), listener.getsockname()[1]
         config = uvicorn.Config(
-            guarded(application(bench, token), token, port),
+            guarded(application(bench, token), token, ticket, port),
             loop="asyncio",
             http="h11",
             ws="none",
@@ -56,7 +58,7 @@ def serve(bench: Bench, wanted_port: int | None, on_ready: Callable[[str], objec
             server_header=False,
             timeout_graceful_shutdown=1,
         )
-        on_ready(f"http://{HOST}:{port}/?token={token}")
+        on_ready(*(f"http://{HOST}:{port}/?token={each}" for each in (token, ticket)))
         uvicorn.Server(config).run([listener])
 
 
@@ -75,24 +77,29 @@ def listen(port: int | None) -> socket.socket:
     raise CupcapError(f"Cannot listen on port {port or 0}. Choose another, or leave the choice to cupcap.")
 
 
-def guarded(app: ASGIApp, token: str, port: int) -> ASGIApp:
+def guarded(app: ASGIApp, token: str, ticket: str, port: int) -> ASGIApp:
     """Refuse a request from another site, for another host, or without the token.
 
     The page's address has the token in its query, and all that the page loads has it as the first part of the path.
     A cookie would not do, since a browser sends that to every port.
     """
     hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
+    tickets = [ticket.encode()]
 
-    def refusal(request: Request) -> str:
+    def answerer(request: Request) -> ASGIApp:
         named = request.headers.getlist("host")
         if len(named) != 1 or named[0].lower() not in hosts:
-            return "This request is for another host."
+            return PlainTextResponse("This request is for another host.", 403)
         if any(origin != f"http://{named[0].lower()}" for origin in request.headers.getlist("origin")):
-            return "This request comes from another site."
-        given = request.scope["path"].removeprefix("/").partition("/")[0] or request.query_params.get("token", "")
-        if not compare_digest(given.encode(errors="replace"), token.encode()):
-            return "Open the address that cupcap workbench printed, with its token. Your work will be there."
-        return ""
+            return PlainTextResponse("This request comes from another site.", 403)
+        text = request.scope["path"].removeprefix("/").partition("/")[0] or request.query_params.get("token", "")
+        given = text.encode(errors="replace")
+        if compare_digest(given, token.encode()):
+            return app
+        if tickets and compare_digest(given, tickets[0]):
+            tickets.clear()
+            return RedirectResponse(f"/?token={token}", 303)
+        return PlainTextResponse("Open the address that cupcap workbench printed. Your work will be there.", 403)
 
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -100,8 +107,7 @@ def guarded(app: ASGIApp, token: str, port: int) -> ASGIApp:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        reason = refusal(Request(scope))
-        await (PlainTextResponse(reason, 403) if reason else app)(scope, receive, send_with_headers)
+        await answerer(Request(scope))(scope, receive, send_with_headers)
 
     return guard
 
@@ -114,7 +120,7 @@ def application(bench: Bench, token: str) -> Starlette:
         for name in assets
         if name.endswith(".js") and name != "widget.js"
     )
-    given = sha256(repr([*bench.materials.diagrams, *bench.materials.theories]).encode()).hexdigest()[:16]
+    given = digest(repr([*bench.materials.diagrams, *bench.materials.theories]))
     html = (_STATIC / "page.html").read_text(encoding="utf-8").format(token=token, preloads=preloads, given=given)
     warming = [Thread(target=bench.warm_up, daemon=True)]
 

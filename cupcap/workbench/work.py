@@ -5,8 +5,11 @@
 ('owls hoot', {})
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
+from hashlib import sha256
+from itertools import count
+from os.path import splitext
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from cupcap.errors import FileError, LimitError
@@ -71,6 +74,8 @@ class Work:
     theorem: str = ""
     drafts: dict[str, str] = field(default_factory=dict)
     """The theories that were typed, edited or opened in the page."""
+    bases: dict[str, str] = field(default_factory=dict)
+    """For a draft of a file that was given, the `digest` of that file when it was edited."""
     trails: dict[str, Trail] = field(default_factory=dict)
     search: str = ""
     """The name of the search that is running."""
@@ -90,6 +95,21 @@ class Action:
 View = dict[str, Any]
 Actions = Mapping[str, Callable[[Work, Action], object]]
 """Each action changes the work, and may return a text to tell the user."""
+
+
+def digest(text: str) -> str:
+    """Return a short name for a text."""
+    return sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def other_names(name: str) -> Iterator[str]:
+    """Yield names for another file like this one.
+
+    >>> next(other_names("groups.chyp"))
+    'groups-2.chyp'
+    """
+    stem, suffix = splitext(name)  # noqa: PTH122
+    return (f"{stem}-{number}{suffix}" for number in count(2))
 
 
 def read_work(value: object) -> Work:

@@ -21,11 +21,11 @@ def user(tmp_path, monkeypatch):
 
 
 @contextmanager
-def _served(*arguments, cwd=None):
+def _served(*arguments, cwd=None, browser=None):
     for module in "starlette", "uvicorn":
         pytest.importorskip(module)
-    command = [sys.executable, "-m", "cupcap", "workbench", "--no-browser", *arguments]
-    environment = os.environ | {"PYTHONPATH": str(Path(cupcap.__file__).parent.parent)}
+    command = [sys.executable, "-m", "cupcap", "workbench", *([] if browser else ["--no-browser"]), *arguments]
+    environment = os.environ | {"PYTHONPATH": str(Path(cupcap.__file__).parent.parent), "BROWSER": browser or ""}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=cwd, env=environment, **pipes) as server:
         try:

@@ -247,6 +247,16 @@ def test_only_named_files_and_their_imports_are_read(user, tmp_path):
     assert "idle" in Path("main.rules").read_text()
 
 
+def test_a_draft_does_not_hide_a_file_that_has_changed(user):
+    ask = user(Materials({"t.rules": ENDLESS}))
+    ask("start")
+    ask("type theory", name="t.rules", text="# mine")
+    assert ask.restarted()()["text"] == "# mine"
+    later = user(Materials({"t.rules": "# theirs"}), ask.work)
+    assert later()["text"] == "# theirs"
+    assert (later.work["drafts"], "t-2.rules" in later.notice) == ({"t-2.rules": "# mine"}, True)
+
+
 def test_a_users_text_stays_text_in_the_script(user):
     ask = typed(user, "sentence", "owls ''' \"\"\" \\ \n raise SystemExit")
     assert ask.script()["sentence"] == cupcap.parse(ask.work["sentence"]["text"])

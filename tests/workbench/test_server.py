@@ -1,9 +1,12 @@
 """The command, and whom its server answers."""
 
 import json
+import os
 import re
 from http.client import HTTPConnection
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
@@ -84,3 +87,15 @@ def test_a_missing_file_or_a_busy_port_is_an_error(run, address):
     assert (status, "absent.rules" in error) == (1, True)
     status, _, error = run("workbench", "--port", urlsplit(address).port, "--no-browser")
     assert (status, "Cannot listen" in error) == (1, True)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
+def test_the_browser_is_started_with_a_token_that_works_once(served, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    (browser := tmp_path / "browser").write_text('#!/bin/sh\necho "$1" > pipe\n')
+    browser.chmod(0o700)
+    with served("--port", "0", cwd=tmp_path, browser=str(browser)) as address:
+        once, direct = (tmp_path / "pipe").read_text().strip(), build_opener(ProxyHandler({}))
+        assert direct.open(once).url == address != once
+        with pytest.raises(HTTPError, match="403"):
+            direct.open(once)

@@ -43,7 +43,7 @@ def workbench(
     )
     materials.open(files or ())
 
-    def announce(address: str) -> None:
+    def announce(address: str, once: str) -> None:
         say(address)
         sys.stdout.flush()
         warn("The workbench is at this address. Press Ctrl-C to stop it.")
@@ -52,6 +52,6 @@ def workbench(
             from threading import Thread
 
             # Some browsers' commands return only when their window closes.
-            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            Thread(target=webbrowser.open, args=[once], daemon=True).start()
 
     serve(Bench(materials), port, announce)

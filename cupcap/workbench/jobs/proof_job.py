@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import count
+from itertools import chain
 from pathlib import PurePath
 
 import cupcap
@@ -17,7 +17,7 @@ from cupcap.workbench.jobs.job import Download, picture_file, script_file
 from cupcap.workbench.jobs.theory_texts import TheoryTexts
 from cupcap.workbench.jobs.walk import history_actions
 from cupcap.workbench.materials import Materials
-from cupcap.workbench.work import Action, Actions, View, Work
+from cupcap.workbench.work import Action, Actions, Trail, View, Work, other_names
 
 _STARTS = {
     ".rules": "box f, g: a -> a\n\nsquare: f >> f = g\n\ntheorem commute: f >> g = g >> f\n",
@@ -66,8 +66,7 @@ class ProofJob:
 
     def _add(self, work: Work, name: str, text: str) -> None:
         """Take another name, if the theory would replace a user's own."""
-        path, taken = PurePath(name), {*work.drafts, *self.theories.given}
-        names = (name if number == 1 else f"{path.stem}-{number}{path.suffix}" for number in count(1))
+        names, taken = chain([name], other_names(name)), {*work.drafts, *self.theories.given}
         work.theory = next(each for each in names if each not in taken or self.theories.text(work, each) == text)
         self.theories.write(work, work.theory, text)
 
@@ -86,8 +85,8 @@ class ProofJob:
         steps = [step for step in goal.verdict.proof if step.equation]
         if any(step.equation not in goal.walk.starts[0].rules for step in steps):
             raise CupcapError("This proof simplifies with lemmas of its own, so it cannot be taken step by step.")
-        goal.walk.at = 0
-        goal.walk.go_on(work, [goal.turn(step, 0) for step in steps])
+        work.trails.get(goal.walk.key, Trail()).at = 0
+        goal.walk.follow(work).go_on(work, [goal.turn(step, 0) for step in steps])
 
     def _start_search(self, work: Work, action: Action) -> str:
         goal = self._goal(work)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from hashlib import sha256
 from typing import Literal, get_args
 
 import cupcap
@@ -17,7 +16,7 @@ from cupcap.workbench.jobs.sentence_job import SentenceJob
 from cupcap.workbench.jobs.theory_texts import TheoryTexts
 from cupcap.workbench.jobs.walk import Position, Walk, history_actions
 from cupcap.workbench.materials import Materials
-from cupcap.workbench.work import Action, Actions, Turn, View, Work
+from cupcap.workbench.work import Action, Actions, Turn, View, Work, digest
 
 _Run = Literal["yank", "fuse", "finish"]
 
@@ -27,6 +26,7 @@ class RewriteJob:
 
     def __init__(self, materials: Materials, sentences: SentenceJob, theories: TheoryTexts) -> None:
         self._materials, self._sentences, self._theories, self._easel = materials, sentences, theories, Easel()
+        self._sources = {name: repr((name, str(diagram))) for name, diagram in materials.diagrams.items()}
         self._walks = lru_cache(maxsize=8)(self._new_walk)
         self.actions: Actions = {
             **{name: sentences.actions[name] for name in ("type", "composition")},
@@ -48,11 +48,11 @@ class RewriteJob:
             meaning = self._sentences.meaning(work.sentence)
             start, source = meaning.diagram, repr(tuple(meaning.request))
         else:
-            source = work.diagram
+            source = self._sources[work.diagram]
         return self._walks(source, start, self._theory(work)).follow(work)
 
     def _new_walk(self, source: str, start: Diagram, theory: Theory | None) -> Walk:
-        key = sha256(repr((source, theory.name if theory else "")).encode()).hexdigest()[:16]
+        key = digest(repr((source, theory.name if theory else "")))
         return Walk(key, [Position(start, [*self._materials.rules, *(theory.rules if theory else ())])], _play)
 
     def _take(self, work: Work, action: Action) -> None:

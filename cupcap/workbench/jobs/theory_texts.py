@@ -6,7 +6,7 @@ from cupcap.errors import FileError
 from cupcap.rewrite.theories.theory import Theory
 from cupcap.workbench.examples import THEORIES
 from cupcap.workbench.materials import Materials, shipped_files
-from cupcap.workbench.work import Work
+from cupcap.workbench.work import Work, digest
 
 
 class TheoryTexts:
@@ -35,6 +35,8 @@ class TheoryTexts:
     def write(self, work: Work, name: str, text: str) -> None:
         """Change a theory's text. One that is as it was goes on following its file."""
         work.drafts[name] = text
+        if name in self.given:
+            work.bases[name] = digest(self.given[name])
         if text == self.original(name):
             del work.drafts[name]
 

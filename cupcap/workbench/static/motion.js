@@ -21,8 +21,10 @@ export function glide(svg, { found, matrix }) {
   const parts = [...identified(svg)].map(([key, element]) => {
     const to = pointsOf(element), from = found.get(key)?.points.map(moved);
     found.delete(key);
-    return { element, to, from: from && nearer(from, [...from].reverse(), to), centre: to[0] };
+    return { element, to, from, centre: to[0] };
   });
+  const boxes = parts.filter(({ element, from }) => from && element.matches(":not(text, .spider)[data-node]"));
+  for (const { element, from, to } of parts) if (from && element.dataset.wire && runsBack(from, to, boxes)) from.reverse();
   const ends = parts.filter(({ element, from }) => from && element.dataset.wire)
     .flatMap(({ from, to }) => [0, SAMPLES].map((at) => ({ from: from[at], to: to[at] })));
   const isJoint = (element) => ends.length > 0 && element.matches("[data-wire], .spider");
@@ -91,9 +93,17 @@ function centreOf(element) {
 
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
-function nearer(one, other, target) {
-  const total = (points) => points.reduce((sum, point, at) => sum + distance(point, target[at]), 0);
-  return total(one) <= total(other) ? one : other;
+/** A wire may be drawn from either end. An end that stays on a box moves just as that box does. */
+function runsBack(from, to, boxes) {
+  const errors = [[], []];
+  for (const at of [0, SAMPLES]) {
+    const away = (box) => distance(box.to[0], to[at]);
+    const box = boxes.reduce((a, b) => (away(a) <= away(b) ? a : b), boxes[0]);
+    const expected = to[at].map((value, axis) => value + (box ? box.from[0][axis] - box.to[0][axis] : 0));
+    errors[0].push(distance(expected, from[at]));
+    errors[1].push(distance(expected, from[SAMPLES - at]));
+  }
+  return Math.min(...errors[1]) < Math.min(...errors[0]);
 }
 
 /** Return evenly spaced points of a path of lines and cubic curves. The browser's own way is far slower. */

@@ -25,7 +25,12 @@ export class Stage {
       zoomer("+", "Zoom in", (zoom) => Math.min(zoom * 1.4, 12)),
     ];
     this.element = h("div.stage", { role: "group", "aria-label": label }, this.room, h("div.zoom", {}, zooms));
-    new ResizeObserver(() => this.rescale(this.zoom)).observe(this.element);
+    // To ask for the size at each new picture would lay the page out twice.
+    this.size = { width: 0, height: 0 };
+    new ResizeObserver(([{ contentRect }]) => {
+      if (contentRect.width) this.size = contentRect;
+      this.rescale(this.zoom);
+    }).observe(this.element);
   }
 
   /** Show a picture. Without one, the last stays, dimmed, so that nothing flickers while a line is half typed. */
@@ -45,8 +50,8 @@ export class Stage {
   rescale(zoom) {
     this.zoom = zoom;
     if (!this.svg) return;
-    const { width, height } = this.svg.viewBox.baseVal, { clientWidth, clientHeight } = this.element;
-    const fit = Math.min((clientWidth - MARGIN) / width, (clientHeight - MARGIN) / height, LARGEST);
+    const { width, height } = this.svg.viewBox.baseVal;
+    const fit = Math.min((this.size.width - MARGIN) / width, (this.size.height - MARGIN) / height, LARGEST);
     this.scale = Math.max(fit, SMALLEST) * zoom;
     this.svg.setAttribute("width", width * this.scale);
     this.svg.setAttribute("height", height * this.scale);
