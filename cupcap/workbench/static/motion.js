@@ -93,8 +93,11 @@ function centreOf(element) {
 
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
-/** A wire may be drawn from either end. An end that stays on a box moves just as that box does. */
+/** A wire may be drawn from either end. An upright one stays so, and an end that stays on a box moves as that box does. */
 function runsBack(from, to, boxes) {
+  const descent = (points) => (points[SAMPLES][1] - points[0][1]) / distance(points[0], points[SAMPLES]);
+  const agreement = descent(from) * descent(to);
+  if (Math.abs(agreement) > 0.9) return agreement < 0;
   const errors = [[], []];
   for (const at of [0, SAMPLES]) {
     const away = (box) => distance(box.to[0], to[at]);
