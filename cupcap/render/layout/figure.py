@@ -13,7 +13,7 @@ from cupcap.diagrams.net import Net
 from cupcap.diagrams.traversal import once
 from cupcap.render.arranging import sign
 from cupcap.render.layout.columns import columns_of
-from cupcap.render.layout.gates import gate_links
+from cupcap.render.layout.gate_marks import gate_links
 from cupcap.render.layout.heights import heights
 from cupcap.render.layout.identities import Identities, matched, within
 from cupcap.render.layout.insides import holes_of_frame, terms_of_sum

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cupcap.render.layout.gates import gate_shapes, gate_size
+from cupcap.render.layout.gate_marks import gate_shapes, gate_size
 from cupcap.render.layout.placing import SOLID, Size
 from cupcap.render.layout.sketch import BOTTOM, TOP, Vertex
 from cupcap.render.layout.sweep import Arrangement
