@@ -9,6 +9,9 @@ from typing import NamedTuple
 from cupcap.render.metrics import Metrics
 from cupcap.render.picture import Picture, Runs, collage
 
+# A sign that starts a line is at most this many lines of text below its top, so that it is on the first page.
+_DEEPEST_SIGN = 16
+
 
 class Tile(NamedTuple):
     """A picture in a row. A row may break before a sign, but never after one."""
@@ -37,7 +40,7 @@ def indent_of(tiles: Sequence[Tile], metrics: Metrics) -> float:
 def lines_of(tiles: Sequence[Tile], metrics: Metrics, width: float) -> list[list[Picture]]:
     """Set tiles in lines no wider than `width`, unless one is wider alone. Later lines start at their sign.
 
-    A folded tile has a line to itself, of several rows.
+    A folded tile has a line to itself, of several rows, of which only the first is indented.
     """
     pitches = [tile.picture.width + metrics.margin for tile in tiles]
     wraps = sum(pitches) - metrics.margin > width or any(tile.more for tile in tiles)
@@ -52,11 +55,7 @@ def lines_of(tiles: Sequence[Tile], metrics: Metrics, width: float) -> list[list
                 x = indent - pitches[at]
         lines[-1].append(tile)
         x += pitches[at]
-    return [
-        [_line(line, indent, metrics)]
-        + [collage(indent + row.width, row.height, [(row, indent, 0)]) for row in line[-1].more]
-        for line in lines
-    ]
+    return [[_line(line, indent, metrics), *line[-1].more] for line in lines]
 
 
 def _line(tiles: Sequence[Tile], indent: float, metrics: Metrics) -> Picture:
@@ -68,6 +67,8 @@ def _line(tiles: Sequence[Tile], indent: float, metrics: Metrics) -> Picture:
     for (picture, *_), own in zip(tiles, middles, strict=True):
         starts, ends = (picture.inputs, picture.outputs)[:: -1 if metrics.direction == "up" else 1]
         above = middle - own if starts or not ends else (height - picture.height) * (metrics.direction == "up")
+        if tiles[0].is_sign and picture is tiles[0].picture and not metrics.square:
+            above = min(above, _DEEPEST_SIGN * metrics.line)
         parts.append((picture.stretched(height, above), x, 0.0))
         x += picture.width + metrics.margin
     return collage(x - metrics.margin, height, parts)

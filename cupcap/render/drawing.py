@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.types import peer_of
 from cupcap.errors import DiagramError, FileError, LimitError
 from cupcap.io.collector import uncollected
 from cupcap.io.files import StrPath, write_file
@@ -21,10 +19,10 @@ from cupcap.render.painters.svg import svg
 from cupcap.render.painters.text import text
 from cupcap.render.picture import Picture, collage
 from cupcap.render.runs import plain
-from cupcap.render.scenes import Panel, Scene, equation, refuse_large, staged
+from cupcap.render.scenes import Panel, Scene, equation
 from cupcap.render.settings import Options
-from cupcap.render.stages.telling import Stage, listed, told
 from cupcap.render.strips import Strip, slides, strip
+from cupcap.render.subjects import scene_of
 from cupcap.render.themes import Palette
 
 if TYPE_CHECKING:
@@ -63,7 +61,7 @@ def draw(thing: Thing, path: StrPath | None = None, **options: Any) -> Drawing |
     >>> f = Box("f", Ty("n"), Ty("s"))
     >>> draw(f, "f.svg", theme="colour")
     """
-    return deliver(_scene(thing), path, options)
+    return deliver(scene_of(thing), path, options)
 
 
 def draw_equation(
@@ -125,7 +123,7 @@ def text_picture(thing: Thing, width: int | None = None, **options: Any) -> str:
     ╰─●─╯
       │
     """
-    return repr(Drawing(_scene(thing), Options.of({"width": width, **options})))
+    return repr(Drawing(scene_of(thing), Options.of({"width": width, **options})))
 
 
 def notebook_svg(thing: Thing) -> str | None:
@@ -136,46 +134,9 @@ def notebook_svg(thing: Thing) -> str | None:
     '<svg'
     """
     try:
-        return Drawing(_scene(thing), Options())._repr_svg_()
+        return Drawing(scene_of(thing), Options())._repr_svg_()
     except LimitError:
         return None
-
-
-def _scene(thing: object) -> Scene:
-    if isinstance(thing, Diagram):
-        return equation([thing])
-    from cupcap.rewrite.derivation import Derivation, Step
-    from cupcap.rewrite.rules.rule import Rule
-
-    styles = getattr(thing, "styles", None)
-    if isinstance(thing, Rule):
-        return equation([thing.lhs, thing.rhs], ["="], [thing.name], styles)
-    if isinstance(thing, Derivation):
-        return staged(partial(_told, thing), "Derivation", styles)
-    steps = [thing] if isinstance(thing, Step) else thing
-    if isinstance(steps, list | tuple) and steps and all(isinstance(step, Step) for step in steps):
-        return staged(lambda options: listed(steps, options.steps or "all"), "Steps", styles)
-    from cupcap.backends.contraction.plan import Plan
-    from cupcap.render.plots.charts import plan_tree
-
-    if isinstance(thing, Plan):
-        return plan_tree(thing)
-    advice = " Parse the text first." if isinstance(thing, str) else ""
-    if peer_of(type(thing)):
-        require_diagrams("draw", thing)
-    raise DiagramError(
-        f"A diagram, a derivation, one or more steps, a rule or a plan can be drawn, "
-        f"but not a {type(thing).__name__}{' such as this' * isinstance(thing, list | tuple)}.{advice}"
-    )
-
-
-def _told(derivation: Derivation, options: Options) -> list[Stage]:
-    """A page or an animation has room for every step."""
-    choice = ("all" if options.is_playing else "grouped") if options.steps is None else options.steps
-    if isinstance(choice, str):
-        frames = len(derivation) if choice == "all" else sum(step.equation is not None for step in derivation)
-        refuse_large(frames * min(len(each.net.nodes) for each in (derivation.start, derivation.result)))
-    return told(derivation.start, derivation, choice)
 
 
 class Drawing:

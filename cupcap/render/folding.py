@@ -1,15 +1,19 @@
-"""Folding a picture that is too wide into rows. A wire that is cut has the same number at both of its ends."""
+"""Folding a picture that is too wide into rows, and parting one that is too tall.
+
+A wire that is cut has the same tag at both of its ends: a number at a fold, and a letter at a parting.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from math import ceil, inf
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from cupcap.render.metrics import Metrics
-from cupcap.render.picture import Picture, Point, Wire, collage, line, slide
+from cupcap.render.picture import Label, Picture, Point, Wire, collage, line, slide
 from cupcap.render.runs import plain
 from cupcap.render.themes import BACKDROPS
 
@@ -33,11 +37,50 @@ class _Piece(NamedTuple):
     source: int
 
 
-def folded(picture: Picture, width: float, metrics: Metrics) -> list[Picture]:
-    """Return rows no wider than `width`, unless one label is. Each takes no more height than it needs."""
-    cuts = _cuts(picture, width, 2 * metrics.step + metrics.width(plain("00"), "tag") + metrics.indent)
+def folded(picture: Picture, width: float, metrics: Metrics, indent: float = 0) -> list[Picture]:
+    """Return rows no wider than `width`, unless one label is. The first leaves room for an `indent`."""
+    cuts = _cuts(picture, width, 2 * metrics.step + metrics.width(plain("00"), "tag") + metrics.indent, indent)
     if not cuts:
         return [picture]
+
+    def tag(count: int) -> Label:
+        return metrics.label("tag", plain(str(count + 1)), 0, 0)
+
+    # Wires that run along a row are what it shows, as an idle qubit's is.
+    rows = _rows(picture, cuts, tag, metrics, skips=not metrics.sideways)
+    return [_squeezed(row, metrics) for row in rows]
+
+
+def parted(picture: Picture, height: float, metrics: Metrics) -> list[Picture]:
+    """Return pieces no taller than `height`, unless one label is. Wires stay in their columns."""
+    lying = _transposed(picture)
+    cuts = _cuts(lying, height, 2 * metrics.step + metrics.line)
+    if not cuts:
+        return [picture]
+    rows = _rows(lying, cuts, lambda count: _on_end(metrics.label("tag", plain(_letters(count)), 0, 0)), metrics)
+    return [_transposed(row._replace(height=picture.width)) for row in rows]
+
+
+def _letters(count: int) -> str:
+    more, last = divmod(count, len(ascii_lowercase))
+    return (_letters(more - 1) if more else "") + ascii_lowercase[last]
+
+
+def _on_end(label: Label) -> Label:
+    """Reflect the room that a label takes in the diagonal. Its length then stands for its size."""
+    left, right = label.y - label.size / 2, label.y + label.size / 2
+    return label._replace(left=left, right=right, y=(label.left + label.right) / 2, size=label.right - label.left)
+
+
+def _transposed(picture: Picture) -> Picture:
+    lines = picture._replace(labels=[]).mapped(picture.height, picture.width, lambda point: (point[1], point[0]))
+    return lines._replace(labels=[*map(_on_end, picture.labels)])
+
+
+def _rows(
+    picture: Picture, cuts: list[float], tag: Callable[[int], Label], metrics: Metrics, skips: bool = False
+) -> list[Picture]:
+    """Deal a picture out among rows. `tag` gives the label, at the origin, of each cut wire in turn."""
     rows = [Picture(0, 0, [], [], []) for _ in range(len(cuts) + 1)]
     wires = list(picture.wires)
     for shape in picture.shapes:
@@ -51,9 +94,14 @@ def folded(picture: Picture, width: float, metrics: Metrics) -> list[Picture]:
     for source, wire in enumerate(wires):
         for row, points, sides in _split(wire, cuts):
             pieces[row].append(_Piece(wire._replace(points=points), sides, source))
+    pieces = [*map(_without_passing, pieces)] if skips else pieces
     numbers: dict[tuple[int, float], int] = {}
+
+    def tag_of(source: int, y: float) -> Label:
+        return tag(numbers.setdefault((source, y), len(numbers)))
+
     ends = zip([inf, *cuts], [*cuts, -inf], strict=True)
-    return [_finished(*row, numbers, metrics) for row in zip(rows, pieces, ends, strict=True)]
+    return [_finished(*row, tag_of, metrics) for row in zip(rows, pieces, ends, strict=True)]
 
 
 def _is_level(curve: _Curve) -> bool:
@@ -72,7 +120,7 @@ def _middle(curve: _Curve) -> float:
     return (curve[0][0] + curve[3][0]) / 2 if (anchor := _anchor(curve)) is None else anchor
 
 
-def _cuts(picture: Picture, width: float, margin: int) -> list[float]:
+def _cuts(picture: Picture, width: float, margin: int, indent: float = 0) -> list[float]:
     """Choose the cuts that cost least in all. A cut at `x + 0.5` is called `x` here."""
     count = ceil(picture.width) + 1
     changes, near, far = [0] * (count + 1), list(range(count)), list(range(1, count + 1))
@@ -107,7 +155,7 @@ def _cuts(picture: Picture, width: float, margin: int) -> list[float]:
         right, cost = (picture.width, 0) if last == len(stops) - 1 else (far[stop] + margin, costs[stop])
         choices: list[tuple[float, int]] = []
         for first in reversed(range(last)):
-            spare = width - right + (near[stops[first]] - margin if first else 0)
+            spare = width - right + (near[stops[first]] - margin if first else -indent)
             if spare < 0 and choices:
                 break
             fit = _EMPTY * (spare / width) ** 2 if spare >= 0 else -spare * _OVERFULL
@@ -138,14 +186,10 @@ def _finished(
     row: Picture,
     pieces: Sequence[_Piece],
     cuts: tuple[float, float],
-    numbers: dict[tuple[int, float], int],
+    tag_of: Callable[[int, float], Label],
     metrics: Metrics,
 ) -> Picture:
-    """Lead the cut wires out to their numbers at the sides, and move the row to the origin."""
-    passing = [piece for piece in pieces if all(piece.sides) and not piece.wire.points[1:]]
-    if sum(piece.wire.tone in _WIRES for piece in passing) > _MOST_PASSING:
-        skipping = {id(piece) for piece in passing if piece.wire.tone not in ("edge", "outline")}
-        pieces = [piece for piece in pieces if id(piece) not in skipping]
+    """Lead the cut wires out to their tags at the sides, and move the row to the origin."""
     xs = [x for piece in pieces for x, _ in piece.wire.points]
     xs += [x for shape in row.shapes for x in (shape.left - metrics.indent, shape.right + metrics.indent)]
     xs += [x for label in row.labels for x in (label.left, label.right)]
@@ -160,10 +204,10 @@ def _finished(
         }
         lowest = -inf
         for y, source in sorted(cut):
-            heights[side, y] = lowest = max(y, lowest + metrics.size("tag"))
-            runs = plain(str(numbers.setdefault((source, y), len(numbers) + 1)))
-            x = edges[side] + side * (2 * metrics.step + metrics.width(runs, "tag") // 2)
-            row.labels.append(metrics.label("tag", runs, x, lowest))
+            tag = tag_of(source, y)
+            heights[side, y] = level = max(y, lowest + tag.size / 2)
+            x, lowest = edges[side] + side * (2 * metrics.step + tag.right), level + tag.size / 2
+            row.labels.append(tag._replace(left=x + tag.left, right=x + tag.right, y=level))
     for wire, sides, _ in pieces:
         points = wire.points
         for side in sides:
@@ -179,7 +223,19 @@ def _finished(
             row.wires.append(wire._replace(points=points))
     xs = [x for wire in row.wires for x, _ in wire.points] + [x for tag in row.labels for x in (tag.left, tag.right)]
     left = min([edges[-1], *xs]) if cuts[0] < inf else 0
-    return _squeezed(collage(max([edges[1], *xs]) - left + 1, 0, [(row, -left, 0)]), metrics)
+    return collage(max([edges[1], *xs]) - left + 1, 0, [(row, -left, 0)])
+
+
+def _without_passing(pieces: list[_Piece]) -> list[_Piece]:
+    """Leave out the wires that only pass through a row, if there are many, and with them their highlights."""
+    level = [piece for piece in pieces if any(piece.sides) and len({y for _, y in piece.wire.points}) == 1]
+    passing = [piece for piece in level if all(piece.sides) and piece.wire.tone in _WIRES]
+    if len(passing) <= _MOST_PASSING:
+        return pieces
+    heights = {piece.wire.points[0][1] for piece in passing}
+    lit = [piece for piece in level if piece.wire.tone == "changing" and piece.wire.points[0][1] in heights]
+    skipping = {id(piece) for piece in passing + lit}
+    return [piece for piece in pieces if id(piece) not in skipping]
 
 
 def _squeezed(row: Picture, metrics: Metrics) -> Picture:

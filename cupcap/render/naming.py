@@ -70,20 +70,23 @@ class Labeller:
         self.zx_types: set[Hashable] = set()
         """The types whose plain spiders are discs, since they have a style or stand among the other spiders of ZX."""
         self._nodes: dict[Hashable, Generator] = {}
-        namesakes: set[str] = set()
+        namesakes: set[Hashable] = set()
         for diagram in diagrams:
-            qualifiers: dict[str, str | None] = {}
+            boxes: dict[str, list[Box]] = {}
             for node in nested(diagram):
                 if node.outline not in _UNLABELLED and pure(node) is node:
                     self._nodes.setdefault(node.key, node)
                 if (upright := _upright(node)) is not node:
                     self._nodes.setdefault(upright.key, upright)
-                if isinstance(node, Box) and qualifiers.setdefault(node.name, node.qualifier) != node.qualifier:
-                    namesakes.add(node.name)
+                if isinstance(node, Box):
+                    boxes.setdefault(node.name, []).append(node)
                 elif isinstance(node, Spider) and (
                     node.colour in ("Z", "X") or (not node.colour and (node.turns or "Z" in self._styles))
                 ):
                     self.zx_types.add(node.type)
+            for named in boxes.values():
+                if named[1:] and len({box.qualifier for box in named}) > 1:
+                    namesakes.update(box.undaggered.key for box in named)
         colours = {node.family[1] for node in self._nodes.values() if isinstance(node, ColouredSpider)}
         colours |= {"Z"} if self.zx_types else set()
         fills = {colour: self._styles.get(colour, _PLAIN).fill or SPIDER_FILLS.get(colour) for colour in colours}
@@ -95,9 +98,7 @@ class Labeller:
         }
         """The colours that a fill alone would not tell."""
         # A box shares its details with its dagger and its conjugate, so that f₂† is the dagger of f₂.
-        self._details = {
-            key: _Detail(isinstance(node, Box) and node.name in namesakes) for key, node in self._nodes.items()
-        }
+        self._details = {key: _Detail(key in namesakes) for key in self._nodes}
         self._markings: dict[Hashable, Marking] = {}
         self._tell_apart()
 

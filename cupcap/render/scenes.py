@@ -10,7 +10,8 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.traversal import once
 from cupcap.errors import LimitError
 from cupcap.render.arranging import sign
-from cupcap.render.layout.figure import Draughtsman, Figure, FigureOptions
+from cupcap.render.layout.draughtsman import Draughtsman
+from cupcap.render.layout.figure import Figure, FigureOptions
 from cupcap.render.metrics import TIGHTER, Metrics
 from cupcap.render.naming import Labeller
 from cupcap.render.picture import Picture

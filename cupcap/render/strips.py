@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cupcap.render.arranging import Tile, indent_of, lines_of, stacked
-from cupcap.render.folding import folded
+from cupcap.render.folding import folded, parted
 from cupcap.render.metrics import Metrics
 from cupcap.render.picture import Picture, collage
 from cupcap.render.scenes import Panel, Scene
@@ -18,19 +18,24 @@ class Strip(NamedTuple):
 
     lines: list[list[Picture]]
     metrics: Metrics
+    is_fitted: bool
+    """Whether a size was asked for. If not, one diagram is never cut."""
 
     def whole(self) -> Picture:
         """Return all the lines as one picture."""
         return stacked([self._joined(rows) for rows in self.lines], self.gap)
 
     def pieces(self, height: float) -> list[Picture]:
-        """Return the lines, each parted between its rows if it is taller than `height`."""
-        parts = [(part, rows) for rows in self.lines for part in _packed(rows, height, self.metrics.line)]
-        pieces = [(self._joined(part), bool(rows[1:])) for part, rows in parts]
-        # One row of a folded diagram that is taller than a page can only shrink.
-        return [
-            each.shrunk(height / each.height) if is_row and each.height > height else each for each, is_row in pieces
-        ]
+        """Return the lines, each parted if it is taller than `height`: between its rows, or else across one."""
+        lines = ([part for row in rows for part in self._parted(row, height)] for rows in self.lines)
+        return [self._joined(part) for rows in lines for part in _packed(rows, height, self.metrics.line)]
+
+    def _parted(self, row: Picture, height: float) -> list[Picture]:
+        if row.height <= height or not self.is_fitted:
+            return [row]
+        # Only a page with no room for a shape and its tags needs to shrink.
+        parts = parted(row, height, self.metrics)
+        return [part.shrunk(height / part.height) if part.height > height else part for part in parts]
 
     def pages(self, height: float) -> list[Picture]:
         """Return as many pieces on each page as fit."""
@@ -62,10 +67,10 @@ def strip(scene: Scene, options: Options, metrics: Metrics) -> Strip:
     panels, width = scene.panels(options, metrics), options.room(metrics)
     metrics = panels[0].metrics
     signs = [Tile(panel.sign, True) for panel in panels if panel.sign]
-    room = width - indent_of(signs, metrics)
+    indent = indent_of(signs, metrics)
     tiles: list[Tile] = []
     for at, panel in enumerate(panels):
-        first, *rest = _rows(panel, options, room)
+        first, *rest = _rows(panel, options, width, indent)
         tiles += Tile(first, more=rest), *signs[at : at + 1]
     lines = lines_of(tiles, metrics, width) if signs else [[tiles[0].picture, *tiles[0].more]]
     widest = max(row.width for rows in lines for row in rows)
@@ -80,17 +85,17 @@ def strip(scene: Scene, options: Options, metrics: Metrics) -> Strip:
     if whole > width and options.width and not metrics.square:
         # Only a label that is wider than a whole line comes to this.
         lines = [[row.shrunk(width / whole)._replace(width=width) for row in rows] for rows in lines]
-    return Strip(lines, metrics)
+    return Strip(lines, metrics, bool(options.width or options.height))
 
 
 def _placed(picture: Picture, width: float, left: float) -> Picture:
     return collage(width, picture.height, [(picture, left, 0)]) if left else picture._replace(width=width)
 
 
-def _rows(panel: Panel, options: Options, width: float) -> list[Picture]:
+def _rows(panel: Panel, options: Options, width: float, indent: float = 0) -> list[Picture]:
     """A plot is never folded, and text is cut up by its painter."""
-    if panel.stage and options.width and not panel.metrics.square and panel.picture.width > width:
-        return folded(panel.picture, width, panel.metrics)
+    if panel.stage and options.width and not panel.metrics.square and panel.picture.width > width - indent:
+        return folded(panel.picture, width, panel.metrics, indent)
     return [panel.picture]
 
 

@@ -3,7 +3,8 @@
 import re
 import subprocess
 from collections import Counter
-from functools import cache
+from functools import cache, reduce
+from operator import rshift
 
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -97,3 +98,40 @@ def test_a_pdf_breaks_into_pages(tmp_path):
     assert (about.stderr, len(sizes) > 2) == ("", True)
     assert all(float(width) <= 345 and float(height) <= 300 for width, height in sizes)
     assert pdf_text(tmp_path / "a.pdf").count("council") == 3
+
+
+def tikz_heights(source):
+    return [
+        max(map(float, re.findall(r"at \([\d.]+, ?([\d.]+)\)", part))) for part in source.split("tikzpicture}")[1::2]
+    ]
+
+
+def test_a_tall_diagram_is_parted_at_full_size_if_a_size_is_asked_for():
+    chain = reduce(rshift, (Box(f"f{at}", n, n) @ n for at in range(40)))
+    source = chain.draw(width=345).export(".tikz").decode()
+    heights = tikz_heights(source)
+    assert (len(heights) > 2, max(heights) < 510) == (True, True)
+    assert all(source.count(f"{{f{at}}};") == 1 for at in range(40))
+    assert (source.count("{a};"), source.count("{b};")) == (2, 2 * len(heights) - 2)
+    assert len(tikz_heights(chain.draw().export(".tikz").decode())) == 1
+
+
+@pytest.mark.parametrize("direction", ["down", "up", "right"])
+def test_a_derivation_by_the_default_composition_keeps_to_its_pages(direction):
+    drawing = derive(expand(news(), "default")).draw(width=345, sentence=news(), direction=direction)
+    pages, _ = drawing._pages()
+    assert all(page.width <= 337 and page.height <= 510 for page in pages)
+    assert min(label.size for page in pages for label in page.labels) == 7
+    assert any(label.kind == "sign" for page in pages[:4] for label in page.labels)
+    assert all(len(label.runs) == 1 for label in pages[0].labels if label.kind == "name")
+    for page in pages:
+        heights = {y for wire in page.wires if wire.tone != "changing" for _, y in wire.points}
+        lit = [{y for _, y in wire.points} for wire in page.wires if wire.tone == "changing"]
+        assert all(ys <= heights for ys in lit if len(ys) == 1)
+
+
+def test_idle_wires_run_through_every_row_from_left_to_right():
+    chain = reduce(rshift, (Box(f"f{at}", n, n) @ n @ n @ n @ n @ n for at in range(30)))
+    drawn = picture(chain, width=200, direction="right")
+    tags = Counter(names(drawn, "tag"))
+    assert (len(tags) % 6, len(tags) > 12, set(tags.values())) == (0, True, {2})

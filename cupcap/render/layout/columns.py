@@ -200,15 +200,21 @@ class _Columns:
         events = [(extent.top, False, rank) for rank, extent in enumerate(extents)]
         events += [(extent.bottom, True, rank) for rank, extent in enumerate(extents)]
         present: list[int] = []
+        demands = self.demands
         for _, ending, rank in sorted(events):
             at = bisect_left(present, rank)
             present[at : at + ending] = () if ending else (rank,)
             for first, second in pairwise(present[max(at - 1, 0) : at + 2 - ending]):
                 a, b = extents[first], extents[second]
                 distance = max(a.right + b.left, a.label) if a.label and not b.closes else a.right + b.left
-                self.demands.append((a.unknown, b.unknown, distance))
-        self.demands += [(_LEFT_EDGE, extent.unknown, extent.left) for extent in extents]
-        self.demands += [(extent.unknown, _RIGHT_EDGE, max(extent.right, extent.label)) for extent in extents]
+                demands.append((a.unknown, b.unknown, distance))
+            if not ending:
+                # What has a neighbour is kept from the edge by that.
+                new = extents[rank]
+                if not at:
+                    demands.append((_LEFT_EDGE, new.unknown, new.left))
+                if new.label or rank == present[-1]:
+                    demands.append((new.unknown, _RIGHT_EDGE, max(new.right, new.label)))
 
     def solve(self, y: Sequence[int]) -> tuple[list[int], list[int], int]:
         """Meet the demands, midway between everything packed to the left and everything packed to the right."""
@@ -222,7 +228,7 @@ class _Columns:
         pull = [0] * len(roots)
         for unknown, weight in self.pulls:
             pull[roots[unknown]] += weight
-        order = in_order(forward)
+        order = [at for at in in_order(forward) if roots[at] == at]
         low, fixed = self._hold(forward, order, roots)
         high = _limits(backward, order, low, fixed)
         left, right = low[:], high[:]

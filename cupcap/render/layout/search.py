@@ -13,6 +13,8 @@ from cupcap.render.layout.sweep import Arrangement, sweep
 _EFFORT = 12_000
 # How many times less is spent on an arrangement that is already good enough.
 _SATISFIED = 12
+# Among more crossings than this, the one or two that a search finds are not noticed, so it spends as little.
+_TANGLED = 40
 # How many steps in a row may fail to beat the best so far.
 _PATIENCE = 6
 
@@ -43,7 +45,7 @@ def search(drawn: Sketch, pinned: bool, enough: int = 0) -> Arrangement:
             legs.apply()
     current = best
     sweeps, seen, idle = _EFFORT // len(drawn.vertices), {_state(drawn)} if best.crossings else set(), 0
-    sweeps //= _SATISFIED if best.crossings <= enough else 1
+    sweeps //= 1 if enough < best.crossings <= _TANGLED else _SATISFIED
     while best.crossings and sweeps > 0 and idle < _PATIENCE:
         step: tuple[Arrangement, list[LegOrder]] | None = None
         for change in _changes(drawn, current):

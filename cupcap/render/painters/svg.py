@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
 
 from cupcap.render.metrics import BASELINE, FONT, RISE, run_size, run_width
-from cupcap.render.picture import DrawnShape, Label, Picture, Point, Wire
+from cupcap.render.picture import DrawnShape, Label, Picture, Point, Runs, Wire
 from cupcap.render.themes import DASHES, PADDING, Palette, Pen
 
 
@@ -33,6 +33,7 @@ def _number(value: float) -> str:
     return f"{round(value, 2) + 0:.10g}"
 
 
+@lru_cache(maxsize=1 << 12)
 def _point(point: Point) -> str:
     return f"{_number(point[0])} {_number(point[1])}"
 
@@ -55,14 +56,15 @@ def _wire(wire: Wire, pen: Pen) -> str:
     return f'<path d="M{_point(wire.points[0])}{"".join(curves)}"{_paint(pen)}{joined}/>'
 
 
-def _identity(kind: str, identity: str, nodes: Sequence[int] = ()) -> str:
+@lru_cache(maxsize=1 << 10)
+def _identity(kind: str, identity: str, nodes: tuple[int, ...] = ()) -> str:
     """The numbers of nodes are those in the whole diagram's net, so what is inside a sum or a frame has none."""
     numbers = f' data-nodes="{" ".join(map(str, nodes))}"' if nodes and "/" not in identity else ""
     return f' data-{kind}="{identity}"{numbers}' if identity else ""
 
 
 def _shape(shape: DrawnShape, pen: Pen) -> str:
-    look = _paint(pen) + _identity("node", shape.identity, [shape.node])
+    look = _paint(pen) + _identity("node", shape.identity, (shape.node,))
     if corners := shape.polygon():
         return f'<path class="{shape.kind}" d="M{"L".join(map(_point, corners))}Z"{look}/>'
     kind, left, top, right, bottom = shape[:5]
@@ -73,22 +75,27 @@ def _shape(shape: DrawnShape, pen: Pen) -> str:
 def _label(label: Label, colour: str) -> Iterator[str]:
     size = label.size
     y = label.y + BASELINE * size
-    if any(run.style == "math" for run in label.runs):
+    if "math" in [run.style for run in label.runs]:
         yield from _with_mathematics(label, colour, y)
         return
+    x = label.left if label.kind == "type" else (label.left + label.right) / 2
+    anchor = "" if label.kind == "type" else ' text-anchor="middle"'
+    place = f'x="{_number(x)}" y="{_number(y)}"{anchor}'
+    look = f'font-size="{size:.3g}" fill="{colour}"{_identity("node", label.identity)}'
+    yield f"<text {place} {look}>{_spans(label.runs, size)}</text>"
+
+
+@lru_cache(maxsize=1 << 10)
+def _spans(runs: Runs, size: float) -> str:
     spans, level = [], 0.0
-    for text, style in label.runs:
+    for text, style in runs:
         rise = RISE.get(style, 0) * size
         shift = f' dy="{_number(level - rise)}"' if rise != level else ""
         slant = ' font-style="italic"' if style in ("italic", "raised") else ""
         smaller = f' font-size="{_number(run_size(style, size))}"' if rise else ""
         look, level = shift + slant + smaller, rise
         spans.append(f"<tspan{look}>{escape(text, False)}</tspan>" if look else escape(text, False))
-    x = label.left if label.kind == "type" else (label.left + label.right) / 2
-    anchor = "" if label.kind == "type" else ' text-anchor="middle"'
-    place = f'x="{_number(x)}" y="{_number(y)}"{anchor}'
-    look = f'font-size="{size:.3g}" fill="{colour}"{_identity("node", label.identity)}'
-    yield f"<text {place} {look}>{''.join(spans)}</text>"
+    return "".join(spans)
 
 
 def _with_mathematics(label: Label, colour: str, y: float) -> Iterator[str]:

@@ -6,7 +6,8 @@ from typing import Any
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.traversal import nested
 from cupcap.errors import LimitError
-from cupcap.render.layout.figure import Draughtsman, Figure, FigureOptions
+from cupcap.render.layout.draughtsman import Draughtsman
+from cupcap.render.layout.figure import Figure, FigureOptions
 from cupcap.render.metrics import POINTS
 from cupcap.render.naming import Labeller
 from cupcap.render.painters.svg import svg
