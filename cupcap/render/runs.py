@@ -17,6 +17,7 @@ from cupcap.render.picture import Run, Runs
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _NAMES = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
 _GREEK = dict(zip(_NAMES.split(), "αβγδεζηθικλμνξπρστφχψω", strict=True))
+_ROOTS = {"√2": 2**0.5, "-√2": -(2**0.5), "1/√2": 0.5**0.5, "-1/√2": -(0.5**0.5)}
 _MOST_PARAMETERS = 6
 
 
@@ -48,9 +49,16 @@ def number_runs(value: Parameter, exact: bool = False) -> Runs:
         text = "-" * (value < 0) + amount(abs(value.numerator))
         if value.denominator > 1:
             text += f"/{amount(value.denominator)}"
+    elif root := None if exact else _root(value):
+        text = root
     else:
         text = (repr(value).strip("()") if exact else f"{value:.4g}").replace("j", "i").removeprefix("0+")
     return plain(text.replace("-", "−"))
+
+
+def _root(value: complex) -> str | None:
+    """The scalars of the ZX-calculus are best known as roots."""
+    return next((text for text, root in _ROOTS.items() if abs(value - root) < 1e-15), None)
 
 
 def parameter_runs(params: Sequence[Parameter], exact: bool = False) -> Runs:

@@ -152,3 +152,9 @@ def test_every_style_compiles_in_both_dialects(tmp_path):
         r"\begin{document}\input{a.tikz}\par\input{b.tikz}\end{document}"
     )
     assert run_tex("pdflatex", tmp_path / "paper.tex").count("CR") == 2
+
+
+def test_the_root_of_two_is_written_as_a_root_that_pdflatex_can_set():
+    wire = Box("f", Ty("q"), Ty("q"))
+    assert ["√2" in str((number * wire).draw()) for number in (2**0.5, 0.5**0.5, 1.4142)] == [True, True, False]
+    assert (2**0.5 * wire).draw().export(".tikz").isascii()

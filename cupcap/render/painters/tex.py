@@ -15,7 +15,7 @@ _FOREIGN = re.compile("[^\n -~¡-ª¬-º¼-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥ
 # Greek letters are mathematical symbols, except in a word, which an accent gives away.
 _GREEK_WORD = re.compile("([Α-Ωα-ω]*[Ά-ΐΪ-ΰϊ-ώἀ-ῼ][Ά-ώἀ-ῼ]*)")
 # The dagger of text comes from a font that many installations have only as bitmaps.
-_SIGNS = str.maketrans({"†": r"\ensuremath{\dagger}"})
+_SIGNS = str.maketrans({"†": r"\ensuremath{\dagger}", "√": r"\ensuremath{\surd}"})
 _EAST_ASIAN = {"Hani", "Hira", "Kana", "Hang", "Bopo"}
 _IN_DEJAVU = {"Latn", "Grek", "Cyrl", "Zyyy", "Zinh", "Zzzz"}
 
