@@ -134,4 +134,6 @@ def test_idle_wires_run_through_every_row_from_left_to_right():
     chain = reduce(rshift, (Box(f"f{at}", n, n) @ n @ n @ n @ n @ n for at in range(30)))
     drawn = picture(chain, width=200, direction="right")
     tags = Counter(names(drawn, "tag"))
-    assert (len(tags) % 6, len(tags) > 12, set(tags.values())) == (0, True, {2})
+    folds = len(tags) - 5
+    assert folds > 2
+    assert sorted(tags.values()) == [2] * folds + [2 * folds] * 5

@@ -158,3 +158,12 @@ def test_the_root_of_two_is_written_as_a_root_that_pdflatex_can_set():
     wire = Box("f", Ty("q"), Ty("q"))
     assert ["√2" in str((number * wire).draw()) for number in (2**0.5, 0.5**0.5, 1.4142)] == [True, True, False]
     assert (2**0.5 * wire).draw().export(".tikz").isascii()
+
+
+def test_a_zx_proof_has_green_spiders_and_yellow_hadamards_even_with_no_x_spider():
+    (verdict,) = Theory.parse("import phase_free_zx\ntheorem twice: CZ >> CZ = qubit @ qubit").prove()
+    drawn = [shape for shape in verdict.proof.draw().picture().shapes if shape.kind != "scalar"]
+    assert {(shape.kind, shape.colour, bool(shape.fill)) for shape in drawn} == {
+        ("spider", "Z", True),
+        ("box", "", True),
+    }

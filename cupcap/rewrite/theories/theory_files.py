@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box
 from cupcap.diagrams.types import Ty
 from cupcap.errors import ParseError
 from cupcap.rewrite.rules.equations import Scope, as_diagram, unquoted
@@ -57,7 +58,10 @@ def _uses_terms(tree: Parsed, scope: Scope) -> bool:
 
 def _style(theory: Presentation, scope: Scope, keys: Parsed, *fields: Parsed) -> None:
     for key in map(unquoted, keys.children):
-        is_name = scope.prefix + key in scope.terms
+        term = scope.terms.get(scope.prefix + key)
+        # A box that `let` gives its own name keeps that name under any prefix.
+        is_own_box = isinstance(term, Box) and term.name == key and scope.prefix + key not in scope.generators
+        is_name = term is not None and not is_own_box
         if scope.prefix + key in scope.generators or not is_name:
             style = theory.styles.setdefault(scope.prefix + key if is_name else key, {})
             style.update((name.lower(), unquoted(value)) for name, value in (field.children for field in fields))
