@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from cupcap.errors import LimitError
@@ -13,11 +14,12 @@ MAX_WORDS = 120
 _MOST_REMEMBERED = 1 << 14
 
 _TOKEN = re.compile(
-    r"(?:do|does|did|is|are|was|were|has|have|had)(?=nt\b)|\Bnt\b|\w+?(?=n't\b)|n't\b|'(?:s|re|ve)\b"
+    r"(?:do|does|did|is|are|was|were|has|have|had)(?=nt\b)|\Bnt\b|\w+?(?=n't\b)|n't\b|'(?:s|re|ve|ll)\b"
     r"|\d+(?:,\d{3})+\b|\w+(?:-\w+)*|\S",
     re.IGNORECASE,
 )
-_SHORT_FORMS = {"n't": "not", "nt": "not", "'re": "are", "'ve": "have"}
+_SHORT_FORMS = {"n't": "not", "nt": "not", "'re": "are", "'ve": "have", "'ll": "will", "wo": "will"}
+_FRONTING = ("which", "what", "whom", "whose", "how")
 _QUOTED = re.compile(r'^["“]([^"“”]*)["”]([.?!]?)$')
 _VERB_FORMS = {
     "VERB:s": ("singular",),
@@ -46,6 +48,8 @@ class Wording(NamedTuple):
     spans: list[tuple[int, int]]
     words: list[str]
     """In lower case. Like the lists below, it has an empty entry after the last token."""
+    fronted: dict[str, list[list[WordUse]]]
+    """For a preposition before a word such as "which", the verbs that lack it: "live" in "in which Ann lives"."""
     names: list[list[WordUse]]
     kinds: list[Sequence[WordUse]]
     intransitives: list[Sequence[WordUse]]
@@ -67,6 +71,7 @@ class KnownWords:
             self.any_case[key] = None if key in self.any_case else name
         self.kinds = _spellings(extensions.words("kind", 1), ["NOUN:s"])
         self.verbs = [_spellings(extensions.words("verb", width), _VERB_FORMS) for width in (1, 2)]
+        self.prepositions = {verb.rpartition(" ")[2] for verb in self.verbs[1] if " " in verb} - {"by"}
         self.owning = extensions.owning
         self._remembered: dict[str, list[tuple[int, str, str]]] = {}
         self._longest_name = max(map(len, self.any_case))
@@ -85,7 +90,13 @@ class KnownWords:
         if len(spans) > MAX_WORDS or len(text) > 1000 * MAX_WORDS:
             raise LimitError(f"A question is one sentence of at most {MAX_WORDS} words, and this one is longer.")
         words = [text[start:end].lower() for start, end in spans]
-        wording = Wording(text, spans, [_SHORT_FORMS.get(word, word) for word in words] + [""], [], [], [], [])
+        words = [_SHORT_FORMS.get(word, word) for word in words] + [""]
+        fronted: dict[str, list[list[WordUse]]] = {
+            word: [[] for _ in words]
+            for word, then in pairwise(words)
+            if word in self.prepositions and then in _FRONTING
+        }
+        wording = Wording(text, spans, words, fronted, [], [], [], [])
         for at in range(len(spans) + 1):
             names: list[WordUse] = []
             found: list[list[WordUse]] = [[], [], []]
@@ -103,6 +114,9 @@ class KnownWords:
                 cost = 1.5 if at and stretch in self.names and not stretch.islower() else 0
                 for table, word, form in self._uses(key) if is_short else ():
                     found[table].append(WordUse(end, word, form, cost))
+                for preposition, verbs in fronted.items() if is_short else ():
+                    lacking = self._uses(f"{key} {preposition}")
+                    verbs[at] += [WordUse(end, word, form, cost) for table, word, form in lacking if table == 2]
             wording.names.append(names)
             for uses, column in zip(found, wording[-3:], strict=True):
                 column.append(uses)

@@ -6,10 +6,10 @@ what it makes of such a function, given the clause's subject, to which a reflexi
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from cupcap.errors import LimitError, ParseError
-from cupcap.semantics.numerals import numerals
+from cupcap.semantics.truth.determiners import Determiner, Determiners
 from cupcap.semantics.truth.first_order import (
     ASKED,
     Connected,
@@ -22,7 +22,7 @@ from cupcap.semantics.truth.first_order import (
     negated,
 )
 from cupcap.semantics.truth.known_words import Wording, WordUse
-from cupcap.semantics.truth.partial_parses import Meaning, ReadPhrase, TopDown, cheapest, disagreement, rule
+from cupcap.semantics.truth.partial_parses import Meaning, ReadPhrase, cheapest, disagreement, rule
 
 Place = Literal["subject", "inner subject", "object"]
 """Where a noun phrase stands. An inner subject is that of a relative clause or of a question for an object."""
@@ -31,49 +31,6 @@ MOST_CLAUSES = 3
 MAX_QUANTIFIERS = 5_000
 
 
-class Determiner(NamedTuple):
-    """A quantifier with its number, and the grammatical number that it wants of its noun."""
-
-    quantifier: str
-    wants: str = ""
-    number: int = 0
-
-
-DETERMINERS = {
-    "every": Determiner("every", "singular"),
-    "each": Determiner("every", "singular"),
-    "all": Determiner("every", "plural"),
-    "a": Determiner("some", "singular"),
-    "an": Determiner("some", "singular"),
-    "some": Determiner("some"),
-    "any": Determiner("some"),
-    "no": Determiner("no"),
-    "none": Determiner("no"),
-    "neither": Determiner("no", "singular"),
-    "most": Determiner("most", "plural"),
-    "the": Determiner("the"),
-    "both": Determiner("the", "plural", 2),
-}
-COMPARISONS = {
-    "at least": ("at least", 0),
-    "no fewer than": ("at least", 0),
-    "no less than": ("at least", 0),
-    "more than": ("at least", 1),
-    "at most": ("at most", 0),
-    "no more than": ("at most", 0),
-    "fewer than": ("at most", -1),
-    "less than": ("at most", -1),
-    "exactly": ("exactly", 0),
-    "precisely": ("exactly", 0),
-    "only": ("exactly", 0),
-    "just": ("exactly", 0),
-    "the": ("the", 0),
-    "all": ("the", 0),
-}
-"""What may stand before a number: its quantifier, and what it adds to the number."""
-_COMPARING = frozenset(comparison.split()[0] for comparison in COMPARISONS)
-MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 1_000_000}
-BOUNDS = {"or more": "at least", "or fewer": "at most", "or less": "at most"}
 PRONOUNS = {
     start + end: quantifier
     for start, quantifier in {"every": "every", "some": "some", "any": "some", "no": "no"}.items()
@@ -84,6 +41,7 @@ OWN = ("his own", "her own", "its own", "their own")
 THINGS = {"thing": "singular", "things": "plural", "individual": "singular", "individuals": "plural"}
 _NOUNLESS = {"all": "every", "those": "every", "some": "some", "most": "most", "none": "no"}
 RELATIVE_PRONOUNS = ("who", "whom", "whose", "which", "that")
+FREE_RELATIVES = ("whoever", "whomever", "whatever")
 ANY = ("any", "anybody", "anyone", "anything")
 _LICENSING_ANY = frozenset(["not", "never", "no", "none", "neither", "if", "unless", "every", "each", "all", "most"])
 _LICENSING_ANY |= {word for word, quantifier in PRONOUNS.items() if quantifier in ("no", "every")}
@@ -114,7 +72,7 @@ def denied(phrase: ReadPhrase) -> ReadPhrase:
     return phrase._replace(meaning=lambda *arguments: negated(phrase.meaning(*arguments)))
 
 
-class NounPhrases(TopDown):
+class NounPhrases(Determiners):
     """The rules for noun phrases, but for the clauses in them."""
 
     def __init__(self, wording: Wording, owning: Sequence[str]) -> None:
@@ -123,6 +81,10 @@ class NounPhrases(TopDown):
 
     def relatives(self, at: int, number: str) -> Iterable[ReadPhrase]:
         """The clauses that may follow a noun."""
+        raise NotImplementedError
+
+    def free_relatives(self, at: int) -> Iterable[ReadPhrase]:
+        """The clause after "whoever"."""
         raise NotImplementedError
 
     @rule
@@ -169,9 +131,11 @@ class NounPhrases(TopDown):
         if word in REFLEXIVES and place == "object":
             yield ReadPhrase(at + 1, _reflexive)
         if word in ANY and not (at and self.is_question) and _LICENSING_ANY.isdisjoint(self.words[:at]):
-            # "Anyone who hoots" is everyone who does.
+            # "Anyone who hoots" is everyone who does, but "Anyone hoot?" asks for someone.
+            if place != "subject":
+                return
             for head in self.head(at + 1) if word == "any" else [ReadPhrase(at + 1, anything, 0, "singular")]:
-                for nominal in self.modified(head)[1:] if place == "subject" else ():
+                for nominal in self.modified(head)[self.is_question :]:
                     yield self.quantified(at, at, Determiner("every"), nominal)
             return
         # After a noun, "some" or "those who hoot" may point back to it.
@@ -188,14 +152,26 @@ class NounPhrases(TopDown):
                 for nominal in (longer for head in heads for longer in self.modified(head) if head.number != "plural"):
                     yield self.quantified(at, at, Determiner(PRONOUNS[pronoun]), nominal)
         for end, determiner in self.determiners(at):
-            for nominal in self.nominal(end, True):
-                cost = nominal.cost + disagreement(determiner.wants, nominal.number)
-                number = determiner.wants or nominal.number
-                yield self.quantified(at, at, determiner, nominal._replace(cost=cost, number=number))
-            for start in self.after(end, "", "of", *(["one of"] if word in ("every", "each") else [])):
-                if start > end or (word in ("all", "both") and self.words[end] == "the"):
-                    for group in self.group(start):
-                        yield self.quantified(at, at, determiner, group._replace(number=""))
+            for nominal in self.determined(end, determiner):
+                yield self.quantified(at, at, determiner, nominal)
+            for last, other, denies in self.further(end):
+                for nominal in self.determined(last, other):
+                    first, second = (self.quantified(at, at, each, nominal).meaning for each in (determiner, other))
+                    yield nominal._replace(meaning=partial(_and, first, partial(_not, second) if denies else second))
+        for clause in self.free_relatives(at + 1) if word in FREE_RELATIVES else ():
+            # Not to like whoever hoots is to like none of them.
+            phrase = self.quantified(at, at, Determiner("the" if self.is_denied(at) else "every"), clause)
+            yield phrase._replace(number="singular")
+
+    def determined(self, at: int, determiner: Determiner) -> Iterator[ReadPhrase]:
+        """The nominal after a determiner, or the group after its "of"."""
+        for nominal in self.nominal(at, True):
+            cost = nominal.cost + disagreement(determiner.wants, nominal.number)
+            yield nominal._replace(cost=cost, number=determiner.wants or nominal.number)
+        word = self.words[at - 1]
+        for start in self.after(at, "", "of", *(["one of"] if word in ("every", "each", "single") else [])):
+            if start > at or (word in ("all", "both") and self.words[at] == "the"):
+                yield from (group._replace(number="") for group in self.group(start))
 
     def aside(self, at: int, name: WordUse, place: Place) -> Iterator[ReadPhrase]:
         """A name with a clause. The subject's is part of what is claimed, and any other is taken for granted."""
@@ -207,37 +183,6 @@ class NounPhrases(TopDown):
                     cost = name.cost + clause.cost + (0 if start > name.end else 1.5)
                     for end in self.after(clause.end, "", ",") if start > name.end else [clause.end]:
                         yield self.quantified(at, at, determiner, ReadPhrase(end, meaning, cost, "singular"))
-
-    def numbers(self, at: int) -> Iterator[tuple[int, int]]:
-        """Yield each number that starts here, after its end."""
-        if (first := 1 if self.words[at] == "a" else _number(self.words[at])) is None:
-            return
-        found = [(at + 1, first)]
-        if first in range(20, 100, 10) and self.words[at].isalpha() and _number(self.words[at + 1]) in range(1, 10):
-            found.append((at + 2, first + (_number(self.words[at + 1]) or 0)))
-        for end, number in found:
-            if (multiple := MULTIPLES.get(self.words[end], 0)) > (number if number >= 100 else 0):
-                found.append((end + 1, number * multiple))
-        for end, number in found[self.words[at] == "a" :]:
-            yield end, number
-            for start in self.after(end, "", "and") if (unit := MULTIPLES.get(self.words[end - 1], 0)) >= 100 else ():
-                self.spend(10)
-                yield from ((last, number + rest) for last, rest in self.numbers(start) if rest < unit)
-
-    def determiners(self, at: int) -> Iterator[tuple[int, Determiner]]:
-        """Yield each determiner that starts here, after its end."""
-        if self.words[at] in DETERMINERS:
-            yield at + 1, DETERMINERS[self.words[at]]
-        yield from ((end, DETERMINERS["every"]) for end in self.after(at, "each and every"))
-        for end, number in self.numbers(at):
-            yield end, Determiner("at least" if number else "exactly", _number_for(number), number)
-            for bound, quantifier in BOUNDS.items():
-                yield from ((last, Determiner(quantifier, "plural", number)) for last in self.after(end, bound))
-        for comparison, (quantifier, offset) in COMPARISONS.items() if self.words[at] in _COMPARING else ():
-            for start in self.after(at, comparison):
-                for end, number in self.numbers(start):
-                    if number or quantifier != "the":
-                        yield end, Determiner(quantifier, _number_for(number), number + offset)
 
     def quantified(self, start: int, variable: int, determiner: Determiner, nominal: ReadPhrase) -> ReadPhrase:
         """Put a determiner before a nominal."""
@@ -355,14 +300,6 @@ class NounPhrases(TopDown):
         return found
 
 
-def _number(word: str) -> int | None:
-    return next((int(spelling) for spelling in numerals(word) if spelling.isdecimal() and len(spelling) < 19), None)
-
-
-def _number_for(count: int) -> str:
-    return "singular" if count == 1 else "plural"
-
-
 def _named(name: str, said_of: Meaning, subject: Individual | None) -> Proposition:
     return said_of(name)
 
@@ -374,6 +311,10 @@ def _reflexive(said_of: Meaning, subject: Individual | None) -> Proposition:
 def _not(meaning: Meaning, said_of: Meaning, subject: Any) -> Proposition:
     """The "not" of "not every" stays with its quantifier."""
     return bracketed(negated(bracketed(meaning(said_of, subject))))
+
+
+def _and(first: Meaning, second: Meaning, said_of: Meaning, subject: Any) -> Proposition:
+    return Connected("and", (first(said_of, subject), second(said_of, subject)))
 
 
 def _either(left: ReadPhrase, right: ReadPhrase, x: Individual) -> Proposition:

@@ -23,7 +23,7 @@ MAX_STEPS = 20_000
 MAX_TIES = 16
 
 _CONJUNCTIONS = ("and", "or", "but", "nor")
-_CORRELATIVES = {"both": "and", "either": "or", "neither": "nor"}
+CORRELATIVES = {"both": "and", "either": "or", "neither": "nor"}
 
 
 class ReadPhrase(NamedTuple):
@@ -74,7 +74,7 @@ class TopDown:
         """Yield one phrase, or several with conjunctions, of which the outermost is `needed` if that is given."""
 
         def conjuncts(start: int) -> Iterable[ReadPhrase]:
-            if conjunction := _CORRELATIVES.get(self.words[start]):
+            if conjunction := CORRELATIVES.get(self.words[start]):
                 return [*unit(start), *self.coordinated(start + 1, unit, allows, conjunction)]
             return unit(start)
 
@@ -113,11 +113,13 @@ def _grouped(parts: Sequence[ReadPhrase], joints: Sequence[tuple[bool, str]], ne
         rows: list[list[ReadPhrase]] = [[]]
         for start, end in pairwise([0, *cuts, len(parts)]):
             rows = [[*row, part] for row in rows for part in _grouped(parts[start:end], joints[start : end - 1])]
-        groupings += [_joined(top, row) for row in rows]
+        groupings += [joined(top, row) for row in rows]
     return groupings
 
 
-def _joined(conjunction: str, parts: Sequence[ReadPhrase]) -> ReadPhrase:
+def joined(conjunction: str, parts: Sequence[ReadPhrase]) -> ReadPhrase:
+    """Make one phrase of some conjuncts."""
+
     def meaning(*arguments: Any) -> Proposition:
         return connected(conjunction, [part.meaning(*arguments) for part in parts])
 

@@ -1,52 +1,57 @@
 """Saying why a text has no reading: which word is unknown, or which construction has no wiring."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
 
 from cupcap.errors import ParseError
 from cupcap.semantics.numerals import numerals
-from cupcap.semantics.truth import fragment, noun_phrases
+from cupcap.semantics.truth import determiners, fragment, noun_phrases, verb_phrases
 from cupcap.semantics.truth.known_words import KnownWords, Wording
 
 _UNWIRED = {
     "a pronoun that points to something else": "i you he she it we they me him her us them his its their my your our "
     "this these",
-    "a modal verb": "can cannot ca could may might must shall should will wo would ought",
+    "a modal verb": "can cannot ca could may might must shall should would ought",
     "a vague quantifier": "many few several much lots enough almost often usually",
     "a comparison": "than as more less fewer least same different half",
     "an exception": "only just except else other others another besides",
     "a clause of reason or time": "because since although though while until before after so",
     "a question for a reason, a place, a time or a manner": "why where when how",
     "a preposition that is no part of a verb in the facts": "in on at to with from for about under over near into of",
+    "a number that may be exact or not": "single",
     "an adverb": "very too also always again together",
 }
 _CONSTRUCTIONS = {word: name for name, words in _UNWIRED.items() for word in words.split()}
 _GRAMMATICAL = frozenset(
     word
     for table in (
-        *(noun_phrases.DETERMINERS, noun_phrases.COMPARISONS, noun_phrases.PRONOUNS, noun_phrases.THINGS),
+        *(determiners.DETERMINERS, determiners.COMPARISONS, noun_phrases.PRONOUNS, noun_phrases.THINGS),
         *(
             noun_phrases.REFLEXIVES,
-            noun_phrases.MULTIPLES,
-            fragment.AUXILIARIES,
+            determiners.MULTIPLES,
+            verb_phrases.AUXILIARIES,
             fragment.CONDITIONS,
             fragment.VERDICTS,
         ),
         fragment.QUESTION_WORDS,
+        noun_phrases.FREE_RELATIVES,
         ["and or but nor either neither never then there those own exist exists among ' , . ? !"],
     )
     for phrase in table
     for word in phrase.split()
 )
-_OBJECT_STARTS = {*noun_phrases.DETERMINERS, *noun_phrases.PRONOUNS, *noun_phrases.REFLEXIVES}
+_OBJECT_STARTS = {*determiners.DETERMINERS, *noun_phrases.PRONOUNS, *noun_phrases.REFLEXIVES}
+_AUXILIARY = f"(?:{'|'.join(verb_phrases.AUXILIARIES)})"
+_ELIDED = re.compile(rf" (so|nor|neither) {_AUXILIARY} | (and|but|or) .+ {_AUXILIARY}( not)?( too| either)?[ .?!]*$")
 _MOST_COMPARED = 5_000
 
 
 def refusal(wording: Wording, known: KnownWords, stop: int) -> ParseError:
     """Explain a parse that got no further than the token `stop`."""
     words, length = wording.words, len(wording.spans)
-    columns = (wording.names, wording.kinds, wording.intransitives, wording.transitives)
+    columns = (wording.names, wording.kinds, wording.intransitives, wording.transitives, *wording.fronted.values())
     covered = {
         place for column in columns for at, uses in enumerate(column) for u in uses for place in range(at, u.end)
     }
@@ -55,12 +60,17 @@ def refusal(wording: Wording, known: KnownWords, stop: int) -> ParseError:
         word = words[at]
         is_number = any(spelling.isdecimal() for spelling in numerals(word))
         if not (word in _GRAMMATICAL or word in _CONSTRUCTIONS or is_number):
+            for preposition in sorted(known.prepositions):
+                if any(known.read(verb := f"{word} {preposition}").transitives[0]):
+                    return ParseError(f'The facts have "{word}" only with a preposition, as in "{verb}".')
             return _unknown(wording.quote(at, at + 1), known)
     start = f'"{wording.text[:200]}" cannot be read'
     if any(word in (".", "?", "!") for at, word in enumerate(words[: length - 1]) if at == stop):
         return ParseError(f"{start}: ask one sentence at a time.")
-    if words[0] in fragment.AUXILIARIES and words[1] == "not":
-        return ParseError(f'{start}: a "yes" to a negative question is ambiguous. Put "not" after the subject.')
+    if words[0] in verb_phrases.AUXILIARIES and words[1] == "not" and wording.quote(1, 2).lower() == "not":
+        return ParseError(f'{start}: the "not" of this negative question is ambiguous. Put it after the subject.')
+    if _ELIDED.search(" ".join(words)):
+        return ParseError(f"{start}: a verb is left out, and it is not plain what it would say. Spell it out.")
     for at in (at for at in others if at >= stop - 1):
         if words[at : at + 2] in (["each", "other"], ["one", "another"]):
             return ParseError(f'{start}: "{wording.quote(at, at + 2)}" is a reciprocal, which has no wiring.')

@@ -1,0 +1,227 @@
+"""The grammar of verb phrases.
+
+One means a function of its subject and of the individual that fills its gap, if it has one.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from cupcap.semantics.truth.first_order import (
+    Individual,
+    Proposition,
+    Quantified,
+    bracketed,
+)
+from cupcap.semantics.truth.known_words import WordUse
+from cupcap.semantics.truth.noun_phrases import (
+    NounPhrases,
+    anything,
+    denied,
+    said,
+    same,
+)
+from cupcap.semantics.truth.partial_parses import CORRELATIVES, Allows, Meaning, ReadPhrase, disagreement, joined, rule
+
+Gap = str
+"""What a verb phrase lacks: nothing if it is empty, the "object" after a verb or "by", the "agent" with its "by",
+or else an object with this preposition."""
+
+AUXILIARIES = {
+    "do": ("do", "plural"),
+    "does": ("do", "singular"),
+    "did": ("do", ""),
+    "will": ("do", ""),
+    "is": ("be", "singular"),
+    "'s": ("be", "singular"),
+    "are": ("be", "plural"),
+    "was": ("be", "singular"),
+    "were": ("be", "plural"),
+    "be": ("be", "base"),
+    "been": ("be", "participle"),
+    "being": ("be", "gerund"),
+    "has": ("have", "singular"),
+    "have": ("have", "plural"),
+    "had": ("have", ""),
+}
+"""Each one's lemma and form."""
+FINITE = ("", "singular", "plural")
+
+
+def _mismatch(form: str, wanted: str) -> float | None:
+    """Return the cost of one form of a verb in the place of another, unless it cannot stand there."""
+    if form in FINITE and wanted in FINITE:
+        return disagreement(form, wanted)
+    return 0 if form == wanted else None
+
+
+def _fitting(uses: Iterable[WordUse], wanted: str) -> list[WordUse]:
+    costs: dict[tuple[int, str], float] = {}
+    for use in uses:
+        if (cost := _mismatch(use.form, wanted)) is not None:
+            costs[use.end, use.word] = min(use.cost + cost, costs.get((use.end, use.word), use.cost + cost))
+    return [WordUse(end, word, wanted, cost) for (end, word), cost in costs.items()]
+
+
+def costing(cost: float, phrases: Iterable[ReadPhrase]) -> list[ReadPhrase]:
+    """Make some phrases dearer."""
+    return [phrase._replace(cost=phrase.cost + cost) for phrase in phrases]
+
+
+def applied(combine: Callable[..., Proposition], first: ReadPhrase, second: ReadPhrase) -> ReadPhrase:
+    """Make one phrase of two, whose meanings `combine` takes before its own arguments."""
+    return ReadPhrase(second.end, partial(combine, first.meaning, second.meaning), first.cost + second.cost)
+
+
+class VerbPhrases(NounPhrases):
+    """The rules for verb phrases."""
+
+    @rule
+    def verb_phrase(self, at: int, form: str, gap: Gap) -> Iterator[ReadPhrase]:
+        """One or several verb phrases. In "do not hoot or hunt", the "not" covers both."""
+
+        def allows(start: int, end: int, onward: int) -> bool:
+            is_denial = self.after(start, "do not", "did not", "will not") and self.words[end] == "or"
+            return not (is_denial and _fitting(self.verbs_at(onward), "base") and self.words[start - 1] != "either")
+
+        return self.negatable(at, lambda start: self.predicate(start, form, gap), form not in FINITE, allows)
+
+    def verbs_at(self, at: int) -> list[WordUse]:
+        """List the verbs that start here."""
+        return [*self.wording.intransitives[at], *self.wording.transitives[at]]
+
+    def negatable(
+        self, at: int, plain: Callable[[int], list[ReadPhrase]], takes_not: bool, allows: Allows
+    ) -> Iterator[ReadPhrase]:
+        """Coordinate phrases. A "not" before them covers all, unless there is a "but", or another has its own."""
+        negations = ("not", "never") if takes_not else ("never",)
+
+        def unit(start: int) -> Iterable[ReadPhrase]:
+            if self.words[start] not in negations:
+                return plain(start)
+            inner = self.coordinated(start + 1, plain, allows)
+            return [
+                denied(phrase) for phrase in inner if phrase in plain(start + 1) or not contrasts(start, phrase.end)
+            ]
+
+        def contrasts(start: int, end: int) -> bool:
+            return any(self.after(place, "but", ", and", ", or") for place in range(start, end))
+
+        def joins(start: int, end: int, onward: int) -> bool:
+            is_covered = self.words[start] in negations and self.words[onward] not in negations
+            return allows(start, end, onward) and not (is_covered and self.words[end] in ("and", "or"))
+
+        return self.coordinated(at, unit, joins)
+
+    @rule
+    def predicate(self, at: int, form: str, gap: Gap) -> Iterator[ReadPhrase]:
+        """A verb phrase without a conjunction at its top."""
+        lemma, own = AUXILIARIES.get(self.words[at], ("", ""))
+        if lemma and (cost := _mismatch(own, form)) is not None:
+            # "Ann's owl" is a noun phrase, if it can be.
+            yield from costing(cost + 0.5 * (self.words[at] == "'s"), self.complement(at + 1, lemma, gap))
+            yield from () if gap else costing(cost + 1.25, self.lopsided(at + 1, lemma, form))
+        if self.words[at] == "'s" and form in FINITE:
+            yield from costing(1.25, self.complement(at + 1, "have", gap))
+        if self.words[at] in ("get", "gets", "got") and form in (*FINITE, "base"):
+            yield from costing(0.5, self.passive(at + 1, gap))
+        for use in () if gap else _fitting(self.wording.intransitives[at], form):
+            yield ReadPhrase(use.end, partial(_intransitive, use.word), use.cost)
+        if gap == "object":
+            yield from self.verb(at, form)
+        elif gap in self.wording.fronted:
+            for use in _fitting(self.wording.fronted[gap][at], form):
+                yield ReadPhrase(use.end, partial(said, use.word, "verb"), use.cost)
+        elif not gap:
+            for verb in self.coordinated(at, lambda start: self.verb(start, form)):
+                yield from (applied(_with_object, verb, phrase) for phrase in self.noun_phrase(verb.end, "object"))
+
+    def lopsided(self, at: int, auxiliary: str, form: str) -> Iterator[ReadPhrase]:
+        """Two verb phrases whose "either" comes after the first one's auxiliary: "is either grey or hoots"."""
+        if conjunction := CORRELATIVES.get(self.words[at]):
+            for first in self.complement(at + 1, auxiliary, ""):
+                for start in self.after(first.end, conjunction):
+                    yield from (joined(conjunction, [first, second]) for second in self.predicate(start, form, ""))
+
+    @rule
+    def verb(self, at: int, form: str) -> Iterator[ReadPhrase]:
+        """What takes an object. It means a function of the subject and the object."""
+        for use in _fitting(self.wording.transitives[at], form):
+            yield ReadPhrase(use.end, partial(said, use.word, "verb"), use.cost)
+        if self.words[at - 1] in ("and", "but", "or") and form in FINITE:
+            for start in self.after(at, "does not", "do not", "did not", "will not"):
+                yield from costing(0.5, map(denied, self.verb(start, "base")))
+        for start in self.after(at, "is", "are") if form in FINITE else ():
+            yield from costing(0.5, self.passive(start, "object"))
+
+    @rule
+    def complement(self, at: int, auxiliary: str, gap: Gap) -> Iterable[ReadPhrase]:
+        """What follows an auxiliary."""
+        if auxiliary != "be":
+            return self.verb_phrase(at, "base" if auxiliary == "do" else "participle", gap)
+
+        def allows(start: int, end: int, onward: int) -> bool:
+            # In "is fed by an owl and a hawk", the hawk feeds.
+            has_object = self.words[end] != "," and any(self.wording.transitives[start:end])
+            return not (has_object and any(self.simple(onward, "object")))
+
+        return self.negatable(at, lambda start: self.attribute(start, gap), True, allows)
+
+    @rule
+    def attribute(self, at: int, gap: Gap) -> Iterator[ReadPhrase]:
+        """What follows "be", without a conjunction at its top."""
+        yield from self.passive(at, gap)
+        yield from self.predicate(at, "gerund", gap)
+        if gap:
+            return
+        plurals = [nominal for nominal in self.nominal(at, False) if nominal.number != "singular"]
+        for nominal in (*(kind for kind in self.kind(at) if kind.number == "singular"), *plurals):
+            yield ReadPhrase(nominal.end, partial(_described, nominal.meaning), nominal.cost)
+        for phrase in self.single(at, "object"):
+            cost = 0 if self.words[at] in ("a", "an") else 0.75
+            yield applied(_with_object, ReadPhrase(at, same, cost), phrase)
+            for end in self.after(phrase.end, "'s", "'"):
+                owned = ReadPhrase(at, partial(_flipped, self.owns), 0.75)
+                yield applied(_with_object, owned, phrase)._replace(end=end)
+
+    @rule
+    def passive(self, at: int, gap: Gap) -> Iterator[ReadPhrase]:
+        """Participles, and their agent."""
+
+        def agents(start: int) -> list[ReadPhrase]:
+            if self.words[start] == "not" and self.words[start - 1] in ("and", "but"):
+                return [*map(denied, agents(start + 1))]
+            return self.noun_phrase(start + 1, "object") if self.words[start] == "by" else []
+
+        for verb in self.coordinated(at, lambda start: self.verb(start, "participle")):
+            flipped = verb._replace(meaning=partial(_flipped, verb.meaning), number="")
+            if gap in ("object", "agent"):
+                yield from (flipped._replace(end=end) for end in self.after(verb.end, "by" if gap == "object" else ""))
+            elif not gap:
+                yield from (applied(_with_object, flipped, agent) for agent in self.coordinated(verb.end, agents))
+                if verb in self.verb(at, "participle"):
+                    yield ReadPhrase(verb.end, partial(_agentless, at, verb.meaning), verb.cost + 0.5)
+
+
+def predicated(subject: Meaning, phrase: Meaning, gap: Individual | None = None) -> Proposition:
+    """Say a verb phrase of a subject."""
+    return subject(lambda x: phrase(x, gap), None)
+
+
+def _intransitive(verb: str, x: Individual, gap: None = None) -> Proposition:
+    return said(verb, "verb", x)
+
+
+def _described(nominal: Meaning, x: Individual, gap: None = None) -> Proposition:
+    return nominal(x)
+
+
+def _with_object(verb: Meaning, phrase: Meaning, x: Individual, gap: None = None) -> Proposition:
+    return phrase(partial(verb, x), x)
+
+
+def _flipped(verb: Meaning, x: Individual, y: Individual) -> Proposition:
+    return verb(y, x)
+
+
+def _agentless(variable: int, verb: Meaning, x: Individual, gap: None = None) -> Proposition:
+    return bracketed(Quantified("some", 0, variable, anything(variable), verb(variable, x)))
