@@ -54,6 +54,7 @@ class LongJob(Generic[_Task, _Result]):
             spent += seconds
             is_worth_sending = spent > SECONDS_ALONE and self.can_send(task) and self.pays(task, result, seconds)
             yield result
+            del result
             if is_worth_sending:
                 yield from map(self.here, (yield from self._on_cores(tasks, ceil(SECONDS_AHEAD / seconds), workers)))
 

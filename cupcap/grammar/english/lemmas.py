@@ -17,7 +17,7 @@ _SILENT_E = re.compile(
 )
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 15)
 def lemma(form: str, tag: str) -> str:
     """Return the lemma of a token with one of the tags in `labels.TAGS`. Names keep their capitals.
 

@@ -52,7 +52,7 @@ class BiLstm:
         """Known words and their ranks, commonest first."""
         self.words = saved.pop("words")
         self.weights = {name: array.astype(np.float32) for name, array in saved.items()}
-        self.rows = lru_cache(1 << 16)(self._rows)
+        self.rows = lru_cache(1 << 15)(self._rows)
 
     def _rows(self, form: str) -> tuple[int, ...]:
         # The treebank has no "twenty-five", which stands wherever "twenty" does.

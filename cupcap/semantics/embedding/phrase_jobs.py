@@ -26,11 +26,15 @@ from cupcap.semantics.composing.plain_boxes import is_plain
 from cupcap.semantics.composing.strands import Wired
 from cupcap.semantics.composing.verbs import DEFERRED
 from cupcap.semantics.embedding.cutting import CutPhrase, cut
-from cupcap.semantics.embedding.templates import MOST_TEMPLATES, Templates
+from cupcap.semantics.embedding.recent import RecentValues
+from cupcap.semantics.embedding.templates import Templates
 from cupcap.semantics.embedding.tensor_cache import identity
 
 FIRST_JOB = -2
 """Among a sentence's inputs, this stands for the result of its first job. Later jobs count down from it."""
+
+MOST_STEPS = 100_000
+"""The room for phrases' templates, in steps of their programs and parts of their keys. A usual one takes under 20."""
 
 _STAND_IN = "phrase"
 _NEW: Any = object()
@@ -68,9 +72,13 @@ class _PhraseTemplate(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def _shared(*settings: Hashable) -> dict[Hashable, _PhraseTemplate | None]:
+def _shared(*settings: Hashable) -> RecentValues:
     """Templates hold no tensors, so like programs they serve every model of one size."""
-    return {}
+    return RecentValues(MOST_STEPS)
+
+
+def _size(key: tuple[Hashable, ...], template: _PhraseTemplate | None) -> int:
+    return len(key) + (sum(len(program.steps) for program, _ in template.factors if program) if template else 0)
 
 
 class PhrasePlanner:
@@ -83,6 +91,7 @@ class PhrasePlanner:
         self._is_local = isinstance(construct, Clauses)
         self._apply = construct in (None, read_out) or self._is_local
         self._known: dict[Hashable, _PhraseTemplate | None] = {}
+        self._steps = 0
 
     def jobs(self, sentence: Diagram, entries: Sequence[int]) -> Jobs | None:
         """Return the jobs of a sentence whose boxes have these entries, unless it has to be planned as a whole."""
@@ -122,7 +131,7 @@ class PhrasePlanner:
 
     def _add(
         self,
-        key: Hashable,
+        key: tuple[Hashable, ...],
         sentence: Diagram,
         entries: Sequence[int],
         part: CutPhrase,
@@ -131,9 +140,9 @@ class PhrasePlanner:
     ) -> _PhraseTemplate | None:
         templates, composition = self._templates, self._composition
         shared = _shared(composition.strands, composition.construct, templates.cache.meanings.size)
-        for known in (shared, self._known):
-            if len(known) > 4 * MOST_TEMPLATES:
-                known.clear()
+        if self._steps > MOST_STEPS:
+            self._known.clear()
+            self._steps = 0
         with templates.cache.lock:
             if (found := shared.get(key, _NEW)) is _NEW:
                 words, own = ([listed[at] for at in part.boxes] for listed in (sentence.wiring.boxes, entries))
@@ -142,11 +151,12 @@ class PhrasePlanner:
                 except CupcapError:
                     # The sentence as a whole gives the same error, with its own words.
                     found = None
-                shared[key] = found
+                shared.put(key, found, _size(key, found))
             bound: _PhraseTemplate | None = found and found._replace(
                 slots=[(templates.lookup(own), place) for own, place in found.slots]
             )
         self._known[key] = bound
+        self._steps += _size(key, bound)
         return bound
 
     def _template(

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, tee
+from itertools import chain, starmap, tee
+from operator import itemgetter
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
@@ -161,7 +162,7 @@ class Model:
         If a text is not one sentence or noun phrase, `on_pieces` is called with its index and its number of pieces.
         """
         batches = self._chunks([_stream(sentences)], composition, lexicon, pin, on_guess, on_pieces, _CHUNK_OF_STREAM)
-        return chain.from_iterable(embed_each(chunk) for _, (chunk,) in batches)
+        return chain.from_iterable(starmap(embed_each, map(itemgetter(1), batches)))
 
     def similarity(
         self,
@@ -347,6 +348,8 @@ def _reported(
                     on_pieces((start + row) * len(chunks) + side, count)
         yield start, chunks
         start += chunks[0].count
+        # A chunk holds its cache of tensors, which the next may be about to replace.
+        del chunks, chunk
 
 
 def _stream(sentences: Any) -> Iterable[Any]:

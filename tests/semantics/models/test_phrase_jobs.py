@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from cupcap import Box, Diagram, Model, Spider, Ty, Word, compile, evaluate, evaluate_all, parse_all
+from cupcap.semantics.embedding import phrase_jobs
+from cupcap.semantics.embedding.recent import RecentValues
 
 TEXTS = [
     "The old baker is not slicing the bread with a blunt knife",
@@ -34,6 +36,16 @@ def test_phrases_add_up_to_the_sentence(composition):
 def test_a_shape_with_a_plan_of_its_own_agrees():
     model = Model.load()
     np.testing.assert_allclose(model.embed(TEXTS[:2] * 50)[:2], model.embed(TEXTS[:2]), atol=1e-5)
+
+
+@pytest.mark.parametrize("room", [0, 50])
+def test_templates_that_were_dropped_are_made_again(monkeypatch, room):
+    expected, recent = Model.load().embed(TEXTS), RecentValues(room)
+    monkeypatch.setattr(phrase_jobs, "MOST_STEPS", room)
+    monkeypatch.setattr(phrase_jobs, "_shared", lambda *settings: recent)
+    model = Model(Model.load().meanings)
+    for _ in range(2):
+        np.testing.assert_allclose(model.embed(TEXTS), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("semiring", [None, "viterbi"])
