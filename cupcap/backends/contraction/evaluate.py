@@ -14,16 +14,8 @@ from cupcap.backends.contraction.schedule import Leaves
 from cupcap.backends.contraction.semirings.elements import numbers_in
 from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_of
 from cupcap.backends.contraction.skeletons import forms_of
-from cupcap.backends.contraction.tensors import (
-    Dims,
-    Sizes,
-    Tensors,
-    is_blank,
-    label,
-    require_finite,
-    underflows,
-    unwarned,
-)
+from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite, unwarned
+from cupcap.backends.contraction.underflow import require_no_underflow
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.errors import TensorError
 from cupcap.io.collector import uncollected
@@ -87,28 +79,20 @@ def _contract(diagrams: list[Diagram], lookup: Lookup, batch: Batch | None = Non
     arrays = lookup.arrays(batch.leaves)
     if any_sparse(arrays):
         return _stacked([*contract_each(diagrams, lookup)])
-    numbers = numbers_in(lookup.semiring, arrays, lambda at: label(batch.leaves[at]))
     shapes, tables = numbered([getattr(array, "shape", ()) for array in arrays])
     plan = BatchPlan(batch, lookup.sizes, Leaves(tables, np.arange(len(arrays))))
-    run = partial(plan.run, numbers, [arrays] * len(shapes))
-    with unwarned(numbers):
-        results = run()
+
+    def run(semiring: Semiring, given: list[Array]) -> Array:
+        numbers = numbers_in(semiring, given, lambda at: label(batch.leaves[at]))
+        with unwarned(numbers):
+            return plan.run(numbers, [given] * len(shapes))
+
+    results = run(lookup.semiring, arrays)
     if is_numeric:
         for result in results if isinstance(results, list) else [results]:
             require_finite(batch.leaves, arrays, result)
-        if numbers.xp is np and (blank := _blank_rows(results)) and underflows(run, arrays, numbers):
-            # Only a diagram's own run can tell whether it was the one.
-            list(contract_each([diagrams[at] for at in blank], lookup))
+        require_no_underflow(results, arrays, run)
     return results
-
-
-def _blank_rows(results: Array) -> list[int]:
-    """List the results that are floats, and all zero."""
-    if isinstance(results, list):
-        return [at for at, result in enumerate(results) if is_blank(result)]
-    if results.dtype.kind not in "fc":
-        return []
-    return np.flatnonzero(~results.any(axis=tuple(range(1, results.ndim)))).tolist()
 
 
 def _stacked(results: list[Array]) -> Array:

@@ -19,18 +19,8 @@ from cupcap.backends.contraction.programs import Add, Arrange, Constant, Contrac
 from cupcap.backends.contraction.semirings.elements import as_elements, numbers_in
 from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_inside, semiring_of
 from cupcap.backends.contraction.skeletons import FilledSkeleton
-from cupcap.backends.contraction.tensors import (
-    Dims,
-    RangeError,
-    Sizes,
-    Tensors,
-    is_blank,
-    label,
-    require_finite,
-    underflows,
-    unwarned,
-    upright,
-)
+from cupcap.backends.contraction.tensors import Dims, Sizes, Tensors, label, require_finite, unwarned, upright
+from cupcap.backends.contraction.underflow import require_no_underflow
 from cupcap.diagrams.arithmetic import number_text
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.drawable import Drawable
@@ -211,22 +201,23 @@ class Plan(Drawable):
 
     def run(self, arrays: list[Array]) -> Array:
         """Run on arrays that are known to fit, one for each leaf."""
+        result = self._run_in(self._semiring, arrays)
+        if self._semiring is NUMBERS:
+            require_finite(self._leaves, arrays, result)
+            require_no_underflow([result], arrays, lambda *given: [self._run_in(*given)])
+        return result
+
+    def _run_in(self, semiring: Semiring, arrays: list[Array]) -> Array:
+        numbers = self._numbers(semiring, arrays)
         if any_sparse(arrays):
             from cupcap.backends.contraction.semirings.sparse import run_sparse
 
-            program = program_for(*self._shaped, is_sparse=True)
-            result = run_sparse(program, self._numbers(arrays), self._semiring, arrays, self._memory)
-        else:
-            program, numbers = self._prepare(arrays, 1)
-            check = partial(check_exact, [program], [1])
-            with unwarned(numbers):
-                (result,) = compute(lambda kind: [program.run(kind, [*map(kind.cast, arrays)])], numbers, check)
-            result = result.reshape(program.shape)
-            if self._semiring is NUMBERS and is_blank(result):
-                _refuse_underflow(program, numbers, arrays)
-        if self._semiring is NUMBERS:
-            require_finite(self._leaves, arrays, result)
-        return result
+            return run_sparse(program_for(*self._shaped, is_sparse=True), numbers, semiring, arrays, self._memory)
+        program = self._prepare(numbers, 1)
+        check = partial(check_exact, [program], [1])
+        with unwarned(numbers):
+            (result,) = compute(lambda kind: [program.run(kind, [*map(kind.cast, arrays)])], numbers, check)
+        return result.reshape(program.shape)
 
     def batch(self, columns: Sequence[Column]) -> Array:
         """Run for many rows at once, given a column of tensors for each of `boxes`. A dagger's come conjugated.
@@ -242,7 +233,7 @@ class Plan(Drawable):
         columns = self._with_constants([*map(self._as_elements, self.boxes, columns)], count)
         samples = [table[int(index[0])] for table, index in columns]
         self._sizes.fit([*map(upright, self._leaves)], samples)
-        program, numbers = self._prepare(samples, count)
+        program = self._prepare(numbers := self._numbers(self._semiring, samples), count)
         room = max(self._memory // numbers.itemsize - count * prod(self.shape), 1) if self._memory else 0
         check = partial(check_exact, [program], [count])
         (rows,) = compute(lambda kind: [run_batch(program, kind, columns, count, room)], numbers, check)
@@ -270,16 +261,16 @@ class Plan(Drawable):
         given, zeros = iter(columns), np.zeros(count, np.intp)
         return [next(given) if isinstance(leaf, Box) else Column([next(arrays)], zeros) for leaf in self._leaves]
 
-    def _numbers(self, arrays: list[Array]) -> Numbers:
-        return numbers_in(self._semiring, arrays, lambda at: label(self._leaves[at]), self._memory)
+    def _numbers(self, semiring: Semiring, arrays: list[Array]) -> Numbers:
+        return numbers_in(semiring, arrays, lambda at: label(self._leaves[at]), self._memory)
 
-    def _prepare(self, arrays: list[Array], rows: int) -> tuple[Program, Numbers]:
-        """Settle the number type, slice more finely if it is a wide one, and refuse what costs too much."""
-        program, numbers = self._program, self._numbers(arrays)
+    def _prepare(self, numbers: Numbers, rows: int) -> Program:
+        """Slice more finely if the number type is a wide one, and refuse what costs too much."""
+        program = self._program
         if self._memory and numbers.itemsize > self._usual_numbers.itemsize:
             program = self._sliced(numbers, self._memory)
         check_cost(program, numbers, rows, self._memory, self._max_flops)
-        return program, numbers
+        return program
 
     def __repr__(self) -> str:
         rows = {
@@ -289,14 +280,6 @@ class Plan(Drawable):
             "peak memory": memory_text(self.peak_bytes),
         }
         return "\n".join(f"{name + ':':13}{value}" for name, value in rows.items())
-
-
-def _refuse_underflow(program: Program, numbers: Numbers, arrays: list[Array]) -> None:
-    """Refuse a result of zeros that comes of numbers too small for their type, and not of a tensor that is zero."""
-    if all(map(np.count_nonzero, arrays)) and underflows(
-        lambda: program.run(numbers, [*map(numbers.cast, arrays)]), arrays, numbers
-    ):
-        raise RangeError(f"The value underflows {numbers.dtype}. Scale the tensors up, or give them a wider type.")
 
 
 def _subscripts(line: Contraction) -> str:

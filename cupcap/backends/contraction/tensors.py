@@ -1,6 +1,6 @@
 """Checking tensors: that they hold numbers, and that they fit the sizes of the wires."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from numbers import Integral
@@ -92,21 +92,6 @@ def require_finite(leaves: Sequence[Generator], arrays: Sequence[Array], result:
             if not isinstance(leaf, Scalar) and not _is_finite(array):
                 raise TensorError(f"The tensor of {label(leaf)} holds NaN or infinity.")
         raise RangeError(f"The value overflows {result.dtype}. Scale the tensors down, or give them a wider type.")
-
-
-def is_blank(result: Array) -> bool:
-    """Whether a result is NumPy's floats, and all zero."""
-    return type(result) is np.ndarray and result.dtype.kind in "fc" and not np.count_nonzero(result)
-
-
-def underflows(run: Callable[[], object], arrays: Sequence[Array], numbers: Numbers) -> bool:
-    """Repeat a run, and say whether it meets a number that is too small for its type."""
-    try:
-        with np.errstate(all="ignore", under="raise"):
-            run()
-            return any(number and not numbers.cast(number) for number in arrays if not hasattr(number, "dtype"))
-    except FloatingPointError:
-        return True
 
 
 def unwarned(numbers: Numbers) -> AbstractContextManager[object]:

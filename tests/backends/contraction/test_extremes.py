@@ -86,3 +86,34 @@ def test_scalars_that_vanish_are_refused():
         evaluate(1e-200 * (1e-200 * x), {"x": [1.0]})
     with pytest.raises(LimitError, match="underflows float32"):
         evaluate(1e-60 * x, {"x": np.ones(2, np.float32)})
+
+
+def converter(library):
+    if library == "sparse":
+        return pytest.importorskip("scipy.sparse").coo_array
+    if library == "bfloat16":
+        return lambda array: pytest.importorskip("torch").asarray(array).bfloat16()
+    return pytest.importorskip(library).asarray
+
+
+@pytest.mark.parametrize("library", ["numpy", "sparse", "torch", "bfloat16", "jax.numpy"])
+def test_every_library_tells_a_vanished_value_from_a_true_zero(library):
+    arrays = {"x": [1e-20, -1e-20], "f": [[1e-20, 0], [0, 1e-20]], "y": [1, 0], "z": [0, 1], "u": [1, 1]}
+    tensors = {name: converter(library)(np.array(array, np.float32)) for name, array in arrays.items()}
+    y, z, u = (Word(name, n) for name in "yzu")
+    for run in evaluate, lambda d, given: evaluate_all([y >> f, *[d] * 9], given)[1]:
+        for vanishing in x >> f >> f, x >> f >> f >> y.dagger():
+            with pytest.raises(LimitError, match="underflows"):
+                run(vanishing, tensors)
+        for zero in y @ z >> Spider(n, 2, 1), x >> u.dagger(), y - y:
+            assert run(zero, tensors).sum() == 0
+
+
+def test_pytorch_can_map_and_differentiate_a_value_of_zeros():
+    torch = pytest.importorskip("torch")
+
+    def value(vector):
+        return evaluate(x >> f, {"x": vector, "f": torch.eye(2)})
+
+    assert not torch.vmap(value)(torch.zeros(3, 2)).any()
+    assert torch.equal(torch.func.jacrev(value)(torch.zeros(2)), torch.eye(2))
