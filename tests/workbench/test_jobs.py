@@ -73,7 +73,7 @@ def test_each_composition_opens_words_and_gives_the_models_numbers(user, composi
     except CupcapError as error:
         assert closed["error"] == str(error)
         return
-    assert closed.get("vector") == (vector[:600].tolist() if composition else None)
+    assert closed.get("vector") == (vector.ravel()[:600].tolist() if composition else None)
     opened = ask("open", name="play")
     assert "error" not in opened
     assert not composition or opened["insets"] or opened["picture"] != closed["picture"]

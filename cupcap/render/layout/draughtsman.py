@@ -69,7 +69,7 @@ class Draughtsman:
 
         def placed(jogs: list[int]) -> PlacedNet:
             if (key := (id(diagram), kinds, *jogs)) not in look.arrangements:
-                look.arrangements[key] = arrange(net, kinds, jogs, enough)
+                look.arrangements[key] = arrange(net, kinds, jogs, enough, look.hurried)
             return PlacedNet(diagram, look, pictures, held, look.arrangements[key])
 
         needed, possible = _misaligned(net, kinds, held) if held else ([], [])

@@ -11,10 +11,12 @@ from cupcap.render.layout.sweep import Arrangement, sweep
 
 # How many vertices a search may sweep in all. It bounds the time, and keeps the result the same everywhere.
 _EFFORT = 12_000
+# The same, while a user waits for the picture.
+_HURRIED = 300
 # How many times less is spent on an arrangement that is already good enough.
 _SATISFIED = 12
 # Among more crossings than this, the one or two that a search finds are not noticed, so it spends as little.
-_TANGLED = 40
+TANGLED = 40
 # How many steps in a row may fail to beat the best so far.
 _PATIENCE = 6
 
@@ -35,7 +37,7 @@ class LegOrder(NamedTuple):
         return before
 
 
-def search(drawn: Sketch, pinned: bool, enough: int = 0) -> Arrangement:
+def search(drawn: Sketch, pinned: bool, enough: int = 0, hurried: bool = False) -> Arrangement:
     """Change one thing at a time near the crossings. Take the first change that helps, or else the least harmful."""
     best = sweep(drawn, pinned)
     if best.crossings and (combing := list(_combed(drawn, best))):
@@ -44,8 +46,9 @@ def search(drawn: Sketch, pinned: bool, enough: int = 0) -> Arrangement:
         for legs in () if best is trial else undoing:
             legs.apply()
     current = best
-    sweeps, seen, idle = _EFFORT // len(drawn.vertices), {_state(drawn)} if best.crossings else set(), 0
-    sweeps //= 1 if enough < best.crossings <= _TANGLED else _SATISFIED
+    sweeps = (_HURRIED if hurried else _EFFORT) // len(drawn.vertices)
+    seen, idle = {_state(drawn)} if best.crossings else set(), 0
+    sweeps //= 1 if enough < best.crossings <= TANGLED else _SATISFIED
     while best.crossings and sweeps > 0 and idle < _PATIENCE:
         step: tuple[Arrangement, list[LegOrder]] | None = None
         for change in _changes(drawn, current):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from cupcap.diagrams.net import Net
 from cupcap.render.layout.placing import SOLID
-from cupcap.render.layout.search import reordered, search, with_swaps
+from cupcap.render.layout.search import TANGLED, reordered, search, with_swaps
 from cupcap.render.layout.sketch import UNSEEN, Sketch, sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
 from cupcap.render.naming import pure
@@ -16,17 +16,21 @@ _SMALL, _DETOURS = 40, 6
 _SENTENCE = frozenset({"top", "bottom", "state", "lid", "cup", "swap"})
 
 
-def arrange(net: Net, kinds: Sequence[str], jogs: Collection[int] = (), enough: int = 0) -> Arrangement:
+def arrange(
+    net: Net, kinds: Sequence[str], jogs: Collection[int] = (), enough: int = 0, hurried: bool = False
+) -> Arrangement:
     """Return the first arrangement with no more than `enough` crossings, or else the one with fewest."""
     tried = []
-    for arranged in _arrangements(net, kinds, jogs, enough):
-        if arranged.crossings <= enough:
+    for arranged in _arrangements(net, kinds, jogs, enough, hurried):
+        if arranged.crossings <= enough or (hurried and not tried and arranged.crossings > TANGLED):
             return arranged if arranged.crossings else _with_plain_arcs(arranged)
         tried.append(arranged)
     return min(tried, key=lambda arranged: arranged.crossings)
 
 
-def _arrangements(net: Net, kinds: Sequence[str], jogs: Collection[int], enough: int) -> Iterator[Arrangement]:
+def _arrangements(
+    net: Net, kinds: Sequence[str], jogs: Collection[int], enough: int, hurried: bool
+) -> Iterator[Arrangement]:
     """Yield arrangements, those that keep most of a sentence's look first."""
     drawn = sketch(net, kinds, jogs)
     if lids := [vertex for vertex in drawn.vertices if vertex.kind == "lid"]:
@@ -35,20 +39,20 @@ def _arrangements(net: Net, kinds: Sequence[str], jogs: Collection[int], enough:
             yield sweep(drawn, pinned=True)
         elif _has_only(drawn, {*_SENTENCE, "effect", "cap"} - {"swap"}):
             yield _excusing_words(sweep(drawn, pinned=True))
-        plain = _with_plain_order(drawn.copy(), net, kinds, enough)
+        plain = _with_plain_order(drawn.copy(), net, kinds, enough, hurried)
         drawn = min(plain, drawn, key=lambda each: sweep(each, pinned=True).crossings)
-    yield (best := search(drawn, True, enough))
+    yield (best := search(drawn, True, enough, hurried))
     if lids and not _has_only(drawn, _SENTENCE):
         # Rewriting may leave a word nothing but a dot, which is not worth a crossing.
         boxed = {net.origin(v.node) for v in drawn.vertices if v.kind in SOLID and v.kind not in ("scalar", "loop")}
         if not boxed >= {*net.origins} - {None}:
             origins = [origin if origin in boxed else None for origin in net.origins]
-            yield search(_with_arcs(sketch(net._replace(origins=origins), kinds, jogs)), True, enough)
+            yield search(_with_arcs(sketch(net._replace(origins=origins), kinds, jogs)), True, enough, hurried)
     if net.origins or any(getattr(pure(node), "span", None) for node in net.nodes):
         return
     if drawn.row:
         # These words come from no text, so their order is only that in which they were composed.
-        yield (best := search(sketch(net, kinds, jogs), False, enough))
+        yield (best := search(sketch(net, kinds, jogs), False, enough, hurried))
     if len(net.nodes) <= _SMALL and len(drawn.wires) <= 2 * _SMALL:
         # Fusing may leave a spider a leg that has to go round something. That is worth it if no crossing is left.
         detours = (search(sketch(net, kinds, jogs, wire), False) for wire in _tangled_legs(best, net)[:_DETOURS])
@@ -80,9 +84,9 @@ def _with_plain_arcs(arranged: Arrangement) -> Arrangement:
     return arranged
 
 
-def _with_plain_order(drawn: Sketch, net: Net, kinds: Sequence[str], enough: int) -> Sketch:
+def _with_plain_order(drawn: Sketch, net: Net, kinds: Sequence[str], enough: int, hurried: bool) -> Sketch:
     """Let wires pass through each outline in the order that they have when nothing is outlined."""
-    order = search(sketch(net._replace(origins=()), kinds), False, enough).plane.order()
+    order = search(sketch(net._replace(origins=()), kinds), False, enough, hurried).plane.order()
     ranks = {index: rank for rank, (kind, index) in enumerate(order) if kind == "strand"}
     wired = {vertex.lid for vertex in drawn.vertices if vertex.kind not in ("state", "effect", "scalar", "floor")}
     for index, vertex in enumerate(drawn.vertices):

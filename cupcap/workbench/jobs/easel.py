@@ -43,7 +43,7 @@ class Easel:
             if (size := sum(1 for _ in nested(diagram)) + len(diagram.dom)) > MAX_NODES:
                 raise LimitError(f"The workbench has a limit of {MAX_NODES:,} nodes, and this diagram has {size:,}.")
             names = Labeller([diagram], {}, False, True, POINTS.square, read_styles(styles))
-            look = FigureOptions(POINTS, names, True, None, PAGE_WIDTH, False, {})
+            look = FigureOptions(POINTS, names, True, None, PAGE_WIDTH, False, {}, hurried=bool(diagram.net.origins))
             self._figure = Draughtsman(look).figure(diagram, None, self._figure, self._kept(diagram, step))
             self._svg = svg(self._figure.picture, Palette(_THEME, self._figure.picture))
             self._shown, self._step = (diagram, styles), step
