@@ -75,12 +75,20 @@ class Farm:
         def all_like():
             return not (self.farmer & (self.own @ self.donkey) & ~(self.like @ self.horse)).any()
 
-        def none_fails():
+        def none_is(condition):
             # It stops at the first counterexample.
-            query = f"SELECT NOT EXISTS (SELECT 1 FROM farmer WHERE {OWNS_ONE} AND {no_horse})"
+            query = f"SELECT NOT EXISTS (SELECT 1 FROM farmer WHERE {OWNS_ONE} AND {condition})"
             return self.sql.execute(query).fetchone()[0] > 0
 
-        yield "Every farmer who owns a donkey likes a horse.", all_like, none_fails
+        def all_like_few():
+            return not (self.farmer & (self.own @ self.donkey) & (counts() > 10)).any()
+
+        yield "Every farmer who owns a donkey likes a horse.", all_like, partial(none_is, no_horse)
+        yield (
+            "Every farmer who owns a donkey likes at most ten horses.",
+            all_like_few,
+            partial(none_is, f"(SELECT COUNT(*) {LIKED}) > 10"),
+        )
         most = f"SELECT 2 * SUM(EXISTS (SELECT 1 {LIKED})) > COUNT(*) FROM farmer WHERE {OWNS_ONE}"
         yield "Most farmers who own a donkey like a horse.", by_scipy, lambda: self.sql.execute(most).fetchone()[0] > 0
 

@@ -5,22 +5,29 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import compress, count, islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from cupcap.backends.contraction.arrays import Array
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import CupcapError
 from cupcap.grammar.english.lemmas import possible_lemmas
+from cupcap.io.collector import uncollected
 from cupcap.semantics.truth.existential_graphs import n
 
 Fact = Sequence[str | None]
+_Key = tuple[str, str, int]
+"""A word, its role, and how many things it is said of."""
 
 OWNING = ("own", "have", "possess")
 """The verbs that say whose a thing is."""
 _KEPT_SHARE = 100
+# So many facts stay in the cache while their words are numbered.
+_CHUNK = 512
 _COPULAS = frozenset({"be", "is", "are", "am", "was", "were", "isa", "is a", "is an", "be a", "be an"})
 _ARTICLE = re.compile(r"^an? ")
 
@@ -33,34 +40,39 @@ def folded(text: str) -> str:
 class Extensions(Mapping[Any, Any]):
     """The tensor of each word of a world, under the `Word` that stands for it in diagrams."""
 
+    @uncollected
     def __init__(self, facts: Iterable[Fact]) -> None:
-        numbers: dict[Any, int] = defaultdict(count().__next__)
-        places: dict[tuple[str, str, int], list[int]] = defaultdict(list)
-        for verb, (subjects, objects) in _by_verb(facts).items():
-            rows = [*map(numbers.__getitem__, subjects)]
-            if "" in numbers or None in numbers:
+        nouns, verbs, table = _numbered(facts)
+        places: dict[_Key, list[Array]] = defaultdict(list)
+        is_name = np.zeros(len(nouns), bool)
+        for number, rows in _grouped(table[1]):
+            verb, pairs = verbs[number], table[::2].take(rows, axis=1)
+            _require_text(verb, "A verb")
+            if not pairs[0].all():
                 raise CupcapError(f'A fact with the verb "{verb}" has no subject.')
             if folded(unicodedata.normalize("NFKC", verb)).rstrip(".") in _COPULAS:
-                kinds: dict[Any, list[int]] = defaultdict(list)
-                for row, kind in zip(rows, objects, strict=True):
-                    kinds[kind].append(row)
-                for kind, members in kinds.items():
-                    _require_text(kind, f'What follows "{verb}"')
-                    places[_ARTICLE.sub("", folded(kind)), "kind", 1] += members
+                for kind, members in _grouped(pairs[1]):
+                    _require_text(nouns[kind], f'What follows "{verb}"')
+                    places[_ARTICLE.sub("", folded(nouns[kind])), "kind", 1].append(pairs[:1, members])
+                is_name[pairs[0]] = True
                 continue
-            for row, thing in zip(rows, objects, strict=True):
-                if thing is None or thing == "":
-                    places[verb, "verb", 1].append(row)
-                else:
-                    places[verb, "verb", 2] += row, numbers[thing]
-        if not numbers:
-            raise CupcapError("A world needs at least one fact.")
-        for name in numbers:
+            for width, chosen in enumerate([pairs[1] == 0, pairs[1] > 0], 1):
+                if chosen.any():
+                    places[verb, "verb", width].append(pairs[:width].compress(chosen, axis=1))
+            is_name[pairs] = True
+        is_name[0] = False
+        names = [*compress(nouns, is_name.tolist())]
+        for name in names:
             _require_text(name, "A name")
-        self.numbers: dict[str, int] = dict(numbers)
-        self.names = np.array([*numbers], object)
-        self._places = _merged(places)
-        self._arrays: dict[tuple[str, str, int], Any] = {}
+        self.numbers: dict[str, int] = dict(zip(names, count()))
+        self.names = np.array(names, object)
+        renumbered = np.cumsum(is_name, dtype=np.int32) - 1
+        self._places = {key: renumbered.take(members) for key, members in _merged(places).items()}
+        self._arrays: dict[_Key, Any] = {}
+        # Keeping the tensor of every rare word would take memory as words times names.
+        for key, members in self._places.items():
+            if _KEPT_SHARE * members.size > len(names):
+                self._arrays[key] = _tensor(members, len(names))
 
     def words(self, role: str, width: int) -> list[str]:
         """List the kinds or the verbs that are said of one thing or of two."""
@@ -84,15 +96,7 @@ class Extensions(Mapping[Any, Any]):
             return np.ones(size, bool)
         if box.role == "identity":
             return sparse.eye_array(size, dtype=bool, format="csr")
-        if box.n_out == 1:
-            array = _indicator(self._places[key], size)
-        else:
-            pairs = self._places[key].reshape(-1, 2).T
-            array = sparse.csc_array((np.ones(pairs.shape[1], bool), (*pairs,)), shape=(size, size))
-        # Keeping the tensor of every rare word would take memory as words times names.
-        if _KEPT_SHARE * len(self._places[key]) > size:
-            self._arrays[key] = array
-        return array
+        return _tensor(self._places[key], size)
 
     def __iter__(self) -> Iterator[Word]:
         yield from (Word(name, n, "name") for name in self.numbers)
@@ -110,25 +114,58 @@ def _indicator(members: Any, size: int) -> Any:
     return vector
 
 
-def _by_verb(facts: Iterable[Fact]) -> dict[str, tuple[list[Any], list[Any]]]:
+def _tensor(places: Array, size: int) -> Any:
+    """A list of pairs multiplies a vector in half the time of a compressed matrix, whose rows are short and uneven."""
+    if len(places) == 1:
+        return _indicator(places[0], size)
+    flat = np.sort(places[0].astype(np.int64) * size + places[1])
+    rows, columns = (part.astype(np.int32) for part in np.divmod(flat[np.diff(flat, prepend=-1) > 0], size))
+    matrix = sparse.coo_array((np.ones(len(rows), bool), (rows, columns)), shape=(size, size))
+    matrix.has_canonical_format = True
+    return matrix
+
+
+def _numbered(facts: Iterable[Fact]) -> tuple[list[Any], list[Any], Array]:
+    """Return the distinct nouns and verbs, and their numbers in a column for each fact. An absent noun has 0."""
     if isinstance(facts, str) or not isinstance(facts, Iterable):
         raise CupcapError("A world is made of triples. To read them from a file, use World.load(path).")
-    columns: dict[Any, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
-    for number, fact in enumerate(facts, 1):
+    nouns: dict[Any, int] = defaultdict(count(1).__next__, {"": 0, None: 0})
+    verbs: dict[Any, int] = defaultdict(count().__next__)
+    stream = iter(facts)
+    tables: list[Array] = []
+    while chunk := [*islice(stream, _CHUNK)]:
         try:
-            subject, verb, thing = () if isinstance(fact, str) else (*fact, None) if len(fact) == 2 else fact
-            hash((subject, thing))
-            subjects, objects = columns[verb]
-        except (TypeError, ValueError):
-            raise CupcapError(
-                f'Fact {number:,} is {fact!r:.80}, but a fact is a triple, such as ("Ann", "own", "Ned") or '
-                '("Ann", "sleep", None).'
-            ) from None
-        subjects.append(subject)
-        objects.append(thing)
-    for verb in columns:
-        _require_text(verb, "A verb")
-    return columns
+            if not ({*map(type, chunk)} <= {tuple, list} and {*map(len, chunk)} == {3}):
+                chunk = [*map(_triple, chunk, count(len(tables) * _CHUNK + 1))]
+            columns = (map(itemgetter(at), chunk) for at in range(3))
+            numbers = map(map, (nouns.__getitem__, verbs.__getitem__, nouns.__getitem__), columns)
+            tables.append(np.stack([np.fromiter(column, np.int32, len(chunk)) for column in numbers]))
+        except TypeError:
+            for number, fact in enumerate(chunk, len(tables) * _CHUNK + 1):
+                _triple(fact, number)
+            raise
+    if not tables:
+        raise CupcapError("A world needs at least one fact.")
+    return [*nouns][1:], [*verbs], np.hstack(tables)
+
+
+def _triple(fact: Fact, number: int) -> Fact:
+    try:
+        subject, verb, thing = () if isinstance(fact, str) else (*fact, None) if len(fact) == 2 else fact
+        hash((subject, verb, thing))
+    except (TypeError, ValueError):
+        raise CupcapError(
+            f'Fact {number:,} is {fact!r:.80}, but a fact is a triple, such as ("Ann", "own", "Ned") or '
+            '("Ann", "sleep", None).'
+        ) from None
+    return subject, verb, thing
+
+
+def _grouped(numbers: Array) -> Iterator[tuple[int, Array]]:
+    """Yield each distinct number, with the places that have it."""
+    order = np.argsort(numbers, kind="stable")
+    for places in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
+        yield numbers[places[0]], places
 
 
 def _require_text(word: object, what: str) -> None:
@@ -136,10 +173,10 @@ def _require_text(word: object, what: str) -> None:
         raise CupcapError(f"{what} must be a word, but a fact has {word!r:.80}.")
 
 
-def _merged(places: Mapping[tuple[str, str, int], list[int]]) -> dict[tuple[str, str, int], Any]:
+def _merged(places: Mapping[_Key, list[Array]]) -> dict[_Key, Array]:
     """Make one word of "Own", "own" and "owns"."""
     known = {(folded(word), role) for word, role, _ in places}
-    merged: dict[tuple[str, str, int], list[int]] = defaultdict(list)
+    merged: dict[_Key, list[Array]] = defaultdict(list)
     for (word, role, width), members in places.items():
         first, space, rest = folded(word).partition(" ")
         if role == "verb":
@@ -147,4 +184,4 @@ def _merged(places: Mapping[tuple[str, str, int], list[int]]) -> dict[tuple[str,
         else:
             spellings = [*possible_lemmas(folded(word), "NOUN:s")]
         merged[next((other for other in spellings if (other, role) in known), folded(word)), role, width] += members
-    return {key: np.array(members, np.int32) for key, members in merged.items()}
+    return {key: np.hstack(members) for key, members in merged.items()}

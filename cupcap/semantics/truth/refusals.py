@@ -1,14 +1,14 @@
 """Saying why a text has no reading: which word is unknown, or which construction has no wiring."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from itertools import islice
 
 from cupcap.errors import ParseError
 from cupcap.semantics.numerals import numerals
 from cupcap.semantics.truth import determiners, fragment, noun_phrases, verb_phrases
-from cupcap.semantics.truth.known_words import KnownWords, Wording
+from cupcap.semantics.truth.known_words import KnownWords, Wording, WordUse
 
 _UNWIRED = {
     "a pronoun that points to something else": "i you he she it we they me him her us them his its their my your our "
@@ -51,7 +51,13 @@ _MOST_COMPARED = 5_000
 def refusal(wording: Wording, known: KnownWords, stop: int) -> ParseError:
     """Explain a parse that got no further than the token `stop`."""
     words, length = wording.words, len(wording.spans)
-    columns = (wording.names, wording.kinds, wording.intransitives, wording.transitives, *wording.fronted.values())
+    columns: list[Sequence[Sequence[WordUse]]] = [
+        wording.names,
+        wording.kinds,
+        wording.intransitives,
+        wording.transitives,
+    ]
+    columns += wording.fronted.values()
     covered = {
         place for column in columns for at, uses in enumerate(column) for u in uses for place in range(at, u.end)
     }

@@ -59,7 +59,7 @@ class World:
         """Read a table of triples. If it has counts, a row that counts 0 is no fact."""
         rows = read_triples(path, ragged=True)
         try:
-            world = cls(row[:3] for row in rows if row[3] and row[0].partition(" ")[0] != "#")
+            world = cls(row[:3] for row in rows if row[3] and row[0][:2] not in ("#", "# "))
         except CupcapError as error:
             if type(error) is not CupcapError:
                 raise

@@ -17,7 +17,7 @@ from cupcap.errors import LimitError
 class SparseArray:
     """The `values` at some distinct places. Like a step's dense arrays it may be read in any shape of its size.
 
-    A matrix of SciPy's stays in its compressed form until a step needs the places.
+    A matrix of SciPy's stays in its own form until a step needs the places.
     """
 
     def __init__(self, shape: Shape, values: Array, places: list[Array] | None = None, matrix: Any = None) -> None:
@@ -31,7 +31,7 @@ class SparseArray:
     @staticmethod
     def of(array: Any) -> SparseArray:
         """Wrap one of SciPy's arrays that holds no place twice."""
-        if array.ndim == 2 and min(array.shape) > 1 and array.format != "coo":
+        if array.ndim == 2 and min(array.shape) > 1:
             return SparseArray(array.shape, array.data, matrix=array)
         array = array.tocoo(copy=False)
         return SparseArray(array.shape, array.data, list(array.coords))

@@ -24,8 +24,6 @@ from cupcap.errors import TensorError
 _SMALL = 1 << 22
 # While two arrays are joined, each pair of entries takes about this many bytes.
 _BYTES_PER_PAIR = 96
-# With fewer, choosing columns takes longer than multiplying them all.
-_MANY_ENTRIES = 1 << 16
 
 
 class _Labelled(NamedTuple):
@@ -174,8 +172,8 @@ class _SparseRun:
             return None
         if min(rows, columns) == 1 and kinds[rows == 1]:
             if rows == 1:
-                return _applied(b.transpose(inner, columns), self.dense(a, inner).ravel())
-            return _applied(a.matrix(rows, inner), self.dense(b, inner).ravel())
+                return b.transpose(inner, columns) @ self.dense(a, inner).ravel()
+            return a.matrix(rows, inner) @ self.dense(b, inner).ravel()
         first, second = self.entries(a).matrix(rows, inner).tocsr(), self.entries(b).matrix(inner, columns).tocsr()
         pairs = int(np.diff(second.indptr)[first.indices].sum())
         self.check(min(pairs, rows * columns), self.numbers.itemsize + 8)
@@ -220,14 +218,6 @@ class _SparseRun:
             return sparse.coo_array((entries.values, places), shape=shape)
         except (TypeError, ValueError):
             raise TensorError(f"A sparse result with {len(shape)} axes needs SciPy 1.15 or later.") from None
-
-
-def _applied(matrix: Any, vector: Array) -> Array:
-    """Multiply a matrix by a vector. Of compressed columns, only those are read that a few entries ask for."""
-    if matrix.format == "csc" and matrix.nnz > _MANY_ENTRIES and 5 * np.count_nonzero(vector) < len(vector):
-        columns = np.flatnonzero(vector)
-        return matrix[:, columns] @ vector[columns]
-    return matrix @ vector
 
 
 def _is_matrix(shape: Shape) -> bool:
