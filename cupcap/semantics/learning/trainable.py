@@ -53,6 +53,7 @@ class _LeafStack(NamedTuple):
     start: Array | None
     free: Array | None
     conjugated: Array | None
+    shares: tuple[Array, Array] | None
 
 
 class _SizesOfVersion1(Sizes):
@@ -74,8 +75,8 @@ class Prepared(NamedTuple):
 class TensorModule(WordTables):
     """Maps a list of diagrams to their values, with a trainable tensor for each word and type in `diagrams`.
 
-    A word is known by its lemma. Its tensor is one for its type plus one of its own, so an unseen word falls back on
-    that of its type. `ansatz` is a functor, or `"dense"`, `"mps"` or `"spider"` with links of up to `max_order` legs.
+    A word is known by its lemma. Its tensor is one for its type plus one of its own, and an unseen word gets the mean
+    of its type's words. `ansatz` is a functor, or `"dense"`, `"mps"` or `"spider"` with links of up to `max_order` legs.
 
     >>> from cupcap import parse_all
     >>> sentences = parse_all(["dogs chase cats", "cats sleep"])
@@ -190,7 +191,9 @@ class TensorModule(WordTables):
             trained = [(at, entry.leaf) for at, entry in enumerate(entries) if entry.keys is not _UNLISTED]
             places = [at for at, leaf in trained if isinstance(leaf, Box) and leaf.conjugates]
             conjugated = torch.tensor(places, dtype=torch.long, device=anchor.device)
-        return _LeafStack(shape, self._rows(shape, [entry.keys for entry in entries]), start, free, conjugated)
+        keys = [entry.keys for entry in entries]
+        shares = self._shares(shape, keys) if self._model is None and self._version > 2 else None
+        return _LeafStack(shape, self._rows(shape, keys), start, free, conjugated, shares)
 
     def forward(self, diagrams: Iterable[Diagram] | Prepared) -> Array:
         """Return a value for each diagram, stacked when their shapes agree."""
@@ -199,10 +202,12 @@ class TensorModule(WordTables):
         return plan.run(numbers_for([self._anchor], str), [*map(self._stack, stacks)])
 
     def _stack(self, leaves: _LeafStack) -> Array:
-        shape, rows, start, free, conjugated = leaves
+        shape, rows, start, free, conjugated, shares = leaves
         if (stack := self._weights(shape, rows)) is None:
             unseen = _neutral(shape) if self._model is None else 0
             stack = self._anchor.new_full((), unseen).expand(rows.shape[1], *shape)
+        if shares is not None:
+            stack = stack + self._means(shape, rows, *shares)
         if conjugated is not None:
             stack = stack.index_copy(0, conjugated, stack[conjugated].conj())
         return stack if start is None else torch.where(free, start + stack, start)

@@ -24,7 +24,10 @@ torch = import_extra("torch", "torch")
 
 FORMAT = "cupcap-weights"
 VERSION = 3
-"""Up to version 2, a word was listed by its spelling. In version 1, `dims` also sized the bonds between factors."""
+"""Up to version 2, a word was listed by its spelling, and an unseen one had its type's tensor alone.
+
+In version 1, `dims` also sized the bonds between factors.
+"""
 MAX_PARAMETERS = 2_000_000_000
 
 _PAIRS = "complex."
@@ -105,6 +108,23 @@ class WordTables(torch.nn.Module):  # type: ignore[misc, name-defined]
         if (table := _table(shape)) not in self.words:
             return None
         return self.types[table].index_select(0, rows[0]) + self.words[table].index_select(0, rows[1])
+
+    def _shares(self, shape: Shape, boxes: Sequence[Keys]) -> tuple[Array, Array] | None:
+        """Return each word's type's row, and its share among the words of that type, if any of some boxes is unseen."""
+        types, words = (rows.get(_table(shape), {}) for rows in (self._type_rows, self._word_rows))
+        if all(word in words or ty not in types for ty, word in boxes):
+            return None
+        owners = np.zeros(len(words) + 1, np.intp)
+        owners[[*words.values()]] = [types.get(word.partition("\n")[0], 0) for word in words]
+        shares = self._anchor.new_tensor(1 / np.bincount(owners)[owners])
+        return torch.as_tensor(owners, device=self._anchor.device), shares
+
+    def _means(self, shape: Shape, rows: Array, owners: Array, shares: Array) -> Array:
+        """For each unseen word among some `_rows`, the mean of what the words of its type add to the type's numbers."""
+        types, words = self.types[_table(shape)], self.words[_table(shape)]
+        means = types.new_zeros(len(types), prod(shape))
+        means = means.index_add(0, owners, shares[:, None] * words.reshape(len(words), -1))
+        return means.index_select(0, rows[0] * (rows[1] == 0)).reshape(-1, *shape)
 
     def _latest(self, diagrams: Iterable[Diagram]) -> Any:
         """Prepare a batch, unless it is the one before. That is kept, so that no other diagram can take its ids."""

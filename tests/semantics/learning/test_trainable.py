@@ -167,3 +167,11 @@ def test_a_module_starts_from_a_model_and_keeps_unseen_words(torch, tmp_path, co
     (tmp_path / "vectors.txt").write_text("chef 1 2\n")
     with pytest.raises(CupcapError, match="another model"):
         cupcap.TensorModule.load(tmp_path / "weights", model=cupcap.Model.from_files(tmp_path / "vectors.txt"))
+
+
+def test_an_unseen_word_gives_the_mean_over_the_words_of_its_type(torch):
+    lexicon = {"dogs": "n", "cats": "n", "eels": "n", "owls": "n", "sleep": "n.r @ s", "big": "n @ n.l"}
+    seen = parse_all(["dogs sleep", "cats sleep", "eels sleep"], lexicon)
+    module = cupcap.TensorModule([*seen, *parse_all(["big dogs sleep"], lexicon)], {"n": 2, "s": 2})
+    (owls,) = module(parse_all(["owls sleep"], lexicon))
+    assert torch.allclose(owls, module(seen).mean(0), atol=1e-6)
