@@ -69,7 +69,7 @@ def parse_all(
         raise ParseError(f"parse_all needs a list of texts, not a {type(texts).__name__}. For one text, use parse.")
     diagrams, goal = [], _target(target)
     is_fitted = lexicon is None and goal == Ty("s") and not pin
-    for number, result in enumerate(parse_each(list(texts), lexicon, None if is_fitted else goal, pin), 1):
+    for number, result in enumerate(parse_each(column_of(texts), lexicon, None if is_fitted else goal, pin), 1):
         if isinstance(result, CupcapError):
             raise type(result)(f"Text {number}: {result}")
         diagrams.append(result)
@@ -79,6 +79,25 @@ def parse_all(
 
         return [*map(as_sentence, diagrams)]
     return diagrams
+
+
+def column_of(texts: Any) -> list[Any]:
+    """List some texts in order. A table or a mapping is not read as Python would, which gives its headings or keys.
+
+    >>> import numpy as np
+    >>> column_of(np.array([["owls hoot"], ["mice hide"]]))
+    ['owls hoot', 'mice hide']
+    """
+    if isinstance(texts, Mapping):
+        raise ParseError("Expected a list of texts, but got a mapping. Give its keys() or its values().")
+    if not hasattr(texts, "shape"):
+        return list(texts)
+    if len(texts.shape) == 2 and texts.shape[1] != 1:
+        raise ParseError(f"Expected one column of texts, but got {texts.shape[1]}. Pick the one that has them.")
+    import numpy as np
+
+    listed: list[Any] = np.asarray(texts).ravel().tolist() if len(texts.shape) < 3 else list(texts)
+    return listed
 
 
 def parse_each(

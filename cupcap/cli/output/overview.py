@@ -19,12 +19,13 @@ _MARKS = {default.HEAD: "°", default.SLOTS["subject"]: "ˢ", default.SLOTS["obj
 
 
 def plainly(expanded: Diagram) -> Diagram:
-    """Name a word's factors by marks in place of roles."""
+    """Name a word's factors by marks in place of roles, and its link in capitals, as any other link is."""
 
     def renamed(node: Generator) -> Box | None:
-        return (
-            node.replace(name=node.stem + _MARKS.get(node.role or "", ""), role=None) if isinstance(node, Box) else None
-        )
+        if not isinstance(node, Box):
+            return None
+        stem = node.stem.upper() if node.role in (default.PREPOSITION, default.CONJUNCTION) else node.stem
+        return node.replace(name=stem + _MARKS.get(node.role or "", ""), role=None)
 
     return substitute(expanded, renamed)
 

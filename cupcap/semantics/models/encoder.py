@@ -22,8 +22,8 @@ class Encoder:
     def _parts(self) -> tuple[Any, Any]:
         transformers = import_extra("transformers", "encoders")
         try:
-            model = transformers.AutoModel.from_pretrained(self.name, use_safetensors=True)
-            return transformers.AutoTokenizer.from_pretrained(self.name), model.eval()
+            model = transformers.AutoModel.from_pretrained(self.name, use_safetensors=True, trust_remote_code=False)
+            return transformers.AutoTokenizer.from_pretrained(self.name, trust_remote_code=False), model.eval()
         except (OSError, ValueError) as error:
             raise FileError(f'Cannot load the encoder "{self.name}": {str(error).splitlines()[0]}') from error
 

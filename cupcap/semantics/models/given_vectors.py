@@ -37,6 +37,12 @@ def table_of(given: Any) -> Vectors:
     return Vectors(words, table)
 
 
+def subwords_of(given: Any) -> Any:
+    """Return gensim's fastText vectors, which make one for any word from its letters, or `None` for any others."""
+    given = getattr(given, "wv", given)
+    return given if getattr(given, "bucket", 0) else None
+
+
 def _stacked(vectors: Mapping[Any, Any]) -> Any:
     rows: list[Any] = []
     for word, vector in vectors.items():

@@ -14,7 +14,7 @@ import numpy as np
 from cupcap.diagrams.diagram import Diagram, require_diagrams
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError, TensorError
-from cupcap.grammar.parsing import Words
+from cupcap.grammar.parsing import Words, column_of
 from cupcap.grammar.pregroup.lexicon import Lexicon
 from cupcap.io.files import StrPath
 from cupcap.semantics.composing.expansion import Composition
@@ -103,10 +103,10 @@ class Model:
         >>> model.similarity("dogs chase cats", "cats chase dogs") < 0.95
         True
         """
-        from cupcap.semantics.models.given_vectors import table_of
+        from cupcap.semantics.models.given_vectors import subwords_of, table_of
         from cupcap.semantics.models.user_files import UserFiles
 
-        return Model(UserFiles(table_of(vectors), triples))
+        return Model(UserFiles(table_of(vectors), triples, subwords_of(vectors)))
 
     @staticmethod
     def from_encoder(name: StrPath) -> Model:
@@ -255,8 +255,8 @@ class Model:
         if not isinstance(query, Sentence) or isinstance(sentences, Sentence | PathLike):
             raise CupcapError("search takes one query, and then a list of sentences, an open file or an array of rows.")
         nearest = Nearest(self.embed(query, composition, lexicon, pin), k)
-        if isinstance(sentences, np.ndarray) and sentences.dtype.kind in "fiu":
-            nearest.add_array(sentences)
+        if hasattr(sentences, "shape") and (rows := np.asarray(sentences)).dtype.kind in "fiu":
+            nearest.add_array(rows)
         else:
             listed, asked = tee(_stream(sentences))
             nearest.add_each(with_rows(listed, self.embed_each(asked, composition, lexicon, pin)))
@@ -361,4 +361,4 @@ def _listed(sentences: Any) -> Sequence[Any]:
         return [sentences]
     if isinstance(sentences, bytes) or not isinstance(sentences, Iterable):
         raise CupcapError(f"Sentences are texts or diagrams, alone or in a list, not a {type(sentences).__name__}.")
-    return sentences.tolist() if isinstance(sentences, np.ndarray) else list(sentences)
+    return column_of(sentences)

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterator
 from itertools import chain, islice
 from os import PathLike
+from typing import Any
 
 import numpy as np
 
@@ -97,12 +98,13 @@ class _Rows(dict[str, int]):
 class UserFiles:
     """The `Meanings` of `Model.from_files` and `Model.from_vectors`. It guesses nothing."""
 
-    def __init__(self, vectors: StrPath | Vectors, triples: StrPath | None) -> None:
+    def __init__(self, vectors: StrPath | Vectors, triples: StrPath | None, subwords: Any = None) -> None:
         for path in (vectors,) if triples is None else (vectors, triples):
             if not isinstance(path, str | PathLike | Vectors):
                 advice = " For vectors in memory, use Model.from_vectors." if path is vectors else ""
                 raise FileError(f"The vectors and the triples are paths of files, not a {type(path).__name__}.{advice}")
         self.words, self.vectors = vectors if isinstance(vectors, Vectors) else read_vectors(vectors)
+        self._subwords = subwords
         self.size: int = self.vectors.shape[1]
         self.verbs: dict[str, array[float]] = {}
         rows = _Rows(self.words)
@@ -121,7 +123,10 @@ class UserFiles:
 
     def vector(self, word: str, pos: str | None = None) -> Array | None:
         """Return a word's vector."""
-        return None if (row := self.words.get(word)) is None else self.vectors[row]
+        if (row := self.words.get(word)) is not None:
+            return self.vectors[row]
+        is_unlisted = self._subwords is not None and not any(map(self.words.__contains__, spellings(word)))
+        return self._subwords[word.encode(errors="replace").decode()] if is_unlisted else None
 
     def triples(self, verb: str, pos: str | None = None) -> Triples | None:
         """Return a verb's triples, in whatever letter case the file has it."""

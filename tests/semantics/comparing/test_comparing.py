@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from cupcap import CupcapError, Model, parse
+from cupcap import CupcapError, Model, parse, parse_all
 from cupcap.semantics.comparing import nearest
 
 TEXTS = [
@@ -79,3 +79,27 @@ def test_search_ranks_as_similarity_does(model, monkeypatch):
 def test_a_bad_search_is_explained(model, sentences, k, message):
     with pytest.raises(CupcapError, match=message):
         model.search("a dog", sentences, k)
+
+
+class Frame:
+    """Like a data frame, it iterates over its headings."""
+
+    def __init__(self, **columns):
+        self.columns, self.shape = columns, np.array([*columns.values()]).T.shape
+
+    def __iter__(self):
+        return iter(self.columns)
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array([*self.columns.values()]).T
+
+
+def test_a_tables_headings_are_not_its_sentences():
+    model, texts = Model.load(), ["the piano", "a dog"]
+    assert [hit.sentence for hit in model.search("a hound", Frame(text=texts))] == texts[::-1]
+    rows = Frame(**{str(at): column for at, column in enumerate(model.embed(texts).T)})
+    assert [hit.row for hit in model.search("a hound", rows)] == [1, 0]
+    for given in Frame(text=texts, other=texts), dict(enumerate(texts)):
+        for use in model.embed, parse_all:
+            with pytest.raises(CupcapError, match="Expected"):
+                use(given)

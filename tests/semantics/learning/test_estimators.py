@@ -81,3 +81,14 @@ def test_a_classifier_does_as_well_as_regression_on_unseen_words():
     assert pickle.loads(pickle.dumps(classifier)).score(*unseen) >= max(baseline, 0.9)
     with pytest.raises(NotFittedError):
         clone(classifier).predict(texts)
+
+
+def test_a_row_does_not_depend_on_its_neighbours():
+    embedder = cupcap.Embedder(composition="multiplicative")
+    alone, (beside, _) = embedder.transform(["kids play games"]), embedder.transform(["kids play games", "dogs " * 150])
+    np.testing.assert_allclose(beside, alone[0], 1e-4)
+
+
+def test_a_composition_that_the_model_cannot_give_is_refused():
+    with pytest.raises(cupcap.errors.TensorError, match="cupcap build"):
+        cupcap.Embedder(Model.from_vectors({"dog": [1, 2, 3, 4]}), "regression").transform(["dogs chase cats"])

@@ -55,3 +55,9 @@ def test_an_encoder_in_a_folder_gives_its_vectors_of_lemmas(tmp_path):
     np.testing.assert_allclose(*[model.embed(TEXTS) for model in models], atol=1e-4)
     with pytest.raises(CupcapError, match="Cannot load the encoder"):
         Model.from_encoder(tmp_path / "absent")
+
+
+def test_fasttext_lacks_no_word():
+    models = pytest.importorskip("gensim.models")
+    trained = models.FastText([["dog", "chase", "cat"]] * 5, vector_size=8, min_count=1, bucket=100, workers=1)
+    np.testing.assert_allclose(Model.from_vectors(trained).embed("doggy", "additive"), trained.wv["doggy"], 1e-6)
