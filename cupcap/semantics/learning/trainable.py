@@ -76,7 +76,7 @@ class TensorModule(WordTables):
     """Maps a list of diagrams to their values, with a trainable tensor for each word and type in `diagrams`.
 
     A word is known by its lemma. Its tensor is one for its type plus one of its own, and an unseen word gets the mean
-    of its type's words. `ansatz` is a functor, or `"dense"`, `"mps"` or `"spider"` with links of up to `max_order` legs.
+    of its type's. `ansatz` is a functor, or `"dense"`, `"mps"` or `"spider"` with links of up to `max_order` legs.
 
     >>> from cupcap import parse_all
     >>> sentences = parse_all(["dogs chase cats", "cats sleep"])
