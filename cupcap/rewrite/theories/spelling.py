@@ -13,6 +13,7 @@ from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.rewrite.rules.equations import NAME, Scope
 from cupcap.rewrite.rules.repetition import Each
+from cupcap.rewrite.theories.chyp_terms import WIRE
 from cupcap.rewrite.theories.claims import Reason
 from cupcap.rewrite.theories.term_rows import Crossing, Item, rows_of
 
@@ -130,6 +131,13 @@ class ChypSpelling(RuleFileSpelling):
         if not re.fullmatch(r"-?[^\W\d][\w.]*", name):
             raise DiagramError(f'Chyp has no way to write the name "{name}". Use letters, digits and underscores.')
         return name
+
+    def term(self, diagram: Diagram) -> str:
+        """A wire that meets no box has nothing to take its type from, so then the inputs are named first."""
+        text, dom = super().term(diagram), diagram.dom
+        if any(wire < len(dom) and dom[wire] != WIRE for wire in diagram.net.outputs):
+            return f"id[{' * '.join(wire.name for wire in dom)}] ; {text}"
+        return text
 
     def traced(self, text: str, loops: int) -> str:
         raise DiagramError("Chyp has no way to write a diagram with a loop.")
