@@ -7,9 +7,11 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import asdict
 from threading import RLock
-from typing import TYPE_CHECKING, Any
+from time import sleep
+from typing import TYPE_CHECKING, Any, cast
 
 from cupcap.errors import CupcapError
+from cupcap.io.collector import uncollected
 from cupcap.workbench.examples import EXAMPLES
 from cupcap.workbench.materials import Materials
 from cupcap.workbench.work import (
@@ -26,7 +28,7 @@ from cupcap.workbench.work import (
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Derivation
-    from cupcap.workbench.jobs.job import Job
+    from cupcap.workbench.jobs.job import Job, SteppingJob
 
 
 class Bench:
@@ -55,23 +57,31 @@ class Bench:
                 self._jobs = {"sentence": sentence, "rewrite": rewrite, "proof": proof}
             return self._jobs[name]
 
+    def _stepping_job(self, work: Work) -> SteppingJob:
+        return cast("SteppingJob", self.job("proof" if work.job == "proof" else "rewrite"))
+
     def derivation(self, work: Work) -> Derivation:
         """Return the steps of the proof, if that is the job on show, or else those of the rewriting."""
-        job: Any = self.job("proof" if work.job == "proof" else "rewrite")
         with self._lock:
-            derivation: Derivation = job.derivation(work)
-        return derivation
+            return self._stepping_job(work).derivation(work)
 
     def warm_up(self) -> None:
-        """Load what the first sentence will need, while the user is still reading."""
-        with self._lock, suppress(CupcapError):
-            self.job("sentence").view(Work(sentence=SentenceChoices("happy kids play games")))
+        """Load what the first clicks will need, while the user is still reading."""
+        spare = Bench(self.materials)
+        for number in range(len(EXAMPLES)):
+            with self._lock:
+                spare.answer({"action": {"do": "example", "number": number}})
+            # A lock is not handed to whoever waits for it, unless its owner pauses.
+            sleep(0.002)
 
+    @uncollected  # A full collection takes as long as several keystrokes.
     def answer(self, request: object) -> dict[str, Any]:
         """Act, and describe the outcome. An action that fails changes nothing, and its error is the `notice`."""
         if not isinstance(request, dict):
             raise CupcapError("A request has the fields work and action.")
         work, action = read_work(request.get("work")), read_record(Action, request.get("action", {}), "action")
+        if action.do == "preview":
+            return self._preview(work, action)
         reply: dict[str, Any] = {"notice": "", "refused": False}
         renamed = self._set_old_drafts_aside(work)
         try:
@@ -82,6 +92,12 @@ class Bench:
             reply |= {"notice": str(error), "refused": True}
         view = self._view(work)
         return reply | {"work": asdict(work), "view": view, "notice": " ".join([*renamed, reply["notice"]]).strip()}
+
+    def _preview(self, work: Work, action: Action) -> dict[str, Any]:
+        """It changes nothing. What goes wrong is told only if the step is taken."""
+        with self._lock, suppress(CupcapError):
+            return {"preview": self._stepping_job(work).preview(work, action)}
+        return {"preview": {}}
 
     def _set_old_drafts_aside(self, work: Work) -> list[str]:
         """A draft must not hide a file that has changed since, or another of the same name."""

@@ -50,5 +50,5 @@ class NotebookView(AnyWidget):  # type: ignore[misc]
             answer = {"error": str(error)}
         finally:
             self.send({"id": message["id"], **answer})
-        if "reply" in answer:
+        if "work" in answer.get("reply", {}):
             self.work = answer["reply"]["work"]

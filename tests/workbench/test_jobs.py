@@ -10,6 +10,7 @@ from hypothesis import given, settings, strategies as st
 
 import cupcap
 from cupcap import Box, Cap, Cup, CupcapError, Model, Rule, Theory, Ty
+from cupcap.render.layout.draughtsman import Draughtsman
 from cupcap.workbench.examples import EXAMPLES
 from cupcap.workbench.materials import Materials
 from cupcap.workbench.work import Work
@@ -287,3 +288,30 @@ def test_work_that_is_not_understood_is_refused(user, work):
 def test_the_first_screen_has_examples_of_each_job(user):
     assert Work().job == "examples"
     assert {card["job"] for card in user()("start")["examples"]} == {"sentence", "rewrite", "proof"}
+
+
+def test_a_typed_wire_that_meets_no_box_outlasts_a_restart(user):
+    ask = user(work={"job": "proof"})
+    text = "gen g : A -> A\nrule i : g ; g = id[A]\ntheorem t : id[A * B] = g * id[B]\n"
+    ask("open theory", name="t.chyp", text=text)
+    ask.take("i", backwards=True)
+    assert ask.restarted()()["at"] == 1
+
+
+@pytest.mark.parametrize("title", ["A relative clause", "Two CNOTs cancel"])
+def test_a_preview_changes_nothing_and_spares_the_click_its_layout(user, title, monkeypatch):
+    ask = user()
+    start = ask("example", number=example(title))["sides"][0]
+    replies = [ask.bench.answer({"work": ask.work, "action": {"do": "preview", "number": at}}) for at in (1, 0, 999)]
+    assert replies[2] == {"preview": {}}
+    monkeypatch.delattr(Draughtsman, "figure")
+    assert ask()["sides"][0] == start
+    assert ask("take", number=1)["sides"][0]["picture"] == replies[0]["preview"]["picture"] != start["picture"]
+    assert ask("undo")["sides"][0] == start
+
+
+def test_a_click_on_a_step_that_has_another_number_now_is_refused(user):
+    ask = typed(user, "rewrite", "farmers who own orchards sell apples")
+    offer = ask.view["sides"][0]["offers"][0]
+    assert ask("take", number=1, name=offer["rule"], text=offer["place"])["at"] == 0
+    assert ask("take", number=0, name=offer["rule"], text=offer["place"])["at"] == 1

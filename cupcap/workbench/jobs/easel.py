@@ -1,7 +1,7 @@
 """Drawing one diagram after another, so that what stays keeps its name in the SVG and the page can move it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.traversal import nested
@@ -17,6 +17,7 @@ from cupcap.render.themes import THEMES, Palette, Theme
 from cupcap.rewrite.derivation import Step
 
 MAX_NODES = 1_000
+_MAX_READY = 8
 
 # The page's style sheet gives these their values, so that it can turn dark without a new picture.
 _THEME = Theme._make(
@@ -27,39 +28,60 @@ _THEME = Theme._make(
 )
 
 
+class _Painting(NamedTuple):
+    diagram: Diagram
+    step: Step | None
+    styles: Mapping[str, Any]
+    figure: Figure
+    svg: str
+
+
 class Easel:
     """One place on the page. What it drew last decides only the names, and never the layout."""
 
     def __init__(self) -> None:
-        self._figure: Figure | None = None
-        self._shown: tuple[Diagram, Mapping[str, Any]] | None = None
-        self._step: Step | None = None
-        self._svg = ""
+        self._shown: _Painting | None = None
+        self._ready: list[_Painting] = []
+        """Those whose names agree with the one on show: itself, the one before it, and any that were prepared."""
 
     def show(self, diagram: Diagram, step: Step | None = None, styles: Mapping[str, Any] | None = None) -> str:
         """Return a diagram's SVG. `step` is the one that led to it."""
-        styles = styles or {}
-        if self._shown is None or diagram is not self._shown[0] or styles != self._shown[1]:
-            if (size := sum(1 for _ in nested(diagram)) + len(diagram.dom)) > MAX_NODES:
-                raise LimitError(f"The workbench has a limit of {MAX_NODES:,} nodes, and this diagram has {size:,}.")
-            names = Labeller([diagram], {}, False, True, POINTS.square, read_styles(styles))
-            look = FigureOptions(POINTS, names, True, None, PAGE_WIDTH, False, {}, hurried=bool(diagram.net.origins))
-            self._figure = Draughtsman(look).figure(diagram, None, self._figure, self._kept(diagram, step))
-            self._svg = svg(self._figure.picture, Palette(_THEME, self._figure.picture))
-            self._shown, self._step = (diagram, styles), step
-        return self._svg
+        painting = self._painting(diagram, step, styles or {})
+        if painting is not self._shown:
+            self._ready = [self._shown, painting] if self._shown else [painting]
+            self._shown = painting
+        return painting.svg
+
+    def prepare(self, diagram: Diagram, step: Step | None, styles: Mapping[str, Any]) -> str:
+        """Return what `show` would, and keep it for then."""
+        return self._painting(diagram, step, styles).svg
+
+    def _painting(self, diagram: Diagram, step: Step | None, styles: Mapping[str, Any]) -> _Painting:
+        for painting in self._ready:
+            if painting.diagram is diagram and painting.styles == styles:
+                return painting
+        if (size := sum(1 for _ in nested(diagram)) + len(diagram.dom)) > MAX_NODES:
+            raise LimitError(f"The workbench has a limit of {MAX_NODES:,} nodes, and this diagram has {size:,}.")
+        names = Labeller([diagram], {}, False, True, POINTS.square, read_styles(styles))
+        look = FigureOptions(POINTS, names, True, None, PAGE_WIDTH, False, {}, hurried=bool(diagram.net.origins))
+        before = self._shown.figure if self._shown else None
+        figure = Draughtsman(look).figure(diagram, None, before, self._kept(diagram, step))
+        painting = _Painting(diagram, step, styles, figure, svg(figure.picture, Palette(_THEME, figure.picture)))
+        self._ready = [*self._ready[:2], *self._ready[2:][-_MAX_READY:], painting]
+        return painting
 
     def _kept(self, diagram: Diagram, step: Step | None) -> dict[int, int]:
         """Follow a step, or its undoing. Otherwise the layout pairs the nodes that are equal."""
-        if self._shown and step and step.before is self._shown[0]:
+        shown = self._shown
+        if shown and step and step.before is shown.diagram:
             return step.kept
-        if self._step and self._step.before is diagram:
-            return {old: new for new, old in self._step.kept.items()}
+        if shown and shown.step and shown.step.before is diagram:
+            return {old: new for new, old in shown.step.kept.items()}
         return {}
 
     def place_of(self, step: Step) -> dict[str, list[Any]]:
         """Say what to light up for a step from the diagram on show: nodes by their numbers, and wires by name."""
-        assert self._figure is not None
+        assert self._shown is not None
         wires = set(step.wires)
-        courses = self._figure.identities.courses if wires else {}
+        courses = self._shown.figure.identities.courses if wires else {}
         return {"nodes": [*step.changes], "wires": [name for name, course in courses.items() if wires & {*course}]}

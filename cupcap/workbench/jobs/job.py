@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, Protocol
 
 from cupcap.errors import CupcapError
 from cupcap.render.drawing import Drawing
-from cupcap.workbench.work import Actions, View, Work
+from cupcap.rewrite.derivation import Derivation
+from cupcap.workbench.work import Action, Actions, View, Work
 
 PICTURE_SUFFIXES = (".svg", ".pdf", ".tikz")
 
@@ -28,6 +29,16 @@ class Job(Protocol):
 
     def export(self, work: Work, what: str, suffix: str) -> Download:
         """Make one of the files that the view lists under `exports`."""
+
+
+class SteppingJob(Job, Protocol):
+    """A tab on which steps are taken."""
+
+    def preview(self, work: Work, action: Action) -> View:
+        """Describe where the step that is pointed at would lead, so that a click on it has little left to do."""
+
+    def derivation(self, work: Work) -> Derivation:
+        """Return the steps taken so far."""
 
 
 def picture_file(name: str, suffix: str, draw: Callable[..., Drawing | None], *things: Any, **options: Any) -> Download:

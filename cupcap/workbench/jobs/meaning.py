@@ -13,6 +13,7 @@ from cupcap.diagrams.generators import Word
 from cupcap.errors import CupcapError, LimitError, ParseError
 from cupcap.grammar.parsing import parse_each, unused_pins
 from cupcap.grammar.pregroup.lexicon import fold
+from cupcap.semantics.comparing.contributions import Shares, shares_of
 from cupcap.semantics.compositions import configure
 from cupcap.semantics.models.model import Model
 from cupcap.workbench.materials import Materials
@@ -105,6 +106,17 @@ class Meaning:
         tensors = {box: array.astype(float) for box, array in self.model.tensors(self._whole).items()}
         diagram, factors, _ = cupcap.separate_tensors(self._whole, tensors, self.separated)
         return cupcap.evaluate(diagram, factors, {"n": self.model.size})
+
+    @property
+    def sharing(self) -> str:
+        """The composition under which words have shares. That is only where a sentence is a sum of its words."""
+        return self._composition if self._composition == "additive" else "default"
+
+    @cached_property
+    def shares(self) -> Shares:
+        """What each word adds to the sentence under that composition."""
+        expanded = self._whole if self.sharing == self._composition else self.model.expand(self.parsed, self.sharing)
+        return shares_of(expanded, self.model.tensors(expanded), self.model.size)
 
     @cached_property
     def guessed(self) -> list[str]:

@@ -75,7 +75,7 @@ class ProofJob:
 
     def _take(self, work: Work, action: Action) -> None:
         goal = self._goal(work)
-        goal.walk.go_on(work, [goal.turn(goal.walk.here(action.side).offer(action.number), action.side)])
+        goal.walk.go_on(work, [goal.turn(goal.walk.here(action.side).offer(action), action.side)])
 
     def _replay(self, work: Work, _: Action) -> None:
         """Put the proof that the file gives into the history."""
@@ -120,6 +120,11 @@ class ProofJob:
             search.cancel()
         work.search = ""
         return None
+
+    def preview(self, work: Work, action: Action) -> View:
+        """Describe where a step would lead."""
+        goal = self._goal(work)
+        return goal.walk.here(action.side).preview(action, self._easels[action.side], goal.theory.styles)
 
     def derivation(self, work: Work) -> Proof:
         """Return the proof, or until the sides meet, the steps from the left side."""

@@ -57,7 +57,7 @@ class RewriteJob:
 
     def _take(self, work: Work, action: Action) -> None:
         walk = self._walk(work)
-        step = walk.here().offer(action.number)
+        step = walk.here().offer(action)
         walk.go_on(work, [(Turn("step", step.rule, action.number), step)])
 
     def _run(self, how: _Run, work: Work, _: Action) -> str:
@@ -65,6 +65,11 @@ class RewriteJob:
         steps = _run_from(walk.here(), how)
         walk.go_on(work, [(Turn(how, step.rule, number), step) for number, step in enumerate(steps)])
         return "" if steps else "This is a normal form." if how == "finish" else f"There is nothing to {how}."
+
+    def preview(self, work: Work, action: Action) -> View:
+        """Describe where a step would lead."""
+        theory = self._theory(work)
+        return self._walk(work).here().preview(action, self._easel, theory.styles if theory else {})
 
     def derivation(self, work: Work) -> Derivation:
         """Return the steps taken so far."""

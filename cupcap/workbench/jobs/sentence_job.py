@@ -7,6 +7,7 @@ import numpy as np
 
 import cupcap
 from cupcap.errors import CupcapError, TensorError
+from cupcap.semantics.comparing.contributions import Contributions
 from cupcap.semantics.compositions import COMPOSITIONS
 from cupcap.semantics.embedding.precision import cosines, no_cosine
 from cupcap.workbench.jobs.easel import Easel
@@ -119,10 +120,9 @@ class SentenceJob:
         (cosine,) = cosines(*(np.array([side.vector.ravel()], float) for side in (first, second)))
         if np.isnan(cosine):
             raise no_cosine()
-        composition = _sharing(choices.composition)
-        table = first.model.contributions(first.parsed, second.parsed, composition)
+        table = Contributions.between(first.shares, second.shares)
         shares = {
-            "composition": composition,
+            "composition": first.sharing,
             "cosine": table.cosine,
             "rows": [*zip(table.rows, table.values.sum(axis=1).tolist(), strict=True)],
             "columns": [*zip(table.columns, table.values.sum(axis=0).tolist(), strict=True)],
@@ -145,16 +145,11 @@ class SentenceJob:
                 comparison += [
                     "cosine = (vector * other_vector).sum() / ((vector**2).sum() * (other_vector**2).sum()) ** 0.5",
                     "print(cosine)",
-                    f"print(model.contributions(sentence, other_sentence, {_sharing(choices.composition)!r}))",
+                    f"print(model.contributions(sentence, other_sentence, {meaning.sharing!r}))",
                 ]
             else:
                 comparison += ["print(cupcap.formula(cupcap.inner(diagram, other_diagram), real=True))"]
         return script_file("sentence", meaning.setup_code(), meaning.code(), results, comparison)
-
-
-def _sharing(composition: str) -> str:
-    """Only where a sentence is a sum of its words does each have a share."""
-    return composition if composition == "additive" else "default"
 
 
 def _type(work: Work, action: Action) -> None:

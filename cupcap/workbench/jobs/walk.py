@@ -27,6 +27,7 @@ class Position:
         self.step = source if isinstance(source, Step) else None
         self.runs: dict[str, Sequence[Step]] = {}
         """Runs of steps from here, such as all the yanks."""
+        self._next: Position | None = None
 
     @cached_property
     def diagram(self) -> Diagram:
@@ -36,15 +37,33 @@ class Position:
     @cached_property
     def offers(self) -> list[Step]:
         """The steps by the laws, and then by each rule."""
-        diagram, top = self.diagram, tidy_copy(self.diagram)
+        diagram = self.diagram
+        if not self.rules:
+            return next_steps(diagram)
+        top = tidy_copy(diagram)
         matches = (match for rule in self.rules for match in islice(rule.search(diagram, top), MAX_OFFERS))
         return [*next_steps(diagram), *map(step_at, matches)]
 
-    def offer(self, number: int) -> Step:
-        """Return one of the offers."""
-        if number >= len(self.offers):
+    def offer(self, action: Action) -> Step:
+        """Return the offer of an action's number. If it gives a rule and a place too, they must be that offer's.
+
+        A page may have been drawn by a server that has since stopped, which listed them in another order.
+        """
+        step = self.offers[action.number] if action.number < len(self.offers) else None
+        if step is None or (action.name and (action.name, action.text) != (step.rule, step.place)):
             raise CupcapError("That step does not apply here.")
-        return self.offers[number]
+        return step
+
+    def after(self, step: Step) -> Position:
+        """Return where a step leads."""
+        if self._next is None or self._next.step is not step:
+            self._next = Position(step, self.rules)
+        return self._next
+
+    def preview(self, action: Action, easel: Easel, styles: View) -> View:
+        """Describe where an offer leads, and keep all that was worked out for when it is taken."""
+        there = self.after(self.offer(action))
+        return {"picture": easel.prepare(there.diagram, there.step, styles), "offers": len(there.offers)}
 
     def view(self, easel: Easel, styles: View) -> View:
         """Describe the picture, and each offer with its place in it."""
@@ -106,7 +125,7 @@ class Walk:
         del self.turns[count:], self.positions[count:]
 
     def _append(self, turn: Turn, step: Step) -> None:
-        self.positions.append(Position(step, self.starts[turn.side].rules))
+        self.positions.append(self.here(turn.side, len(self.turns)).after(step))
         self.turns.append(turn)
 
     def view(self) -> View:

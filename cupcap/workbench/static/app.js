@@ -12,6 +12,10 @@ const JOBS = {
   rewrite: ["Rewrite", rewriteTab, "Yank and fuse by clicking on the wires."],
   proof: ["Proof", proofTab, "Apply rules either way, until two sides meet."],
 };
+const KEYS = [
+  ["1–4", "tabs"], ["S ↑ ↓", "steps"], ["← →", "undo, redo"], ["Y", "yank all"], ["F", "fuse all"], ["N", "finish"],
+  ["T", "take away"], ["Esc", "leave a field"],
+];
 const STILL = new Set(["job", "example", "theory", "theorem", "diagram", "show", "start"]);
 
 function examplesTab(session) {
@@ -21,7 +25,15 @@ function examplesTab(session) {
       h("b", {}, title), " ", h("q", {}, shown), " ", h("span", {}, about));
   const column = (examples, [job, [label, , about]]) =>
     h("section", {}, h("h1", {}, label), h("p.quiet", {}, about), examples.map((each, number) => each.job === job && card(each, number)));
-  return { element, show: ({ examples }) => fill(element, Object.entries(JOBS).slice(1).map((job) => column(examples, job))) };
+  const keys = h("p.keys.quiet", {}, KEYS.map(([key, does]) => h("span", {}, h("kbd", {}, key), ` ${does}`)));
+  const show = ({ examples }) => fill(element, Object.entries(JOBS).slice(1).map((job) => column(examples, job)), keys);
+  return { element, show };
+}
+
+/** Return the list of steps after the one that has the focus. */
+function nextList(lists, focused) {
+  const filled = lists.filter((list) => list.firstChild);
+  return filled[(filled.findIndex((list) => list.contains(focused)) + 1) % filled.length];
 }
 
 function logo() {
@@ -57,7 +69,7 @@ export function mount(parent, host) {
     tab.focus?.();
   }
 
-  const session = new Session(host, { show, warn, busy: (is) => root.setAttribute("aria-busy", is) });
+  const session = new Session(host, { show, warn, busy: (is) => root.ariaBusy !== String(is) && (root.ariaBusy = is) });
   const switches = Object.entries(JOBS).map(([name, [label]], number) =>
     button(label, () => session.send({ do: "job", name }), { "data-job": name, title: `Key: ${number + 1}` }));
   const takeaway = takeawayDialog(session);
@@ -85,7 +97,7 @@ export function mount(parent, host) {
     const act = (name) => name && (() => session.send({ do: name }));
     const undoing = view.history && (hasControl ? { z: event.shiftKey ? "redo" : "undo", y: "redo" } : { arrowleft: "undo", arrowright: "redo" });
     const handle = act(undoing?.[key]) || (!hasControl && (act(tab.keys?.[key]) || {
-      s: () => tab.steps?.().querySelector("button")?.focus(),
+      s: () => nextList(tab.lists ?? [], target)?.firstChild.focus(),
       t: () => takeaway.open(view),
       ...Object.fromEntries(switches.map((each, number) => [number + 1, () => each.click()])),
     }[key]));

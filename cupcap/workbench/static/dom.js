@@ -53,3 +53,12 @@ export function chooser(label, onchoose) {
 }
 
 export const same = (names) => names.map((name) => [name, name]);
+
+/** Move the focus among a list's buttons, which are one stop for Tab. */
+export function stepThrough(event) {
+  const buttons = [...event.currentTarget.querySelectorAll("button")], at = buttons.indexOf(event.target);
+  const next = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: buttons.length - 1 }[event.key];
+  if (next === undefined) return;
+  event.preventDefault();
+  buttons[next]?.focus();
+}

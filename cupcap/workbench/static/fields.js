@@ -15,6 +15,7 @@ export function typedLine(session, kind, label, placeholder) {
     element: input,
     show(text) {
       if (!session.isAhead(kind) && input.value !== text) input.value = text;
+      input.style.setProperty("--letters", Math.ceil(text.length / 10) * 10 + 10);
     },
   };
 }

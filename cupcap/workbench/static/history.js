@@ -1,11 +1,11 @@
 // Undo, redo, and the steps taken so far.
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, stepThrough } from "./dom.js";
 import { stepName } from "./offers.js";
 
 export function historyBar(send) {
   const undo = button("Undo", () => send({ do: "undo" }), { title: "Ctrl+Z" });
   const redo = button("Redo", () => send({ do: "redo" }), { title: "Ctrl+Shift+Z" });
-  const list = h("ol", { "aria-label": "History" });
+  const list = h("ol", { "aria-label": "History", onkeydown: stepThrough });
   return {
     element: h("div.history", {}, undo, redo, list),
     show({ history = [], at = 0, sides = [] }) {
@@ -16,6 +16,7 @@ export function historyBar(send) {
         button(name, () => send({ do: "go to", number }), {
           "data-key": `stop ${number}`,
           "aria-current": number === at ? "step" : "false",
+          tabindex: number === at ? 0 : -1,
           class: number > at && "undone",
         });
       fill(list, names.map((name, number) => h("li", {}, stop(name, number))));

@@ -16,13 +16,15 @@ export function vectorPanel({ vector, size, guessed }) {
 }
 
 export function comparisonPanel({ cosine, shares, inner, comparison_error: error }, composition) {
+  const line = (value, name) => h("p.cosine", {}, "cosine ", h("b", {}, fixed(value)), ` under ${name}`);
   return [
     error && h("p.problem", {}, error),
     inner && h("p.formula", {}, inner),
-    cosine !== undefined && h("p.cosine", {}, "cosine ", h("b", {}, fixed(cosine)), ` under ${composition}`),
-    shares && shares.composition !== composition &&
-      h("p.quiet", {}, `Words have shares only where they are added, so the table is under “${shares.composition}”, `,
-        `whose cosine is ${fixed(shares.cosine)}.`),
+    cosine !== undefined && line(cosine, composition),
+    shares && shares.composition !== composition && [
+      line(shares.cosine, shares.composition),
+      h("p.quiet", {}, "The second is the one to trust for similarity, and the table shares it out among the words."),
+    ],
   ];
 }
 

@@ -1,17 +1,20 @@
 // A picture whose steps light up under the pointer, and the same steps as a list for the keyboard.
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, stepThrough } from "./dom.js";
 import { evenly } from "./motion.js";
 import { Stage } from "./stage.js";
 
 // How near the pointer must be, in pixels.
 const REACH = 16;
+// How long it must stay before a step is worked out in advance.
+const DWELL_MS = 30;
 
 export const stepName = ({ rule, backwards }) => (backwards ? `← ${rule}` : rule);
 
 export class OfferedStage extends Stage {
-  constructor(label, take) {
+  /** `onpreview` is given the offer that is pointed at with its result's picture, and nothing once none is. */
+  constructor(label, session, side = 0, onpreview = () => {}) {
     super(label);
-    this.take = take;
+    Object.assign(this, { session, side, onpreview });
     this.offers = [];
     this.list = h("div.offers", { role: "group", "aria-label": `Steps for ${label.toLowerCase()}` });
     this.tip = h("div.tip", { hidden: true });
@@ -25,27 +28,60 @@ export class OfferedStage extends Stage {
     for (const list of [this.list, this.menu]) list.addEventListener("keydown", stepThrough);
   }
 
-  showSide(side, moves, spellings = {}) {
+  action(kind, number) {
+    const { rule, place } = this.offers[number];
+    return { do: kind, side: this.side, number, name: rule, text: place };
+  }
+
+  /** An offer's number means nothing once the picture has moved on. */
+  take(number) {
+    if (!this.session.isBusy) this.session.send(this.action("take", number));
+  }
+
+  /** Have a step worked out while the user looks at it. */
+  expect(number) {
+    const offer = this.offers[number];
+    if (offer === this.expected) return;
+    this.expected = offer;
+    clearTimeout(this.timer);
+    if (!offer) return this.onpreview();
+    this.timer = setTimeout(async () => {
+      if (this.session.isBusy) return;
+      const { preview } = await this.session.send(this.action("preview", number));
+      if (offer === this.expected) this.onpreview(offer, preview?.picture);
+    }, DWELL_MS);
+  }
+
+  showSide(side, moves) {
     this.offers = side?.offers ?? [];
-    this.spellings = spellings;
     this.targets = null;
     this.rest();
     this.show(side?.picture, moves);
     const rows = this.offers.map((_, number) => this.row(number));
     // The list is one stop for Tab, and the arrow keys move within it.
     for (const row of rows.slice(1)) row.tabIndex = -1;
+    this.isRefilling = true;
     fill(this.list, rows.length ? rows : side && h("p.quiet", { tabindex: -1, "data-key": "none" }, "No step applies."));
+    this.isRefilling = false;
   }
 
   row(number) {
-    const offer = this.offers[number], light = () => this.light(this.elementsOf(offer));
+    const offer = this.offers[number];
+    const light = () => {
+      this.light(this.elementsOf(offer));
+      this.expect(number);
+    };
+    const unlight = () => {
+      this.light([]);
+      this.expect();
+    };
     const row = button("", () => this.take(number), {
       "data-key": `offer ${number}`,
-      title: Object.hasOwn(this.spellings, offer.rule) && !offer.law && this.spellings[offer.rule],
-      onpointerenter: light,
-      onfocus: light,
-      onpointerleave: () => this.light([]),
-      onblur: () => this.light([]),
+      onpointerenter: () => (light(), this.reveal()),
+      // After a step the focus lands on another. To scroll to that would hide what has just happened.
+      onfocus: () => (light(), this.isRefilling || this.reveal()),
+      onpointerleave: unlight,
+      onblur: unlight,
     });
     row.append(h("b", {}, stepName(offer)), " ", h("span", {}, offer.place));
     return row;
@@ -84,6 +120,7 @@ export class OfferedStage extends Stage {
     if (!first) return this.rest();
     this.light(this.elementsOf(first), [...new Set(others.flatMap((offer) => this.elementsOf(offer)))]);
     this.mark(numbers);
+    this.expect(this.isPlain(numbers) ? numbers[0] : undefined);
     const names = this.isPlain(numbers) ? [stepName(first)] : new Set([first, ...others].map(stepName));
     this.tip.textContent = [...names].join(" · ");
     this.float(this.tip, event);
@@ -112,6 +149,7 @@ export class OfferedStage extends Stage {
     this.tip.hidden = this.menu.hidden = true;
     this.light([]);
     this.mark([]);
+    this.expect();
   }
 
   float(element, { clientX, clientY }) {
@@ -135,17 +173,4 @@ function fromWire(element, x, y) {
     courses.set(element, { path, points: evenly(path, Math.ceil(element.getTotalLength() / 3) + 1) });
   }
   return courses.get(element).points.reduce((least, [a, b]) => Math.min(least, Math.hypot(a - x, b - y)), Infinity);
-}
-
-function stepThrough(event) {
-  const { target, currentTarget } = event;
-  const next = {
-    ArrowDown: target.nextElementSibling,
-    ArrowUp: target.previousElementSibling,
-    Home: currentTarget.firstElementChild,
-    End: currentTarget.lastElementChild,
-  }[event.key];
-  if (next === undefined) return;
-  event.preventDefault();
-  next?.focus();
 }

@@ -3,7 +3,8 @@ import { button, chooser, fill, h, same } from "./dom.js";
 import { theoryEditor } from "./editor.js";
 import { problemLine } from "./fields.js";
 import { historyBar } from "./history.js";
-import { OfferedStage } from "./offers.js";
+import { OfferedStage, stepName } from "./offers.js";
+import { parsePicture } from "./stage.js";
 import { filePicker } from "./takeaway.js";
 
 const POLL_MS = 150;
@@ -17,8 +18,8 @@ export function proofTab(session, warn) {
   const editor = theoryEditor((text) => send({ do: "type theory", name: shown.theory, text }));
   // The first of several files is opened last, and so is the one on show. The others may be its imports.
   const pick = filePicker(warn, (files) => files.reverse().forEach((file) => send({ do: "open theory", ...file })));
-  const stages = ["Left side", "Right side"].map((label, side) =>
-    new OfferedStage(label, (number) => session.isBusy || send({ do: "take", number, side })));
+  const preview = h("figure.preview", { "aria-hidden": true });
+  const stages = ["Left side", "Right side"].map((label, side) => new OfferedStage(label, session, side, showPreview));
   const problem = problemLine(), history = historyBar(send);
   const sign = h("div.sign"), controls = h("div.controls"), progress = h("span.quiet.figures"), draft = h("div.draft");
   const fresh = (suffix) => button(`New ${suffix}`, () => send({ do: "new theory", name: suffix }));
@@ -34,6 +35,14 @@ export function proofTab(session, warn) {
       : [holds && act("Show the file's proof", "replay"), act("Search", "search", { class: "primary", title: "Let the search finish the proof" })]));
   }
 
+  function showPreview(offer, picture) {
+    const spelling = picture && !offer.law && Object.hasOwn(shown.spellings, offer.rule) && shown.spellings[offer.rule];
+    fill(preview, picture && [
+      h("figcaption", {}, h("b", {}, stepName(offer)), " ", spelling && h("code", {}, spelling), h("p.quiet", {}, "leads to")),
+      parsePicture(picture),
+    ]);
+  }
+
   function showDraft({ draft: kind, theory: name }) {
     const revert = () => confirm(`Discard your text of ${name}?`) && send({ do: "revert" });
     fill(draft, kind && [
@@ -45,10 +54,10 @@ export function proofTab(session, warn) {
   return {
     element: h("div.tab.proof", {},
       h("div.theory", {}, h("div.bar", {}, theory.element),
-        h("div.bar", {}, button("Open…", pick.open), pick.element, fresh(".rules"), fresh(".chyp")), editor.element, draft),
+        h("div.bar", {}, button("Open…", pick.open), pick.element, fresh(".rules"), fresh(".chyp")), editor.element, draft, preview),
       h("div.main", {}, h("div.bar", {}, theorem.element, h("span.spacer"), controls), problem.element,
         h("div.sides", {}, stages[0].element, sign, stages[1].element, stages[0].list, h("div"), stages[1].list), history.element)),
-    steps: () => stages[0].list,
+    lists: stages.map(({ list }) => list),
     show(view, _, moves, action) {
       shown = view;
       clearTimeout(timer);
@@ -63,7 +72,7 @@ export function proofTab(session, warn) {
       sign.textContent = view.met ? (view.one_way ? "≤" : "=") : "≟";
       sign.classList.toggle("met", Boolean(view.met));
       history.show(view);
-      stages.forEach((stage, side) => stage.showSide(view.sides?.[side], moves, view.spellings));
+      stages.forEach((stage, side) => stage.showSide(view.sides?.[side], moves));
     },
   };
 }

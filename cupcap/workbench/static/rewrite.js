@@ -10,18 +10,18 @@ export function rewriteTab(session) {
   const composition = compositionChooser(session), problem = problemLine(), history = historyBar(send);
   const diagram = chooser("Start from", (name) => send({ do: "diagram", name }));
   const rules = chooser("Rules", (name) => send({ do: "rules", name }));
-  // An offer's number means nothing once the picture has moved on.
-  const stage = new OfferedStage("Diagram", (number) => session.isBusy || send({ do: "take", number }));
+  const stage = new OfferedStage("Diagram", session);
   const formula = h("div");
   const runs = [["Yank all", "yank"], ["Fuse all", "fuse"], ["Finish", "finish"]].map(([label, how]) =>
     button(label, () => send({ do: how }), { title: `Key: ${{ yank: "Y", fuse: "F", finish: "N" }[how]}`, class: how === "finish" && "primary" }));
   return {
     element: h("div.tab", {},
-      h("div.main", {}, h("div.bar", {}, diagram.element, line.element, composition.element), problem.element, stage.element, history.element),
+      h("div.bar", {}, diagram.element, line.element, composition.element),
+      h("div.main", {}, problem.element, stage.element, history.element),
       h("aside", {}, formula, panel("Steps", h("div.runs", {}, runs),
         h("p.quiet", {}, "Point at the diagram, and click what lights up."), stage.list, rules.element))),
     keys: { y: "yank", f: "fuse", n: "finish" },
-    steps: () => stage.list,
+    lists: [stage.list],
     show(view, work, moves) {
       const isGiven = view.diagrams.includes(work.diagram);
       diagram.element.hidden = !view.diagrams.length;

@@ -94,7 +94,8 @@ export function sentenceTab(session) {
 
   return {
     element: h("div.tab", {},
-      h("div.main", {}, h("div.bar", {}, first.element, readings, composition.element), problem.element, pictures, words, inspector,
+      h("div.bar", {}, first.element, readings, composition.element),
+      h("div.main", {}, problem.element, pictures, words, inspector,
         h("div.compare", {}, second.element, comparison, shares)),
       h("aside", {}, results)),
     focus: () => first.element.value || first.element.focus(),

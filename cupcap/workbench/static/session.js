@@ -2,18 +2,19 @@
 
 const RETRY_MS = 1000;
 export const isTyping = (action) => action.do.startsWith("type");
+const isAside = (action) => action.do === "poll" || action.do === "preview";
 
 export class Session {
   constructor(host, listener) {
     Object.assign(this, { host, listener, work: host.kept.work, scheme: host.kept.scheme });
     // What was typed but not yet answered outlasts a reload too.
     this.queue = [{ action: { do: host.first } }, ...(host.kept.typed ?? []).map((action) => ({ action }))];
-    this.recent = [];
   }
 
-  /** Act. Keystrokes that are waiting their turn are replaced by the latest. */
+  /** Act. Keystrokes that are waiting their turn are replaced by the latest, and a preview by anything. */
   send(action) {
     return new Promise((resolve) => {
+      if (this.queue.length > 1 && this.queue.at(-1).action.do === "preview") this.queue.pop();
       const last = this.queue.length > 1 && this.queue.at(-1).action;
       if (last && isTyping(action) && last.do === action.do && last.name === action.name) this.queue.pop();
       this.queue.push({ action, resolve });
@@ -23,7 +24,7 @@ export class Session {
   }
 
   get isBusy() {
-    return this.queue.some(({ action }) => action.do !== "poll");
+    return this.queue.some(({ action }) => !isAside(action));
   }
 
   /** Whether a field has text that the work does not have yet. */
@@ -33,7 +34,7 @@ export class Session {
 
   /** Go on with work that was changed elsewhere. */
   adopt(work) {
-    if (this.queue.length || this.recent.includes(JSON.stringify(work))) return;
+    if (this.isBusy || this.latest === JSON.stringify(work)) return;
     this.work = work;
     this.send({ do: "show" });
   }
@@ -48,12 +49,14 @@ export class Session {
   }
 
   async run() {
+    this.listener.busy(this.isBusy);
     if (this.isRunning) return;
     this.isRunning = true;
-    this.listener.busy(true);
-    while (this.queue.length) await this.next();
+    while (this.queue.length) {
+      await this.next();
+      this.listener.busy(this.isBusy);
+    }
     this.isRunning = false;
-    this.listener.busy(false);
   }
 
   async next() {
@@ -65,12 +68,14 @@ export class Session {
     } catch (error) {
       this.listener.warn(error.message, !this.hasAnswer && !error.isAway);
       if (error.isAway) return new Promise((wake) => setTimeout(wake, RETRY_MS));
+      resolve?.({ notice: error.message });
     }
     this.queue.shift();
+    if (action.do === "preview") return resolve(reply);
     this.refused = (!reply || reply.refused) && action.do;
     if (!reply) return;
     this.work = reply.work;
-    this.recent = [JSON.stringify(reply.work)];
+    this.latest = JSON.stringify(reply.work);
     this.hasAnswer = true;
     this.listener.show(reply, action);
     this.keep();
