@@ -3,8 +3,12 @@
 An ansatz yields a gate and then its qubits. A rotation that is given by its name alone gets an angle to learn.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
+from inspect import signature
 from typing import Any
+
+from cupcap.errors import CupcapError
 
 Placed = tuple[Any, ...]
 Family = Callable[[int, int], Iterable[Placed]]
@@ -54,3 +58,30 @@ FAMILIES: dict[str, Family] = {
     "sim15": _rings("CX"),
     "strongly-entangling": strongly_entangling,
 }
+
+
+def family_of(ansatz: str | Family) -> tuple[str | None, Family]:
+    """Return the name of an ansatz, unless it is a user's own, and its function.
+
+    >>> family_of("StronglyEntanglingAnsatz")[0]
+    'strongly-entangling'
+    """
+    if isinstance(ansatz, str):
+        for name, family in FAMILIES.items():
+            if name.replace("-", "") == re.sub("[-_ ]|ansatz$", "", ansatz.lower()):
+                return name, family
+    elif not isinstance(ansatz, type) and _takes_two(ansatz):
+        return None, ansatz
+    shown = repr(ansatz) if isinstance(ansatz, str) else getattr(ansatz, "__name__", type(ansatz).__name__)
+    raise CupcapError(
+        f"There is no ansatz {shown}. Give a function of the numbers of qubits and layers, or one of these names: "
+        f"{', '.join(FAMILIES)}."
+    )
+
+
+def _takes_two(function: Any) -> bool:
+    try:
+        signature(function).bind(1, 1)
+    except TypeError:
+        return False
+    return True

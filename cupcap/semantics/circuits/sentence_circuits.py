@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from hashlib import sha256
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from cupcap.diagrams.generators import Box, Generator, Spider
 from cupcap.diagrams.generators.quantum import qubit
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, DiagramError, LimitError
-from cupcap.semantics.circuits.families import FAMILIES, Family
+from cupcap.semantics.circuits.families import Family, family_of
 from cupcap.semantics.circuits.word_circuits import WordCircuit
 
 Qubits = int | Mapping[Any, int]
@@ -42,19 +43,8 @@ class CircuitFunctor:
     """A choice of qubits, ansatz and layers."""
 
     def __init__(self, qubits: Qubits, ansatz: str | Family, layers: int) -> None:
-        name = ansatz.lower().replace("_", "-").replace(" ", "-") if isinstance(ansatz, str) else None
-        if not (callable(ansatz) or name in FAMILIES):
-            raise CupcapError(f"There is no ansatz {ansatz!r}. Give a function, or one of: {', '.join(FAMILIES)}.")
-        self.name, self.layers = name, _count(layers, "The number of layers", MAX_LAYERS)
-        self.qubits: Qubits
-        if isinstance(qubits, Mapping):
-            names = [key.name if isinstance(key, Ty) else str(key) for key in qubits]
-            self.qubits = {
-                n: _count(q, f"The number of qubits for {n}") for n, q in zip(names, qubits.values(), strict=True)
-            }
-        else:
-            self.qubits = _count(qubits, 'qubits, unless it is a mapping such as {"n": 1, "s": 1},')
-        family = ansatz if callable(ansatz) else FAMILIES[str(name)]
+        self.name, family = family_of(ansatz)
+        self.qubits, self.layers = qubits_by_name(qubits), _count(layers, "The number of layers", MAX_LAYERS)
         self._word_circuit = cache(lambda n_in, n_out: WordCircuit(family, self.layers, n_in, n_out))
         self._type: Callable[[Ty], Ty] = Functor(self._wires)
 
@@ -66,6 +56,11 @@ class CircuitFunctor:
                 f"Nothing says how many qubits {base} has. Add it to qubits, as in {{{base.name!r}: 1}}."
             )
         return qubit**count
+
+    def digest(self, width: int) -> str:
+        """Stand for the gates that the ansatz gives a word of so many qubits."""
+        gates = [(str(gate), *wires) for gate, *wires in self._word_circuit(0, width).placements]
+        return sha256(repr(gates).encode()).hexdigest()[:16]
 
     def share(self, leaf: Generator) -> WordPart | None:
         """Say what a leaf of a `network` stands for, unless it has a value of its own."""
@@ -112,6 +107,20 @@ class CircuitFunctor:
             return _with_adjoints(share.circuit.network(box), dom, cod)
 
         return Functor(self._wires, image)(diagram)
+
+
+def qubits_by_name(qubits: Qubits) -> int | dict[str, int]:
+    """Check the numbers of qubits, and list them under their types' names."""
+    if not isinstance(qubits, Mapping):
+        return _count(qubits, 'qubits, unless it is a mapping such as {"n": 1, "s": 1},')
+    counts: dict[str, int] = {}
+    for key, count in qubits.items():
+        name = key.name if isinstance(key, Ty) else str(key)
+        if counts.setdefault(name, _count(count, f"The number of qubits for {name}")) != count:
+            raise CupcapError(
+                f"qubits gives {name} both {counts[name]} and {count}. A type's adjoints have its number."
+            )
+    return counts
 
 
 def _with_adjoints(circuit: Diagram, dom: Ty, cod: Ty) -> Diagram:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import count
 from typing import Any, NamedTuple
@@ -52,10 +52,12 @@ class WordCircuit:
     """Qubits that are not inputs start as 0, and those that are not outputs are post-selected on 0."""
 
     def __init__(self, family: Family, layers: int, n_in: int, n_out: int) -> None:
-        self.n_in, width = n_in, max(n_in, n_out)
+        self.n_in = n_in
+        self.width = width = max(n_in, n_out)
         row, fresh, self.angles = list(range(width)), count(width), 0
         self.placements = [Placement(Ket(0), [], [wire]) for wire in row[n_in:]]
-        for placed in family(width, layers) if width else ():
+        gates = family(width, layers) if width else ()
+        for placed in gates if isinstance(gates, Iterable) else [gates]:
             gate, places, is_free = _read(placed, width)
             ins = [row[at] for at in places]
             for at in places:
@@ -111,6 +113,10 @@ def _read(placed: Any, width: int) -> tuple[Box, list[int], bool]:
         case [str() | Box() as gate, *places] if all(at in range(width) for at in places):
             is_free = isinstance(gate, str) and gate.lstrip("C") in ROTATIONS
             box = _named_gate(gate, *[0] * is_free) if isinstance(gate, str) else gate
+            if box.free_symbols:
+                raise DiagramError(
+                    f'An ansatz cannot yield {box}. Name a rotation, as in ("Rz", 0), to learn its angle.'
+                )
             if box.dom == box.cod == qubit ** len(places) and len(set(places)) == len(places):
                 return box, [*map(int, places)], is_free
     raise DiagramError(

@@ -1,15 +1,18 @@
 """Training circuits whose outcomes are classes, for `Classifier`."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, import_extra
-from cupcap.grammar.parsing import parse_each
+from cupcap.grammar.english_diagrams import as_sentence
 from cupcap.semantics.circuits.families import Family
+from cupcap.semantics.circuits.sentence_circuits import Qubits, qubits_by_name
+from cupcap.semantics.embedding.sorting import parsed_texts
 from cupcap.semantics.learning.circuit_module import CircuitModule
 
 torch = import_extra("torch", "torch")
@@ -23,14 +26,13 @@ class FittedCircuits:
     """Outcome `k` of the sentence wire is class `k`, and outcomes past the last class are left out."""
 
     def __init__(
-        self, texts: list[Any], labels: Any, weights: Any, ansatz: str | Family, qubits: int, layers: int, seed: int
+        self, texts: list[Any], labels: Any, weights: Any, ansatz: str | Family, qubits: Qubits, layers: int, seed: int
     ) -> None:
         self.classes, numbers = np.unique(labels, return_inverse=True)
         if len(self.classes) < 2:
             raise ValueError("A classifier needs texts of at least 2 classes, but these have 1 class.")
         diagrams, order = _sentences(texts), np.random.default_rng(seed).permutation(len(texts))
-        widths = {wire.name: qubits for diagram in diagrams for wire in diagram.wiring.shape.types}
-        widths |= {"n": qubits, "s": (len(self.classes) - 1).bit_length()}
+        widths = _widths(diagrams, qubits, len(self.classes))
         with torch.random.fork_rng([]):
             torch.default_generator.manual_seed(seed)
             self.module = CircuitModule(diagrams, widths, ansatz, layers)
@@ -72,12 +74,18 @@ class FittedCircuits:
         return logs[:, 1] - logs[:, 0] if len(self.classes) == 2 else logs
 
 
+def _widths(diagrams: list[Diagram], qubits: Qubits, classes: int) -> dict[str, int]:
+    """One number is for every type but the sentence's, which has as many qubits as the classes need."""
+    needed, given = (classes - 1).bit_length(), qubits_by_name(qubits)
+    if not isinstance(given, Mapping):
+        names = {wire.name for diagram in diagrams for wire in diagram.wiring.shape.types}
+        return dict.fromkeys(sorted(names | {"n"}), given) | {"s": needed}
+    if given.get("s", needed) < needed:
+        raise ValueError(f"qubits gives s {given['s']}, but {classes} classes need at least {needed}.")
+    return {"s": needed} | given
+
+
 def _sentences(texts: list[Any]) -> list[Diagram]:
     """Give each text or diagram one sentence wire. A text without a reading is one word."""
-    parsed = iter(parse_each([text for text in texts if isinstance(text, str)], target="s"))
-    diagrams = []
-    for text in texts:
-        found = next(parsed) if isinstance(text, str) else text
-        found = Word(text, _S) if isinstance(found, CupcapError) else found
-        diagrams.append(found if found.cod == _S else found >> Box(f"{found.cod}≤s", found.cod, _S))
-    return diagrams
+    pairs = zip(texts, parsed_texts(texts, None, None), strict=True)
+    return [Word(text, _S) if isinstance(found, CupcapError) else as_sentence(found) for text, found in pairs]

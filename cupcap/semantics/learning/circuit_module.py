@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from numbers import Integral
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,6 +71,7 @@ class PreparedCircuits(NamedTuple):
     tables: list[list[_LeafOrigin | Array]]
     diagrams: list[Diagram]
     vocabulary: dict[str, dict[str, int]]
+    device: Any
 
 
 class CircuitModule(WordTables):
@@ -93,6 +95,7 @@ class CircuitModule(WordTables):
         entries = self._batch(list(diagrams) if isinstance(diagrams, Iterable) else diagrams)[1]
         free = [((own.circuit.angles,), keys) for own, keys in entries if own.circuit and own.circuit.angles]
         self._allocate(free, _first_angles)
+        self._widths = sorted({own.circuit.width for own, _ in entries if own.circuit})
 
     @cached_property
     def _functor(self) -> CircuitFunctor:
@@ -103,11 +106,17 @@ class CircuitModule(WordTables):
         return Images(self._image, self._entry)
 
     def _settings(self) -> dict[str, Any]:
-        return {"qubits": self._functor.qubits, "ansatz": self._functor.name, "layers": self._functor.layers}
+        functor = self._functor
+        gates = {str(width): functor.digest(width) for width in self._widths if functor.name is None}
+        return {"qubits": functor.qubits, "ansatz": functor.name, "layers": functor.layers, "gates": gates}
 
     def _adopt(self, header: dict[str, Any]) -> None:
-        if any(header.get(name) != value for name, value in self._settings().items()):
+        """An ansatz of a user's own has no name, so it is known by the gates that it gave the words."""
+        settings, gates = self._settings(), header.get("gates", {})
+        is_alike = all(header.get(name) == settings[name] for name in ("qubits", "ansatz", "layers"))
+        if not is_alike or any(self._functor.digest(int(width)) != digest for width, digest in gates.items()):
             raise TensorError("These angles were learnt for other qubits, layers or ansatz than the module's.")
+        self._widths = [*map(int, gates)]
         super()._adopt(header)
 
     def _batch(self, diagrams: Any) -> tuple[Batch, list[tuple[_LeafOrigin, Keys]]]:
@@ -131,7 +140,7 @@ class CircuitModule(WordTables):
         return torch.complex64 if self._anchor.device.type == "mps" else torch.complex128
 
     def prepare(self, diagrams: Iterable[Diagram]) -> PreparedCircuits:
-        """Look the words up once, for a batch that will be run many times. Move the module to its device first."""
+        """Look the words up once, for a batch that will be run many times."""
         listed: Any = list(diagrams) if isinstance(diagrams, Iterable) else diagrams
         batch, entries = self._batch(listed)
         words: dict[WordCircuit | None, dict[Keys, int]] = defaultdict(dict)
@@ -151,7 +160,7 @@ class CircuitModule(WordTables):
         whole = {own.circuit for own in starts if own.circuit and own.block is None}
         _check_size(plan, batch, listed, sum(_entries(own.program) * len(words[own]) for own in whole))
         groups = {circuit: self._group(circuit, [*keys]) for circuit, keys in words.items() if circuit}
-        return PreparedCircuits(plan, groups, [*tables.values()], listed, self._word_rows)
+        return PreparedCircuits(plan, groups, [*tables.values()], listed, self._word_rows, self._anchor.device)
 
     def _tensor(self, array: Any) -> Array:
         return torch.tensor(np.asarray(array, complex), dtype=self._complex, device=self._anchor.device)
@@ -196,6 +205,8 @@ class CircuitModule(WordTables):
         """Return a row for each diagram, stacked when their lengths agree. The first qubit is the highest bit."""
         batch = diagrams if isinstance(diagrams, PreparedCircuits) else self._latest(diagrams)
         self._require_words(batch.vocabulary)
+        if batch.device != self._anchor.device:
+            batch = self._latest(batch.diagrams)
         if not batch.diagrams:
             return self._anchor.new_zeros(0, 0)
         amplitudes = _padded(found := self._amplitudes(batch))
@@ -218,14 +229,16 @@ class CircuitModule(WordTables):
             if largest[at].isnan():
                 raise TensorError(f"The angles of {_named(batch.diagrams, at)} hold NaN or infinity.")
             raise TensorError(
-                f"The post-selection of {_named(batch.diagrams, at)} has probability zero, so it has no outcome. "
-                "Change its angles or the ansatz."
+                f"The post-selection of {_named(batch.diagrams, at)} has probability zero, to the precision of "
+                f"{largest.dtype}, so it has no outcome. Change its angles or the ansatz, or split a long text."
             )
 
     def sample(self, diagrams: Iterable[Diagram] | PreparedCircuits, shots: int, seed: int | None = None) -> Array:
         """Count each outcome in so many shots that pass post-selection. Without a `seed`, PyTorch's decides."""
         if not isinstance(shots, Integral) or not 0 < int(shots) < 2**63:
             raise CupcapError(f"shots is a whole number from 1 up, not {shots!r}.")
+        if seed is not None and (not isinstance(seed, Integral) or seed < 0):
+            raise CupcapError(f"seed is a whole number from 0 up, not {seed!r}.")
         rng = np.random.default_rng(int(torch.randint(2**62, (), device="cpu")) if seed is None else seed)
 
         def counts(rows: Array) -> Array:
@@ -253,7 +266,7 @@ class CircuitModule(WordTables):
         with stored_weights(path) as (header, weights):
             if "qubits" not in header:
                 raise FileError(f"{path} holds tensors, and no angles. Read it with TensorModule.load.")
-            if not (choice := header["ansatz"] or ansatz):
+            if not (choice := ansatz or header["ansatz"]):
                 raise FileError(f"{path} was trained with an ansatz of its author's own. Give it as ansatz.")
             module = CircuitModule([], header["qubits"], choice, header["layers"])
             module._restore(header, weights)
@@ -275,7 +288,7 @@ def _padded(values: Array | list[Array]) -> Array:
 def _named(diagrams: list[Diagram], at: int) -> str:
     boxes = diagrams[at].boxes
     words = [box.name for box in boxes if isinstance(box, Word)] or [box.name for box in boxes]
-    return f'sentence {at + 1} ("{" ".join(words)}")'
+    return f'sentence {at + 1} ("{shorten(" ".join(words), 300, placeholder=" …")}")'
 
 
 def _entries(program: Program) -> int:

@@ -12,6 +12,7 @@ from cupcap.diagrams.types import UNIT
 from cupcap.errors import CupcapError, import_extra
 from cupcap.io.files import StrPath
 from cupcap.semantics.circuits.families import Family
+from cupcap.semantics.circuits.sentence_circuits import Qubits
 from cupcap.semantics.compositions import Choice
 from cupcap.semantics.embedding.sorting import parsed_texts, require_english
 from cupcap.semantics.learning.any_text import guessing, rows_of, texts_of
@@ -108,7 +109,7 @@ class Classifier(ClassifierMixin, _OverTexts):  # type: ignore[misc]
         C: float = 5.0,
         class_weight: Any = None,
         ansatz: str | Family | None = None,
-        qubits: int = 1,
+        qubits: Qubits = 1,
         layers: int = 1,
         random_state: Any = 0,
     ) -> None:

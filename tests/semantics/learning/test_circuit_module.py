@@ -116,11 +116,16 @@ def test_saving_copying_and_devices(tmp_path):
         assert torch.equal(other(SENTENCES), rows)
     with pytest.raises(FileError, match=r"CircuitModule\.load"):
         cupcap.TensorModule.load(path)
-    assert module.to("meta")(SENTENCES).shape == (4, 4)
+    prepared = module.prepare(SENTENCES)
+    assert module.to("meta")(SENTENCES).shape == module(prepared).shape == (4, 4)
     (module := CircuitModule(SENTENCES, 1, own_ansatz)).save(path)
     assert torch.equal(CircuitModule.load(path, own_ansatz)(SENTENCES), module(SENTENCES))
     with pytest.raises(FileError, match="Give it as ansatz"):
         CircuitModule.load(path)
+    CircuitModule.load(path, own_ansatz).save(path)
+    for other in "iqp", lambda qubits, layers: [("Rz", at) for at in range(qubits)]:
+        with pytest.raises(TensorError, match="other qubits, layers or ansatz"):
+            CircuitModule.load(path, other)
 
 
 def test_shots_follow_the_probabilities():
@@ -153,6 +158,9 @@ def test_an_impossible_post_selection_names_its_sentence_and_an_unlikely_one_is_
         ((SENTENCES, {"n": -1}), CupcapError, "qubits for n"),
         ((SENTENCES, 1, "qaoa"), CupcapError, "no ansatz 'qaoa'"),
         ((SENTENCES, 1, lambda qubits, layers: [("CX", 0, 0)]), CupcapError, "different qubits"),
+        ((SENTENCES, {n: 1, n.r: 2, s: 1}), CupcapError, "gives n both 1 and 2"),
+        ((SENTENCES, 1, lambda qubits: []), CupcapError, "numbers of qubits and layers"),
+        ((SENTENCES, 1, lambda qubits, layers: None), CupcapError, "yielded None"),
         (([double(SENTENCES[0])], 1), CupcapError, "doubled"),
         (([SENTENCES[0] + SENTENCES[1]], 1), CupcapError, "sum"),
         ((["owls hoot"], 1), CupcapError, "Parse the text first"),
@@ -172,3 +180,15 @@ def test_a_classifier_can_train_circuits():
     classifier = pickle.loads(pickle.dumps(classifier))
     assert classifier.predict([f"the teacher {what}" for what in topics.values()]).tolist() == [*topics]
     assert np.allclose(classifier.predict_proba(["", "glorp", Word("owls", n)]).sum(1), 1)
+
+
+def test_a_classifier_reads_the_words_of_phrases_and_of_several_sentences():
+    pytest.importorskip("sklearn")
+    things, labels = ["soup", "software"], ["food", "code"] * 3
+    for form in "the {} {}", "It is {}. We want {}.":
+        texts = [form.format(quality, thing) for quality in ("new", "good", "cheap") for thing in things]
+        classifier = cupcap.Classifier(ansatz="sim14", qubits={"n": 1}).fit(texts, labels)
+        assert classifier.score(texts, labels) == 1
+        assert not np.allclose(*classifier.predict_proba([form.format("old", thing) for thing in things]))
+    with pytest.raises(ValueError, match="2 classes need at least 1"):
+        cupcap.Classifier(ansatz="iqp", qubits={"n": 1, "s": 0}).fit(texts, labels)
