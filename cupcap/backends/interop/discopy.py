@@ -149,10 +149,16 @@ class _ToCircuit(_ToDiscopy):
         return gate
 
     def gate(self, node: Generator) -> Any:
-        # DisCoPy 1.2 evaluates a controlled gate's dagger as if it were none, and controls only one qubit.
-        if isinstance(node, Gate) and node.controls and (node.is_dagger or node.target == "SWAP"):
+        # DisCoPy 1.2 evaluates a controlled gate's dagger as if it were none.
+        if isinstance(node, Gate) and node.controls and node.is_dagger:
             return None
         return named_gate(node, self.peer, lambda phase: phase)
+
+
+class _ToDoubledGate(_ToCircuit):
+    def gate(self, node: Generator) -> Any:
+        # In a mixed circuit it does so with every gate's dagger.
+        return None if isinstance(node, Gate) and node.is_dagger else super().gate(node)
 
 
 class _ToChannel(_ToCircuit):
@@ -169,7 +175,7 @@ class _ToChannel(_ToCircuit):
             case Scalar():
                 return self.peer.scalar(node.value, is_mixed=True)
         if has_thick_wires(node):
-            return named_channel(node, self.peer, _ToCircuit().convert)
+            return named_channel(node, self.peer, _ToDoubledGate().convert)
         return self.peer.ClassicalGate(node.label, dom, cod, evaluate(node, dims=2).ravel())
 
 

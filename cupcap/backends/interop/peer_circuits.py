@@ -119,7 +119,8 @@ def is_circuit(diagram: Diagram) -> bool:
     colours = {node.colour or "Z" for node in nodes if isinstance(node, Spider) and (node.colour or node.phase)}
     has_values = all(isinstance(box, Box) and box.data is not None and not box.role for box in boxes)
     is_quantum = bool(colours) or any(box.n_in + box.n_out for box in boxes) or has_thick_wires(diagram)
-    return has_values and colours <= {"Z", "X"} and is_quantum
+    only_swaps = set(diagram.dom) == {qubit} and all(isinstance(node, Swap | Scalar) for node in nodes)
+    return has_values and colours <= {"Z", "X"} and (is_quantum or only_swaps)
 
 
 def has_thick_wires(diagram: Diagram) -> bool:
@@ -137,6 +138,9 @@ def named_gate(node: Generator, peer: ModuleType, phase: Callable[[Parameter], A
     if isinstance(node, Ket | Bra):
         return getattr(peer, type(node).__name__)(node.bit)
     if not isinstance(node, Gate) or node.is_conjugate or (gate := getattr(peer, node.target, None)) is None:
+        return None
+    # Neither peer can evaluate its control of a swap.
+    if node.controls and node.target == "SWAP":
         return None
     gate = gate(phase(node.params[0])) if node.params else gate.dagger() if node.is_dagger else gate
     for _ in range(node.controls):

@@ -111,9 +111,8 @@ def test_what_either_side_lacks_is_named():
     ]:
         with pytest.raises(CupcapError, match=message):
             to_lambeq(ours)
-    for theirs, message in [(lambeq.backend.quantum.Discard(), "pure"), (SENTENCE, "needs a lambeq diagram")]:
-        with pytest.raises(CupcapError, match=message):
-            from_lambeq(theirs)
+    with pytest.raises(CupcapError, match="needs a lambeq diagram"):
+        from_lambeq(SENTENCE)
 
 
 def test_an_unconverted_object_is_named_as_lambeq_s():

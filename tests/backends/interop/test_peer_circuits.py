@@ -96,6 +96,23 @@ def test_gates_that_differ_stay_different_and_come_back(peer):
     assert len(read(peer.Controlled(peer.X, 30)).boxes[0].dom) == 2
 
 
+@pytest.mark.parametrize(
+    "gate",
+    [Gate("CSWAP"), Gate("CCU1", 0.3), Gate("T").dagger() @ Gate("CS").dagger(), Gate("CCY").conjugate()],
+    ids=str,
+)
+def test_a_gate_that_the_peer_would_get_wrong_goes_as_its_array(peer, gate):
+    write, turns = converters(peer)[1], Gate("Rx", 0.1) @ Gate("Ry", 0.2) @ Gate("H")
+    circuit = Ket(1, 0, 0) >> turns >> gate >> turns
+    for ours in circuit, double(circuit) >> Measure(qubit**3):
+        assert_close(value(write(ours)), evaluate(ours))
+
+
+def test_a_circuit_of_swaps_stays_a_circuit(peer):
+    read, write = converters(peer)
+    assert_close(value(write(read(peer.SWAP))), value(peer.SWAP))
+
+
 def test_a_box_that_only_has_a_gates_name_keeps_its_own_value(peer):
     ours = Box("Rz", qubit, qubit, params=[0.1], data=[[1, 2j], [3, 4]]) >> Box("H", qubit, qubit, data=np.eye(2))
     ours = ours.conjugate() @ Cap(qubit, qubit.l) >> Spider(qubit, 2, 1, "X", 0.25) @ qubit.l
