@@ -33,6 +33,8 @@ def mismatch(first: Diagram, second: Diagram) -> str:
         detail = f"Their widths are {len(above)} and {len(below)}."
     else:
         detail = f"They first differ at wire {wire + 1}: {above[wire]} against {below[wire]}."
+        if above[wire].undoubled == below[wire].undoubled:
+            detail += " To join a pure diagram to a mixed one, double it first."
     this, that = (
         f'"{name}"' if (name := getattr(d, "name", "")) else side
         for d, side in ((first, "the top"), (second, "the bottom"))

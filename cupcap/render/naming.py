@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, ColouredSpider, Generator, Scalar, Spider
+from cupcap.diagrams.generators.quantum import Gate
 from cupcap.diagrams.traversal import nested
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
@@ -139,14 +140,15 @@ class Labeller:
             return "thick"
         return self._styles.get(wire.name, _PLAIN).wire.replace("plain", "") if self._styles else ""
 
-    def _style(self, node: Generator) -> Style:
+    def style(self, node: Generator) -> Style:
+        """Return what the user said of a node's look."""
         if not self._styles:
             return _PLAIN
         keys = (node.family[1],) if isinstance(node, Spider) else (*_keys(node), getattr(node, "stem", None))
         return next((self._styles[key] for key in keys if key in self._styles), _PLAIN)
 
     def _marking(self, node: Generator, detail: _Detail) -> Marking:
-        style = self._style(node)
+        style = self.style(node)
         form = _form(node, style)
         flips = (node.is_dagger, node.is_conjugate) if isinstance(node, Box) else (False, False)
         # A trapezium shows a dagger and a conjugate by its slant, and a bra shows a dagger by its bracket.
@@ -282,6 +284,10 @@ def _(box: Box, names: Labeller, detail: _Detail) -> Marking:
     marks, params = "*" * box.is_conjugate + "†" * box.is_dagger, parameter_runs(box.params, detail.exact)
     if given is not None:
         name, params = names.text(given), params if isinstance(key, str) else ()
+    elif isinstance(box, Gate):
+        # Where dots show the controls, the box holds only what they control.
+        style = names.style(box)
+        name = plain(box.target if style.shape in ("", "gate") and not style.marks else box.name)
     elif type(box).label is not Box.label:
         name, params = names.text(box.undaggered.label), ()
     else:

@@ -4,15 +4,18 @@ Every gate on one qubit is diagonal between two changes of basis. Its controls m
 which is a sum of phases on their parities.
 """
 
+import cmath
 from fractions import Fraction
 from itertools import combinations
 
+from cupcap.diagrams.arithmetic import multiply
 from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram, Id, require_diagrams
 from cupcap.diagrams.generators import Box, Generator, Scalar, Spider, Swap
 from cupcap.diagrams.generators.quantum import BasisVector, Gate, qubit
 from cupcap.diagrams.parameters import Parameter, is_symbolic
 from cupcap.diagrams.traversal import substitute
+from cupcap.errors import LimitError
 
 HADAMARD = Box("H", qubit, qubit, data=Gate("H").data)
 """The one box of a ZX diagram."""
@@ -22,13 +25,20 @@ _PHASES = {"S": _HALF, "T": _HALF / 2}
 
 
 def to_zx(circuit: Diagram) -> Diagram:
-    """Replace each gate, ket and bra by spiders and Hadamard boxes of the same value. All else stays as it is.
+    """Replace each gate, ket and bra by spiders and Hadamard boxes of the same value, and multiply the scalars.
 
     >>> print(to_zx(Gate("T") >> Gate("X")))
     Spider(qubit, 1, 1, 'Z', 1/4) >> Spider(qubit, 1, 1, 'X', 1)
     """
     require_diagrams("to_zx", circuit)
-    return substitute(circuit, _image)
+    image = substitute(circuit, _image)
+    try:
+        weight = multiply(node.value for node in image.net.nodes if isinstance(node, Scalar))
+    except LimitError:
+        # Thousands of gates have a product that no float holds, but PyZX keeps it as a power of √2.
+        return image
+    bare = image.with_nodes([Id() if isinstance(node, Scalar) else node for node in image.net.nodes])
+    return bare if not is_symbolic(weight) and cmath.isclose(weight, 1, rel_tol=1e-14) else weight * bare
 
 
 def _image(node: Generator) -> Diagram | None:

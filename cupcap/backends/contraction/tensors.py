@@ -11,6 +11,7 @@ import numpy as np
 from cupcap.backends.contraction.arrays import Array, Numbers, is_sparse, library_of
 from cupcap.backends.definitions import strands
 from cupcap.diagrams.generators import Box, Generator, Scalar
+from cupcap.diagrams.generators.quantum import qubit
 from cupcap.diagrams.parameters import is_exact
 from cupcap.diagrams.types import Ty, require_types
 from cupcap.errors import LimitError, TensorError
@@ -185,6 +186,8 @@ class Sizes:
 
     def _size_of(self, axis: str | int) -> int:
         size = axis if isinstance(axis, int) else self.known.get(axis, self.default)
+        if size is None and axis == qubit.name:
+            return 2
         if size is None:
             raise TensorError(f"Nothing fixes the size of {axis}. Give it in dims, as in dims={{{axis!r}: 4}}.")
         return size

@@ -12,6 +12,7 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
+from numbers import Integral
 from operator import matmul
 from typing import Any, ClassVar
 
@@ -23,7 +24,7 @@ from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import DiagramError, LimitError
 
 qubit = Ty("qubit")
-"""The type of a circuit's wires."""
+"""The type of a circuit's wires. Its size is 2 where nothing says otherwise."""
 
 MAX_CONTROLS = 8
 
@@ -144,7 +145,8 @@ class Gate(Standard):
         >>> Gate("H").on(1, of=2) == qubit @ Gate("H")
         True
         """
-        if len(set(wires)) != len(wires) or len(wires) != self.n_in or not set(wires) <= set(range(of)):
+        are_places = all(isinstance(wire, Integral) and 0 <= wire < of for wire in wires)
+        if not (are_places and len(set(wires)) == len(wires) == self.n_in):
             raise DiagramError(f"{self} acts on {self.n_in} different qubits from 0 to {of - 1}, not on {wires}.")
         outputs = [~wire if wire in wires else wire for wire in range(of)]
         return Diagram.wired(qubit**of, range(of), [(self, wires, [~wire for wire in wires])], outputs)

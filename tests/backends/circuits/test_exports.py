@@ -69,7 +69,7 @@ def test_a_gate_is_unitary_and_keeps_its_value(gate):
     assert_close(evaluate(gate.conjugate()).reshape(matrix.shape), matrix.conj())
     for turned in gate, gate.dagger(), gate.conjugate():
         assert Diagram.from_json(turned.to_json()) == turned == eval(repr(turned), vars(cupcap))
-        assert_close(evaluate(to_zx(turned), dims=2), evaluate(turned))
+        assert_close(evaluate(to_zx(turned)), evaluate(turned))
     assert {box.name for box in to_zx(gate).boxes} <= {"H"}
 
 
@@ -85,6 +85,13 @@ def test_symbols_take_values_before_or_after_zx():
 def test_the_zx_theory_applies():
     rules = Theory.load("phase_free_zx").rules
     assert prove(to_zx(Gate("CX") >> Gate("CX")), Id(qubit**2), rules).check() is not False
+
+
+def test_a_zx_diagram_has_one_scalar_at_most():
+    bell = Ket(0, 0) >> Gate("H") @ qubit >> Gate("CX")
+    for circuit, scalars in (bell, 1), (bell >> Gate("CZ"), 0):
+        assert [node.kind for node in to_zx(circuit).net.nodes].count("scalar") == scalars
+        assert_close(evaluate(to_zx(circuit)), evaluate(circuit))
 
 
 @settings(max_examples=10)
@@ -127,6 +134,8 @@ def test_qiskit_agrees_on_mixed_circuits(circuit):
         (lambda: Gate("Rz", 1j), "real number"),
         (lambda: Ket(2), "0 or 1"),
         (lambda: Gate("CX").on(0, 0, of=2), "different qubits"),
+        (lambda: Gate("H").on(0.0, of=2), "different qubits"),
+        (lambda: Ket(0) >> Measure(qubit), "double it first"),
         (lambda: to_qasm(Word("owls", Ty("n"))), "has type n"),
         (lambda: to_qasm(Box("f", qubit, qubit, data=[[1, 1], [0, 1]])), "no operation for f"),
         (lambda: to_qasm(Gate("X") + Gate("Z")), "no operation"),
@@ -141,5 +150,9 @@ def test_a_gate_is_drawn_across_the_lines_between_its_own():
     circuit = Gate("CX").on(2, 0, of=3) >> Gate("CRz", 0.25).on(0, 2, of=3) >> Gate("CS").dagger().on(1, 0, of=3)
     for diagram in circuit, double(circuit):
         picture = cupcap.text_picture(diagram, types=False)
-        assert "CRz(0.25)" in picture
+        assert " Rz(0.25) " in picture
         assert not set("╳╲╱") & set(picture)
+
+
+def test_a_gate_without_its_dots_keeps_its_whole_name():
+    assert "CRz(0.25)" in cupcap.text_picture(Gate("CRz", 0.25), styles={"CRz": {"shape": "box"}})
