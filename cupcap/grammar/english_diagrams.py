@@ -13,6 +13,7 @@ from cupcap.diagrams.types import Ty, peer_of
 from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar import english
 from cupcap.grammar.dependency.schemes import to_universal
+from cupcap.grammar.dependency.tree_diagrams import TypedWords
 from cupcap.grammar.dependency.trees import Tree, check_tree
 from cupcap.grammar.formats.spacy_docs import is_spacy, spacy_tree
 from cupcap.grammar.pins import MAX_CANDIDATES, Constraints
@@ -52,6 +53,16 @@ def best_readings(texts: Sequence[Any], pins: Lexicon, target: Ty | None) -> Ite
     for text in texts:
         try:
             yield constraints.best(text, _trees(text, analyses))
+        except CupcapError as error:
+            yield error
+
+
+def typed_texts(texts: Sequence[Any]) -> Iterator[TypedWords | CupcapError]:
+    """Yield what each text's best diagram is made from, or its error."""
+    analyses = _analyse(texts)
+    for text in texts:
+        try:
+            yield TypedWords.of(_trees(text, analyses))
         except CupcapError as error:
             yield error
 

@@ -122,6 +122,13 @@ def parse_each(
             yield error
 
 
+def type_each(texts: Sequence[Any]) -> Iterator[Any]:
+    """Yield the `TypedWords` of each English text, from which `parse_each` makes its diagram, or else its error."""
+    from cupcap.grammar import english_diagrams
+
+    yield from english_diagrams.typed_texts([*map(_joined, texts)])
+
+
 def unused_pins(pin: Iterable[str], diagrams: Iterable[Diagram], lexicon: Words | None = None) -> list[str]:
     """List the pinned words that neither these diagrams nor the lexicon have, and so may be misspelt.
 

@@ -1,6 +1,7 @@
 """From a dependency tree to a row of typed words over cups."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
@@ -10,6 +11,11 @@ from cupcap.grammar.dependency.constructions import arrange
 from cupcap.grammar.dependency.phrases import Phrases
 from cupcap.grammar.dependency.schemes import to_universal
 from cupcap.grammar.dependency.trees import Tree, check_tree
+
+Token = tuple[str, Category, str, str, str | None]
+"""A word's spelling, category, lemma, part of speech and voice."""
+
+_OUTPUT = -1
 
 
 def from_tree(tree: Tree) -> Diagram:
@@ -24,26 +30,58 @@ def from_tree(tree: Tree) -> Diagram:
 
 def from_trees(trees: Iterable[Tree]) -> Diagram:
     """Put side by side the diagrams of trees that are known to be sound, as a reader's and the parser's are."""
-    words: list[Word] = []
-    links: list[tuple[int, int]] = []
-    offset = 0
-    for tree in trees:
-        phrases = arrange(tree)
+    return TypedWords.of(trees).diagram()
+
+
+class TypedWords(NamedTuple):
+    """All that a text's diagram is made from, which a model reads without making it."""
+
+    tokens: list[Token]
+    spans: list[tuple[int, int]]
+    wires: list[int]
+    """The wire on each leg, from left to right. Two legs have each, but for `_OUTPUT`."""
+
+    @staticmethod
+    def of(trees: Iterable[Tree]) -> "TypedWords":
+        """Give the words of some trees their types."""
+        tokens: list[Token] = []
+        spans: list[tuple[int, int]] = []
         wires: list[int] = []
-        voice = phrases.voices.get
-        rows = zip(_assign(phrases), tree.forms, _lemmas(tree), phrases.tags, tree.spans, strict=False)
-        for token, (typed, form, lemma, tag, span) in enumerate(rows):
-            if typed:
-                category = typed[0]
-                labels = arguments(category, tag, voice(token))
-                words.append(Word(form, category.type, None, lemma, tag, span, arguments=labels))
-                wires += typed[1]
+        first = 0
+        for tree in trees:
+            phrases = arrange(tree)
+            own: list[int] = []
+            voice = phrases.voices.get
+            rows = zip(_assign(phrases), tree.forms, _lemmas(tree), phrases.tags, tree.spans, strict=False)
+            for token, (typed, form, lemma, tag, span) in enumerate(rows):
+                if typed:
+                    tokens.append((form, typed[0], lemma, tag, voice(token)))
+                    spans.append(span)
+                    own += typed[1]
+            wires += [wire if wire == _OUTPUT else first + wire for wire in own] if first else own
+            first += max(own, default=0) + 1
+        return TypedWords(tokens, spans, wires)
+
+    @property
+    def n_out(self) -> int:
+        """How many outputs the diagram has."""
+        return self.wires.count(_OUTPUT)
+
+    def links(self) -> tuple[Iterator[tuple[int, int]], list[int]]:
+        """Return the pairs of legs that a cup joins, and the legs that are outputs."""
         # Sorting the legs by wire puts the outputs first, and then the two ends of each wire side by side.
-        legs = sorted(range(len(wires)), key=wires.__getitem__)[len(phrases.roots) :]
-        ends = iter([leg + offset for leg in legs] if offset else legs)
-        links += zip(ends, ends, strict=True)
-        offset += len(wires)
-    return join_words(words, links)
+        legs, count = sorted(range(len(self.wires)), key=self.wires.__getitem__), self.n_out
+        return zip(legs[count::2], legs[count + 1 :: 2], strict=True), legs[:count]
+
+    def diagram(self) -> Diagram:
+        """Make the words, and join them."""
+        return join_words([*map(word_of, self.tokens, self.spans)], self.links()[0])
+
+
+def word_of(token: Token, span: tuple[int, int] | None = None) -> Word:
+    """Make a token's word."""
+    form, category, lemma, tag, voice = token
+    return Word(form, category.type, None, lemma, tag, span, arguments=arguments(category, tag, voice))
 
 
 def _lemmas(tree: Tree) -> list[str]:
@@ -58,11 +96,11 @@ def _lemmas(tree: Tree) -> list[str]:
 
 
 def _assign(phrases: Phrases) -> list[tuple[Category, list[int]] | None]:
-    """Give each word its category and the wire on each leg. Outputs are -1, and a gap's has its pronoun's number."""
+    """Give each word its category and the wire on each leg. A gap's has its pronoun's number."""
     jobs, kinds, gaps, dependents = phrases.jobs, phrases.kinds, phrases.gaps, phrases.dependents
     typed: list[tuple[Category, list[int]] | None] = [None] * len(jobs)
     fresh = len(jobs)
-    pending = [(root, NOUN if kinds[root] in ("noun", "phrase") else SENTENCE, [-1]) for root in phrases.roots]
+    pending = [(root, NOUN if kinds[root] in ("noun", "phrase") else SENTENCE, [_OUTPUT]) for root in phrases.roots]
     for head, category, wires in pending:
         kind = kinds[head]
         for token in dependents[head]:

@@ -1,75 +1,81 @@
-"""Cutting a sentence into phrases, at each wire that alone joins one part of it to the rest.
+"""Cutting a sentence into phrases, at each wire that alone joins some parts of its words to the rest.
 
->>> from cupcap import parse
->>> lexicon = {"old": "n @ n.l", "owls": "n", "will": "n.r @ s @ s.l @ n", "hoot": "n.r @ s"}
->>> [(part.boxes, part.inner) for part in cut(parse("old owls will hoot", lexicon).wiring.shape)]
-[([1], []), ([0], [0]), ([2, 3], [1]), ([], [2])]
+Legs are numbered across the sentence. The outputs are the legs of one more part, whose last leg has no wire.
+Here a noun has leg 0, and a modifier has legs 1 and 2.
+
+>>> cut([1, 0, 3, 2, -1], [(), (1,), (-1,), (1,), (-1,)], 0)
+[((0,), [], ()), ((2,), [0], ()), ((4,), [2], ())]
 """
 
-from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from cupcap.diagrams.hypergraph import Hypergraph
+from cupcap.diagrams.diagram import Diagram
 
+CutPhrase = tuple[tuple[int, ...], list[int], tuple[int, ...]]
+"""Parts that no one wire can separate, the phrases that hang on them, and the wires among them.
 
-class CutPhrase(NamedTuple):
-    """Some boxes that no one wire can part, and the earlier phrases that hang on them. The last is the whole."""
-
-    boxes: list[int]
-    inner: list[int]
-    wires: tuple[int, ...]
-    """The wires of the boxes' legs, then of the outputs, and then of the inner phrases, numbered afresh."""
+A part or a phrase goes by its top: the leg that leads towards the outputs. The wires are empty for a lone part.
+Otherwise they give, for each leg of the parts in turn, the place of its mate among those legs, or else its own.
+"""
 
 
-def cut(shape: Hypergraph) -> list[CutPhrase] | None:
-    """List a state's phrases from the innermost out, unless it has a spider or a part that no output reaches."""
-    legs = [*shape.legs, shape.boundary]
-    root = len(legs) - 1
-    # The two ends of a wire, added up, tell either from the other.
-    ends, counts = [0] * len(shape.types), [0] * len(shape.types)
-    for box, own in enumerate(legs):
-        for wire in own:
-            ends[wire] += box
-            counts[wire] += 1
-    if shape.n_in or counts.count(2) != len(counts):
+def links_of(sentence: Diagram) -> tuple[list[tuple[int, int]], list[int]] | None:
+    """Return the pairs of legs that a state joins, and the legs that are its outputs, unless it has a spider."""
+    shape = sentence.wiring.shape
+    wires = [wire for legs in shape.legs for wire in legs]
+    ends: list[list[int]] = [[] for _ in shape.types]
+    for leg, wire in enumerate([*wires, *shape.boundary]):
+        ends[wire].append(leg)
+    if shape.n_in or any(len(own) != 2 or own[0] >= len(wires) for own in ends):
         return None
+    return [(a, b) for a, b in ends if b < len(wires)], [ends[wire][0] for wire in shape.boundary]
 
-    # A search from the outputs gives each box a wire to its parent. Every other wire closes a cycle.
-    above, depth, order, spare = {root: -1}, {root: 0}, [root], set()
-    for box in order:
-        for wire in legs[box]:
-            if (other := ends[wire] - box) not in above:
-                above[other], depth[other] = wire, depth[box] + 1
-                order.append(other)
-            elif wire != above[box]:
-                spare.add((wire, max(box, other)))
-    if len(order) < len(legs):
+
+def cut(mates: Sequence[int], steps: Sequence[tuple[int, ...]], unused: int) -> list[CutPhrase] | None:
+    """List a sentence's phrases from the innermost out, unless it has a part that no output reaches.
+
+    Each leg has a mate at the other end of its wire, and steps to the other legs of its part. Some are `unused`.
+    """
+    # A search from the outputs gives each part its top. Every other wire closes a cycle.
+    tops, spare = [len(mates) - 1], set[int]()
+    reached = {tops[0] + step for step in steps[-1]}
+    below: list[list[int]] = []
+    for top in tops:
+        below.append(inner := [])
+        for step in steps[top]:
+            if (far := mates[top + step]) in reached:
+                spare.add(top + step)
+            else:
+                inner.append(far)
+                for onward in steps[far]:
+                    reached.add(far + onward)
+        tops += inner
+    if len(tops) + len(reached) + unused != len(mates):
         return None
-    tops = [*range(len(legs))]
-    for wire, box in spare:
-        a, b = _top(tops, box), _top(tops, ends[wire] - box)
-        while a != b:
-            a, b = (a, b) if depth[a] >= depth[b] else (b, a)
-            tops[a] = a = _top(tops, ends[above[a]] - a)
+    if not spare:
+        return [((top,), inner, ()) for top, inner in zip(reversed(tops), reversed(below), strict=True)]
 
-    members: dict[int, list[int]] = defaultdict(list)
-    for box in range(root):
-        members[_top(tops, box) if spare else box].append(box)
     phrases: list[CutPhrase] = []
-    hanging: dict[int, int] = {}
-    for top in reversed(order):
-        if tops[top] == top:
-            boxes, outputs = members[top], legs[root] if top == root else (above[top],)
-            ours = [wire for box in boxes for wire in legs[box]]
-            ours += outputs
-            inner = [wire for wire in ours if wire in hanging]
-            wires = tuple(map(ours.index, ours + inner))
-            phrases.append(CutPhrase(boxes, [*map(hanging.pop, inner)], wires))
-            hanging[above[top]] = len(phrases) - 1
+    unfinished: dict[int, tuple[list[int], set[int]]] = {}
+    for top, inner in zip(reversed(tops), reversed(below), strict=True):
+        parts, loose = [top], set[int]()
+        for leg in spare.intersection([top + step for step in steps[top]]):
+            loose ^= {min(leg, mates[leg])}
+        for other in filter(unfinished.__contains__, inner):
+            theirs, wires = unfinished.pop(other)
+            parts += theirs
+            loose ^= wires
+        if loose:
+            unfinished[top] = parts, loose
+        elif len(parts) == 1 and len(inner) == len(steps[top]):
+            phrases.append(((top,), inner, ()))
+        else:
+            phrases.append(_cycle(parts, mates, steps))
     return phrases
 
 
-def _top(tops: list[int], box: int) -> int:
-    while (up := tops[box]) != box:
-        tops[box] = box = tops[up]
-    return box
+def _cycle(parts: list[int], mates: Sequence[int], steps: Sequence[tuple[int, ...]]) -> CutPhrase:
+    legs = [top + step for top in parts for step in (0, *steps[top])]
+    places = {leg: at for at, leg in enumerate(legs)}
+    inner = [mates[leg] for leg in legs[1:] if mates[leg] not in places]
+    return tuple(parts), inner, tuple([places.get(mates[leg], at) for at, leg in enumerate(legs)])

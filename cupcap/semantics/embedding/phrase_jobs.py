@@ -4,9 +4,9 @@ A phrase is expanded and planned once for each kind, with stand-ins for the phra
 product, and each factor is worked out by a job, unless it is a tensor that is already there.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import chain
 from typing import Any, NamedTuple
 
 from cupcap.backends.contraction.batching import serial
@@ -15,19 +15,18 @@ from cupcap.backends.contraction.programs import Program
 from cupcap.backends.contraction.skeletons import FilledSkeleton, Skeleton, form_of
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.generators import Generator, Word
 from cupcap.diagrams.hypergraph import Hypergraph, connect
 from cupcap.diagrams.types import Ty
-from cupcap.errors import CupcapError
-from cupcap.grammar.joining import wire_up
+from cupcap.errors import CupcapError, DiagramError
 from cupcap.semantics.composing.clauses import Clauses
 from cupcap.semantics.composing.default import read_out
 from cupcap.semantics.composing.plain_boxes import is_plain
-from cupcap.semantics.composing.strands import Wired
-from cupcap.semantics.composing.verbs import DEFERRED
-from cupcap.semantics.embedding.cutting import CutPhrase, cut
+from cupcap.semantics.composing.verbs import DEFERRED, n, one_space
+from cupcap.semantics.embedding.cutting import cut
+from cupcap.semantics.embedding.parts import Part, joined, parts_of, per_leg
 from cupcap.semantics.embedding.recent import RecentValues
-from cupcap.semantics.embedding.templates import Templates
+from cupcap.semantics.embedding.templates import Slot, Templates
 from cupcap.semantics.embedding.tensor_cache import identity
 
 FIRST_JOB = -2
@@ -51,11 +50,18 @@ class Jobs(NamedTuple):
 
 
 class _Value(NamedTuple):
-    """The type of a phrase before and after expansion, and which of the strands each of its factors has."""
+    """The strands of a phrase, and which of them each of its factors has."""
 
-    wire: Ty
     strands: Ty
     factors: tuple[tuple[int, ...], ...]
+
+
+class _Legs(NamedTuple):
+    """The pairs of a word's legs that are plain wires. Each leg's steps to the rest of its part, and its number."""
+
+    wires: list[tuple[int, int]]
+    steps: list[tuple[int, ...]]
+    numbers: list[int]
 
 
 class _PhraseTemplate(NamedTuple):
@@ -90,32 +96,67 @@ class PhrasePlanner:
         # One construction reads only the type of the whole, and the other only what hangs on each verb.
         self._is_local = isinstance(construct, Clauses)
         self._apply = construct in (None, read_out) or self._is_local
+        self._strands = self._composition.strands or one_space
         self._known: dict[Hashable, _PhraseTemplate | None] = {}
+        self._legs: dict[int, _Legs | None] = {}
+        self._parts: dict[tuple[int, int], list[Part] | None] = {}
         self._steps = 0
 
-    def jobs(self, sentence: Diagram, entries: Sequence[int]) -> Jobs | None:
-        """Return the jobs of a sentence whose boxes have these entries, unless it has to be planned as a whole."""
-        if not (self._apply and sentence.cod) or (phrases := cut(sentence.wiring.shape)) is None:
+    def jobs(self, entries: Sequence[int], links: Iterable[tuple[int, int]], outputs: Sequence[int]) -> Jobs | None:
+        """Return the jobs of a sentence, unless it has to be planned as a whole.
+
+        Its boxes have these entries. Their legs are numbered from left to right, and are linked or else outputs.
+        """
+        if not (self._apply and outputs):
             return None
-        kinds = self._templates.kinds(entries)
+        steps: list[tuple[int, ...]] = []
+        numbers: list[Hashable] = []
+        places: list[int] = []
+        starts, plain, every = [], [], self._templates.entries
+        for place, entry in enumerate(entries):
+            if (legs := self._legs.get(kind := every[entry].kind) or self._legs_of(kind)) is None:
+                return None
+            starts.append(start := len(steps))
+            steps += legs.steps
+            numbers += legs.numbers
+            places += [place] * len(legs.steps)
+            for a, b in legs.wires:
+                plain.append((start + a, start + b))
+        end = len(steps)
+        cod = tuple([self._templates.leg_type(entries[places[leg]], leg - starts[places[leg]]) for leg in outputs])
+        mates = [-1] * (end + len(outputs) + 1)
+        for a, b in chain(links, enumerate(outputs, end)):
+            mates[a], mates[b] = b, a
+        for a, b in plain:
+            if (left := mates[a]) == b:
+                return None
+            mates[left] = right = mates[b]
+            mates[right] = left
+        steps += [()] * len(outputs)
+        steps.append(tuple(range(-len(outputs), 0)))
+        if (phrases := cut(mates, steps, 2 * len(plain))) is None:
+            return None
+        numbers += [cod] * (len(outputs) + 1)
+        places += [-1] * (len(outputs) + 1)
+
         programs: list[Program] = []
         inputs: list[Input] = []
-        values: list[_Value] = []
-        numbers: list[int] = []
-        results: list[list[Input]] = []
-        for phrase in phrases:
-            boxes, inner, wires = phrase
-            whole = sentence.cod if phrase is phrases[-1] else None
-            key = wires, whole, len(boxes), *map(kinds.__getitem__, boxes), *map(numbers.__getitem__, inner)
-            template = self._known.get(key, _NEW)
-            if template is _NEW:
-                template = self._add(key, sentence, entries, phrase, values, whole)
+        done: dict[int, tuple[_PhraseTemplate, list[Input]]] = {}
+        for tops, inner, wires in phrases:
+            key = [wires, *map(numbers.__getitem__, tops)] if wires else [numbers[tops[0]]]
+            results: list[Input] = []
+            for top in inner:
+                hanging, factors = done[top]
+                key.append(hanging.number)
+                results += factors
+            if (template := self._known.get(tuple(key), _NEW)) is _NEW:
+                parts = [(entries[places[top]], top - starts[places[top]]) for top in tops if top < end]
+                whole = Ty.join(cod) if len(parts) < len(tops) else None
+                template = self._add(tuple(key), parts, [done[top][0].value for top in inner], wires, whole)
             if template is None:
                 return None
-            places = [*boxes, -1]
-            given = [(lookup, places[place]) for lookup, place in template.slots]
-            for at in inner:
-                given += results[at]
+            given = [(lookup, -1 if part < 0 else places[tops[part]]) for lookup, part in template.slots]
+            given += results
             factors = []
             for program, own in template.factors:
                 if program is None:
@@ -124,20 +165,30 @@ class PhrasePlanner:
                     factors.append(_result_of(len(programs)))
                     programs.append(program)
                     inputs += map(given.__getitem__, own)
-            values.append(template.value)
-            numbers.append(template.number)
-            results.append(factors)
+            done[tops[0]] = template, factors
         return Jobs(programs, inputs)
 
+    def _parts_of(self, kind: int, place: int) -> list[Part] | None:
+        """Split the wiring of a kind of word, with the blanks of one place."""
+        if (kind, place) not in self._parts:
+            with self._templates.cache.lock:
+                word, image = self._templates.samples[kind].word, self._templates.placed(kind, place)[0].image
+            self._parts[kind, place] = parts_of(word, image, self._strands)
+        return self._parts[kind, place]
+
+    def _legs_of(self, kind: int) -> _Legs | None:
+        if (parts := self._parts_of(kind, 0)) is None:
+            return None
+        steps = {leg: tuple([to - leg for to in part.legs if to != leg]) for part in parts for leg in part.legs}
+        wires = [(min(part.legs), max(part.legs)) for part in parts if part.is_wire]
+        every = range(len(steps))
+        legs = self._legs[kind] = _Legs(wires, [*map(steps.__getitem__, every)], [serial((kind, at)) for at in every])
+        return legs
+
     def _add(
-        self,
-        key: tuple[Hashable, ...],
-        sentence: Diagram,
-        entries: Sequence[int],
-        part: CutPhrase,
-        values: list[_Value],
-        whole: Any,
+        self, key: tuple[Hashable, ...], parts: list[tuple[int, int]], inner: list[_Value], wires: Any, whole: Ty | None
     ) -> _PhraseTemplate | None:
+        """Find the template of some parts, each given as an entry and its top."""
         templates, composition = self._templates, self._composition
         shared = _shared(composition.strands, composition.construct, templates.cache.meanings.size)
         if self._steps > MOST_STEPS:
@@ -145,9 +196,8 @@ class PhrasePlanner:
             self._steps = 0
         with templates.cache.lock:
             if (found := shared.get(key, _NEW)) is _NEW:
-                words, own = ([listed[at] for at in part.boxes] for listed in (sentence.wiring.boxes, entries))
                 try:
-                    found = self._template(words, own, [values[at] for at in part.inner], part.wires, whole)
+                    found = self._template(parts, inner, wires, whole)
                 except CupcapError:
                     # The sentence as a whole gives the same error, with its own words.
                     found = None
@@ -160,46 +210,38 @@ class PhrasePlanner:
         return bound
 
     def _template(
-        self, words: list[Any], entries: list[Any], inner: list[_Value], wires: Any, whole: Ty | None
+        self, tops: list[tuple[int, int]], inner: list[_Value], wires: Any, whole: Ty | None
     ) -> _PhraseTemplate | None:
-        stops = [*accumulate([*(word.n_in + word.n_out for word in words), len(whole) if whole else 1], initial=0)]
-        *legs, outputs, hanging = (wires[start:stop] for start, stop in pairwise([*stops, len(wires)]))
-        given = {
-            label: wire
-            for word, own in zip(words, legs, strict=True)
-            for label, wire in zip(own[word.n_in :], word.cod, strict=True)
-        }
-        if whole is None and outputs[0] not in given:
-            return None
-        ty = given[outputs[0]] if whole is None else whole
+        parts = [] if whole is None else [(_outputs(whole, self._strands, self._composition.strands is None), -1)]
+        slots: dict[Hashable, Slot] = {}
+        for entry, top in tops:
+            kind, place = self._templates.entries[entry].kind, len(parts)
+            parts += [(part, top) for part in self._parts_of(kind, place) or () if top in part.legs]
+            slots |= self._templates.placed(kind, place)[1]
         stand_ins = [_stand_in(value, place) for place, value in enumerate(inner)]
-        pieces = [*zip(words, legs, strict=True)]
-        pieces += [(Word(_STAND_IN, value.wire), (label,)) for value, label in zip(inner, hanging, strict=True)]
-        phrase = wire_up(ty, outputs, pieces)
-        images, slots = self._templates.blanked(entries)
-        images += [Wired(image, 0) for image, _ in stand_ins]
-        wired = dict(zip([id(word) for word, _ in pieces], images, strict=True))
-        if len(wired) < len(pieces):
-            return None
-        composition = self._composition
-        expanded = composition.assemble(phrase, [wired[id(box)] for box in phrase.wiring.boxes], whole is not None)
+        expanded = joined(parts, wires, stand_ins, None if whole is None else self._type_of_whole(whole))
         if whole is None and self._is_local and not _is_self_contained(expanded):
             return None
         if whole is not None or self._is_local:
-            expanded = composition.finish(expanded)
-        # A clause with a strand for each argument is a matrix, which is not worth holding.
-        if len(expanded.cod) != (1 if whole or composition.strands is None else len(composition.strands(ty))):
-            return None
-        sources = self._sources(form := form_of(expanded), slots, [box for _, boxes in stand_ins for box in boxes])
-        if sources is None:
+            count = 1 if whole else len(expanded.cod)
+            # A clause with a strand for each argument is a matrix, which is not worth holding.
+            if len((expanded := self._composition.finish(expanded)).cod) != count:
+                return None
+        boxes = [box for part in stand_ins for box, _ in part.pieces]
+        if (sources := self._sources(form := form_of(expanded), slots, boxes)) is None:
             return None
         factors = _factors(form.skeleton, self._templates.cache.meanings.size, whole is not None)
-        value = _Value(ty, expanded.cod, tuple([strands for strands, _, _ in factors]))
+        value = _Value(expanded.cod, tuple([strands for strands, _, _ in factors]))
         own, numbers = sources
         jobs = [(program, [numbers[leaf] for leaf in leaves]) for _, program, leaves in factors]
         return _PhraseTemplate(value, serial(value), own, jobs)
 
-    def _sources(self, form: FilledSkeleton, slots: Any, stand_ins: list[Box]) -> tuple[list[Any], list[int]] | None:
+    def _type_of_whole(self, ty: Ty) -> Ty:
+        return n if self._composition.strands is None and len(ty) > 1 else self._strands(ty)
+
+    def _sources(
+        self, form: FilledSkeleton, slots: Any, stand_ins: list[Generator]
+    ) -> tuple[list[Any], list[int]] | None:
         """Return a phrase's slots, and the number of each leaf's input, unless some leaf is no tensor of the model."""
         own: list[Any] = []
         numbers = []
@@ -232,11 +274,22 @@ def _result_of(job: int) -> Input:
 
 
 @lru_cache(maxsize=1 << 10)
-def _stand_in(value: _Value, place: int) -> tuple[Diagram, list[Word]]:
-    strands = value.strands
-    types = [Ty.join(strands[strand].base for strand in own) for own in value.factors]
-    boxes = [Word(f"{place}.{number}", ty, _STAND_IN) for number, ty in enumerate(types)]
-    return wire_up(strands, range(len(strands)), zip(boxes, value.factors, strict=True)), boxes
+def _stand_in(value: _Value, place: int) -> Part:
+    types = value.strands.wires
+    words = [
+        Word(f"{place}.{number}", Ty.join([types[at] for at in own]), _STAND_IN)
+        for number, own in enumerate(value.factors)
+    ]
+    return Part({0: tuple(range(len(types)))}, [*zip(words, value.factors, strict=True)], types)
+
+
+def _outputs(ty: Ty, strands: Callable[[Ty], Ty], merge: bool) -> Part:
+    """Return the part whose legs are a sentence's outputs. Its top, -1, has their strands, or one that merges them."""
+    types = tuple([wire.base for wire in strands(ty)])
+    classes = (0,) * len(types) if merge else tuple(range(len(types)))
+    if merge and len(ty) > 1 and set(types) != {n}:
+        raise DiagramError("Only phrases can be merged.")
+    return Part({-1: classes[:1] if merge else classes, **dict(enumerate(per_leg(ty, classes, strands)))}, [], types)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -10,10 +10,12 @@ import numpy as np
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.errors import CupcapError, ParseError
-from cupcap.grammar.parsing import Words, parse_each
+from cupcap.grammar.dependency.tree_diagrams import TypedWords
+from cupcap.grammar.parsing import Words, parse_each, type_each
 from cupcap.grammar.pregroup.lexicon import Lexicon
 from cupcap.io.collector import uncollected
 from cupcap.semantics.embedding.binding import Binding
+from cupcap.semantics.embedding.cutting import links_of
 from cupcap.semantics.embedding.groups import DiagramGroup, Group, PhraseGroup, TemplateGroup
 from cupcap.semantics.embedding.lexicon_shapes import LexiconIndex
 from cupcap.semantics.embedding.phrase_jobs import Jobs, PhrasePlanner
@@ -27,7 +29,7 @@ _PARSED = 1024
 _MANY = 48
 
 _Shape = tuple[int, ...]
-_Member = tuple[int, Diagram, list[int]]
+_Member = tuple[int, Diagram | TypedWords, list[int]]
 """A sentence, after its number and before the entries of its words, if a template can stand for it."""
 
 
@@ -84,7 +86,7 @@ class Chunk:
                         elif way is not None:
                             found[None].append((row, (way.programs, _numbers(way, entries))))
                         else:
-                            expanded = bind(self._templates.composition.unmarked(sentence, merge=True))
+                            expanded = bind(self._templates.composition.unmarked(_diagram(sentence), merge=True))
                             found[self._shape(expanded)].append((row, expanded))
                     except CupcapError as error:
                         self.errors[row] = error.with_traceback(None)
@@ -98,19 +100,27 @@ class Chunk:
     ) -> Iterable[list[_Member]]:
         """Parse some sentences, and list together those that would share a template."""
         templates, alike = self._templates, defaultdict[Hashable, list[_Member]](list)
-        parsed = parsed_texts(sentences, lexicon, pin)
+        parsed = parsed_texts(sentences, lexicon, pin, templates.wires_words)
         if expect := getattr(self._cache.meanings, "expect", None):
-            expect(lemma_of(box) for each in parsed if isinstance(each, Diagram) for box in each.boxes)
+            expect(lemma for each in parsed for lemma in _lemmas(each))
         for row, given, sentence in zip(rows, sentences, parsed, strict=True):
             try:
                 if isinstance(sentence, CupcapError):
                     raise sentence
-                if not (sentence.cod or sentence.boxes):
+                key: Hashable = None
+                if isinstance(sentence, TypedWords):
+                    entries, outputs = templates.entries_of(sentence.tokens), sentence.n_out
+                    key = tuple(sentence.wires), *templates.kinds(entries)
+                else:
+                    entries, outputs = [], len(sentence.cod)
+                    if templates.fits(sentence):
+                        entries = [*map(templates.entry, sentence.wiring.boxes)]  # type: ignore[arg-type]
+                        key = templates.key(sentence, entries)
+                if not (outputs or entries or (isinstance(sentence, Diagram) and sentence.boxes)):
                     raise ParseError("The text has no words.")
-                if len(sentence.cod) > 1 and isinstance(given, str):
-                    self.pieces[row] = len(sentence.cod)
-                entries = [*map(templates.entry, sentence.wiring.boxes)] if templates.fits(sentence) else []  # type: ignore[arg-type]
-                alike[templates.key(sentence, entries) if entries else None].append((row, sentence, entries))
+                if outputs > 1 and isinstance(given, str):
+                    self.pieces[row] = outputs
+                alike[key].append((row, sentence, entries))
             except CupcapError as error:
                 self.errors[row] = error.with_traceback(None)
         return alike.values()
@@ -120,8 +130,11 @@ class Chunk:
         _, sentence, entries = members[0]
         if not entries:
             return None
-        jobs = self._phrases.jobs(sentence, entries) if len(members) < _MANY else None
-        return jobs or self._templates.template(sentence, entries)
+        if len(members) < _MANY:
+            linked = sentence.links() if isinstance(sentence, TypedWords) else links_of(sentence)
+            if linked and (jobs := self._phrases.jobs(entries, *linked)):
+                return jobs
+        return self._templates.template(_diagram(sentence), entries)
 
     def _add_members(self, rows: Array, key: Template | _Shape | None, members: list[Any], binding: Binding) -> None:
         if isinstance(key, Template):
@@ -200,8 +213,18 @@ def _is_look_up(group: Group) -> TypeGuard[TemplateGroup]:
     return isinstance(group, TemplateGroup) and group.template.is_one_vector
 
 
-def parsed_texts(sentences: list[Any], lexicon: Lexicon | None, pin: Words | None) -> list[Diagram | CupcapError]:
-    """Parse the texts among some sentences, in one batch."""
+def _diagram(sentence: Diagram | TypedWords) -> Diagram:
+    return sentence.diagram() if isinstance(sentence, TypedWords) else sentence
+
+
+def _lemmas(sentence: Diagram | TypedWords | CupcapError) -> list[str]:
+    if isinstance(sentence, TypedWords):
+        return [lemma for _, _, lemma, _, _ in sentence.tokens]
+    return [*map(lemma_of, sentence.boxes)] if isinstance(sentence, Diagram) else []
+
+
+def parsed_texts(sentences: list[Any], lexicon: Lexicon | None, pin: Words | None, typed: bool = False) -> list[Any]:
+    """Parse the texts among some sentences, in one batch. If `typed`, English need only give `TypedWords`."""
     texts = [text for text in sentences if not isinstance(text, Diagram | CupcapError)]
-    diagrams = iter(parse_each(texts, lexicon, pin=pin) if texts else ())
-    return [item if isinstance(item, Diagram | CupcapError) else next(diagrams) for item in sentences]
+    parsed = type_each(texts) if typed and lexicon is None and not pin else parse_each(texts, lexicon, pin=pin)
+    return [item if isinstance(item, Diagram | CupcapError) else next(parsed) for item in sentences]

@@ -6,6 +6,7 @@ with the same cups between the same kinds share a template: their expansion, wit
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, lru_cache, reduce
+from itertools import filterfalse
 from operator import attrgetter, matmul
 from typing import Any, NamedTuple
 
@@ -14,7 +15,9 @@ from cupcap.backends.contraction.plan import Plan
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Generator, Sum, Word
 from cupcap.diagrams.traversal import substitute
+from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError
+from cupcap.grammar.dependency.tree_diagrams import Token, word_of
 from cupcap.rewrite.normal_form import normal_form
 from cupcap.semantics.composing.blanks import UNKNOWN, Blank, Gap, spaced, words_of
 from cupcap.semantics.composing.default import read_out
@@ -98,6 +101,12 @@ class Entry(NamedTuple):
 
     kind: int
     boxes: list[Box]
+
+
+class Sample(NamedTuple):
+    """The first word of a kind, and its wiring. A keyword is a kind of its own, and keeps its names."""
+
+    word: Box
     wired: Wired
     is_keyword: bool
 
@@ -108,8 +117,12 @@ class Templates:
     def __init__(self, composition: Composition, cache: TensorCache) -> None:
         self.composition, self.cache = composition, cache
         self.apply = composition.construct is None or composition.reads_name is not None
+        # With no words to wire, expanding a sentence costs no more than finding its template.
+        self.wires_words = self.apply and composition.wirings is not None
         self.entries: list[Entry] = []
+        self.samples: dict[int, Sample] = {}
         self._numbers: dict[Hashable, int] = {}
+        self._tokens: dict[Token, int] = {}
         self._blanks: dict[tuple[int, int], tuple[Wired, dict[Hashable, Slot]]] = {}
         self._lookups: dict[Hashable, TensorNumbers] = {}
         self._templates: dict[Hashable, Template | None] = {}
@@ -117,8 +130,7 @@ class Templates:
 
     def fits(self, sentence: Diagram) -> bool:
         """Whether a template can stand for a diagram."""
-        # With no words to wire, expanding a sentence costs no more than finding its template.
-        if not self.apply or self.composition.wirings is None:
+        if not self.wires_words:
             return False
         wiring = sentence.wiring
         is_plain_row = wiring.scalar == 1 and bool(wiring.boxes) and _BOXES.issuperset(map(type, wiring.boxes))
@@ -143,7 +155,21 @@ class Templates:
         keyword = identity(box) if is_read or not is_plain(box) else None
         boxes, outline = _outlined(wired.image)
         key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, outline
-        return Entry(serial(key), boxes, wired, keyword is not None)
+        if (kind := serial(key)) not in self.samples:
+            self.samples[kind] = Sample(box, wired, keyword is not None)
+        return Entry(kind, boxes)
+
+    def entries_of(self, tokens: Sequence[Token]) -> list[int]:
+        """Return the number of each token's entry."""
+        known = self._tokens
+        for token in filterfalse(known.__contains__, tokens):
+            known[token] = self.entry(word_of(token))
+        return [*map(known.__getitem__, tokens)]
+
+    def leg_type(self, entry: int, leg: int) -> Ty:
+        """Return the type of one of an entry's legs."""
+        word = self.samples[self.entries[entry].kind].word
+        return word.dom.wires[leg] if leg < word.n_in else word.cod.wires[leg - word.n_in]
 
     def kinds(self, entries: Sequence[int]) -> list[int]:
         """Return the kind of each entry."""
@@ -168,7 +194,7 @@ class Templates:
         return template
 
     def _new_template(self, sentence: Diagram, entries: Sequence[int]) -> Template | None:
-        images, own = self.blanked(entries)
+        images, own = self._blanked(entries)
         try:
             if self.composition.wirings is None:
                 at = dict(zip(sentence.wiring.nodes, [wired.image for wired in images], strict=True))
@@ -184,14 +210,14 @@ class Templates:
             return None
         return Template(expanded, [*filter(None, found)])
 
-    def blanked(self, entries: Sequence[int]) -> tuple[list[Wired], dict[Hashable, Slot]]:
+    def _blanked(self, entries: Sequence[int]) -> tuple[list[Wired], dict[Hashable, Slot]]:
         """Return the wirings of a row of entries, with blanks for names, and a slot for each box by its identity."""
-        placed = [self._placed(entry, place) for place, entry in enumerate(entries)]
+        placed = [self.placed(kind, place) for place, kind in enumerate(self.kinds(entries))]
         return [wired for wired, _ in placed], {box: slot for _, slots in placed for box, slot in slots.items()}
 
-    def _placed(self, entry: int, place: int) -> tuple[Wired, dict[Hashable, Slot]]:
-        """Return an entry's wiring with the blanks of one place, and a slot for each of its boxes."""
-        kind, _, wired, is_keyword = self.entries[entry]
+    def placed(self, kind: int, place: int) -> tuple[Wired, dict[Hashable, Slot]]:
+        """Return a kind's wiring with the blanks of one place, and a slot for each of its boxes."""
+        _, wired, is_keyword = self.samples[kind]
         if is_keyword:
             return wired, {}
         if (kind, place) not in self._blanks:

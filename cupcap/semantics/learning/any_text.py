@@ -49,9 +49,7 @@ def rows_of(model: Model, texts: Sequence[Any], sentences: Iterable[Any], compos
     for at, row in enumerate(model.embed_each(sentences, composition)):
         if isinstance(row, _OF_THE_MODEL) or (isinstance(row, CupcapError) and not isinstance(texts[at], str)):
             raise row
-        for part in (
-            _in_stretches(model, texts[at], composition, _WORDS_AT_ONCE) if isinstance(row, CupcapError) else [row]
-        ):
+        for part in _in_stretches(model, texts[at], composition) if isinstance(row, CupcapError) else [row]:
             if part.shape != rows.shape[1:]:
                 raise ValueError(f"Text {at + 1} gives shape {part.shape}. Use a composition that gives vectors.")
             # A product of many words can be too large or too small for these rows, where only its direction counts.
@@ -59,7 +57,7 @@ def rows_of(model: Model, texts: Sequence[Any], sentences: Iterable[Any], compos
     return rows
 
 
-def _in_stretches(model: Model, text: str, composition: Choice | None, length: int) -> Iterator[Array]:
+def _in_stretches(model: Model, text: str, composition: Choice | None, length: int = _WORDS_AT_ONCE) -> Iterator[Array]:
     """Yield the rows of a text's stretches of so many words, and those of the single words of any that fails too."""
     words = [word[:_MOST_LETTERS] for word in text.split()]
     stretches = [" ".join(words[at : at + length]) for at in range(0, len(words), length)]
