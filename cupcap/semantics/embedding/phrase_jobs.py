@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from cupcap.backends.contraction.batching import serial
 from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.programs import Program
+from cupcap.backends.contraction.schedule import entries_of
 from cupcap.backends.contraction.skeletons import FilledSkeleton, Skeleton, form_of
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.diagram import Diagram
@@ -31,6 +32,9 @@ from cupcap.semantics.embedding.tensor_cache import identity
 
 FIRST_JOB = -2
 """Among a sentence's inputs, this stands for the result of its first job. Later jobs count down from it."""
+
+SCHEDULED = 1 << 25
+"""About how many entries one schedule holds."""
 
 MOST_STEPS = 100_000
 """The room for phrases' templates, in steps of their programs and parts of their keys. A usual one takes under 20."""
@@ -231,6 +235,9 @@ class PhrasePlanner:
         if (sources := self._sources(form := form_of(expanded), slots, boxes)) is None:
             return None
         factors = _factors(form.skeleton, self._templates.cache.meanings.size, whole is not None)
+        # A schedule refuses nothing, where a whole sentence's plan states its cost.
+        if any(program and entries_of(program) > SCHEDULED for _, program, _ in factors):
+            return None
         value = _Value(expanded.cod, tuple([strands for strands, _, _ in factors]))
         own, numbers = sources
         jobs = [(program, [numbers[leaf] for leaf in leaves]) for _, program, leaves in factors]

@@ -114,7 +114,7 @@ class Chunk:
                 else:
                     entries, outputs = [], len(sentence.cod)
                     if templates.fits(sentence):
-                        entries = [*map(templates.entry, sentence.wiring.boxes)]  # type: ignore[arg-type]
+                        entries = [*map(templates.entry, sentence.wiring.boxes)]
                         key = templates.key(sentence, entries)
                 if not (outputs or entries or (isinstance(sentence, Diagram) and sentence.boxes)):
                     raise ParseError("The text has no words.")

@@ -126,7 +126,7 @@ class UserFiles:
         if (row := self.words.get(word)) is not None:
             return self.vectors[row]
         is_unlisted = self._subwords is not None and not any(map(self.words.__contains__, spellings(word)))
-        return self._subwords[word.encode(errors="replace").decode()] if is_unlisted else None
+        return np.asarray(self._subwords[word.encode(errors="replace").decode()]) if is_unlisted else None
 
     def triples(self, verb: str, pos: str | None = None) -> Triples | None:
         """Return a verb's triples, in whatever letter case the file has it."""
