@@ -31,12 +31,15 @@ DETERMINERS = {
     "the": Determiner("the"),
     "both": Determiner("the", "plural", 2),
 }
+SYNONYMS = {"each and every": "every", "more than half": "most", "a majority": "most", "the majority": "most"}
+_SYNONYM_STARTS = frozenset(phrase.split()[0] for phrase in SYNONYMS)
 COMPARISONS = {
     "at least": ("at least", 0),
     "no fewer than": ("at least", 0),
     "no less than": ("at least", 0),
     "more than": ("at least", 1),
     "at most": ("at most", 0),
+    "up to": ("at most", 0),
     "no more than": ("at most", 0),
     "fewer than": ("at most", -1),
     "less than": ("at most", -1),
@@ -51,7 +54,7 @@ COMPARISONS = {
 _COMPARING = frozenset(comparison.split()[0] for comparison in COMPARISONS)
 MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 1_000_000}
 BOUNDS = {"or more": "at least", "or fewer": "at most", "or less": "at most"}
-DENIALS = frozenset(["not", "never", "no", "none", "neither", "nor", "nobody", "nothing", "no-one", "noone"])
+DENIALS = frozenset(["not", "never", "no", "none", "neither", "nor", "nobody", "nothing", "no-one"])
 
 
 class Determiners(TopDown):
@@ -62,11 +65,26 @@ class Determiners(TopDown):
         before = takewhile(lambda word: word not in ("and", "but", ",", "if", "then"), reversed(self.words[:at]))
         return not DENIALS.isdisjoint(before)
 
-    def further(self, at: int) -> Iterator[tuple[int, Determiner, bool]]:
-        """Yield a second determiner, as in "some but not all", after its end and with whether it is denied."""
-        if self.words[at] == "but" or (self.words[at] == "and" and self.words[at + 1] in ("not", *_COMPARING)):
-            for start in self.after(at + 1, "", "not"):
-                yield from ((end, determiner, start > at + 1) for end, determiner in self.determiners(start))
+    def paired(self, at: int) -> Iterator[tuple[int, Determiner, str, Determiner]]:
+        """Yield two determiners that share a noun, after their end, with the "and", "and not" or "or" between them."""
+        for start in self.after(at, "between"):
+            for middle, least in self.numbers(start):
+                for end, most in self.numbers(middle + 1) if self.words[middle] == "and" else ():
+                    yield end, Determiner("at least", "plural", least), "and", Determiner("at most", "plural", most)
+        for middle, first in self.determiners(at):
+            joint = self.words[middle]
+            if joint == "but" or (joint == "and" and self.words[middle + 1] in ("not", *_COMPARING)):
+                for start in self.after(middle + 1, "", "not"):
+                    joint = "and not" if start > middle + 1 else "and"
+                    yield from ((end, first, joint, second) for end, second in self.determiners(start))
+            elif joint == "or" and (self.words[middle + 1] in _COMPARING or first.quantifier != "at least"):
+                for end, second in self.determiners(middle + 1):
+                    if self.words[middle + 1] in _COMPARING or not second.number:
+                        yield end, first, "or", second
+            # "Two or three" are exactly two or exactly three.
+            if joint == "or" and (self.words[at] not in _COMPARING or first.quantifier == "exactly"):
+                for end, number in self.numbers(middle + 1) if first.quantifier in ("at least", "exactly") else ():
+                    yield end, first._replace(quantifier="exactly"), "or", Determiner("exactly", "plural", number)
 
     def numbers(self, at: int) -> Iterator[tuple[int, int]]:
         """Yield each number that starts here, after its end."""
@@ -88,10 +106,11 @@ class Determiners(TopDown):
         """Yield each determiner that starts here, after its end."""
         if self.words[at] in DETERMINERS:
             yield at + 1, DETERMINERS[self.words[at]]
-        yield from ((end, DETERMINERS["every"]) for end in self.after(at, "each and every"))
+        for phrase, word in SYNONYMS.items() if self.words[at] in _SYNONYM_STARTS else ():
+            yield from ((end, DETERMINERS[word]) for end in self.after(at, phrase))
         # Without a denial, "a single owl" may be just one.
-        for end in self.after(at, "every single", *(["a single"] if self.is_denied(at) else [])):
-            if not self.wording.kinds[at + 1]:
+        for end in self.after(at, "every single", "a single"):
+            if not self.wording.kinds[at + 1] and (self.words[at] == "every" or self.is_denied(at)):
                 yield end, DETERMINERS[self.words[at]]
         for end, number in self.numbers(at):
             yield end, Determiner("at least" if number else "exactly", _number_for(number), number)

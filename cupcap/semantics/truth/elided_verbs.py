@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from cupcap.semantics.truth.determiners import DENIALS
-from cupcap.semantics.truth.noun_phrases import OWN, REFLEXIVES, denied
+from cupcap.semantics.truth.nominals import denied
+from cupcap.semantics.truth.noun_phrases import OWN, REFLEXIVES
 from cupcap.semantics.truth.partial_parses import ReadPhrase
 from cupcap.semantics.truth.verb_phrases import AUXILIARIES, VerbPhrases, applied, predicated
 

@@ -1,7 +1,5 @@
 """Facts as Boolean tensors: a vector for each kind and intransitive verb, and a sparse matrix for each relation."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -15,9 +13,10 @@ from scipy import sparse
 from cupcap.backends.contraction.arrays import Array
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import CupcapError
-from cupcap.grammar.english.lemmas import possible_lemmas
 from cupcap.io.collector import uncollected
 from cupcap.semantics.truth.existential_graphs import n
+from cupcap.semantics.truth.inflections import lemmas
+from cupcap.semantics.truth.spellings import COPULA, as_kind, as_verb, main_spellings
 
 Fact = Sequence[str | None]
 _Key = tuple[str, str, int]
@@ -28,13 +27,6 @@ OWNING = ("own", "have", "possess")
 _KEPT_SHARE = 100
 # So many facts stay in the cache while their words are numbered.
 _CHUNK = 512
-_COPULAS = frozenset({"be", "is", "are", "am", "was", "were", "isa", "is a", "is an", "be a", "be an"})
-_ARTICLE = re.compile(r"^an? ")
-
-
-def folded(text: str) -> str:
-    """Spell a word without what does not tell words apart: case, underscores, and styles of space and apostrophe."""
-    return " ".join(unicodedata.normalize("NFC", text).lower().replace("_", " ").replace("’", "'").split())
 
 
 class Extensions(Mapping[Any, Any]):
@@ -50,15 +42,18 @@ class Extensions(Mapping[Any, Any]):
             _require_text(verb, "A verb")
             if not pairs[0].all():
                 raise CupcapError(f'A fact with the verb "{verb}" has no subject.')
-            if folded(unicodedata.normalize("NFKC", verb)).rstrip(".") in _COPULAS:
+            word, is_passive = as_verb(verb)
+            if word == COPULA:
                 for kind, members in _grouped(pairs[1]):
                     _require_text(nouns[kind], f'What follows "{verb}"')
-                    places[_ARTICLE.sub("", folded(nouns[kind])), "kind", 1].append(pairs[:1, members])
+                    places[as_kind(nouns[kind]), "kind", 1].append(pairs[:1, members])
                 is_name[pairs[0]] = True
                 continue
+            if is_passive and pairs[1].all():
+                word, pairs = word.removeprefix("be ").removesuffix(" by"), pairs[::-1]
             for width, chosen in enumerate([pairs[1] == 0, pairs[1] > 0], 1):
                 if chosen.any():
-                    places[verb, "verb", width].append(pairs[:width].compress(chosen, axis=1))
+                    places[word, "verb", width].append(pairs[:width].compress(chosen, axis=1))
             is_name[pairs] = True
         is_name[0] = False
         names = [*compress(nouns, is_name.tolist())]
@@ -81,7 +76,8 @@ class Extensions(Mapping[Any, Any]):
     @cached_property
     def owning(self) -> list[str]:
         """Those of its verbs that say whose a thing is."""
-        return [verb for verb in self.words("verb", 2) if {verb, *possible_lemmas(verb, "VERB:s")} & {*OWNING}]
+        forms = {verb: {verb, *lemmas(verb, "VERB:s"), *lemmas(verb, "VERB:ed")} for verb in self.words("verb", 2)}
+        return [verb for verb, stems in forms.items() if not stems.isdisjoint(OWNING)]
 
     def __getitem__(self, box: Any) -> Any:
         if not isinstance(box, Box) or box.depth or box.role is None:
@@ -174,14 +170,9 @@ def _require_text(word: object, what: str) -> None:
 
 
 def _merged(places: Mapping[_Key, list[Array]]) -> dict[_Key, Array]:
-    """Make one word of "Own", "own" and "owns"."""
-    known = {(folded(word), role) for word, role, _ in places}
+    """Make one word of "own", "owns" and "owned"."""
+    main = {role: main_spellings({word for word, own, _ in places if own == role}, role) for role in ("kind", "verb")}
     merged: dict[_Key, list[Array]] = defaultdict(list)
     for (word, role, width), members in places.items():
-        first, space, rest = folded(word).partition(" ")
-        if role == "verb":
-            spellings = [lemma + space + rest for lemma in possible_lemmas(first, "VERB:s")]
-        else:
-            spellings = [*possible_lemmas(folded(word), "NOUN:s")]
-        merged[next((other for other in spellings if (other, role) in known), folded(word)), role, width] += members
+        merged[main[role][word], role, width] += members
     return {key: np.hstack(members) for key, members in merged.items()}

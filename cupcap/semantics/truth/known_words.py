@@ -7,28 +7,22 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cupcap.errors import LimitError
-from cupcap.grammar.english.lemmas import possible_lemmas
-from cupcap.semantics.truth.facts import Extensions, folded
+from cupcap.semantics.truth.facts import Extensions
+from cupcap.semantics.truth.inflections import VERB_FORMS, lemmas, own_forms, own_number
+from cupcap.semantics.truth.spellings import folded
 
 MAX_WORDS = 120
 _MOST_REMEMBERED = 1 << 14
 
 _TOKEN = re.compile(
     r"(?:do|does|did|is|are|was|were|has|have|had)(?=nt\b)|\Bnt\b|\w+?(?=n't\b)|n't\b|'(?:s|re|ve|ll)\b"
-    r"|\d+(?:,\d{3})+\b|\w+(?:-\w+)*|\S",
+    r"|non-|\d+(?:,\d{3})+\b|\w+(?:-\w+)*|\S",
     re.IGNORECASE,
 )
 _SHORT_FORMS = {"n't": "not", "nt": "not", "'re": "are", "'ve": "have", "'ll": "will", "wo": "will"}
+_SHORT_FORMS |= {"&": "and", "noone": "nobody"}
 _FRONTING = ("which", "what", "whom", "whose", "how")
 _QUOTED = re.compile(r'^["“]([^"“”]*)["”]([.?!]?)$')
-_VERB_FORMS = {
-    "VERB:s": ("singular",),
-    "VERB:ed": ("singular", "plural"),
-    "VERB:en": ("participle",),
-    "VERB:ing": ("gerund",),
-}
-_OWN_PARTICIPLES = re.compile(r"(beat|bet|cast|cut|hit|hurt|let|overcome|put|quit|read|run|set|shut|split|upset)( .*)?")
-_OWN_PLURALS = re.compile("aircraft|bison|cod|deer|.*fish|moose|offspring|salmon|series|sheep|species|swine|trout")
 
 
 class WordUse(NamedTuple):
@@ -37,7 +31,8 @@ class WordUse(NamedTuple):
     end: int
     word: str
     form: str
-    """For a kind, its number. For a verb, that of its subject, or "base", "participle" or "gerund"."""
+    """For a kind, its number. For a verb, that of its subject, or "base", "participle" or "gerund".
+    The "afraid of" of the verb "be afraid of" is "predicative"."""
     cost: float = 0
 
 
@@ -70,7 +65,7 @@ class KnownWords:
             key = folded(name)
             self.any_case[key] = None if key in self.any_case else name
         self.kinds = _spellings(extensions.words("kind", 1), ["NOUN:s"])
-        self.verbs = [_spellings(extensions.words("verb", width), _VERB_FORMS) for width in (1, 2)]
+        self.verbs = [_spellings(extensions.words("verb", width), VERB_FORMS) for width in (1, 2)]
         self.prepositions = {verb.rpartition(" ")[2] for verb in self.verbs[1] if " " in verb} - {"by"}
         self.owning = extensions.owning
         self._remembered: dict[str, list[tuple[int, str, str]]] = {}
@@ -125,34 +120,27 @@ class KnownWords:
     def _uses(self, key: str) -> list[tuple[int, str, str]]:
         if key in self._remembered:
             return self._remembered[key]
-        uses = []
-        if key in self.kinds:
-            uses.append((0, self.kinds[key], "" if _OWN_PLURALS.fullmatch(key) else "singular"))
-        plurals = ["person"] if key == "people" else _lemmas(key, "NOUN:s")
-        uses += [(0, self.kinds[lemma], "plural") for lemma in plurals if lemma in self.kinds][:1]
+        uses = [(0, self.kinds[key], own_number(key))] if key in self.kinds else []
+        uses += [(0, self.kinds[lemma], "plural") for lemma in lemmas(key, "NOUN:s") if lemma in self.kinds][:1]
         for table, verbs in enumerate(self.verbs, 1):
             if key in verbs:
-                own = ["participle"] if _OWN_PARTICIPLES.fullmatch(key) else []
-                uses += [(table, verbs[key], form) for form in ("base", "plural", *own)]
-            for tag, forms in _VERB_FORMS.items():
-                if lemma := next((lemma for lemma in _lemmas(key, tag) if lemma in verbs), None):
+                uses += [(table, verbs[key], form) for form in own_forms(key)]
+            for tag, forms in VERB_FORMS.items():
+                if lemma := next((lemma for lemma in lemmas(key, tag) if lemma in verbs), None):
                     word = verbs[key] if verbs.get(key) == key and tag == "VERB:ed" else verbs[lemma]
                     uses += [(table, word, form) for form in forms]
+        if key == "got" and "have" in self.verbs[1] and not uses:
+            uses.append((2, self.verbs[1]["have"], "participle"))
+        for singular in (key, *lemmas(key, "NOUN:s")):
+            # Facts may have "friend of" for "be a friend of".
+            if verb := self.verbs[1].get(f"be {singular}") or (key.endswith(" of") and self.verbs[1].get(singular)):
+                uses.append((2, verb, "predicative"))
         if len(self._remembered) < _MOST_REMEMBERED:
             self._remembered[key] = uses
         return uses
 
 
-def _lemmas(words: str, tag: str) -> list[str]:
-    """A verb of several words inflects its first, and a noun its last."""
-    if tag == "NOUN:s":
-        start, space, last = words.rpartition(" ")
-        return [start + space + lemma for lemma in possible_lemmas(last, tag)]
-    first, space, rest = words.partition(" ")
-    return [lemma + space + rest for lemma in possible_lemmas(first, tag)]
-
-
 def _spellings(words: Sequence[str], tags: Iterable[str]) -> dict[str, str]:
     """Index words by themselves and, in case the facts inflect them, by their likeliest lemmas."""
-    lemmas = {lemma: word for tag in tags for word in words for lemma in _lemmas(word, tag)[:1]}
-    return lemmas | {word: word for word in words}
+    guesses = [(lemma, word) for tag in tags for word in words for lemma in lemmas(word, tag)[:2]]
+    return dict(reversed(guesses)) | {word: word for word in words}

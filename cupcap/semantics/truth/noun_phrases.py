@@ -1,15 +1,15 @@
 """The grammar of noun phrases.
 
-A nominal, such as "happy owls that hoot", means a function from an individual to a proposition. A noun phrase means
-what it makes of such a function, given the clause's subject, to which a reflexive points.
+One means what it makes of a function from an individual to a proposition, given the clause's subject, to which a
+reflexive points.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, Literal
 
-from cupcap.errors import LimitError, ParseError
-from cupcap.semantics.truth.determiners import Determiner, Determiners
+from cupcap.errors import LimitError
+from cupcap.semantics.truth.determiners import Determiner
 from cupcap.semantics.truth.first_order import (
     ASKED,
     Connected,
@@ -17,17 +17,22 @@ from cupcap.semantics.truth.first_order import (
     Predication,
     Proposition,
     Quantified,
-    both,
     bracketed,
     negated,
 )
-from cupcap.semantics.truth.known_words import Wording, WordUse
-from cupcap.semantics.truth.partial_parses import Meaning, ReadPhrase, cheapest, disagreement, rule
+from cupcap.semantics.truth.known_words import WordUse
+from cupcap.semantics.truth.nominals import Nominals, anything, denied, either, meet
+from cupcap.semantics.truth.partial_parses import (
+    Meaning,
+    ReadPhrase,
+    disagreement,
+    joined,
+    rule,
+)
 
 Place = Literal["subject", "inner subject", "object"]
 """Where a noun phrase stands. An inner subject is that of a relative clause or of a question for an object."""
 
-MOST_CLAUSES = 3
 MAX_QUANTIFIERS = 5_000
 
 
@@ -35,10 +40,9 @@ PRONOUNS = {
     start + end: quantifier
     for start, quantifier in {"every": "every", "some": "some", "any": "some", "no": "no"}.items()
     for end in ("body", "one", "thing")
-} | {"no one": "no", "no-one": "no"}
+} | {"no one": "no", "no-one": "no", "every one": "every", "some one": "some"}
 REFLEXIVES = ("himself", "herself", "itself", "themselves", "themself", "oneself")
 OWN = ("his own", "her own", "its own", "their own")
-THINGS = {"thing": "singular", "things": "plural", "individual": "singular", "individuals": "plural"}
 _NOUNLESS = {"all": "every", "those": "every", "some": "some", "most": "most", "none": "no"}
 RELATIVE_PRONOUNS = ("who", "whom", "whose", "which", "that")
 FREE_RELATIVES = ("whoever", "whomever", "whatever")
@@ -47,44 +51,19 @@ _LICENSING_ANY = frozenset(["not", "never", "no", "none", "neither", "if", "unle
 _LICENSING_ANY |= {word for word, quantifier in PRONOUNS.items() if quantifier in ("no", "every")}
 
 
-def anything(x: Individual) -> Proposition:
-    """The nominal that holds of all things."""
-    return Predication("thing", "domain", (x,))
-
-
 def same(x: Individual, y: Individual) -> Proposition:
     """The relation that the copula says."""
     return Predication("=", "identity", (x, y))
 
 
-def said(word: str, role: str, *arguments: Individual) -> Proposition:
-    """Say a word of some individuals."""
-    return Predication(word, role, arguments)
-
-
-def meet(first: Meaning, second: Meaning) -> Meaning:
-    """Intersect two nominals."""
-    return lambda x: both(first(x), second(x))
-
-
-def denied(phrase: ReadPhrase) -> ReadPhrase:
-    """Negate a phrase of any kind."""
-    return phrase._replace(meaning=lambda *arguments: negated(phrase.meaning(*arguments)))
-
-
-class NounPhrases(Determiners):
+class NounPhrases(Nominals):
     """The rules for noun phrases, but for the clauses in them."""
 
-    def __init__(self, wording: Wording, owning: Sequence[str]) -> None:
-        super().__init__(wording)
-        self.owning, self.is_question, self.made = owning, False, 0
-
-    def relatives(self, at: int, number: str) -> Iterable[ReadPhrase]:
-        """The clauses that may follow a noun."""
-        raise NotImplementedError
+    def possessors(self, at: int) -> Iterable[ReadPhrase]:
+        return self.simple(at, "inner subject")
 
     def free_relatives(self, at: int) -> Iterable[ReadPhrase]:
-        """The clause after "whoever"."""
+        """A clause such as "whoever hoots"."""
         raise NotImplementedError
 
     @rule
@@ -93,14 +72,36 @@ class NounPhrases(Determiners):
 
         def allows(start: int, end: int, onward: int) -> bool:
             is_denial = self.words[onward] in ("not", "no", "none") or PRONOUNS.get(self.words[onward]) == "no"
-            return self.words[onward - 1] != "but" or is_denial
+            return self.words[onward - 1] != "but" or is_denial or self.words[start] == "not"
 
         def unit(start: int) -> Iterable[ReadPhrase]:
             if self.words[start] != "not":
                 return self.single(start, place)
-            return [phrase._replace(meaning=partial(_not, phrase.meaning)) for phrase in self.single(start + 1, place)]
+            pairs = self.coordinated(start + 2, unit, allows, "and") if self.words[start + 1] == "both" else ()
+            return [x._replace(meaning=partial(_not, x.meaning)) for x in (*self.single(start + 1, place), *pairs)]
 
-        return self.coordinated(at, unit, allows)
+        for phrase in self.coordinated(at, unit, allows):
+            yield phrase._replace(cost=phrase.cost + 0.25) if self.is_far(at, phrase, place) else phrase
+        for first in self.single(at, place):
+            for second in unit(first.end + 1) if self.after(first.end, ", not") else ():
+                yield joined("and", [first, second])._replace(number=first.number, cost=first.cost + second.cost + 1)
+        if place == "object" and "nor" in self.words and "neither" not in self.words and self.is_denied(at):
+            # Under a denial, "nor" is "or".
+            yield from map(denied, self.coordinated(at, unit, allows, "nor"))
+
+    def is_far(self, at: int, phrase: ReadPhrase, place: Place) -> bool:
+        """Whether a conjunction passes over a clause that it could go on: "owls that see Ann or Bob"."""
+        singles = self.single(at, place)
+        for first in () if phrase in singles else singles:
+            if first.end < phrase.end and self.words[first.end] in ("and", "or") and self.has_clause(at, first.end):
+                return not self.has_clause(first.end, phrase.end)
+        return False
+
+    def has_clause(self, start: int, end: int) -> bool:
+        """Whether a stretch of a noun phrase has a clause in it."""
+        _, _, words, _, names, kinds, _, verbs = self.wording
+        places = range(start + 1, end)
+        return any(words[at] in RELATIVE_PRONOUNS or (verbs[at] and not kinds[at] and not names[at]) for at in places)
 
     @rule
     def single(self, at: int, place: Place) -> Iterator[ReadPhrase]:
@@ -109,16 +110,21 @@ class NounPhrases(Determiners):
         yield from pending
         for owner in pending:
             for start in self.after(owner.end, "'s", "'"):
-                owned = [self.possessed(at, start, owner, nominal) for nominal in self.nominal(start, True)]
+                # In "none of Ann's owls" and "owls that see Ann's mouse", the owner is Ann.
+                cost = 0.25 * ("of" in self.words[at : owner.end] or self.has_clause(at, owner.end))
+                far = owner._replace(cost=owner.cost + cost)
+                owned = [self.possessed(at, start, far, nominal) for nominal in self.nominal(start, True)]
                 pending += owned
                 yield from owned
         for start in self.after(at, *OWN) if place == "object" else ():
             owner = ReadPhrase(start, _reflexive)
             yield from (self.possessed(at, start, owner, nominal) for nominal in self.nominal(start, True))
         for nominal in self.nominal(at, False):
+            if nominal.number == "singular" and place == "subject":
+                continue
             # As a subject, "owls" may mean all owls or some.
             for quantifier in ("every", "some") if place == "subject" else ("some",):
-                cost = 1 if nominal.number == "plural" else 3
+                cost = 3 if nominal.number == "singular" else 1
                 yield self.quantified(at, at, Determiner(quantifier), nominal._replace(cost=nominal.cost + cost))
 
     @rule
@@ -148,34 +154,46 @@ class NounPhrases(Determiners):
         for pronoun in (word, f"{word} {self.words[at + 1]}"):
             if pronoun in PRONOUNS:
                 end = at + len(pronoun.split())
-                heads = [ReadPhrase(end, anything, 0, "singular"), *self.kind(end)]
-                for nominal in (longer for head in heads for longer in self.modified(head) if head.number != "plural"):
+                heads = [ReadPhrase(end, anything, 0, "singular")]
+                heads += [kinds._replace(number="singular") for kinds in self.coordinated(end, self.adjective)]
+                for nominal in (longer for head in heads for longer in self.modified(head)):
                     yield self.quantified(at, at, Determiner(PRONOUNS[pronoun]), nominal)
         for end, determiner in self.determiners(at):
             for nominal in self.determined(end, determiner):
                 yield self.quantified(at, at, determiner, nominal)
-            for last, other, denies in self.further(end):
-                for nominal in self.determined(last, other):
-                    first, second = (self.quantified(at, at, each, nominal).meaning for each in (determiner, other))
-                    yield nominal._replace(meaning=partial(_and, first, partial(_not, second) if denies else second))
-        for clause in self.free_relatives(at + 1) if word in FREE_RELATIVES else ():
+            if (
+                at == 0
+                and determiner.number
+                and determiner.quantifier != "the"
+                and not (self.head(end) or self.wording.names[0])
+            ):
+                for nominal in self.modified(ReadPhrase(end, anything, 1, determiner.wants)):
+                    yield self.quantified(at, at, determiner, nominal)
+        for end, determiner, joint, other in self.paired(at):
+            for nominal in self.determined(end, other):
+                first, second = (self.quantified(at, at, each, nominal).meaning for each in (determiner, other))
+                yield nominal._replace(meaning=partial(_paired, joint, first, second))
+        for clause in self.free_relatives(at):
             # Not to like whoever hoots is to like none of them.
             phrase = self.quantified(at, at, Determiner("the" if self.is_denied(at) else "every"), clause)
             yield phrase._replace(number="singular")
 
     def determined(self, at: int, determiner: Determiner) -> Iterator[ReadPhrase]:
         """The nominal after a determiner, or the group after its "of"."""
-        for nominal in self.nominal(at, True):
+        is_idle = determiner.number and self.words[at] in ("different", "distinct") and not self.wording.kinds[at]
+        for nominal in self.nominal(at + bool(is_idle), True):
             cost = nominal.cost + disagreement(determiner.wants, nominal.number)
             yield nominal._replace(cost=cost, number=determiner.wants or nominal.number)
         word = self.words[at - 1]
         for start in self.after(at, "", "of", *(["one of"] if word in ("every", "each", "single") else [])):
-            if start > at or (word in ("all", "both") and self.words[at] == "the"):
+            is_definite = self.words[at] == "the" or any(self.words[x.end][:1] == "'" for x in self.wording.names[at])
+            if start > at or (word in ("all", "both") and is_definite):
                 yield from (group._replace(number="") for group in self.group(start))
 
     def aside(self, at: int, name: WordUse, place: Place) -> Iterator[ReadPhrase]:
-        """A name with a clause. The subject's is part of what is claimed, and any other is taken for granted."""
-        determiner = Determiner("some" if place == "subject" else "the")
+        """A name with a clause. It is claimed, but an object's is taken for granted under a denial or in a question."""
+        is_claimed = place == "subject" or not (self.is_question or _LICENSING_ANY.intersection(self.words[:at]))
+        determiner = Determiner("some" if is_claimed else "the")
         for start in self.after(name.end, ",", ""):
             if self.words[start] in RELATIVE_PRONOUNS:
                 for clause in self.relatives(start, "singular"):
@@ -204,13 +222,6 @@ class NounPhrases(Determiners):
 
         return nominal._replace(meaning=meaning)
 
-    def owns(self, owner: Individual, thing: Individual) -> Proposition:
-        """Say whose a thing is."""
-        if not self.owning:
-            raise ParseError('"Whose" and "\'s" need facts with the verb "own" or "have", but this world has none.')
-        ways = tuple(said(verb, "verb", owner, thing) for verb in self.owning)
-        return Connected("or", ways) if ways[1:] else ways[0]
-
     def possessed(self, start: int, at: int, owner: ReadPhrase, nominal: ReadPhrase) -> ReadPhrase:
         """Put an owner before a nominal. "Ann's owl" is some owl of hers, and "Ann's owls" are all of them."""
         determiner = Determiner("the" if nominal.number == "plural" else "some")
@@ -234,6 +245,9 @@ class NounPhrases(Determiners):
                     # In "happy and rich farmers", "happy" is no group of its own.
                     is_bare = head == start and nominal.number == "singular"
                     yield nominal._replace(cost=nominal.cost + is_bare)
+            yield from self.free_relatives(start)
+            if self.words[start] == "all":
+                yield from self.modified(ReadPhrase(start + 1, anything))[1:]
             for pronoun in ("those", "everyone", "everybody", "everything", "anyone", "anybody", "anything"):
                 for end in self.after(start, pronoun):
                     yield from self.modified(ReadPhrase(end, anything))
@@ -249,55 +263,9 @@ class NounPhrases(Determiners):
             for start in self.after(left.end, "and", "or", ",", ", and", ", or"):
                 for right in unit(start):
                     self.spend(10)
-                    pending.append(ReadPhrase(right.end, partial(_either, left, right), left.cost + right.cost))
-
-    @rule
-    def kind(self, at: int) -> Iterator[ReadPhrase]:
-        """A noun or an adjective. The facts do not say which."""
-        for use in self.wording.kinds[at]:
-            yield ReadPhrase(use.end, partial(said, use.word, "kind"), use.cost, use.form)
-        if self.words[at] in THINGS and not self.wording.kinds[at]:
-            yield ReadPhrase(at + 1, anything, 0, THINGS[self.words[at]])
-
-    @rule
-    def head(self, at: int) -> Iterator[ReadPhrase]:
-        """A noun with its adjectives."""
-        yield from self.kind(at)
-        may_go_on = (self.kind(kind.end) or self.words[kind.end] in (",", "and", "or", "but") for kind in self.kind(at))
-        if not any(may_go_on) and self.words[at] not in ("both", "either", "neither"):
-            return
-        for adjective in self.coordinated(at, lambda start: [k for k in self.kind(start) if k.number != "plural"]):
-            for noun in (noun for start in self.after(adjective.end, "", ",") for noun in self.head(start)):
-                # "If Ann is an owl, mice hide" has no adjective.
-                cost = noun.cost + adjective.cost + (0.25 if self.words[adjective.end] == "," else 0)
-                yield noun._replace(meaning=meet(adjective.meaning, noun.meaning), cost=cost)
-
-    @rule
-    def nominal(self, at: int, is_determined: bool) -> Iterator[ReadPhrase]:
-        """A noun with its adjectives and clauses. After a determiner, it may be two: "no owl or mouse"."""
-        for head in self.head(at):
-            yield from self.modified(head)
-            for start in self.after(head.end, "or", "and") if is_determined else ():
-                for other in self.head(start):
-                    if not disagreement(head.number, other.number):
-                        pair = ReadPhrase(
-                            other.end, partial(_either, head, other), head.cost + other.cost + 0.5, head.number
-                        )
-                        yield from self.modified(pair)
-                        if self.words[head.end] == "and" and self.words[at - 1] in ("a", "an", "some", "the"):
-                            yield from self.modified(pair._replace(meaning=meet(head.meaning, other.meaning)))
-
-    def modified(self, head: ReadPhrase) -> list[ReadPhrase]:
-        """List a noun alone, and with the clauses that follow it. A clause prefers the nearest noun."""
-        found, nouns = [head], [head]
-        for stacked in range(MOST_CLAUSES):
-            longer = [
-                ReadPhrase(last.end, meet(noun.meaning, last.meaning), noun.cost + last.cost + stacked, head.number)
-                for noun in nouns
-                for last in self.relatives(noun.end, head.number)
-            ]
-            found += (nouns := cheapest(longer))
-        return found
+                    # "Some of the owls and every mouse" are two noun phrases.
+                    cost = left.cost + right.cost + 0.5 * (self.words[start] in ("every", "each", "all", *PRONOUNS))
+                    pending.append(ReadPhrase(right.end, partial(either, left, right), cost))
 
 
 def _named(name: str, said_of: Meaning, subject: Individual | None) -> Proposition:
@@ -313,12 +281,9 @@ def _not(meaning: Meaning, said_of: Meaning, subject: Any) -> Proposition:
     return bracketed(negated(bracketed(meaning(said_of, subject))))
 
 
-def _and(first: Meaning, second: Meaning, said_of: Meaning, subject: Any) -> Proposition:
-    return Connected("and", (first(said_of, subject), second(said_of, subject)))
-
-
-def _either(left: ReadPhrase, right: ReadPhrase, x: Individual) -> Proposition:
-    return Connected("or", (left.meaning(x), right.meaning(x)))
+def _paired(joint: str, first: Meaning, second: Meaning, said_of: Meaning, subject: Any) -> Proposition:
+    last = _not(second, said_of, subject) if joint == "and not" else second(said_of, subject)
+    return Connected(joint.split()[0], (first(said_of, subject), last))
 
 
 def _member(phrase: ReadPhrase, x: Individual) -> Proposition:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from cupcap.errors import ParseError
 from cupcap.semantics.numerals import numerals
-from cupcap.semantics.truth import determiners, fragment, noun_phrases, verb_phrases
+from cupcap.semantics.truth import determiners, fragment, nominals, noun_phrases, verb_phrases
 from cupcap.semantics.truth.known_words import KnownWords, Wording, WordUse
 
 _UNWIRED = {
@@ -21,13 +21,13 @@ _UNWIRED = {
     "a question for a reason, a place, a time or a manner": "why where when how",
     "a preposition that is no part of a verb in the facts": "in on at to with from for about under over near into of",
     "a number that may be exact or not": "single",
-    "an adverb": "very too also always again together",
+    "an adverb": "very too always again together",
 }
 _CONSTRUCTIONS = {word: name for name, words in _UNWIRED.items() for word in words.split()}
 _GRAMMATICAL = frozenset(
     word
     for table in (
-        *(determiners.DETERMINERS, determiners.COMPARISONS, noun_phrases.PRONOUNS, noun_phrases.THINGS),
+        *(determiners.DETERMINERS, determiners.COMPARISONS, noun_phrases.PRONOUNS, nominals.THINGS),
         *(
             noun_phrases.REFLEXIVES,
             determiners.MULTIPLES,
@@ -37,7 +37,9 @@ _GRAMMATICAL = frozenset(
         ),
         fragment.QUESTION_WORDS,
         noun_phrases.FREE_RELATIVES,
-        ["and or but nor either neither never then there those own exist exists among ' , . ? !"],
+        ["and or but nor either neither never then there those own exist exists among"],
+        ["also between non- ones ' , . ? !"],
+        determiners.SYNONYMS,
     )
     for phrase in table
     for word in phrase.split()

@@ -9,17 +9,10 @@ from functools import partial
 from cupcap.semantics.truth.first_order import (
     Individual,
     Proposition,
-    Quantified,
-    bracketed,
 )
 from cupcap.semantics.truth.known_words import WordUse
-from cupcap.semantics.truth.noun_phrases import (
-    NounPhrases,
-    anything,
-    denied,
-    said,
-    same,
-)
+from cupcap.semantics.truth.nominals import agentless, anything, denied, said
+from cupcap.semantics.truth.noun_phrases import NounPhrases, same
 from cupcap.semantics.truth.partial_parses import CORRELATIVES, Allows, Meaning, ReadPhrase, disagreement, joined, rule
 
 Gap = str
@@ -44,7 +37,10 @@ AUXILIARIES = {
     "had": ("have", ""),
 }
 """Each one's lemma and form."""
+_PLURAL_AUXILIARIES = [word for word, (_, form) in AUXILIARIES.items() if form in ("", "plural")]
 FINITE = ("", "singular", "plural")
+FLOATING = ("both", "all", "each")
+"""They may stand apart from a plural subject, as in "Ann and Bob are both owls"."""
 
 
 def _mismatch(form: str, wanted: str) -> float | None:
@@ -99,9 +95,11 @@ class VerbPhrases(NounPhrases):
             if self.words[start] not in negations:
                 return plain(start)
             inner = self.coordinated(start + 1, plain, allows)
-            return [
-                denied(phrase) for phrase in inner if phrase in plain(start + 1) or not contrasts(start, phrase.end)
-            ]
+            found = [denied(x) for x in inner if x in plain(start + 1) or not contrasts(start, x.end)]
+            # "Not hoot nor hunt" is "neither hoot nor hunt".
+            if "nor" in self.words[start:] and "neither" not in self.words[:start]:
+                found += self.coordinated(start + 1, plain, allows, "nor")
+            return found
 
         def contrasts(start: int, end: int) -> bool:
             return any(self.after(place, "but", ", and", ", or") for place in range(start, end))
@@ -120,6 +118,10 @@ class VerbPhrases(NounPhrases):
             # "Ann's owl" is a noun phrase, if it can be.
             yield from costing(cost + 0.5 * (self.words[at] == "'s"), self.complement(at + 1, lemma, gap))
             yield from () if gap else costing(cost + 1.25, self.lopsided(at + 1, lemma, form))
+        if self.words[at] == "also":
+            yield from self.predicate(at + 1, form, gap)
+        if self.words[at] in ("exist", "exists") and not (gap or self.verbs_at(at)):
+            yield ReadPhrase(at + 1, partial(_described, anything))
         if self.words[at] == "'s" and form in FINITE:
             yield from costing(1.25, self.complement(at + 1, "have", gap))
         if self.words[at] in ("get", "gets", "got") and form in (*FINITE, "base"):
@@ -132,8 +134,21 @@ class VerbPhrases(NounPhrases):
             for use in _fitting(self.wording.fronted[gap][at], form):
                 yield ReadPhrase(use.end, partial(said, use.word, "verb"), use.cost)
         elif not gap:
-            for verb in self.coordinated(at, lambda start: self.verb(start, form)):
-                yield from (applied(_with_object, verb, phrase) for phrase in self.noun_phrase(verb.end, "object"))
+            for verb in self.sharing(at, lambda start: self.verb(start, form)):
+                yield from (applied(_taking, verb, phrase) for phrase in self.noun_phrase(verb.end, "object"))
+
+    def sharing(self, at: int, verbs: Callable[[int], list[ReadPhrase]]) -> Iterator[ReadPhrase]:
+        """Verbs with one object. Each means a function of that noun phrase and of the subject.
+
+        To see and hunt a mouse takes one mouse, but "neither" comes before its object in scope, as "not" does.
+        """
+
+        def lifted(verb: ReadPhrase) -> ReadPhrase:
+            return verb._replace(meaning=partial(_with_object, verb.meaning))
+
+        if self.words[at] == "neither":
+            return self.coordinated(at + 1, lambda start: map(lifted, verbs(start)), needed="nor")
+        return map(lifted, self.coordinated(at, verbs))
 
     def lopsided(self, at: int, auxiliary: str, form: str) -> Iterator[ReadPhrase]:
         """Two verb phrases whose "either" comes after the first one's auxiliary: "is either grey or hoots"."""
@@ -156,27 +171,41 @@ class VerbPhrases(NounPhrases):
     @rule
     def complement(self, at: int, auxiliary: str, gap: Gap) -> Iterable[ReadPhrase]:
         """What follows an auxiliary."""
+        if self.words[at] in FLOATING and self.words[at - 1] in _PLURAL_AUXILIARIES:
+            yield from costing(0.25, self.complement(at + 1, auxiliary, gap))
         if auxiliary != "be":
-            return self.verb_phrase(at, "base" if auxiliary == "do" else "participle", gap)
+            yield from self.verb_phrase(at, "base" if auxiliary == "do" else "participle", gap)
+            return
 
         def allows(start: int, end: int, onward: int) -> bool:
             # In "is fed by an owl and a hawk", the hawk feeds.
-            has_object = self.words[end] != "," and any(self.wording.transitives[start:end])
-            return not (has_object and any(self.simple(onward, "object")))
+            has_object = self.words[end] != ","
+            has_object &= any(use.end < end for uses in self.wording.transitives[start:end] for use in uses)
+            # After "neither fed by Ann nor", it can only be what the subject is.
+            is_parallel = self.words[start - 1] in CORRELATIVES and self.words[onward] in ("a", "an")
+            is_parallel &= {"a", "an"}.isdisjoint(self.words[start:end])
+            return is_parallel or not (has_object and any(self.simple(onward, "object")))
 
-        return self.negatable(at, lambda start: self.attribute(start, gap), True, allows)
+        yield from self.negatable(at, lambda start: self.attribute(start, gap), True, allows)
 
     @rule
     def attribute(self, at: int, gap: Gap) -> Iterator[ReadPhrase]:
         """What follows "be", without a conjunction at its top."""
         yield from self.passive(at, gap)
         yield from self.predicate(at, "gerund", gap)
+        if self.words[at] == "also":
+            yield from self.attribute(at + 1, gap)
+        for start in self.after(at, "", "a", "an", "the"):
+            if any(use.form == "predicative" for use in self.wording.transitives[start]):
+                yield from self.predicate(start, "predicative", gap)
         if gap:
             return
         plurals = [nominal for nominal in self.nominal(at, False) if nominal.number != "singular"]
         for nominal in (*(kind for kind in self.kind(at) if kind.number == "singular"), *plurals):
-            yield ReadPhrase(nominal.end, partial(_described, nominal.meaning), nominal.cost)
-        for phrase in self.single(at, "object"):
+            # In "is an owl and flies", the last word is a verb.
+            is_verb = nominal.number == "plural" and self.words[at - 1] in ("and", "or") and any(self.verbs_at(at))
+            yield ReadPhrase(nominal.end, partial(_described, nominal.meaning), nominal.cost + 0.25 * is_verb)
+        for phrase in () if self.words[at] in FLOATING and self.words[at + 1] != "of" else self.single(at, "object"):
             cost = 0 if self.words[at] in ("a", "an") else 0.75
             yield applied(_with_object, ReadPhrase(at, same, cost), phrase)
             for end in self.after(phrase.end, "'s", "'"):
@@ -192,14 +221,18 @@ class VerbPhrases(NounPhrases):
                 return [*map(denied, agents(start + 1))]
             return self.noun_phrase(start + 1, "object") if self.words[start] == "by" else []
 
-        for verb in self.coordinated(at, lambda start: self.verb(start, "participle")):
-            flipped = verb._replace(meaning=partial(_flipped, verb.meaning), number="")
-            if gap in ("object", "agent"):
-                yield from (flipped._replace(end=end) for end in self.after(verb.end, "by" if gap == "object" else ""))
-            elif not gap:
-                yield from (applied(_with_object, flipped, agent) for agent in self.coordinated(verb.end, agents))
-                if verb in self.verb(at, "participle"):
-                    yield ReadPhrase(verb.end, partial(_agentless, at, verb.meaning), verb.cost + 0.5)
+        def participles(start: int) -> list[ReadPhrase]:
+            return [verb._replace(meaning=partial(_flipped, verb.meaning)) for verb in self.verb(start, "participle")]
+
+        if gap in ("object", "agent"):
+            for verb in self.coordinated(at, participles):
+                ends = self.after(verb.end, "by" if gap == "object" else "")
+                yield from (verb._replace(end=end, number="") for end in ends)
+        elif not gap:
+            for verb in self.sharing(at, participles):
+                yield from (applied(_taking, verb, agent) for agent in self.coordinated(verb.end, agents))
+            for verb in self.verb(at, "participle"):
+                yield ReadPhrase(verb.end, partial(agentless, at, verb.meaning), verb.cost + 0.5)
 
 
 def predicated(subject: Meaning, phrase: Meaning, gap: Individual | None = None) -> Proposition:
@@ -219,9 +252,9 @@ def _with_object(verb: Meaning, phrase: Meaning, x: Individual, gap: None = None
     return phrase(partial(verb, x), x)
 
 
+def _taking(verbs: Meaning, phrase: Meaning, x: Individual, gap: None = None) -> Proposition:
+    return verbs(phrase, x)
+
+
 def _flipped(verb: Meaning, x: Individual, y: Individual) -> Proposition:
     return verb(y, x)
-
-
-def _agentless(variable: int, verb: Meaning, x: Individual, gap: None = None) -> Proposition:
-    return bracketed(Quantified("some", 0, variable, anything(variable), verb(variable, x)))

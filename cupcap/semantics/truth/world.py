@@ -15,7 +15,7 @@ from cupcap.errors import CupcapError, FileError, LimitError, ParseError
 from cupcap.io.files import StrPath, name_of
 from cupcap.semantics.models.user_files import read_triples
 from cupcap.semantics.truth.existential_graphs import graph
-from cupcap.semantics.truth.facts import Extensions, Fact, folded
+from cupcap.semantics.truth.facts import Extensions, Fact
 from cupcap.semantics.truth.first_order import (
     Connected,
     Negated,
@@ -29,6 +29,7 @@ from cupcap.semantics.truth.fragment import EnglishFragment
 from cupcap.semantics.truth.known_words import KnownWords
 from cupcap.semantics.truth.refusals import refusal
 from cupcap.semantics.truth.scopes import scopes
+from cupcap.semantics.truth.spellings import folded
 
 MOST_NAMES_AS_DATA = 300
 _MOST_REMEMBERED = 1 << 10
@@ -64,10 +65,10 @@ class World:
             if type(error) is not CupcapError:
                 raise
             raise FileError(f"{name_of(path)}: {error}") from None
-        if len(world._known.any_case) < len(world.names):
-            doubtful = next(key for key, name in world._known.any_case.items() if name is None)
-            first, second, *_ = (name for name in world.names if folded(name) == doubtful)
-            raise FileError(f'{name_of(path)}: "{first}" and "{second}" could be one name or two. Respell one.')
+        spellings: dict[str, str] = {}
+        for name in world.names:
+            if (other := spellings.setdefault(folded(name).removesuffix("."), name)) != name:
+                raise FileError(f'{name_of(path)}: "{other}" and "{name}" could be one name or two. Respell one.')
         return world
 
     def __repr__(self) -> str:

@@ -84,7 +84,7 @@ class Story:
         spelt = [TRANSITIVES[verb][0] if form == "singular" else verb for verb in (a, b)]
         if not may_join or self.rng.random() < 0.85:
             return spelt[0], lambda x, y: (x, y) in self.pairs[a]
-        frame = self.pick(CONNECTIVES)
+        frame = self.pick(frame for frame in CONNECTIVES if "nor" not in frame)
         return frame.format(*spelt), lambda x, y: CONNECTIVES[frame]((x, y) in self.pairs[a], (x, y) in self.pairs[b])
 
     def noun_phrase(self, depth, may_join=False):

@@ -136,6 +136,44 @@ def test_every_scope_is_the_sentence_in_that_order():
         ("More than one and fewer than three farmers are rich.", True),
         ("Bob is either happy or loves Ann.", True),
         ("Bob is neither happy nor loves Ann.", False),
+        ("Ann neither likes nor feeds a donkey.", False),
+        ("Which donkeys are neither fed nor liked by anyone?", set()),
+        ("Ned is neither liked by Cy nor a horse.", True),
+        ("Is every donkey fed or a horse?", False),
+        ("Bob doesn't sleep nor run.", False),
+        ("Cy is not a donkey nor a horse.", True),
+        ("Ann does not like Cy nor Bob.", False),
+        ("No horse nor donkey runs.", True),
+        ("Bob does not sleep, nor does Cy run.", True),
+        ("Neither does Cy sleep nor does Bob run.", False),
+        ("Ann and Bob are both rich.", True),
+        ("The donkeys are all owned.", True),
+        ("Ann and Ned are not both farmers.", True),
+        ("Do Ann and Ned not both sleep?", False),
+        ("Not both Ann and Bob sleep.", True),
+        ("Ann likes not Cy but Bob.", True),
+        ("Ann likes Bob, not Ann.", False),
+        ("Does Ann sleep and Bob run?", True),
+        ("Who does Ann feed and Bob like?", {"Ned"}),
+        ("If Cy sleeps then Bob runs, and if Ann sleeps then Cy runs.", False),
+        ("Every farmer who likes Pip or Ned runs.", False),
+        ("Exactly one runs.", True),
+        ("One or two farmers are rich.", True),
+        ("Between two and four farmers sleep.", False),
+        ("More than half of the farmers are rich.", True),
+        ("Bob owns two different things.", True),
+        ("Some horse exists.", True),
+        ("Every donkey is also happy.", False),
+        ("Every rich but not happy farmer runs.", True),
+        ("Something rich and happy sleeps.", True),
+        ("Some non-farmer sleeps.", True),
+        ("None of Bob's donkeys sleep.", True),
+        ("Every donkey of Ann's sleeps.", True),
+        ("Which farmer's donkey sleeps?", {"Ann"}),
+        ("Whose is Rex?", {"Bob"}),
+        ("sleeping donkeys", {"Ned"}),
+        ("the rich ones", {"Ann", "Bob"}),
+        ("what Bob owns", {"Pip", "Rex"}),
         ("In what does Ann live?", {"Paris"}),
         ("things in which a farmer lives", {"Paris"}),
     ],
@@ -241,7 +279,7 @@ def test_relations_stay_sparse_in_a_large_world():
     world = World(facts)
     assert world.ask("Who sees someone who owns N5?") == {"N2"}
     assert world.ask("Everyone sees or owns exactly two things.")
-    assert world.ask("Nobody neither sees nor owns everything.")
+    assert len(world.ask("What does someone neither see nor own?")) == size
     assert len(world.ask("What do most things not see?")) == size
     assert world.ask("Who sees but does not own at least two things?") == set()
     assert [answer.value for answer in world.answers("Someone does not see everything.")] == [True, False] * 3
@@ -269,6 +307,35 @@ def test_facts_may_inflect_their_words():
 
 
 @pytest.mark.parametrize(
+    ("noun", "plural", "verb", "past", "participle"),
+    [
+        ("werewolf", "werewolves", "outrun", "outran", "outrun"),
+        ("sister-in-law", "sisters-in-law", "misunderstand", "misunderstood", "misunderstood"),
+        ("octopus", "octopi", "upset", "upset", "upset"),
+        ("reindeer", "reindeer", "look after", "looked after", "looked after"),
+        ("kind1", "kind1s", "verb1", "verb1ed", "verb1ed"),
+    ],
+)
+def test_irregular_forms(noun, plural, verb, past, participle):
+    world = World([("Ann", "be", noun), ("Bob", "be", noun), ("Ann", verb, "Bob")])
+    assert world.ask(f"Which {plural} are {participle} by Ann?") == {"Bob"}
+    assert world.ask(f"Who {past} Bob?") == {"Ann"}
+
+
+def test_facts_have_no_tense_or_voice():
+    verbs = {"Ann": "feeds", "Bob": "fed", "Cy": "Feed.", "Di": "found", "Ed": "finds"}
+    world = World([*((name, verb, "Ned") for name, verb in verbs.items()), ("Ned", "was fed by", "Flo")])
+    assert world.ask("Who feeds Ned?") == {"Ann", "Bob", "Cy", "Flo"}
+    assert world.ask("Who finds Ned?") == {"Ed"}
+
+
+def test_relations_that_follow_a_copula():
+    world = World([("Ann", "is a friend of", "Bob"), ("Cy", "parent_of", "Ann"), ("Bob", "taller than", "Cy")])
+    assert world.ask("Is Ann a friend of someone who is taller than Cy?") is True
+    assert world.ask("Who are parents of Ann?") == world.ask("Who is Bob taller than?") == {"Cy"}
+
+
+@pytest.mark.parametrize(
     "content",
     [
         "Ann\tsleep\nBob\tsleep\t\nAnn\town\tBob\n",
@@ -284,7 +351,16 @@ def test_files(tmp_path, content):
     assert sorted(world.names) == ["Ann", "Bob"] and world.ask("Who sleeps and owns someone?") == {"Ann"}
 
 
-@pytest.mark.parametrize(("row", "cause"), [(",own,Pip", "no subject"), ("ANN,sleep", "one name or two")])
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (",own,Pip", "no subject"),
+        ("ANN,sleep", "one name or two"),
+        ("Bob,own,Ned.", "one name or two"),
+        ("Bob,is not,rich", "cannot deny"),
+        ("Bob,doesn't own,Ned", "cannot deny"),
+    ],
+)
 def test_a_doubtful_fact_is_refused(tmp_path, row, cause):
     (path := tmp_path / "facts.csv").write_text(f"Ann,own,Ned\n{row}\n")
     with pytest.raises(FileError, match=f"facts.csv.*{cause}"):
