@@ -52,6 +52,9 @@ class BiLstm:
         """Known words and their ranks, commonest first."""
         self.words = saved.pop("words")
         self.weights = {name: array.astype(np.float32) for name, array in saved.items()}
+        weights, depths = self.weights, range(sum(name.startswith("recur") for name in saved))
+        self._layers = [(np.hstack([weights[f"feed{d}"], weights[f"bias{d}"]]), weights[f"recur{d}"]) for d in depths]
+        self._projection = np.vstack([weights["project"], weights["project.bias"]])
         self.rows = lru_cache(1 << 15)(self._rows)
 
     def _rows(self, form: str) -> tuple[int, ...]:
@@ -65,8 +68,7 @@ class BiLstm:
         lengths = np.array([len(sentence) for sentence in sentences])
         present = np.arange(lengths[0]) < lengths[:, None]
         states = self._encode(*self._embed(sentences, hints), lengths, present)
-        projected = states @ weights["project"]
-        projected += weights["project.bias"]
+        projected = states @ self._projection
         relation_width = len(weights["relate"])
         tags, root, both, below, above = np.split(
             projected, [len(TAGS), len(TAGS) + 1, -2 * relation_width, -relation_width], axis=1
@@ -112,31 +114,36 @@ class BiLstm:
         in_text_order = np.argsort(forward)
         mirror = in_text_order[backward]
         counts = present.sum(axis=0).tolist()
-        states = vectors
-        for depth in range(sum(name.startswith("recur") for name in self.weights)):
-            inputs = states @ self.weights[f"feed{depth}"]
-            inputs += self.weights[f"bias{depth}"]
-            order = (np.arange(len(mirror)), mirror) if depth else (which[forward], which[backward])
+        # Each layer adds to the one before. A last column of ones takes the biases into the products.
+        width = self.weights["recur0"].shape[1]
+        states = np.zeros((len(mirror), 2 * width + 1), np.float32)
+        states[:, -1] = 1
+        vectors = np.hstack([vectors, np.ones((len(vectors), 1), np.float32)])
+        for depth, (feeds, recurs) in enumerate(self._layers):
+            orders = (None, mirror) if depth else (which[forward], which[backward])
             rightward, leftward = (
-                _lstm(*side, counts) for side in zip(inputs, order, self.weights[f"recur{depth}"], strict=True)
+                _lstm((states if depth else vectors) @ feed, order, recur, counts)
+                for feed, order, recur in zip(feeds, orders, recurs, strict=True)
             )
-            output = np.hstack([rightward, leftward[mirror]])
-            states = np.add(output, states, out=output) if depth else output
+            states[:, :width] += rightward
+            states[:, width:-1] += leftward[mirror]
         return states[in_text_order]
 
 
-def _lstm(inputs: Floats, order: Integers, recur: Floats, counts: list[int]) -> Floats:
-    """Step through sentences together, `counts[t]` of them being still unfinished at step t.
+def _lstm(inputs: Floats, order: Integers | None, recur: Floats, counts: list[int]) -> Floats:
+    """Step through sentences together, `counts[t]` of them being still unfinished at step t. It overwrites `inputs`.
 
     The weights of the three gates are stored halved, since sigmoid(x) = (1 + tanh(x / 2)) / 2.
     """
     width = len(recur)
-    states = np.empty((len(order), width), np.float32)
+    states = np.empty((sum(counts), width), np.float32)
     state = cell = np.zeros((counts[0], width), np.float32)
     start = 0
     for count in counts:
-        gates = state[:count] @ recur
-        gates += inputs[order[start : start + count]]
+        rows = slice(start, start + count)
+        gates = inputs[rows if order is None else order[rows]]
+        if start:
+            gates += state[:count] @ recur
         gates = np.tanh(gates.reshape(count, 4, width).transpose(1, 0, 2), order="C")
         opened = gates[:3]
         opened += 1
@@ -145,7 +152,7 @@ def _lstm(inputs: Floats, order: Integers, recur: Floats, counts: list[int]) -> 
         keep *= cell[:count]
         admit *= news
         cell = np.add(keep, admit, out=keep)
-        state = np.multiply(np.tanh(cell, out=news), show, out=states[start : start + count])
+        state = np.multiply(np.tanh(cell, out=news), show, out=states[rows])
         start += count
     return states
 
