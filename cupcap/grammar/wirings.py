@@ -22,6 +22,7 @@ from cupcap.grammar.roles.word_classes import (
     DETERMINERS,
     DISJUNCTIONS,
     JOINT_DENIALS,
+    for_copying,
     is_among,
     is_negation,
 )
@@ -217,6 +218,7 @@ def first_wiring(wirings: Iterable[WordWiring], word: Word) -> Diagram | None:
 def restyled(word: Word, ty: Ty, role: str | None = None) -> Word:
     """Return another tensor of the same word, which keeps its parameters, lemma, part of speech and place."""
     if is_bare(word) and not word.is_conjugate:
+        word = for_copying(word)
         return Word(word.name, ty, role, word.lemma, word.pos, word.span)
     if _has_tensor(word) and [wire.z for wire in ty] != [wire.z for wire in word.cod]:
         raise DiagramError(

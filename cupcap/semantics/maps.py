@@ -124,7 +124,9 @@ def verb(tensor: NDArray[Any]) -> NDArray[Any]:
     """Give a verb's vector or matrix a row `ONE`, sized so that words added to its clause are not lost."""
     size, peak = len(tensor), np.abs(tensor).max() or 1
     one = 2 * (peak * np.linalg.norm(tensor / peak) or 1) / size**0.5 / (2 * size) ** (tensor.ndim - 1)
-    return np.array([np.full_like(tensor, one), tensor, np.zeros_like(tensor)])
+    rows = np.zeros((3, *tensor.shape), tensor.dtype)
+    rows[ONE], rows[VECTOR] = one, tensor
+    return rows
 
 
 def link(name: str, size: int) -> _Floats | None:

@@ -93,7 +93,7 @@ class Schedule:
             for operand in range(len(step.operands)):
                 self._reads[key[operand]].append(read[operand, start:stop])
         ends = results[~wanted]
-        self._wanted = [(bank, np.flatnonzero(banks[ends] == bank)) for bank in np.unique(banks[ends]).tolist()]
+        self._wanted = [(bank, np.flatnonzero(banks[ends] == bank)) for bank in sorted({*banks[ends].tolist()})]
         for bank, places in self._wanted:
             self._reads[bank].append(rows[ends[places]])
         self._count, self._size = len(wanted), int(steps[ends[0] - len(leaves.rows), _SIZE])

@@ -17,7 +17,7 @@ from cupcap.diagrams.generators import Word
 from cupcap.diagrams.types import Ty
 from cupcap.grammar.roles.heads import VP, N, S, conjunct, head_leg, host_span, is_clause, is_modifier
 from cupcap.grammar.roles.relations import CONTROLLERS
-from cupcap.grammar.roles.word_classes import CLOSED_CLASSES, PROMISING
+from cupcap.grammar.roles.word_classes import CLOSED_CLASSES, PROMISING, has_lemma
 
 # The "do" of "do kids play", as CCG and many lexicons have it.
 _INVERTED_AUXILIARY = S @ VP.l @ N.l
@@ -74,7 +74,7 @@ def valency(word: Word) -> Valency:
     >>> valency(Word("in", Ty.parse("s.r @ n.r.r @ n.r @ s @ n.l"))).groups
     (-1, 2, 2, -1, -1)
     """
-    return valency_of(word.cod, word.arguments, word.pos or guess_pos(word), word.lemma in PROMISING)
+    return valency_of(word.cod, word.arguments, word.pos or guess_pos(word), has_lemma(word, PROMISING, any_case=False))
 
 
 def is_verb(word: Word) -> bool:

@@ -1,5 +1,8 @@
 """What is known of particular words, most of them English, where neither a tree nor a type says."""
 
+from collections.abc import Collection
+from typing import Any
+
 from cupcap.diagrams.generators import Word
 
 
@@ -85,14 +88,51 @@ PARTICLES = _set(
 )
 
 
+class AnyWord(Word):
+    """Stands for every word of one type, role and part of speech that is in none of the lists that it is asked about.
+
+    Whatever reads its name or its lemma directly may treat some such word otherwise, so that is noted.
+
+    >>> from cupcap import Ty
+    >>> word = AnyWord(Word("owls", Ty("n")))
+    >>> is_among(word, DETERMINERS), sorted(word.asked), word.was_read
+    (False, ['a', 'an', 'the'], False)
+    >>> word.name, word.was_read
+    ('owls', True)
+    """
+
+    def __init__(self, word: Word) -> None:
+        self.word, self.asked = word, set[str]()
+        super().__init__(word.name, word.cod, word.role, word.lemma, word.pos)
+        self.was_read = False
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in ("name", "stem", "lemma", "label", "key", "_key", "_copy"):
+            self.was_read = True
+        return super().__getattribute__(name)
+
+
+def for_copying(word: Word) -> Word:
+    """Return a word whose name and lemma may be handed on to another, but not looked at."""
+    return word.word if type(word) is AnyWord else word
+
+
+def has_lemma(word: Word, lemmas: Collection[str], any_case: bool = True) -> bool:
+    """Whether a word's lemma is listed."""
+    if type(word) is AnyWord:
+        word.asked.update(lemmas)
+        return False
+    return (word.lemma.lower() if any_case else word.lemma) in lemmas
+
+
 def is_particle(word: Word) -> bool:
     """Whether a word that depends on a verb, and takes no object, makes a phrasal verb of it."""
-    return word.pos in ("PART", None) and word.lemma.lower() in PARTICLES
+    return word.pos in ("PART", None) and has_lemma(word, PARTICLES)
 
 
 def is_negation(word: Word) -> bool:
     """Whether a word negates what it modifies."""
-    return word.lemma.lower() in NEGATIONS
+    return has_lemma(word, NEGATIONS)
 
 
 def is_among(word: Word, names: frozenset[str]) -> bool:
@@ -102,4 +142,4 @@ def is_among(word: Word, names: frozenset[str]) -> bool:
     >>> is_among(Word("’Ve", Ty("n")), AUXILIARIES)
     True
     """
-    return word.lemma.lower() in names or word.name.lower() in names
+    return has_lemma(word, names) or for_copying(word).name.lower() in names

@@ -23,7 +23,7 @@ from cupcap.grammar.joining import Piece, wire_up
 from cupcap.grammar.pregroup.order import is_coercion
 from cupcap.grammar.roles.heads import conjunct, is_clause, is_modifier
 from cupcap.grammar.roles.valency import guess_pos, valency
-from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS, is_among, is_negation
+from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS, for_copying, has_lemma, is_among, is_negation
 from cupcap.semantics.composing.verbs import n
 
 k = Ty.bond(3)
@@ -181,13 +181,13 @@ class WordFactors:
         if len(arguments) == 1 and self._is_relative_pronoun():
             bond = arguments[0]
         else:
-            lemma = _NEGATED.get(word.lemma.lower()) if word.pos != "PROPN" else None
+            lemma = _NEGATED[word.lemma.lower()] if word.pos != "PROPN" and has_lemma(word, _NEGATED) else None
             bond = self._phrase(arguments, lemma)
             if negates or lemma:
                 bond = self._negated(bond)
         if host is not None:
             self._give(legs.head, self._joined(link(self._attachment(arguments)), host, bond), host)
-        elif word.pos in (None, "NOUN") and word.n_out == 1 and word.lemma.lower() not in _NEGATED:
+        elif word.pos in (None, "NOUN") and word.n_out == 1 and not has_lemma(word, _NEGATED):
             self._give(legs.head, bond, self._own(n, HEAD))
         else:
             self._give(legs.head, bond)
@@ -219,7 +219,7 @@ class WordFactors:
         return [*left]
 
     def _own(self, ty: Ty, role: str, lemma: str | None = None) -> Word:
-        word = self.word
+        word = for_copying(self.word)
         return Word(word.name, ty, role, lemma or word.lemma, word.pos, word.span)
 
     def _state(self, box: Word) -> int:
@@ -260,7 +260,7 @@ class WordFactors:
             return True
         if self.pos == "AUX" or (word.pos in (None, "PART") and is_among(word, AUXILIARIES)):
             return not is_among(word, MODALS)
-        return word.lemma.lower() in ("by", "that") and word.pos in (None, "ADP", "SCONJ")
+        return has_lemma(word, ("by", "that")) and word.pos in (None, "ADP", "SCONJ")
 
     def _is_relative_pronoun(self) -> bool:
         word, legs = self.word, self.legs
@@ -274,7 +274,7 @@ class WordFactors:
             return Box(self.word.lemma.lower(), k @ k, k @ n, CONJUNCTION if label == "clause" else PREPOSITION)
         if label == "clause" and self.legs.labels.count("") > 1:
             return link("open clause")
-        if self.pos == "VERB" and self.word.lemma == "be":
+        if self.pos == "VERB" and has_lemma(self.word, ("be",), any_case=False):
             # "There is a man playing" says what the phrase alone does.
             return link("predicate")
         if self.pos == "VERB" and label in SLOTS and len(self.labels[leg]) > 2:

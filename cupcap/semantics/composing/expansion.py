@@ -13,6 +13,7 @@ from cupcap.errors import CupcapError, DiagramError
 from cupcap.grammar.pregroup.order import is_coercion
 from cupcap.grammar.roles.heads import is_clause
 from cupcap.grammar.roles.valency import is_verb, valency
+from cupcap.grammar.roles.word_classes import for_copying
 from cupcap.grammar.wirings import WordWiring, first_wiring, is_coordinator
 from cupcap.semantics.composing.default import coercion
 from cupcap.semantics.composing.expanded import expanders, marked, require_expanded_by
@@ -101,7 +102,7 @@ class Composition:
         image, head = first_wiring(wirings or (), word), valency(word).head
         if image is None or image is word:
             return Wired(_in_one_space(word), head, _carried(word))
-        require_diagrams(f'The wiring of "{word.name}"', image)
+        require_diagrams(f'The wiring of "{for_copying(word).name}"', image)
         image, ty = _in_one_space(image), one_space(word.cod)
         extra = len(image.cod) - len(ty)
         if image.dom or image.cod != (ty[:head] @ ty[head] ** (1 + extra) @ ty[head + 1 :] if extra > 0 else ty):

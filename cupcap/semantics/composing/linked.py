@@ -14,6 +14,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Sum, Word
 from cupcap.diagrams.types import Ty
 from cupcap.grammar.joining import wire_up
+from cupcap.grammar.roles.word_classes import has_lemma
 from cupcap.semantics.composing.default import EVEN, WordFactors, k
 from cupcap.semantics.composing.verbs import n
 
@@ -49,7 +50,7 @@ class _LinkedFactors(WordFactors):
     def _phrase(self, arguments: list[int], lemma: str | None) -> int:
         labels = self.legs.labels
         core = [leg for label in ("subject", "object") for leg in arguments if labels[leg] == label][:2]
-        if self.pos != "VERB" or self.word.lemma == "be" or not self.legs.is_verb or not core:
+        if self.pos != "VERB" or has_lemma(self.word, ("be",), any_case=False) or not self.legs.is_verb or not core:
             return super()._phrase(arguments, lemma)
         bond = core[0]
         if len(core) == 1:

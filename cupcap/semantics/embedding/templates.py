@@ -14,10 +14,13 @@ from cupcap.backends.contraction.batching import serial
 from cupcap.backends.contraction.plan import Plan
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Generator, Sum, Word
-from cupcap.diagrams.traversal import substitute
+from cupcap.diagrams.traversal import nested, substitute
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError
 from cupcap.grammar.dependency.tree_diagrams import Token, word_of
+from cupcap.grammar.roles.word_classes import AnyWord
+from cupcap.grammar.wirings import is_bare
+from cupcap.io.long_jobs import is_own
 from cupcap.rewrite.normal_form import normal_form
 from cupcap.semantics.composing.blanks import UNKNOWN, Blank, Gap, spaced, words_of
 from cupcap.semantics.composing.default import read_out
@@ -44,10 +47,10 @@ class TensorNumbers(dict[tuple[int, ...], int]):
     def box(self, entries: tuple[int, ...]) -> Box:
         """Return the box that the expansion of a sentence with these entries would have."""
         if isinstance(self.pattern, int):
-            return self._entries[entries[0]].boxes[self.pattern]
+            return self._entries[entries[0]].box(self.pattern)
 
         def fill(gap: Gap) -> str:
-            own = self._entries[entries[gap.place]].boxes[gap.box]
+            own = self._entries[entries[gap.place]].box(gap.box)
             return lemma_of(own) if gap.is_lemma else own.stem
 
         return _filled(self.pattern, fill)
@@ -97,10 +100,19 @@ class Template:
 
 
 class Entry(NamedTuple):
-    """A distinct word, or box, and the boxes of its wiring."""
+    """A distinct word, or box, and the boxes of its wiring. Those with blanks are waiting for its `names`."""
 
     kind: int
     boxes: list[Box]
+    names: tuple[str, str] | None = None
+    """The word's name and lemma."""
+
+    def box(self, at: int) -> Box:
+        """Return one of the boxes."""
+        box = self.boxes[at]
+        if self.names is None or not isinstance(box, Word) or type(box.name) is not Blank:
+            return box
+        return Word(self.names[0], box.cod, box.role, self.names[1], box.pos)
 
 
 class Sample(NamedTuple):
@@ -123,6 +135,8 @@ class Templates:
         self.samples: dict[int, Sample] = {}
         self._numbers: dict[Hashable, int] = {}
         self._tokens: dict[Token, int] = {}
+        self._shared: dict[Hashable, tuple[Entry, set[str]] | None] = {}
+        self._is_own = all(map(is_own, [*(composition.wirings or ()), composition.reads_name or is_own]))
         self._blanks: dict[tuple[int, int], tuple[Wired, dict[Hashable, Slot]]] = {}
         self._lookups: dict[Hashable, TensorNumbers] = {}
         self._templates: dict[Hashable, Template | None] = {}
@@ -141,18 +155,46 @@ class Templates:
         key = identity(box)
         if (number := self._numbers.get(key)) is None:
             with self.cache.lock:
-                self.entries.append(self._new_entry(box))
+                self.entries.append(self._shared_entry(box) or self._new_entry(box))
                 number = self._numbers[key] = len(self.entries) - 1
         return number
+
+    def _shared_entry(self, word: Box) -> Entry | None:
+        """Wire once for all the words of one type, role and part of speech, but for those that a wiring knows."""
+        if not (self._is_own and type(word) is Word and is_bare(word) and word.undaggered is word):
+            return None
+        if (key := (word.cod, word.role, word.pos)) not in self._shared:
+            self._shared[key] = self._entry_of_any(word)
+        if (shared := self._shared[key]) is None:
+            return None
+        (kind, boxes, _), known = shared
+        names = word.name, word.lemma
+        return Entry(kind, boxes, names) if known.isdisjoint([*names, *map(str.lower, names)]) else None
+
+    def _entry_of_any(self, word: Word) -> tuple[Entry, set[str]] | None:
+        name, lemma = _blank_names(0, 0)
+        anyone = AnyWord(Word(name, word.cod, word.role, lemma, word.pos))
+        try:
+            wired = self.composition.wire(anyone)
+            is_read = self.composition.construct and self.composition.reads_name and self.composition.reads_name(anyone)
+        except CupcapError:
+            return None
+        if wired.image is anyone:
+            wired = wired._replace(image=anyone.word)
+        if is_read or anyone.was_read or not all(map(_is_fillable, nested(wired.image))):
+            return None
+        return self._entry(anyone.word, wired, None), anyone.asked
 
     def _new_entry(self, box: Box) -> Entry:
         composition = self.composition
         wired = Wired(box, 0) if composition.wirings is None else composition.wire(box)
-        tag = box.pos if composition.construct not in (None, read_out) and isinstance(box, Word) else None
         # A construction may read the name of any box that is no word.
         reads = composition.construct and composition.reads_name
         is_read = reads and (not isinstance(box, Word) or reads(box))
-        keyword = identity(box) if is_read or not is_plain(box) else None
+        return self._entry(box, wired, identity(box) if is_read or not is_plain(box) else None)
+
+    def _entry(self, box: Box, wired: Wired, keyword: Hashable) -> Entry:
+        tag = box.pos if self.composition.construct not in (None, read_out) and isinstance(box, Word) else None
         boxes, outline = _outlined(wired.image)
         key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, outline
         if (kind := serial(key)) not in self.samples:
@@ -242,6 +284,14 @@ class Templates:
         if key not in self._lookups:
             self._lookups[key] = TensorNumbers(self, pattern)
         return self._lookups[key]
+
+
+def _is_fillable(node: Generator) -> bool:
+    """Whether a node has no blank, or is a plain word that has only to be given the name and the lemma."""
+    if not isinstance(node, Box) or UNKNOWN not in f"{node.name} {lemma_of(node)} {node.role}":
+        return True
+    is_usual = type(node) is Word and is_bare(node) and node.undaggered is node and UNKNOWN not in (node.role or "")
+    return is_usual and (node.name, lemma_of(node)) == _blank_names(0, 0)
 
 
 def _blanked(image: Diagram, place: int) -> tuple[Diagram, list[Box]]:

@@ -71,7 +71,8 @@ class TensorCache:
         self._homes = np.empty((2, 256), np.intp)
         self._guessed: dict[int, Box] = {}
         self._numbers: dict[Hashable, int] = {}
-        self._sources: list[Array | Box] = []
+        self._sources: list[np.dtype[Any] | Box] = []
+        """The box of each large tensor, and the number type that each stacked one came with."""
         self._kept: OrderedDict[int, Array] = OrderedDict()
         self._bytes = 0
 
@@ -118,7 +119,8 @@ class TensorCache:
     def __getitem__(self, number: int) -> Array:
         """Return a tensor, working it out again if it was dropped."""
         if not isinstance(source := self._sources[number], Box):
-            return source
+            table, row = self._homes[:, number].tolist()
+            return np.asarray(self.tables[table][row], source)
         with self.lock:
             if number not in self._kept:
                 array, _ = self._read(source)
@@ -141,22 +143,14 @@ class TensorCache:
             if (row := self._heights[table]) == len(stack) or array.itemsize > stack.itemsize:
                 grown = np.empty((2 * row + 1, *array.shape), np.result_type(array, stack))
                 grown[:row] = stack[:row]
-                if grown.dtype == stack.dtype:
-                    self._move_rows(stack, grown)
                 stack = self.tables[table] = grown
             stack[row] = array
             self._heights[table] += 1
-            self._sources.append(stack[row] if stack.dtype == array.dtype else array)
-        self._homes[:, number] = table, row
+            self._sources.append(array.dtype)
+        self._homes[0, number], self._homes[1, number] = table, row
         if guessed:
             self._guessed[number] = box
         return number
-
-    def _move_rows(self, stack: Array, grown: Array) -> None:
-        """A view of a stack that has been outgrown would keep all of it in memory."""
-        for number, source in enumerate(self._sources):
-            if getattr(source, "base", None) is stack:
-                self._sources[number] = grown[self._homes[1, number]]
 
     def _table(self, box: Box, array: Array) -> int:
         """Return the number of the table for a tensor, which has to fit its box."""

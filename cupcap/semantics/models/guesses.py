@@ -48,7 +48,9 @@ class GuessingData(WordData):
 
     @cached_property
     def _stand_ins(self) -> WordData:
-        return _StandIns(self.folder)
+        stand_ins = _StandIns(self.folder)
+        stand_ins.lemmas, stand_ins._places, stand_ins._forms = self.lemmas, self._places, self._forms
+        return stand_ins
 
 
 class _StandIns(WordData):

@@ -63,8 +63,9 @@ def vowel_changes(word: str) -> Iterator[str]:
     yield from (word[:at] + vowel + word[at + 1 :] for at in inner for vowel in _VOWELS)
 
 
-def _edits(word: str) -> Iterator[str]:
-    """Yield a word with a letter dropped, added or changed. People seldom get the first one wrong."""
-    for at in range(1, len(word) + 1):
-        yield word[:at] + word[at + 1 :]
-        yield from (word[:at] + letter + word[rest:] for letter in ascii_lowercase for rest in (at, at + 1))
+def _edits(word: str) -> list[str]:
+    """List a word with a letter dropped, added or changed. People seldom get the first one wrong."""
+    ends = [(word[:at], word[rest:]) for at in range(1, len(word) + 1) for rest in (at, at + 1)]
+    return [head + tail for head, tail in ends[1::2]] + [
+        head + c + tail for head, tail in ends for c in ascii_lowercase
+    ]

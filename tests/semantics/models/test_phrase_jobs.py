@@ -60,3 +60,23 @@ def test_small_contractions_in_wide_lanes(semiring):
     np.testing.assert_allclose(evaluate(diagram, tensors, semiring=semiring), expected)
     np.testing.assert_allclose(evaluate_all([diagram] * 5, tensors, semiring=semiring)[4], expected)
     assert [step.operands for step in compile(diagram, 40).steps if step.operands] in ([(0, 1, 2)], [(1, 0, 2)])
+
+
+@pytest.mark.parametrize("composition", ["default", "copy-subject", "copy-object-linked", "separable", "regression"])
+def test_a_word_that_a_wiring_knows_is_not_wired_like_others_of_its_type(composition):
+    """Each pair has one type and part of speech. Either may come first."""
+    pairs = [
+        ("Ann promised Bob to leave", "Ann persuaded Bob to leave"),
+        ("somebody sang", "nobody sang"),
+        ("owls often hoot", "owls never hoot"),
+        ("some owl hooted", "no owl hooted"),
+        ("Ann slept with a hat", "Ann slept without a hat"),
+        ("Ann and Bob sang", "Ann or Bob sang"),
+        ("there remains a doubt", "there is a doubt"),
+    ]
+    for texts in [text for pair in pairs for text in pair], [text for pair in pairs for text in pair[::-1]]:
+        model = Model.load()
+        for diagram, row in zip(parse_all(texts), model.embed_each(texts, composition), strict=True):
+            expanded = model.expand(diagram, composition)
+            value = evaluate(expanded, model.tensors(expanded), {"n": model.size})
+            np.testing.assert_allclose(row, value, atol=1e-4 * abs(value).max())
