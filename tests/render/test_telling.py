@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from cupcap import Box, CupcapError, Frame, Rule, Spider, Swap, Word, derive, draw, equivalent, expand, normalize, parse
 from cupcap.render.stages.straightening import straightened
 from tests.oracle import diagrams, n
-from tests.render.geometry import ambiguities, detours
+from tests.render.geometry import ambiguities, crossings, detours
 from tests.render.test_layout import names, picture, shapes
 from tests.render.test_scenes import SNAKE, f, frames, g
 
@@ -112,3 +112,18 @@ def test_the_formula_spells_names_as_the_picture_does():
     first, second = (Word("a", n, data=scale * np.ones(2)) for scale in (1, 2))
     drawn = picture(second @ first >> n @ Box("R", n, n, params=[sympy.Symbol("alpha")]), formula=True)
     assert (names(drawn)[0], names(drawn, "formula")) == ("a1", ["a1 ⊗ (a2T × R(α))"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["The bill was signed by the mayor.", "Ann hopes to win.", "Ann left when Bob lost his keys and missed the bus."],
+)
+def test_no_wire_turns_back_within_a_word(text):
+    assert detours(picture(expand(parse(text)))) == []
+
+
+def test_a_verbs_factors_stand_side_by_side():
+    drawn = picture(expand(parse("Kids play games"), "default"))
+    triangles = shapes(drawn, "state")
+    assert len({shape.bottom for shape in triangles}) == 1
+    assert crossings(drawn) <= 8

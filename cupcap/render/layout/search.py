@@ -37,8 +37,11 @@ class LegOrder(NamedTuple):
         return before
 
 
-def search(drawn: Sketch, pinned: bool, enough: int = 0, hurried: bool = False) -> Arrangement:
-    """Change one thing at a time near the crossings. Take the first change that helps, or else the least harmful."""
+def search(drawn: Sketch, pinned: bool, enough: int = 0, share: float = 1) -> Arrangement:
+    """Change one thing at a time near the crossings. Take the first change that helps, or else the least harmful.
+
+    It spends a `share` of the usual effort.
+    """
     best = sweep(drawn, pinned)
     if best.crossings and (combing := list(_combed(drawn, best))):
         undoing = [legs.apply() for legs in combing]
@@ -46,8 +49,8 @@ def search(drawn: Sketch, pinned: bool, enough: int = 0, hurried: bool = False) 
         for legs in () if best is trial else undoing:
             legs.apply()
     current = best
-    sweeps = (_HURRIED if hurried else _EFFORT) // len(drawn.vertices)
-    seen, idle = {_state(drawn)} if best.crossings else set(), 0
+    sweeps, seen, idle = _EFFORT // len(drawn.vertices), {_state(drawn)} if best.crossings else set(), 0
+    sweeps = int(sweeps * share)
     sweeps //= 1 if enough < best.crossings <= TANGLED else _SATISFIED
     while best.crossings and sweeps > 0 and idle < _PATIENCE:
         step: tuple[Arrangement, list[LegOrder]] | None = None
@@ -153,10 +156,10 @@ def _variants(vertex: Vertex, crossed: int) -> Iterator[LegOrder]:
     ins, outs = vertex.ins, vertex.outs
     if vertex.junction:
         yield from (LegOrder(vertex, ins, outs, exit) for exit in range(crossed + 1 if outs else 0))
-        yield from (LegOrder(vertex, ins, [outs[at] for at in order], vertex.exit) for order in _orders(len(outs)))
-        yield from (LegOrder(vertex, [ins[at] for at in order], outs, vertex.exit) for order in _orders(len(ins)))
+        yield from (LegOrder(vertex, ins, [outs[at] for at in order], vertex.exit) for order in orders(len(outs)))
+        yield from (LegOrder(vertex, [ins[at] for at in order], outs, vertex.exit) for order in orders(len(ins)))
     elif vertex.kind in ("lid", "floor"):
-        yield from (reordered(vertex, order) for order in _orders(min(len(ins), len(outs))))
+        yield from (reordered(vertex, order) for order in orders(min(len(ins), len(outs))))
 
 
 def _reversals(drawn: Sketch, index: int, ends: dict[int, int]) -> Iterator[list[LegOrder]]:
@@ -171,7 +174,7 @@ def _reversals(drawn: Sketch, index: int, ends: dict[int, int]) -> Iterator[list
                 yield [LegOrder(upper, [*upper.ins, strand], outs), LegOrder(lower, ins, leaving)]
 
 
-def _orders(legs: int) -> Iterator[list[int]]:
+def orders(legs: int) -> Iterator[list[int]]:
     """Yield every order of a few legs; of more, the reverse and those that move one leg."""
     if legs <= 3:
         yield from map(list, permutations(range(legs)))

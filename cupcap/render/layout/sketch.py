@@ -38,11 +38,15 @@ class Vertex:
     """Whether its legs meet in a point and may be taken in any order, as a cup's, a cap's and a spider's may."""
     undirected: bool = False
     """Whether it is a spider whose inputs may also be drawn as outputs, and the other way round."""
+    twisted: bool = False
+    """Whether what feeds it stands in the opposite order, so that its inputs cross just above it."""
+    abreast: bool = False
+    """Whether the parts that feed it stand side by side, although one within another would spare a crossing."""
 
     def copy(self) -> Vertex:
         """Return a vertex whose legs can be changed on their own."""
-        ins, outs = self.ins[:], self.outs[:]
-        return Vertex(self.kind, ins, outs, self.node, self.lid, self.word, self.exit, self.junction, self.undirected)
+        freedom = self.junction, self.undirected, self.twisted, self.abreast
+        return Vertex(self.kind, self.ins[:], self.outs[:], self.node, self.lid, self.word, self.exit, *freedom)
 
 
 @dataclass(slots=True)
@@ -54,10 +58,12 @@ class Sketch:
     """The wire that each strand is part of."""
     row: list[int] = field(default_factory=list)
     """The vertices of the words, if nothing else could stand between them at the top."""
+    rightwards: frozenset[int] = frozenset()
+    """The wires that leave an outline for somewhere to its right."""
 
     def copy(self) -> Sketch:
         """Return a sketch that can be changed on its own."""
-        return Sketch([vertex.copy() for vertex in self.vertices], self.wires[:], self.row)
+        return Sketch([vertex.copy() for vertex in self.vertices], self.wires[:], self.row, self.rightwards)
 
     def strand(self, wire: int = UNSEEN) -> int:
         """Add a strand."""
@@ -120,6 +126,8 @@ def sketch(net: Net, kinds: Sequence[str], jogs: Collection[int] = (), detour: i
             end = vertices[ends[wire]]
             drawn.add(Vertex("jog", [wire], [drawn.sever(wire, end.ins)], lid=end.lid))
     drawn.row = _word_row(drawn, net)
+    if net.origins:
+        drawn.rightwards = _rightwards(drawn)
     return drawn
 
 
@@ -276,3 +284,25 @@ def _word_row(drawn: Sketch, net: Net) -> list[int]:
         elif (isinstance(pure(node), Word) or pure(node).depth) and vertex.outs and not vertex.ins:
             row[index] = None
     return list(row)
+
+
+def _rightwards(drawn: Sketch) -> frozenset[int]:
+    """Guess where each wire from an outline is going, as if every vertex were midway under those that feed it."""
+    vertices, starts, ends = drawn.vertices, drawn.producers(), drawn.consumers()
+    x: dict[int, float] = {index: at for at, index in enumerate(drawn.row)}
+    floors = {index: x[v.lid] for index, v in enumerate(vertices) if v.kind == "floor" and v.lid in x}
+    x |= floors
+
+    def feeders(index: int) -> list[int]:
+        return [starts[strand] for strand in vertices[index].ins]
+
+    def goal(strand: int) -> int:
+        while len((end := vertices[ends[strand]]).ins) == len(end.outs) == 1:
+            strand = end.outs[0]
+        return ends[strand]
+
+    goals = {strand: goal(strand) for index in floors for strand in vertices[index].outs}
+    for index in postorder(goals.values(), feeders, [*x]):
+        if known := [x[feeder] for feeder in feeders(index) if feeder in x]:
+            x[index] = sum(known) / len(known)
+    return frozenset(drawn.wires[strand] for strand, end in goals.items() if x[end] > x[starts[strand]])

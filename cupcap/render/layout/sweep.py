@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush, nsmallest
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from cupcap.render.layout.placing import SOLID
@@ -104,15 +104,16 @@ class _Sweep:
         """Plan how to bring a vertex's inputs into one fragment, and count the crossings that are then left."""
         owner = self.plane.owner
         fixed = self.plane.main if vertex.lid is None else owner.get(self.vertices[vertex.lid].outs[0])
-        host = owner[vertex.ins[0]]
+        legs = vertex.ins[::-1] if vertex.twisted else vertex.ins
+        host = owner[legs[0]]
         row, merged, nestings = host.row, {host}, []
         # A cup arches under whatever has ended between its legs, but a box should not have to stretch.
         tight = vertex.kind in SOLID or vertex.kind == "lid"
-        for previous, strand in pairwise(vertex.ins):
+        for previous, strand in pairwise(legs):
             if (other := owner[strand]) in merged:
                 continue
             merged.add(other)
-            after, before = row.index(previous) + 1, other.row.index(strand)
+            after, before = (len(row), 0) if vertex.abreast else (row.index(previous) + 1, other.row.index(strand))
             arches = tight and before == len(row) - after and bool(other.gaps[before].ended)
             if other is fixed or (host is not fixed and (arches or before > len(row) - after)):
                 nestings.append(Nesting(other, host, before, tight))
@@ -168,12 +169,16 @@ class _Sweep:
     def _gather(self, vertex: Vertex, fragment: Fragment, legs: Sequence[int]) -> None:
         """Jog some of a vertex's inputs until they are side by side and in order."""
         strands = [vertex.ins[leg] for leg in legs]
-        moves = _moves(fragment.row[:], strands, 0)
-        if vertex.kind != "floor" and len(legs) <= _FEW_LEGS:
-            plans = [list(_moves(fragment.row[:], strands, anchor)) for anchor in range(len(legs))]
+        row = fragment.row[:]
+        moves = _moves(row, strands, 0)
+        if vertex.kind == "floor":
+            going = [self.drawn.wires[strand] in self.drawn.rightwards for strand in strands]
+            moves = chain(_sorting(row, strands, going), moves)
+        elif len(legs) <= _FEW_LEGS:
+            plans = [list(_moves(row[:], strands, anchor)) for anchor in range(len(legs))]
             moves = iter(min(plans, key=lambda plan: (sum(abs(a - b) for _, a, b in plan), len(plan))))
         for at, start, stop in moves:
-            strand = strands[at]
+            strand = vertex.ins[legs[at]]
             vertex.ins[legs[at]] = moved = self.drawn.strand(self.drawn.wires[strand])
             self.ends[moved] = self.ends[strand]
             jog = self.drawn.add(Vertex("jog", [strand], [moved], lid=vertex.lid, exit=max(stop - start, 0)))
@@ -254,4 +259,20 @@ def _moves(row: list[int], strands: list[int], anchor: int) -> Iterator[tuple[in
         stop = row.index(strands[leg - 1]) + 1 if leg > anchor else row.index(strands[leg + 1])
         row.insert(stop, strands[leg])
         if start != stop:
+            yield leg, start, stop
+
+
+def _sorting(row: list[int], strands: list[int], rightwards: list[bool]) -> Iterator[tuple[int, int, int]]:
+    """Put strands in order, each by moving the way that it will go on, so that it does not have to turn back."""
+    legs = {strand: leg for leg, strand in enumerate(strands)}
+    for leg in reversed(range(len(strands))):
+        start = row.index(strands[leg])
+        ahead = reversed(range(start, len(row))) if rightwards[leg] else ()
+        if (stop := next((at for at in ahead if legs.get(row[at], leg) < leg), None)) is not None:
+            row.insert(stop, row.pop(start))
+            yield leg, start, stop
+    for leg, strand in enumerate(strands):
+        start = row.index(strand)
+        if (stop := next((at for at in range(start) if legs.get(row[at], leg) > leg), None)) is not None:
+            row.insert(stop, row.pop(start))
             yield leg, start, stop

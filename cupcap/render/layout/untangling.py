@@ -9,10 +9,13 @@ from cupcap.render.layout.placing import SOLID
 from cupcap.render.layout.search import TANGLED, reordered, search, with_swaps
 from cupcap.render.layout.sketch import UNSEEN, Sketch, sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
+from cupcap.render.layout.words import untangle_words
 from cupcap.render.naming import pure
 
 # Detours and swaps are tried only in a net of this many nodes and twice as many wires, and this many detours.
 _SMALL, _DETOURS = 40, 6
+# Most of a sentence's crossings beyond this many are there to stay, so the more it has, the less it is searched.
+_FEW = 8
 _SENTENCE = frozenset({"top", "bottom", "state", "lid", "cup", "swap"})
 
 
@@ -32,22 +35,28 @@ def _arrangements(
     net: Net, kinds: Sequence[str], jogs: Collection[int], enough: int, hurried: bool
 ) -> Iterator[Arrangement]:
     """Yield arrangements, those that keep most of a sentence's look first."""
-    drawn = sketch(net, kinds, jogs)
+    drawn, share = sketch(net, kinds, jogs), 1.0
     if lids := [vertex for vertex in drawn.vertices if vertex.kind == "lid"]:
         if not any(lid.ins for lid in lids):
             drawn = _with_arcs(drawn)
-            yield sweep(drawn, pinned=True)
+            first = sweep(drawn, pinned=True)
+            if first.crossings and untangle_words(drawn, first):
+                first = sweep(drawn, pinned=True)
+            yield first
+            if first.crossings > TANGLED:
+                return
+            share = min(_FEW / first.crossings, 1) ** 3
         elif _has_only(drawn, {*_SENTENCE, "effect", "cap"} - {"swap"}):
             yield _excusing_words(sweep(drawn, pinned=True))
-        plain = _with_plain_order(drawn.copy(), net, kinds, enough, hurried)
+        plain = _with_plain_order(drawn.copy(), search(sketch(net._replace(origins=()), kinds), False, enough, share))
         drawn = min(plain, drawn, key=lambda each: sweep(each, pinned=True).crossings)
-    yield (best := search(drawn, True, enough, hurried))
+    yield (best := search(drawn, True, enough, share))
     if lids and not _has_only(drawn, _SENTENCE):
         # Rewriting may leave a word nothing but a dot, which is not worth a crossing.
         boxed = {net.origin(v.node) for v in drawn.vertices if v.kind in SOLID and v.kind not in ("scalar", "loop")}
         if not boxed >= {*net.origins} - {None}:
             origins = [origin if origin in boxed else None for origin in net.origins]
-            yield search(_with_arcs(sketch(net._replace(origins=origins), kinds, jogs)), True, enough, hurried)
+            yield search(_with_arcs(sketch(net._replace(origins=origins), kinds, jogs)), True, enough, share)
     if net.origins or any(getattr(pure(node), "span", None) for node in net.nodes):
         return
     if drawn.row:
@@ -84,10 +93,9 @@ def _with_plain_arcs(arranged: Arrangement) -> Arrangement:
     return arranged
 
 
-def _with_plain_order(drawn: Sketch, net: Net, kinds: Sequence[str], enough: int, hurried: bool) -> Sketch:
-    """Let wires pass through each outline in the order that they have when nothing is outlined."""
-    order = search(sketch(net._replace(origins=()), kinds), False, enough, hurried).plane.order()
-    ranks = {index: rank for rank, (kind, index) in enumerate(order) if kind == "strand"}
+def _with_plain_order(drawn: Sketch, plain: Arrangement) -> Sketch:
+    """Let wires pass through each outline in the order that they have in an arrangement with nothing outlined."""
+    ranks = {index: rank for rank, (kind, index) in enumerate(plain.plane.order()) if kind == "strand"}
     wired = {vertex.lid for vertex in drawn.vertices if vertex.kind not in ("state", "effect", "scalar", "floor")}
     for index, vertex in enumerate(drawn.vertices):
         # A row of separate factors has an order of its own.
