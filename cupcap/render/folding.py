@@ -18,7 +18,7 @@ from cupcap.render.runs import plain
 from cupcap.render.themes import BACKDROPS
 
 # What it costs to cut each thing, to start a row, and to leave a whole row empty or overfill it by a point.
-_LEVEL, _SLANT, _BORDER, _OUTLINE, _SOLID, _LABEL = 12, 300, 10, 400, 2000, 10**9
+_LEVEL, _SLANT, _BORDER, _OUTLINE, _SOLID, _LABEL = 12, 300, 1500, 1500, 4000, 10**9
 _ROW, _EMPTY, _OVERFULL = 400, 150, 10_000
 # One place in this many points is considered for a cut.
 _GRAIN = 4

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import pairwise, permutations
 from typing import NamedTuple
 
-from cupcap.render.layout.placing import SOLID, Edges, Size, Spot, in_order, longest_paths
+from cupcap.render.layout.placing import SOLID, Edges, Size, Spot, in_order, longest_paths, push
 from cupcap.render.layout.sketch import BOTTOM, UNSEEN, Vertex
 from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.metrics import Metrics
@@ -239,6 +239,9 @@ class _Columns:
             if pull[at] <= 0 and at not in fixed and backward[at]:
                 right[at] = max([right[source] + distance for source, distance in backward[at]])
         x = [(left[root] + right[root]) // 2 for root in roots]
+        if self.arranged.sketch.row:
+            self._narrow_boxes(x, forward, backward, roots, pull, fixed)
+            x = [x[root] for root in roots]
         if self.kept:
             x = self._drawn_in(x, forward, backward, [at for at in order if at not in fixed], roots, pull)
         centres = x[self.first + 1 : _RIGHT_EDGE : 3]
@@ -246,6 +249,22 @@ class _Columns:
             if vertex.kind in ("cup", "cap", "jog"):
                 centres[index] = sum(x[strand] for strand in (vertex.ins + vertex.outs)[:2]) // 2
         return x[: self.first], centres, low[_RIGHT_EDGE]
+
+    def _narrow_boxes(
+        self, x: list[int], forward: Edges, backward: Edges, roots: list[int], pull: list[int], fixed: set[int]
+    ) -> None:
+        """Bring in the outer legs of boxes that have stretched, with whatever is in their way."""
+        sides = [legs for v in self.vertices if v.kind == "box" for legs in (v.ins, v.outs) if len(legs) > 1]
+        spans = [(roots[legs[0]], roots[legs[-1]], (len(legs) + 1) * self.metrics.pitch) for legs in sides]
+        lefts: dict[int, list[int]] = {}
+        rights: dict[int, list[int]] = {}
+        for left, right, _ in spans:
+            lefts.setdefault(right, []).append(left)
+            rights.setdefault(left, []).append(right)
+        for left, right, most in spans:
+            if x[right] - x[left] > most:
+                push(x, forward, lefts, left, 1, pull, fixed)
+                push(x, backward, rights, right, -1, pull, fixed)
 
     def _drawn_in(
         self, x: list[int], forward: Edges, backward: Edges, free: list[int], roots: list[int], pull: list[int]

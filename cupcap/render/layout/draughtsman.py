@@ -69,8 +69,12 @@ class Draughtsman:
 
         def placed(jogs: list[int]) -> PlacedNet:
             if (key := (id(diagram), kinds, *jogs)) not in look.arrangements:
-                look.arrangements[key] = arrange(net, kinds, jogs, enough, look.hurried)
-            return PlacedNet(diagram, look, pictures, held, look.arrangements[key])
+                look.arrangements[key] = arrange(net, kinds, jogs, enough)
+            layout = PlacedNet(diagram, look, pictures, held, look.arrangements[key])
+            if far := layout.far_inputs():
+                look.arrangements[key] = look.arrangements[key].with_jogs(far)
+                return PlacedNet(diagram, look, pictures, held, look.arrangements[key])
+            return layout
 
         needed, possible = _misaligned(net, kinds, held) if held else ([], [])
         layout = placed(needed)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Generator
@@ -24,9 +24,8 @@ from cupcap.render.naming import Labeller, Marking, pure
 from cupcap.render.picture import DrawnShape, Label, Picture, Point, Runs, Wire, collage, line
 from cupcap.render.runs import plain, type_runs
 
-if TYPE_CHECKING:
-    pass
-
+# A box would rather that an input came to it than stretch by this many times the distance between wires.
+_FAR = 6
 _BLANK = Marking(())
 _BENDS = frozenset({"cup", "cap", "swap", "through"})
 
@@ -84,8 +83,11 @@ class PlacedNet:
                 widths[strand], lengths[strand] = widths[strand] - 4, lengths[strand] + 2
         self.widths, self.lengths = widths, lengths
         held = {index: kept[vertex.node] for index, vertex in enumerate(self.vertices) if vertex.node in kept}
+        lopsided = {
+            index for index, crossed in arranged.plane.crossed.items() if self.vertices[index].exit in (0, len(crossed))
+        }
         for bends in False, True:
-            sizes = [mark.size(bends) for mark in self.marks]
+            sizes = [mark.size(bends, index in lopsided) for index, mark in enumerate(self.marks)]
             y, clear = heights(arranged, sizes, lengths, metrics, held)
             level_names(arranged, sizes, y)
             columns, x, self.width = columns_of(arranged, sizes, widths, metrics, y, held)
@@ -93,6 +95,17 @@ class PlacedNet:
             if not interiors or self.routes.has_straight_leads():
                 break
         self.displaced = sum(abs(x[index] - spot.x) > metrics.dot for index, spot in held.items())
+
+    def far_inputs(self) -> list[tuple[int, int]]:
+        """List a sentence's boxes that stretch to reach an input, each with that strand and those to its right."""
+        columns, far = self.routes.columns, _FAR * self.look.metrics.pitch
+        return [
+            (index, strand)
+            for index, vertex in enumerate(self.vertices if self.sketch.row else ())
+            if vertex.kind == "box" and not self.routes.sizes[index].reaches
+            for leg, strand in enumerate(vertex.ins)
+            if columns[strand] - columns[vertex.ins[0]] > far + leg * far // 3
+        ]
 
     def _node(self, vertex: Vertex) -> Generator | None:
         return pure(self.net.nodes[vertex.node]) if vertex.node >= 0 else None

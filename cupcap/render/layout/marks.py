@@ -28,8 +28,11 @@ class Mark:
         self.label_kind = "phase" if marking.colour else "note" if is_inner else "name"
         self.across, self.along = metrics.extent(marking.runs, self.label_kind)
 
-    def size(self, bends: bool = False) -> Size:
-        """Return the room that the vertex and its name take. With `bends`, its wires can bend on their way inside."""
+    def size(self, bends: bool = False, is_lopsided: bool = False) -> Size:
+        """Return the room that the vertex and its name take.
+
+        With `bends`, its wires can bend on their way inside. If it `is_lopsided`, its inputs may all be at one side.
+        """
         metrics, vertex, kind = self.metrics, self.vertex, self.vertex.kind
         if self.interior is not None:
             return _round_interior(self.interior, metrics, kind, bends)
@@ -55,7 +58,8 @@ class Mark:
         bend = metrics.bend * 3 // 4 if vertex.lid is not None or kind in ("swap", "jog") else metrics.bend
         if kind == "spider":
             side, rim = self._disc if self.marking.colour else (0, 0)
-            return Size(side, self._fan(len(vertex.ins), bend) + rim, self._fan(len(vertex.outs), bend) + rim)
+            ins = 2 * len(vertex.ins) - 3 if is_lopsided and len(vertex.ins) > 3 else len(vertex.ins)
+            return Size(side, self._fan(ins, bend) + rim, self._fan(len(vertex.outs), bend) + rim)
         return Size(0, bend if vertex.ins else metrics.dot, bend if vertex.outs else metrics.dot)
 
     def _fan(self, legs: int, bend: int) -> int:

@@ -5,7 +5,8 @@ Every demand says that one thing is some way above another, or to the left of it
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 SOLID = frozenset({"box", "state", "effect", "scalar", "loop", "sum", "frame"})
@@ -62,3 +63,34 @@ def longest_paths(edges: Edges, order: Sequence[int], least: Sequence[int]) -> l
             if here + distance > places[target]:
                 places[target] = here + distance
     return places
+
+
+def push(
+    places: list[int],
+    edges: Edges,
+    towed: Mapping[int, Sequence[int]],
+    first: int,
+    way: int,
+    pull: Sequence[int],
+    fixed: Container[int],
+) -> None:
+    """Move an unknown one `way`, with all that it runs into and all that those tow, while they pull that way."""
+    reached: dict[int, int] = {}
+    pending, force, moved = [(0, first)], 0, 0
+    while pending:
+        slack, index = heappop(pending)
+        if index in reached:
+            continue
+        if slack > moved and force <= 0:
+            break
+        moved = slack
+        if index in fixed:
+            break
+        reached[index] = slack
+        force += way * pull[index]
+        for target in towed.get(index, ()):
+            heappush(pending, (slack, target))
+        for target, distance in edges[index]:
+            heappush(pending, (slack + way * (places[target] - places[index]) - distance, target))
+    for index, slack in reached.items():
+        places[index] += way * (moved - slack)

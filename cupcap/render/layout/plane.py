@@ -7,7 +7,8 @@ The order from left to right is kept as nested lists, so that anything can be sl
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from cupcap.errors import LimitError
@@ -169,6 +170,26 @@ class Plane:
             fragment.row.insert(at, strand)
         self._over += [(ended, index) for gap in fragment.gaps[places[0] + 1 : places[-1] + 1] for ended in gap.ended]
         self._cross(index, fragment.row[places[0] : places[-1]], outs)
+
+    def with_jogs(self, vertices: Sequence[Vertex], jogs: Sequence[tuple[int, int]]) -> Plane:
+        """Return a copy with more jogs, which cross nothing. Each is paired with the vertex that it is just above.
+
+        Those above one vertex come from left to right, and each passes under the last.
+        """
+        plane, ceilings = copy(self), dict[int, list[int]]()
+        ends = {strand: index for index, vertex in enumerate(self.vertices) for strand in vertex.ins}
+        passed = ((index, vertex.outs + self.crossed.get(index, [])) for index, vertex in enumerate(self.vertices))
+        for upper, lower in self._over + [(index, ends[strand]) for index, strands in passed for strand in strands]:
+            ceilings.setdefault(lower, []).append(upper)
+        plane.vertices, plane._over = vertices, self._over[:]
+        more: dict[_Entry, list[_Entry]] = {}
+        for jog, lower in jogs:
+            plane._over += [(upper, jog) for upper in ceilings.get(lower, ())]
+            ceilings[lower] = [jog]
+            (above,), (below,) = vertices[jog].ins, vertices[jog].outs
+            more["strand", above] = [("left", jog), ("strand", above), ("strand", below), ("right", jog)]
+        plane.main = replace(self.main, items=[more.get(entry, entry) for entry in self.order()])
+        return plane
 
     def order(self) -> Iterator[_Entry]:
         """Yield the main fragment's items, so that any two at one height come from left to right."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import groupby, permutations
 from typing import NamedTuple
 
 from cupcap.render.layout.sketch import Sketch, Vertex
@@ -148,6 +148,8 @@ def _changes(drawn: Sketch, current: Arrangement) -> Iterator[list[LegOrder]]:
     further = touching({strand for index in near for strand in vertices[index].ins + vertices[index].outs})
     for index in [*sorted(near), *sorted(further - near)]:
         yield from ([legs] for legs in _variants(vertices[index], len(current.plane.crossed.get(index, ()))))
+        if vertices[index].kind in ("lid", "floor"):
+            yield from ([reordered(vertices[index], order)] for order in _passing_orders(drawn, vertices[index], starts))
         if vertices[index].undirected:
             yield from _reversals(drawn, index, ends)
 
@@ -158,8 +160,16 @@ def _variants(vertex: Vertex, crossed: int) -> Iterator[LegOrder]:
         yield from (LegOrder(vertex, ins, outs, exit) for exit in range(crossed + 1 if outs else 0))
         yield from (LegOrder(vertex, ins, [outs[at] for at in order], vertex.exit) for order in orders(len(outs)))
         yield from (LegOrder(vertex, [ins[at] for at in order], outs, vertex.exit) for order in orders(len(ins)))
-    elif vertex.kind in ("lid", "floor"):
-        yield from (reordered(vertex, order) for order in orders(min(len(ins), len(outs))))
+
+
+def _passing_orders(drawn: Sketch, vertex: Vertex, starts: dict[int, int]) -> Iterator[list[int]]:
+    """Yield orders of the wires that pass through a lid or a floor. In a row of factors, each keeps its own together."""
+    count = min(len(vertex.ins), len(vertex.outs))
+    groups, feeders = [[at] for at in range(count)], [starts[strand] for strand in vertex.ins[-1 - count : -1]]
+    if vertex.kind == "floor" and all(drawn.vertices[index].kind == "state" for index in feeders):
+        groups = [[*legs] for _, legs in groupby(range(count), feeders.__getitem__)]
+    for order in orders(len(groups)):
+        yield [leg for at in order for leg in groups[at]]
 
 
 def _reversals(drawn: Sketch, index: int, ends: dict[int, int]) -> Iterator[list[LegOrder]]:

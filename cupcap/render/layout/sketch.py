@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from cupcap.diagrams.generators import Word
@@ -58,12 +58,12 @@ class Sketch:
     """The wire that each strand is part of."""
     row: list[int] = field(default_factory=list)
     """The vertices of the words, if nothing else could stand between them at the top."""
-    rightwards: frozenset[int] = frozenset()
-    """The wires that leave an outline for somewhere to its right."""
+    goals: Mapping[int, float] = field(default_factory=dict)
+    """About how many words to the right each wire that leaves an outline ends."""
 
     def copy(self) -> Sketch:
         """Return a sketch that can be changed on its own."""
-        return Sketch([vertex.copy() for vertex in self.vertices], self.wires[:], self.row, self.rightwards)
+        return Sketch([vertex.copy() for vertex in self.vertices], self.wires[:], self.row, self.goals)
 
     def strand(self, wire: int = UNSEEN) -> int:
         """Add a strand."""
@@ -127,7 +127,7 @@ def sketch(net: Net, kinds: Sequence[str], jogs: Collection[int] = (), detour: i
             drawn.add(Vertex("jog", [wire], [drawn.sever(wire, end.ins)], lid=end.lid))
     drawn.row = _word_row(drawn, net)
     if net.origins:
-        drawn.rightwards = _rightwards(drawn)
+        drawn.goals = {drawn.wires[strand]: goal for strand, goal in _goals(drawn).items()}
     return drawn
 
 
@@ -286,8 +286,8 @@ def _word_row(drawn: Sketch, net: Net) -> list[int]:
     return list(row)
 
 
-def _rightwards(drawn: Sketch) -> frozenset[int]:
-    """Guess where each wire from an outline is going, as if every vertex were midway under those that feed it."""
+def _goals(drawn: Sketch) -> dict[int, float]:
+    """Guess how many words to the right each strand from an outline ends, if each vertex is midway under its feeders."""
     vertices, starts, ends = drawn.vertices, drawn.producers(), drawn.consumers()
     x: dict[int, float] = {index: at for at, index in enumerate(drawn.row)}
     floors = {index: x[v.lid] for index, v in enumerate(vertices) if v.kind == "floor" and v.lid in x}
@@ -301,8 +301,8 @@ def _rightwards(drawn: Sketch) -> frozenset[int]:
             strand = end.outs[0]
         return ends[strand]
 
-    goals = {strand: goal(strand) for index in floors for strand in vertices[index].outs}
-    for index in postorder(goals.values(), feeders, [*x]):
+    reached = {strand: goal(strand) for index in floors for strand in vertices[index].outs}
+    for index in postorder(reached.values(), feeders, [*x]):
         if known := [x[feeder] for feeder in feeders(index) if feeder in x]:
             x[index] = sum(known) / len(known)
-    return frozenset(drawn.wires[strand] for strand, end in goals.items() if x[end] > x[starts[strand]])
+    return {strand: x[end] - x[starts[strand]] for strand, end in reached.items()}

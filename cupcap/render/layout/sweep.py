@@ -34,6 +34,14 @@ class Arrangement(NamedTuple):
         vertices = self.sketch.vertices
         return [strand for index, crossed in self.plane.crossed.items() for strand in vertices[index].ins + crossed]
 
+    def with_jogs(self, legs: Sequence[tuple[int, int]]) -> Arrangement:
+        """Let some inputs, each given after its vertex, come in from the side, so that their boxes need not stretch."""
+        drawn, jogs = self.sketch.copy(), []
+        for index, strand in legs:
+            box = drawn.vertices[index]
+            jogs.append((drawn.add(Vertex("jog", [strand], [drawn.sever(strand, box.ins)], lid=box.lid)), index))
+        return self._replace(sketch=drawn, plane=self.plane.with_jogs(drawn.vertices, jogs))
+
 
 def sweep(drawn: Sketch, pinned: bool) -> Arrangement:
     """Arrange a sketch. If `pinned`, its words stand in one row in their own order, whatever crossings that takes."""
@@ -172,7 +180,7 @@ class _Sweep:
         row = fragment.row[:]
         moves = _moves(row, strands, 0)
         if vertex.kind == "floor":
-            going = [self.drawn.wires[strand] in self.drawn.rightwards for strand in strands]
+            going = [self.drawn.goals.get(self.drawn.wires[strand], 0) > 0 for strand in strands]
             moves = chain(_sorting(row, strands, going), moves)
         elif len(legs) <= _FEW_LEGS:
             plans = [list(_moves(row[:], strands, anchor)) for anchor in range(len(legs))]

@@ -9,7 +9,7 @@ from cupcap.render.layout.placing import SOLID
 from cupcap.render.layout.search import TANGLED, reordered, search, with_swaps
 from cupcap.render.layout.sketch import UNSEEN, Sketch, sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
-from cupcap.render.layout.words import untangle_words
+from cupcap.render.layout.words import untangle_words, with_sorted_factors
 from cupcap.render.naming import pure
 
 # Detours and swaps are tried only in a net of this many nodes and twice as many wires, and this many detours.
@@ -38,10 +38,7 @@ def _arrangements(
     drawn, share = sketch(net, kinds, jogs), 1.0
     if lids := [vertex for vertex in drawn.vertices if vertex.kind == "lid"]:
         if not any(lid.ins for lid in lids):
-            drawn = _with_arcs(drawn)
-            first = sweep(drawn, pinned=True)
-            if first.crossings and untangle_words(drawn, first):
-                first = sweep(drawn, pinned=True)
+            drawn, first = _with_tidy_words(_with_arcs(drawn))
             yield first
             if first.crossings > TANGLED:
                 return
@@ -67,6 +64,18 @@ def _arrangements(
         detours = (search(sketch(net, kinds, jogs, wire), False) for wire in _tangled_legs(best, net)[:_DETOURS])
         yield from (arranged for arranged in detours if not arranged.crossings)
         yield from with_swaps(sketch(net, kinds, jogs), best)
+
+
+def _with_tidy_words(drawn: Sketch) -> tuple[Sketch, Arrangement]:
+    """Arrange a sentence, with each word's wiring and factors put in order if anything crosses."""
+    best = sweep(drawn, pinned=True)
+    if best.crossings and untangle_words(drawn, best):
+        best = sweep(drawn, pinned=True)
+    if best.crossings and (combed := with_sorted_factors(drawn)):
+        trial = sweep(combed, pinned=True)
+        if trial.crossings < best.crossings:
+            return combed, trial
+    return drawn, best
 
 
 def _tangled_legs(arranged: Arrangement, net: Net) -> list[int]:

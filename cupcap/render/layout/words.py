@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 from heapq import heappop, heappush
+
 from typing import NamedTuple
 
 from cupcap.diagrams.net import BOUNDARY
-from cupcap.render.layout.search import orders
+from cupcap.render.layout.search import orders, reordered
 from cupcap.render.layout.sketch import BOTTOM, UNSEEN, Sketch, Vertex
 from cupcap.render.layout.sweep import Arrangement, sweep
 
@@ -51,12 +52,26 @@ def untangle_words(drawn: Sketch, current: Arrangement) -> bool:
         number = {strand: at for at, strand in enumerate(strands)}.__getitem__
         word = tuple(_Member(v.kind, (*map(number, v.ins),), (*map(number, v.outs),), v.junction) for v in vertices)
         wires = [drawn.wires[strand] for strand in strands]
-        best = _untangled(word, tuple(UNSEEN if wire == UNSEEN else wire in drawn.rightwards for wire in wires))
+        best = _untangled(word, tuple(UNSEEN if wire == UNSEEN else drawn.goals.get(wire, 0) > 0 for wire in wires))
         has_changed |= best != word
         for vertex, member in zip(vertices, best, strict=True):
             vertex.ins, vertex.outs = [strands[at] for at in member.ins], [strands[at] for at in member.outs]
             vertex.exit, vertex.twisted, vertex.abreast = member.exit, member.twisted, member.abreast
     return has_changed
+
+
+def with_sorted_factors(drawn: Sketch) -> Sketch | None:
+    """Put the factors of each word that has nothing else in the order of where they lead, unless they are already."""
+    starts, combed = drawn.producers(), None
+    for index, floor in enumerate(drawn.vertices):
+        factors = [starts[strand] for strand in floor.ins[1:-1]] if floor.kind == "floor" else []
+        if len(factors) == len(floor.outs) and all(drawn.vertices[at].kind == "state" for at in factors):
+            goals = {at: _goal(drawn, drawn.vertices[at].outs) for at in factors}
+            order = sorted(range(len(factors)), key=[goals[at] for at in factors].__getitem__)
+            if order != sorted(order):
+                combed = combed or drawn.copy()
+                reordered(combed.vertices[index], order).apply()
+    return combed
 
 
 @lru_cache(maxsize=1 << 10)
@@ -86,7 +101,7 @@ def _swept(word: _Word, ways: tuple[int, ...]) -> Arrangement:
     for kind, ins, outs, junction, exit, twisted, abreast in word:
         lid = None if kind == "lid" else _LID
         vertices.append(Vertex(kind, [*ins], [*outs], BOUNDARY, lid, "", exit, junction, False, twisted, abreast))
-    return sweep(Sketch(vertices, [*ways], [_LID], frozenset({1})), pinned=True)
+    return sweep(Sketch(vertices, [*ways], [_LID], {1: 1}), pinned=True)
 
 
 def _cost(arranged: Arrangement) -> int:
@@ -112,3 +127,7 @@ def _variants(member: _Member, crossed: int) -> Iterator[_Member]:
         yield from (member._replace(exit=exit) for exit in range(crossed + 1 if outs else 0))
         yield from (member._replace(outs=tuple(outs[at] for at in order)) for order in orders(len(outs)))
         yield from (member._replace(ins=tuple(ins[at] for at in order)) for order in orders(len(ins)))
+
+
+def _goal(drawn: Sketch, strands: list[int]) -> float:
+    return sum(drawn.goals.get(drawn.wires[strand], 0) for strand in strands) / len(strands)
