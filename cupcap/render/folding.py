@@ -18,7 +18,7 @@ from cupcap.render.runs import plain
 from cupcap.render.themes import BACKDROPS
 
 # What it costs to cut each thing, to start a row, and to leave a whole row empty or overfill it by a point.
-_LEVEL, _SLANT, _BORDER, _OUTLINE, _SOLID, _LABEL = 12, 300, 1500, 1500, 4000, 10**9
+_LEVEL, _SLANT, _BORDER, _OUTLINE, _SOLID, _NAMES, _LABEL = 12, 5000, 1500, 1500, 4000, 20_000, 10**9
 _ROW, _EMPTY, _OVERFULL = 400, 150, 10_000
 # One place in this many points is considered for a cut.
 _GRAIN = 4
@@ -37,28 +37,35 @@ class _Piece(NamedTuple):
     source: int
 
 
-def folded(picture: Picture, width: float, metrics: Metrics, indent: float = 0) -> list[Picture]:
-    """Return rows no wider than `width`, unless one label is. The first leaves room for an `indent`."""
+def folded(picture: Picture, width: float, metrics: Metrics, indent: float = 0, first: int = 1) -> list[Picture]:
+    """Return rows no wider than `width`, unless one label is. The first leaves room for an `indent`.
+
+    The cut wires are numbered from `first`.
+    """
     cuts = _cuts(picture, width, 2 * metrics.step + metrics.width(plain("00"), "tag") + metrics.indent, indent)
     if not cuts:
         return [picture]
 
     def tag(count: int) -> Label:
-        return metrics.label("tag", plain(str(count + 1)), 0, 0)
+        return metrics.label("tag", plain(str(first + count)), 0, 0)
 
     # Wires that run along a row are what it shows, as an idle qubit's is.
     rows = _rows(picture, cuts, tag, metrics, skips=not metrics.sideways)
     return [_squeezed(row, metrics) for row in rows]
 
 
-def parted(picture: Picture, height: float, metrics: Metrics) -> list[Picture]:
-    """Return pieces no taller than `height`, unless one label is. Wires stay in their columns."""
+def parted(picture: Picture, height: float, metrics: Metrics, narrows: bool = False) -> list[Picture]:
+    """Return pieces no taller than `height`, unless one label is. Wires stay in their columns, unless it `narrows`."""
     lying = _transposed(picture)
     cuts = _cuts(lying, height, 2 * metrics.step + metrics.line)
     if not cuts:
         return [picture]
-    rows = _rows(lying, cuts, lambda count: _on_end(metrics.label("tag", plain(_letters(count)), 0, 0)), metrics)
-    return [_transposed(row._replace(height=picture.width)) for row in rows]
+
+    def tag(count: int) -> Label:
+        return _on_end(metrics.label("tag", plain(_letters(count)), 0, 0))
+
+    rows = _rows(lying, cuts, tag, metrics, skips=narrows)
+    return [_transposed(_squeezed(row, metrics) if narrows else row._replace(height=picture.width)) for row in rows]
 
 
 def _letters(count: int) -> str:
@@ -133,6 +140,8 @@ def _cuts(picture: Picture, width: float, margin: int, indent: float = 0) -> lis
 
     for label in picture.labels:
         charge(label.left, label.right, _LABEL)
+    # A row with no wire would part names from what they name.
+    charge(0, min((x for wire in picture.wires for x, _ in wire.points), default=0), _NAMES)
     for shape in picture.shapes:
         cost = _BORDER if shape.kind in BACKDROPS else _OUTLINE if shape.kind == "outline" else _SOLID
         charge(shape.left - 1, shape.right + 1, cost)

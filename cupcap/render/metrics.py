@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cupcap.backends.formulas.spellings import LOWERED, RAISED
-from cupcap.render.picture import Label, Picture, Point, Runs
+from cupcap.render.picture import Label, Picture, Point, Run, Runs
 
 FONT = "DejaVu Serif"
 """Labels are measured in matplotlib's own serif, which is wider than whatever may stand in for it."""
@@ -21,6 +22,8 @@ SCRIPT = 0.72
 RISE = {"raised": 0.38, "lowered": -0.2}
 BASELINE = 0.32
 """How far the baseline is below the middle of a line, in ems."""
+
+_WORDS = re.compile(r"\w+\W*|\W+")
 
 
 class Metrics(NamedTuple):
@@ -81,6 +84,23 @@ class Metrics(NamedTuple):
         width = self.width(runs, kind)
         height = min(self.line, int(self.size(kind)) + 4) if kind != "name" else self.line
         return (height, width) if self.sideways else (width, height)
+
+    def broken(self, runs: Runs, kind: str, width: float) -> list[Runs]:
+        """Break a label into lines no longer than `width`: after a word and its punctuation, or else anywhere."""
+        size, lines, used = self.size(kind), [list[Run]()], 0.0
+        for run in runs:
+            for word in [run.text] if run.style == "math" else _WORDS.findall(run.text):
+                is_whole = run.style == "math" or run_width(word, run.style, size) <= width / 2
+                for piece in [word] if is_whole else word:
+                    length = run_width(piece, run.style, size)
+                    if used and used + length > width:
+                        lines.append([])
+                        used = 0
+                    if lines[-1] and lines[-1][-1].style == run.style != "math":
+                        piece = lines[-1].pop().text + piece
+                    lines[-1].append(Run(piece, run.style))
+                    used += length
+        return [*map(tuple, lines)]
 
     def label(self, kind: str, runs: Runs, x: float, y: float, tone: str = "", tex: str = "") -> Label:
         """Return a label centred on a point."""

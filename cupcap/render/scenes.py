@@ -12,6 +12,7 @@ from cupcap.errors import LimitError
 from cupcap.render.arranging import sign
 from cupcap.render.layout.draughtsman import Draughtsman
 from cupcap.render.layout.figure import Figure, FigureOptions
+from cupcap.render.layout.outlines import has_words
 from cupcap.render.metrics import TIGHTER, Metrics
 from cupcap.render.naming import Labeller
 from cupcap.render.picture import Picture
@@ -23,6 +24,9 @@ from cupcap.render.styles import read_styles
 MAX_PARTS = 100_000
 """The most nodes and wires in one picture. Each term of a sum and each frame of a derivation counts."""
 
+# At the smallest size a name may take this share of a line, or so many points, before it is broken.
+_NAME_SHARE, _SHORT_NAME = 0.6, 60
+
 
 class Panel(NamedTuple):
     """A picture and its metrics. If it is a diagram's, it has that stage, and the sign that leads to the next."""
@@ -31,6 +35,11 @@ class Panel(NamedTuple):
     metrics: Metrics
     stage: Stage | None = None
     sign: Picture | None = None
+
+    def is_too_tall(self, options: Options) -> bool:
+        """Whether it is a sentence whose words stand one under another, and are too many for a page."""
+        is_column = self.metrics.sideways and self.stage is not None and has_words(self.stage.diagram.net)
+        return is_column and self.picture.height > options.page_height
 
 
 class Scene(NamedTuple):
@@ -87,20 +96,21 @@ def staged(
         names = Labeller(diagrams, options.labels, options.math, options.types, metrics.square, looks)
         room, arrangements = options.room(metrics), dict[Hashable, Any]()
 
-        def attempt(metrics: Metrics) -> tuple[list[Panel], bool]:
+        def attempt(metrics: Metrics, longest_name: float | None = None) -> tuple[list[Panel], bool]:
             """Lay every stage out, and say whether each fits on a line with its sign."""
             signs = [sign(names.text(each.sign), metrics, names.text(each.note)).picture for each in stages[:-1]]
             width = room - max((each.width + metrics.margin for each in signs), default=0) * (not options.is_playing)
             look = FigureOptions(metrics, names, options.types, options.shade, width, options.is_playing, arrangements)
-            pictures = map(metrics.turned, _pictures(shown, Draughtsman(look), steady, options.highlight))
+            draughtsman = Draughtsman(look._replace(longest_name=longest_name))
+            pictures = map(metrics.turned, _pictures(shown, draughtsman, steady, options.highlight))
             made = list(map(Panel, pictures, repeat(metrics), stages, [*signs, None]))
-            return made, all(panel.picture.width <= width for panel in made)
+            return made, all(panel.picture.width <= width and not panel.is_too_tall(options) for panel in made)
 
         made, fits = attempt(metrics)
         if fits or not options.width or metrics.square:
             return made
         *others, tightest = (each._replace(direction=metrics.direction) for each in TIGHTER)
-        made, fits = attempt(tightest)
+        made, fits = attempt(tightest, max(room * _NAME_SHARE, _SHORT_NAME))
         return next((panels for panels, fits in map(attempt, others) if fits), made) if fits else made
 
     return Scene(panels, title, steady)

@@ -83,7 +83,7 @@ def strip(scene: Scene, options: Options, metrics: Metrics) -> Strip:
         centred = [_placed(caption, whole, (whole - caption.width) // 2) for caption in beneath]
         lines[-1] += [stacked(part, pitch) for part in _packed(centred, options.page_height / 2, pitch)]
     if whole > width and options.width and not metrics.square:
-        # Only a label that is wider than a whole line comes to this.
+        # Only a plot comes to this, or a line that is too narrow for one shape or formula.
         lines = [[row.shrunk(width / whole)._replace(width=width) for row in rows] for rows in lines]
     return Strip(lines, metrics, bool(options.width or options.height))
 
@@ -94,9 +94,24 @@ def _placed(picture: Picture, width: float, left: float) -> Picture:
 
 def _rows(panel: Panel, options: Options, width: float, indent: float = 0) -> list[Picture]:
     """A plot is never folded, and text is cut up by its painter."""
-    if panel.stage and options.width and not panel.metrics.square and panel.picture.width > width - indent:
-        return folded(panel.picture, width, panel.metrics, indent)
-    return [panel.picture]
+    picture, metrics = panel.picture, panel.metrics
+    if not panel.stage or not options.width or metrics.square:
+        return [picture]
+    if not panel.is_too_tall(options):
+        return folded(picture, width, metrics, indent) if picture.width > width - indent else [picture]
+    rows: list[Picture] = []
+    gap, is_open = metrics.line, False
+    for column in parted(picture, options.page_height, metrics, narrows=True):
+        room = width - indent * (len(rows) <= is_open)
+        if is_open and (left := rows[-1].width + gap) + column.width <= room:
+            height = max(rows[-1].height, column.height)
+            rows[-1] = collage(left + column.width, height, [(rows[-1], 0, 0), (column, left, 0)])
+            continue
+        numbers = {label.text for row in rows for label in row.labels if label.kind == "tag" and label.text.isdigit()}
+        first = indent * (not rows)
+        is_open = column.width <= width - first
+        rows += [column] if is_open else folded(column, width, metrics, first, len(numbers) + 1)
+    return rows
 
 
 def _formulas(panels: Sequence[Panel], width: float) -> list[Picture]:

@@ -137,3 +137,35 @@ def test_idle_wires_run_through_every_row_from_left_to_right():
     folds = len(tags) - 5
     assert folds > 2
     assert sorted(tags.values()) == [2] * folds + [2 * folds] * 5
+
+
+@pytest.mark.parametrize("direction", ["down", "up", "right"])
+def test_a_long_name_is_broken_into_lines_and_not_shrunk(direction):
+    address = "https://example.org/" + "annual-report/" * 6 + "x" * 90
+    drawn = picture(Word(address, n) >> Box(address[::-1], n, n), width=345, direction=direction, types=False)
+    lines = [label for label in drawn.labels if label.kind == "name"]
+    assert (drawn.width <= 337, {label.size for label in lines}) == (True, {7})
+    assert [fault for fault, *_ in faults(drawn) if fault != "wire runs through"] == []
+    lines.sort(key=lambda label: (label.identity, label.y))
+    assert "".join(label.text for label in lines) == address + address[::-1]
+
+
+def test_a_sentence_that_runs_to_the_right_is_folded_into_columns():
+    drawn = picture(news(), width=345, direction="right")
+    words = [label for label in drawn.labels if label.kind == "name"]
+    assert (drawn.width <= 337, drawn.height <= 510, ambiguities(drawn)) == (True, True, [])
+    assert [label.text for label in words] == names(picture(news()))
+    assert words[-1].left > words[0].right + 50
+    assert set(Counter(names(drawn, "tag")).values()) <= {2, 4}
+
+
+@pytest.mark.parametrize(
+    ("text", "composition"),
+    [
+        ("Police said the suspect, who was armed with a knife or a gun, fled after robbing two banks.", "copy-subject"),
+        ("Oil prices rose on Wednesday as a storm threatened to disrupt production in the gulf.", "default"),
+    ],
+)
+def test_a_fold_cuts_no_box_and_no_sum_that_fits_a_row(text, composition):
+    drawn = derive(expand(parse(text), composition)).draw(width=345).picture()
+    assert "edge" not in {wire.tone for wire in drawn.wires}

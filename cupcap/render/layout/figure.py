@@ -42,8 +42,8 @@ class FigureOptions(NamedTuple):
     """Whether nodes stay where they were in the figure before."""
     arrangements: dict[Hashable, Arrangement]
     """Those found so far. They do not depend on the metrics, so a tighter attempt can use them again."""
-    hurried: bool = False
-    """Whether to search only briefly for fewer crossings."""
+    longest_name: float | None = None
+    """The points beyond which a name is broken into lines."""
 
 
 class Figure(NamedTuple):
@@ -74,6 +74,9 @@ class PlacedNet:
         self.upright = {v.lid for v in self.vertices if isinstance(box := self._node(v), Box) and not box.is_dagger}
         self.lines = [*map(look.names.line, self.types)]
         self.marks = [self._mark(vertex, interiors) for vertex in self.vertices]
+        if look.longest_name:
+            for mark in self.marks:
+                mark.break_name(look.longest_name)
         self.typed = self._typed_strands() if look.types else {}
         widths, lengths = [0] * len(self.sketch.wires), [0] * len(self.sketch.wires)
         for strand, runs in self.typed.items():
@@ -186,7 +189,12 @@ class PlacedNet:
         paths, wires = self.routes.strands(), self.sketch.wires
         if changing:
             lit = _changing_wires(self.net, changing)
-            yield from (Wire(path, tone="changing") for strand, path in paths.items() if wires[strand] in lit)
+            # A highlight stops short of a cup or a cap, and not half way round it.
+            turns = ((at, v.ins + v.outs) for at, v in enumerate(self.vertices) if v.kind in ("cup", "cap"))
+            half = {at for at, legs in turns if not lit.issuperset(wires[strand] for strand in legs)}
+            for strand, path in self.routes.strands(half).items():
+                if wires[strand] in lit and path[1:]:
+                    yield Wire(path, tone="changing")
         joined = list(self.routes.join(paths))
         courses = [[wires[strand] for strand in strands] for strands, _ in joined]
         bends: dict[int, list[int]] = {}
@@ -230,7 +238,8 @@ class PlacedNet:
         ]
         picture.shapes.extend(shapes)
         named = [shape for shape in shapes if form != "gate" or shape.kind == "box"] if runs else []
-        picture.labels.extend(Label._make((*mark.label(*place, shape)[:-1], identity)) for shape in named)
+        labels = (label for shape in named for label in mark.labels(*place, shape))
+        picture.labels.extend(Label._make((*label[:-1], identity)) for label in labels)
         if form == "gate":
             picture.wires.extend(Wire(path, tone="link") for path in gate_links(shapes, routes.y[index]))
         return shapes
@@ -242,9 +251,9 @@ class PlacedNet:
         bottom = y[floor] + max(sizes[floor].below - self.marks[floor].name_room, 0)
         shape = DrawnShape("outline", columns[left], top, columns[right], bottom, tone, name=self.vertices[floor].word)
         picture.shapes.append(shape)
-        picture.labels.extend(
-            self.marks[i].label(x[i], y[i], sizes[i], shape) for i in (lid, floor) if self.marks[i].marking.runs
-        )
+        for index in lid, floor:
+            if self.marks[index].marking.runs:
+                picture.labels.extend(self.marks[index].labels(x[index], y[index], sizes[index], shape))
 
     def _types(self, index: int, tones: Sequence[str]) -> Iterator[Label]:
         routes, metrics, outs = self.routes, self.look.metrics, self.vertices[index].outs

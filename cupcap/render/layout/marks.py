@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from cupcap.render.layout.gate_marks import gate_shapes, gate_size
 from cupcap.render.layout.placing import SOLID, Size
@@ -17,7 +17,7 @@ from cupcap.render.themes import SPIDER_FILLS, tone_on
 class Mark:
     """A vertex with its name, or with the picture of what it holds. Inside an outline it is smaller."""
 
-    __slots__ = ("across", "along", "form", "interior", "label_kind", "marking", "metrics", "vertex")
+    __slots__ = ("across", "along", "form", "interior", "label_kind", "lines", "marking", "metrics", "vertex")
 
     def __init__(self, vertex: Vertex, marking: Marking, metrics: Metrics, interior: Picture | None = None) -> None:
         self.vertex, self.marking, self.metrics, self.interior = vertex, marking, metrics, interior
@@ -27,6 +27,15 @@ class Mark:
         is_inner = vertex.lid is not None and vertex.kind in SOLID
         self.label_kind = "phase" if marking.colour else "note" if is_inner else "name"
         self.across, self.along = metrics.extent(marking.runs, self.label_kind)
+        self.lines = [marking.runs]
+
+    def break_name(self, longest: float) -> None:
+        """Set the name of a word or a box in several lines, if it is longer than so many points."""
+        metrics, (runs, kind) = self.metrics, (self.marking.runs, self.label_kind)
+        if max(self.across, self.along) > longest and (self._is_named_outside or self.form == "box"):
+            self.lines = metrics.broken(runs, kind, longest)
+            extent = max(metrics.width(line, kind) for line in self.lines), len(self.lines) * metrics.line
+            self.across, self.along = extent[::-1] if metrics.sideways else extent
 
     def size(self, bends: bool = False, is_lopsided: bool = False) -> Size:
         """Return the room that the vertex and its name take.
@@ -103,8 +112,8 @@ class Mark:
             return shape.with_polygon([(upright, narrow), *slant, (upright, wide)])
         return shape
 
-    def label(self, x: int, y: int, size: Size, shape: DrawnShape) -> Label:
-        """Return the name of a vertex at a point."""
+    def labels(self, x: int, y: int, size: Size, shape: DrawnShape) -> Iterator[Label]:
+        """Yield each line of the name of a vertex at a point."""
         fill = "" if self._is_named_outside else shape.fill or SPIDER_FILLS.get(shape.colour, "")
         if self._is_named_outside:
             is_above = self.vertex.kind in ("state", "lid")
@@ -120,7 +129,11 @@ class Mark:
         if self.form == "trapezium" and not self.metrics.square:
             x += (1 if self.marking.flips[1] else -1) * (self.metrics.margin // 4)
         tone = tone_on(fill) if fill else "" if shape.colour else shape.tone
-        return self.metrics.label(self.label_kind, self.marking.runs, x, y, tone)
+        metrics = self.metrics
+        for at, runs in enumerate(self.lines):
+            lower = (2 * at + 1 - len(self.lines)) * metrics.line // 2
+            right, down = (lower, 0) if metrics.sideways else (0, -lower if metrics.direction == "up" else lower)
+            yield metrics.label(self.label_kind, runs, x + right, y + down, tone)
 
     @property
     def _is_named_outside(self) -> bool:
@@ -163,12 +176,12 @@ class Mark:
             return (1, 2 * room) if metrics.sideways else (room, 2)
         if not across and self.form == "box":
             return metrics.disc, 2 * metrics.disc
+        half = metrics.box + (len(self.lines) - 1) * metrics.line // 2
         if metrics.sideways:
-            return metrics.box, 2 * max(along // 2 + metrics.step - 1, metrics.box)
+            return half, 2 * max(along // 2 + metrics.step - 1, metrics.box)
         # A gate is as near to a square as its name allows.
-        return max(
-            across // 2 + (metrics.step - 1 if self.form == "gate" else metrics.margin), metrics.box
-        ), 2 * metrics.box
+        margin = metrics.step - 1 if self.form == "gate" else metrics.margin
+        return max(across // 2 + margin, metrics.box), 2 * half
 
 
 def _round_interior(interior: Picture, metrics: Metrics, kind: str, bends: bool) -> Size:

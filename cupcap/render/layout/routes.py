@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from math import copysign
 from typing import NamedTuple
 
@@ -26,19 +26,20 @@ class Routes(NamedTuple):
     clear: Sequence[int]
     metrics: Metrics
 
-    def strands(self) -> dict[int, list[Point]]:
-        """Return the path of each strand that is drawn, from top to bottom."""
+    def strands(self, short_of: Container[int] = ()) -> dict[int, list[Point]]:
+        """Return the path of each strand that is drawn, from top to bottom, but for its bends at some vertices."""
         paths: dict[int, list[Point]] = {}
         wires = self.sketch.wires
         for index, vertex in enumerate(self.sketch.vertices):
             for leg, strand in enumerate(vertex.outs):
                 if wires[strand] != UNSEEN:
-                    paths[strand] = self.leg(index, vertex.outs, leg, 1)[::-1]
+                    start = self.leg(index, vertex.outs, leg, 1)
+                    paths[strand] = start[:1] if index in short_of else start[::-1]
         for index, vertex in enumerate(self.sketch.vertices):
             for leg, strand in enumerate(vertex.ins):
                 if strand in paths:
                     end = self.leg(index, vertex.ins, leg, -1)
-                    paths[strand] += line(paths[strand][-1], end[0])[1:] + end[1:]
+                    paths[strand] += line(paths[strand][-1], end[0])[1:] + ([] if index in short_of else end[1:])
         return paths
 
     def leg(self, index: int, legs: Sequence[int], leg: int, down: int) -> list[Point]:
@@ -84,7 +85,7 @@ class Routes(NamedTuple):
         further, beside = (len(legs) - 1 - leg, len(legs) - past) if x > cx else (leg, middle)
         level, near = (
             cy + rise * (further + crowded) / (beside + crowded),
-            side * min(abs(x - cx) // 2, abs(rise), 4 * self.metrics.bend),
+            side * min(abs(x - cx) // 2, abs(rise), max(4 * self.metrics.bend, abs(rise) // 2)),
         )
         dive = [(cx + near / 2, level), (cx + near / 4, (level + cy) / 2), (cx, cy)]
         return self._level(x, cy + rise, cx + near, level) + dive

@@ -149,7 +149,9 @@ def _changes(drawn: Sketch, current: Arrangement) -> Iterator[list[LegOrder]]:
     for index in [*sorted(near), *sorted(further - near)]:
         yield from ([legs] for legs in _variants(vertices[index], len(current.plane.crossed.get(index, ()))))
         if vertices[index].kind in ("lid", "floor"):
-            yield from ([reordered(vertices[index], order)] for order in _passing_orders(drawn, vertices[index], starts))
+            yield from (
+                [reordered(vertices[index], order)] for order in _passing_orders(drawn, vertices[index], starts)
+            )
         if vertices[index].undirected:
             yield from _reversals(drawn, index, ends)
 
@@ -163,7 +165,7 @@ def _variants(vertex: Vertex, crossed: int) -> Iterator[LegOrder]:
 
 
 def _passing_orders(drawn: Sketch, vertex: Vertex, starts: dict[int, int]) -> Iterator[list[int]]:
-    """Yield orders of the wires that pass through a lid or a floor. In a row of factors, each keeps its own together."""
+    """Yield orders of the wires that pass through a lid or a floor. In a row of factors, each keeps its own legs."""
     count = min(len(vertex.ins), len(vertex.outs))
     groups, feeders = [[at] for at in range(count)], [starts[strand] for strand in vertex.ins[-1 - count : -1]]
     if vertex.kind == "floor" and all(drawn.vertices[index].kind == "state" for index in feeders):

@@ -287,7 +287,7 @@ def _word_row(drawn: Sketch, net: Net) -> list[int]:
 
 
 def _goals(drawn: Sketch) -> dict[int, float]:
-    """Guess how many words to the right each strand from an outline ends, if each vertex is midway under its feeders."""
+    """Guess how many words to the right each strand from an outline ends, with each vertex midway under its inputs."""
     vertices, starts, ends = drawn.vertices, drawn.producers(), drawn.consumers()
     x: dict[int, float] = {index: at for at, index in enumerate(drawn.row)}
     floors = {index: x[v.lid] for index, v in enumerate(vertices) if v.kind == "floor" and v.lid in x}

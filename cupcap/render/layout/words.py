@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 from heapq import heappop, heappush
-
 from typing import NamedTuple
 
 from cupcap.diagrams.net import BOUNDARY
