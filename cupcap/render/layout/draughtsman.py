@@ -69,7 +69,7 @@ class Draughtsman:
 
         def placed(jogs: list[int]) -> PlacedNet:
             if (key := (id(diagram), kinds, *jogs)) not in look.arrangements:
-                look.arrangements[key] = arrange(net, kinds, jogs, enough)
+                look.arrangements[key] = arrange(net, kinds, jogs, enough, look.hurried)
             layout = PlacedNet(diagram, look, pictures, held, look.arrangements[key])
             if far := layout.far_inputs():
                 look.arrangements[key] = look.arrangements[key].with_jogs(far)

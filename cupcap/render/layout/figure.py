@@ -42,6 +42,8 @@ class FigureOptions(NamedTuple):
     """Whether nodes stay where they were in the figure before."""
     arrangements: dict[Hashable, Arrangement]
     """Those found so far. They do not depend on the metrics, so a tighter attempt can use them again."""
+    hurried: bool = False
+    """Whether to search only briefly for fewer crossings."""
     longest_name: float | None = None
     """The points beyond which a name is broken into lines."""
 

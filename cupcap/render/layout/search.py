@@ -11,8 +11,6 @@ from cupcap.render.layout.sweep import Arrangement, sweep
 
 # How many vertices a search may sweep in all. It bounds the time, and keeps the result the same everywhere.
 _EFFORT = 12_000
-# The same, while a user waits for the picture.
-_HURRIED = 300
 # How many times less is spent on an arrangement that is already good enough.
 _SATISFIED = 12
 # Among more crossings than this, the one or two that a search finds are not noticed, so it spends as little.

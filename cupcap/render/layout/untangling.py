@@ -16,6 +16,8 @@ from cupcap.render.naming import pure
 _SMALL, _DETOURS = 40, 6
 # Most of a sentence's crossings beyond this many are there to stay, so the more it has, the less it is searched.
 _FEW = 8
+# The share of the usual effort that is spent while a user waits for the picture.
+_HURRIED = 1 / 40
 _SENTENCE = frozenset({"top", "bottom", "state", "lid", "cup", "swap"})
 
 
@@ -24,25 +26,25 @@ def arrange(
 ) -> Arrangement:
     """Return the first arrangement with no more than `enough` crossings, or else the one with fewest."""
     tried = []
-    for arranged in _arrangements(net, kinds, jogs, enough, hurried):
-        if arranged.crossings <= enough or (hurried and not tried and arranged.crossings > TANGLED):
+    for arranged in _arrangements(net, kinds, jogs, enough, _HURRIED if hurried else 1):
+        if arranged.crossings <= enough:
             return arranged if arranged.crossings else _with_plain_arcs(arranged)
         tried.append(arranged)
     return min(tried, key=lambda arranged: arranged.crossings)
 
 
 def _arrangements(
-    net: Net, kinds: Sequence[str], jogs: Collection[int], enough: int, hurried: bool
+    net: Net, kinds: Sequence[str], jogs: Collection[int], enough: int, share: float
 ) -> Iterator[Arrangement]:
     """Yield arrangements, those that keep most of a sentence's look first."""
-    drawn, share = sketch(net, kinds, jogs), 1.0
+    drawn = sketch(net, kinds, jogs)
     if lids := [vertex for vertex in drawn.vertices if vertex.kind == "lid"]:
         if not any(lid.ins for lid in lids):
             drawn, first = _with_tidy_words(_with_arcs(drawn))
             yield first
             if first.crossings > TANGLED:
                 return
-            share = min(_FEW / first.crossings, 1) ** 3
+            share *= min(_FEW / first.crossings, 1) ** 3
         elif _has_only(drawn, {*_SENTENCE, "effect", "cap"} - {"swap"}):
             yield _excusing_words(sweep(drawn, pinned=True))
         plain = _with_plain_order(drawn.copy(), search(sketch(net._replace(origins=()), kinds), False, enough, share))
@@ -58,7 +60,7 @@ def _arrangements(
         return
     if drawn.row:
         # These words come from no text, so their order is only that in which they were composed.
-        yield (best := search(sketch(net, kinds, jogs), False, enough, hurried))
+        yield (best := search(sketch(net, kinds, jogs), False, enough, share))
     if len(net.nodes) <= _SMALL and len(drawn.wires) <= 2 * _SMALL:
         # Fusing may leave a spider a leg that has to go round something. That is worth it if no crossing is left.
         detours = (search(sketch(net, kinds, jogs, wire), False) for wire in _tangled_legs(best, net)[:_DETOURS])
