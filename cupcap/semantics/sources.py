@@ -157,10 +157,10 @@ def rank_1_of(read: Read) -> Read:
     known: WeakKeyDictionary[Any, dict[tuple[str, str | None], list[Array]]] = WeakKeyDictionary()
 
     def read_factor(meanings: Meanings, word: str, box: Box) -> Array | None:
-        from cupcap.backends.low_rank import approximate
-
         if not box.sides:
             return read(meanings, word, box)
+        from cupcap.backends.low_rank import approximate
+
         if box.sides not in (("l",), ("r",)) or box.n_in + box.n_out > 1:
             return None
         factors = known.setdefault(meanings, {})

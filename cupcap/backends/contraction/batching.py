@@ -114,14 +114,25 @@ def _by_slice(step: Lanes, numbers: Numbers, guests: list[Array], host: Column) 
     guests = [guest.reshape(-1, step.shape[axis], lanes) for guest, axis in zip(guests, step.axes, strict=True)]
     kept = [axis for axis in range(len(step.shape) - 1) if axis not in step.axes]
     result: Array = np.zeros((len(index), *[step.shape[axis] for axis in kept], lanes), numbers.dtype)
-    places = np.argwhere((hosts != 0).any(axis=(0, -1))).tolist()
+    terms: dict[tuple[int, ...], list[tuple[list[int], Array | None]]] = defaultdict(list)
+    are_ones = (hosts == 1).all(axis=(0, -1))
+    for place in np.argwhere((hosts != 0).any(axis=(0, -1))).tolist():
+        scale = None if are_ones[*place] and len(guests) > 1 else hosts[:, *place]
+        terms[*[place[axis] for axis in kept]].append(([place[axis] for axis in step.axes], scale))
     height = max(1, _CACHED // lanes)
     for rows in (slice(start, start + height) for start in range(0, len(index), height)):
         parts = [guest[rows] if len(guest) > 1 else guest for guest in guests]
-        for place in places:
-            factors = [part[:, place[axis]] for part, axis in zip(parts, step.axes, strict=True)]
-            term = reduce(mul, factors, hosts[index[rows] if len(used) > 1 else 0, *place])
-            result[rows, *[place[axis] for axis in kept]] += term
+        which = index[rows] if len(used) > 1 else 0
+        for target, listed in terms.items():
+            total = result[rows, *target]
+            for number, (picks, scale) in enumerate(listed):
+                first, *factors = [part[:, pick] for part, pick in zip(parts, picks, strict=True)]
+                if scale is not None:
+                    factors.append(scale[which])
+                if number:
+                    total += reduce(mul, factors, first)
+                else:
+                    np.multiply(reduce(mul, factors[:-1], first), factors[-1], out=total)
     return result
 
 

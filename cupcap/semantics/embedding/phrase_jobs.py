@@ -147,19 +147,21 @@ class PhrasePlanner:
         inputs: list[Input] = []
         done: dict[int, tuple[_PhraseTemplate, list[Input]]] = {}
         for tops, inner, wires in phrases:
-            key = [wires, *map(numbers.__getitem__, tops)] if wires else [numbers[tops[0]]]
+            key = (wires, *map(numbers.__getitem__, tops)) if wires else (numbers[tops[0]],)
             results: list[Input] = []
             for top in inner:
                 hanging, factors = done[top]
-                key.append(hanging.number)
+                key += (hanging.number,)
                 results += factors
-            if (template := self._known.get(tuple(key), _NEW)) is _NEW:
+            if (template := self._known.get(key, _NEW)) is _NEW:
                 parts = [(entries[places[top]], top - starts[places[top]]) for top in tops if top < end]
                 whole = Ty.join(cod) if len(parts) < len(tops) else None
-                template = self._add(tuple(key), parts, [done[top][0].value for top in inner], wires, whole)
+                template = self._add(key, parts, [done[top][0].value for top in inner], wires, whole)
             if template is None:
                 return None
-            given = [(lookup, -1 if part < 0 else places[tops[part]]) for lookup, part in template.slots]
+            given = []
+            for lookup, part in template.slots:
+                given.append((lookup, -1 if part < 0 else places[tops[part]]))
             given += results
             factors = []
             for program, own in template.factors:
@@ -168,7 +170,8 @@ class PhrasePlanner:
                 else:
                     factors.append(_result_of(len(programs)))
                     programs.append(program)
-                    inputs += map(given.__getitem__, own)
+                    for at in own:
+                        inputs.append(given[at])
             done[tops[0]] = template, factors
         return Jobs(programs, inputs)
 

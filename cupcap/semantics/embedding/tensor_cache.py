@@ -12,9 +12,10 @@ from cupcap.backends.contraction.schedule import Leaves
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import TensorError
+from cupcap.grammar.wirings import is_bare
 from cupcap.rewrite.separation.factors import type_text
 from cupcap.semantics.composing.plain_boxes import is_plain
-from cupcap.semantics.sources import SOURCES, Array, Meanings, find
+from cupcap.semantics.sources import BUILT_IN_SOURCES, SOURCES, Array, Meanings, find, lemma_of, pos_of
 
 CACHED_BYTES, STACKED_BYTES, MOST_TENSORS = 1 << 28, 1 << 26, 1 << 15
 LACKING = -1
@@ -53,6 +54,10 @@ def identity(box: Box) -> Hashable:
     return (box.key, box.lemma, box.pos) if isinstance(box, Word) else box.key
 
 
+def _is_built_in(role: str | None) -> bool:
+    return SOURCES.get(role) is BUILT_IN_SOURCES.get(role)
+
+
 def is_vector(box: Box) -> bool:
     """Whether a box's tensor is one vector of the model's space."""
     return box.n_in + box.n_out == 1 and (box.cod or box.dom).name in ("n", "s")
@@ -71,6 +76,7 @@ class TensorCache:
         self._homes = np.empty((2, 256), np.intp)
         self._guessed: dict[int, Box] = {}
         self._numbers: dict[Hashable, int] = {}
+        self._lexemes: dict[Hashable, int] = {}
         self._sources: list[np.dtype[Any] | Box] = []
         """The box of each large tensor, and the number type that each stacked one came with."""
         self._kept: OrderedDict[int, Array] = OrderedDict()
@@ -130,7 +136,12 @@ class TensorCache:
             return self._kept[number]
 
     def _add(self, box: Box) -> int:
-        array, guessed = self._read(box)
+        # The built-in sources try a word's lemma first, so its other forms share what that found.
+        is_by_lemma = type(box) is Word and box.undaggered is box and is_bare(box) and _is_built_in(box.role)
+        lexeme = (lemma_of(box), box.cod, box.role, pos_of(box)) if is_by_lemma else None
+        if (number := self._lexemes.get(lexeme)) is not None:
+            return number
+        array, spelling = self._read(box)
         if array is None:
             return LACKING
         number, table = len(self._sources), self._table(box.undaggered, array)
@@ -148,8 +159,10 @@ class TensorCache:
             self._heights[table] += 1
             self._sources.append(array.dtype)
         self._homes[0, number], self._homes[1, number] = table, row
-        if guessed:
+        if spelling is None:
             self._guessed[number] = box
+        elif lexeme and spelling == lexeme[0]:
+            self._lexemes[lexeme] = number
         return number
 
     def _table(self, box: Box, array: Array) -> int:
@@ -171,15 +184,15 @@ class TensorCache:
         while self._bytes > CACHED_BYTES and len(self._kept) > 1:
             self._bytes -= self._kept.popitem(last=False)[1].nbytes
 
-    def _read(self, box: Box) -> tuple[Array | None, bool]:
-        """Return a box's tensor, and whether it is only a guess."""
+    def _read(self, box: Box) -> tuple[Array | None, str | None]:
+        """Return a box's tensor and, unless it is only a guess, the spelling that found it."""
         box = box.undaggered
         if not is_plain(box):
-            return None, False
+            return None, None
         if (found := find(self.meanings, box)) is not None:
-            return narrowed(found[1]), False
+            return narrowed(found[1]), found[0]
         array = self.meanings.guess(box)
-        return None if array is None else narrowed(array), True
+        return None if array is None else narrowed(array), None
 
 
 def narrowed(array: Array, rows: int = 1) -> Array:

@@ -1,7 +1,7 @@
 """Stand-ins for what a corpus did not give: a vector from a word's spelling, and tensors from the nearest words."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from hashlib import shake_128
 
 import numpy as np
@@ -64,14 +64,13 @@ class _StandIns(WordData):
     def weighted(self, word: str, pos: str | None, is_verb: bool) -> Floats:
         """Mix the term of what a word may be meant for with a vector of its own spelling."""
         own = spelling_vector(word, self.size)
-        places, forms, extras = self._places, self._forms, self.extra_rows
 
-        def row(spelling: str) -> int | None:
-            # Hundreds of spellings are tried, and nearly all are of no word.
-            is_known = spelling in places or spelling in forms or spelling in extras
-            return self.term_row(spelling, None, is_verb) if is_known else None
+        def listed(spellings: set[str]) -> Iterator[str]:
+            for words in self._places, self._forms, self.extra_rows:
+                yield from filter(words.__contains__, spellings)
 
-        meant, trust = likely_words(word.lower(), row, pos == "PROPN")
+        row = partial(self.term_row, pos=None, is_verb=is_verb)
+        meant, trust = likely_words(word.lower(), row, pos == "PROPN", listed)
         terms = [term for each in meant if (term := WordData.weighted(self, each, None, is_verb)) is not None]
         if not terms:
             return own
@@ -133,6 +132,6 @@ class _StandIns(WordData):
     def _transitive(self) -> Places:
         """The verbs that have a few triples with both arguments."""
         listing = self.triple_list
-        whole = (self.folder["triples.arguments"] > 0).all(axis=1)
+        whole = np.minimum(*self.folder["triples.arguments"].T) > 0
         counts = np.bincount(np.repeat(np.arange(len(listing.keys)), listing.sizes), whole, len(listing.keys))
         return listing.keys[counts >= max(1, min(FEW, counts.max(initial=0)))]

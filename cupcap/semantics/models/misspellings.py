@@ -12,10 +12,13 @@ _VOWELS = "aeiou"
 _SURE, _LIKELY, _POSSIBLE = 0.95, 0.85, 0.6
 
 
-def likely_words(word: str, rank: Callable[[str], int | None], is_name: bool) -> tuple[list[str], float]:
+def likely_words(
+    word: str, rank: Callable[[str], int | None], is_name: bool, listed: Callable[[set[str]], Iterable[str]] = iter
+) -> tuple[list[str], float]:
     """Return the known words that an unknown one stands for, and how far to trust that, from 0 to 1.
 
     `rank` says how rare a word is, or `None` if it is unknown. Names often differ by a letter, so are trusted less.
+    Hundreds of spellings are tried, so `listed` may first pick those that could be known.
 
     >>> rank = {"receive": 0, "dog": 1, "sled": 2}.get
     >>> [likely_words(word, rank, False)[0] for word in ("recieve", "dog-sled", "receivership", "glorp")]
@@ -23,7 +26,7 @@ def likely_words(word: str, rank: Callable[[str], int | None], is_name: bool) ->
     """
 
     def commonest(candidates: Iterable[str]) -> list[str]:
-        ranked = [(place, each) for each in candidates if (place := rank(each)) is not None]
+        ranked = [(place, each) for each in listed({*candidates}) if (place := rank(each)) is not None]
         return [min(ranked)[1]] if ranked else []
 
     if len(word) > _LONGEST or any(map(str.isdigit, word)):

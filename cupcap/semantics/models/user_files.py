@@ -124,7 +124,7 @@ class UserFiles:
     def vector(self, word: str, pos: str | None = None) -> Array | None:
         """Return a word's vector."""
         if (row := self.words.get(word)) is not None:
-            return self.vectors[row]
+            return np.asarray(self.vectors[row])
         is_unlisted = self._subwords is not None and not any(map(self.words.__contains__, spellings(word)))
         return np.asarray(self._subwords[word.encode(errors="replace").decode()]) if is_unlisted else None
 
