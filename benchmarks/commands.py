@@ -1,5 +1,6 @@
 """The command line, from a cold start."""
 
+import lzma
 import subprocess
 import sys
 import time
@@ -51,6 +52,12 @@ def streaming(work: str, lines: list[str], count: int, folder: Path, *arguments)
     return Row(f"{work}, {count:,} lines", wall, peak_bytes=peak, growth=wall / small, note=note)
 
 
+def long_lines(data: Path, count: int) -> list[str]:
+    with lzma.open(min((data / "wikipedia").glob("*.xz")), "rt", encoding="utf-8") as file:
+        words = (word for line in file if not line.startswith("<") for word in line.split())
+        return [" ".join(islice(words, 1000)) for _ in range(count)]
+
+
 def rows(data: Path) -> Iterator[Row]:
     yield Row("`import cupcap`", importing("cupcap"), "`import discopy`", importing("discopy"), 2)
     pair = partial(call, *CUPCAP, "similarity", "dogs chase cats", "cats chase dogs")
@@ -76,7 +83,8 @@ def rows(data: Path) -> Iterator[Row]:
             yield Row(work, seconds(partial(call, *CUPCAP, *arguments)), "`import numpy`", numpy)
         short = (first / "sentences.txt").read_text().splitlines()
         yield streaming("`eval` with a lexicon", short, 1_000_000, folder, "eval", *files, *npy)
-        yield streaming("`eval` on SICK's English", english, 1_000_000, folder, "eval", *npy)
+        yield streaming("`eval` on SICK's English", english, 200_000, folder, "eval", *npy)
+        yield streaming("`eval` on lines of 1,000 words", long_lines(data, 470), 470, folder, "eval", *npy)
         yield streaming("`similarity` on SICK's pairs", [*map("\t".join, sick)], 50_000, folder, "similarity")
-        yield streaming("`parse --json` on SICK", english, 100_000, folder, "parse", "--json")
+        yield streaming("`parse --json` on SICK", english, 50_000, folder, "parse", "--json")
         yield streaming("`search` in SICK", english, 100_000, folder, "search", SENTENCE)

@@ -47,6 +47,8 @@ def rows(data: Path) -> Iterator[Row]:
     distinct = list(dict.fromkeys(text for pair in pairs for text in pair))
     others, texts = distinct[:2000], distinct[2000:4000]
     parse_all(others)
+    pairs = [line.split("\t")[:2] for line in (data / "ratings/STSb-dev.tsv").read_text().splitlines()[1:]]
+    varied = list(dict.fromkeys(text for pair in pairs for text in pair))[:2000]
     for name, target in TARGETS.items():
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             parsing, first = process.submit(first_call, name, others[:200], texts).result()
@@ -62,3 +64,7 @@ def rows(data: Path) -> Iterator[Row]:
             yield Row("The same", fresh, "all-MiniLM-L6-v2", minilm_seconds(texts), 10)
             model.embed(texts)
             yield Row("The same, again", seconds(partial(model.embed, texts), ONCE), peer, parsing, 1 / target)
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        parsing, first = process.submit(first_call, "default", others[:200], varied).result()
+    work = f"`embed` {len(varied):,} sentences of STSb, with four times the vocabulary, default, in a fresh process"
+    yield Row(work, first, "parsing them alone", parsing, 1 / TARGETS["default"])

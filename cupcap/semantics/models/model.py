@@ -74,7 +74,7 @@ class Model:
             raise CupcapError("To open a saved model, use Model.load(path).")
         if not all(hasattr(meanings, member) for member in ("size", "vector", "triples", "guess")):
             raise CupcapError(
-                f"A model cannot be made of a {type(meanings).__name__}. Use Model.load or Model.from_files."
+                f"A model cannot be made of a {type(meanings).__name__}. Use Model.load, from_files or from_vectors."
             )
         self.meanings = meanings
         self._cache = TensorCache(meanings)
