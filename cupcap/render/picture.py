@@ -96,8 +96,9 @@ class DrawnShape(NamedTuple):
     def with_polygon(self, corners: Iterable[Point]) -> DrawnShape:
         """Return this shape with other corners, and their bounds."""
         xs, ys = zip(*corners, strict=True)
-        offsets = tuple([(x - min(xs), y - min(ys)) for x, y in zip(xs, ys, strict=True)])
-        return self._replace(left=min(xs), top=min(ys), right=max(xs), bottom=max(ys), corners=offsets)
+        left, top = min(xs), min(ys)
+        offsets = tuple([(x - left, y - top) for x, y in zip(xs, ys, strict=True)])
+        return self._replace(left=left, top=top, right=max(xs), bottom=max(ys), corners=offsets)
 
     def symbol(self) -> list[list[Point]]:
         """Return the strokes of a target, a cross, a meter or a ground."""

@@ -21,6 +21,7 @@ _ROOTS = {"√2": 2**0.5, "-√2": -(2**0.5), "1/√2": 0.5**0.5, "-1/√2": -(0
 _MOST_PARAMETERS = 6
 
 
+@lru_cache(maxsize=1 << 12)
 def plain(text: str, style: str = "plain") -> Runs:
     """Return text as one run, with anything that cannot be seen spelt as Python would spell it."""
     if not text:

@@ -59,6 +59,12 @@ def columns_of(
     return columns, x, width
 
 
+def _apart(a: _Extent, b: _Extent) -> tuple[int, int, int]:
+    """Return the demand that keeps two neighbours clear of each other."""
+    distance = a.right + b.left
+    return a.unknown, b.unknown, a.label if a.label > distance and not b.closes else distance
+
+
 def _middle(legs: list[int]) -> list[int]:
     """Return the middle leg, or the middle two."""
     return legs[(len(legs) - 1) // 2 : len(legs) // 2 + 1]
@@ -79,6 +85,10 @@ class _Columns:
         self.arranged, self.sizes, self.labels, self.metrics, self.upright = arranged, sizes, labels, metrics, upright
         self.vertices, self.kept = arranged.sketch.vertices, kept
         self.held = {strand for index in kept for strand in self.vertices[index].ins}
+        half = metrics.pitch // 2
+        beside = metrics.indent + metrics.clearance - half
+        self.reaches = [max(half, label + beside) if label else half for label in labels]
+        """How much room each strand needs on its right, for its type."""
         # The unknowns are the strands, and then each vertex's left side, centre and right side.
         self.first = len(arranged.sketch.wires)
         self.same = list(range(self.first + 3 * len(self.vertices)))
@@ -98,12 +108,6 @@ class _Columns:
 
     def _align(self, a: int, b: int) -> None:
         self.same[self._find(a)] = self._find(b)
-
-    def _reach(self, strand: int) -> int:
-        """How much room a strand needs on its right, for its type."""
-        half = self.metrics.pitch // 2
-        beyond = self.metrics.indent + self.labels[strand] + self.metrics.clearance - half
-        return max(half, beyond) if self.labels[strand] else half
 
     def _shape(self, index: int, vertex: Vertex) -> None:
         """Centre a vertex's legs on it, and keep both between its sides."""
@@ -134,7 +138,7 @@ class _Columns:
         for legs in (vertex.ins, vertex.outs) if vertex.kind != "jog" else ():
             if not legs:
                 continue
-            pitch = self.metrics.pitch // 2 + max(map(self._reach, legs[:-1]), default=0)
+            pitch = self.metrics.pitch // 2 + max(map(self.reaches.__getitem__, legs[:-1]), default=0)
             half, weight = (pitch + 1) // 2, 8 if vertex.kind in SOLID else 1
             if legs is vertex.ins and self._is_off_centre(index, vertex):
                 self.demands += (legs[0], centre, half), (centre, legs[-1], half)
@@ -176,14 +180,17 @@ class _Columns:
                 bottom = y[lower] + pad + _INSTANT if vertices[lower].kind == "cup" else y[lower] - _INSTANT
                 label = self.labels[index] and metrics.indent + self.labels[index] + metrics.clearance
                 is_wall = self.arranged.sketch.wires[index] == UNSEEN
-                room = (metrics.wall, metrics.wall) if is_wall else (half, self._reach(index))
+                room = (metrics.wall, metrics.wall) if is_wall else (half, self.reaches[index])
                 yield _Extent(index, top, bottom, *room, label)
                 continue
-            vertex, size, (left, centre, right) = vertices[index], self.sizes[index], self._unknowns(index)
+            vertex = vertices[index]
+            if vertex.kind in ("top", "bottom", "cup", "cap", "through") or (kind == "dot" and vertex.kind != "spider"):
+                continue
+            size, (left, centre, right) = self.sizes[index], self._unknowns(index)
             if kind == "dot":
-                if vertex.kind == "spider" and index in self.arranged.plane.crossed:
+                if index in self.arranged.plane.crossed:
                     yield _Extent(centre, y[index], y[index], half + size.side, half + size.side)
-            elif vertex.kind not in ("top", "bottom", "cup", "cap", "through"):
+            else:
                 top, bottom = y[index] - size.above - pad - _INSTANT, y[index] + size.below + pad + _INSTANT
                 if not vertex.ins and not vertex.outs:
                     top, bottom = 0, y[BOTTOM]
@@ -203,18 +210,19 @@ class _Columns:
         demands = self.demands
         for _, ending, rank in sorted(events):
             at = bisect_left(present, rank)
-            present[at : at + ending] = () if ending else (rank,)
-            for first, second in pairwise(present[max(at - 1, 0) : at + 2 - ending]):
-                a, b = extents[first], extents[second]
-                distance = max(a.right + b.left, a.label) if a.label and not b.closes else a.right + b.left
-                demands.append((a.unknown, b.unknown, distance))
-            if not ending:
-                # What has a neighbour is kept from the edge by that.
-                new = extents[rank]
-                if not at:
-                    demands.append((_LEFT_EDGE, new.unknown, new.left))
-                if new.label or rank == present[-1]:
-                    demands.append((new.unknown, _RIGHT_EDGE, max(new.right, new.label)))
+            if ending:
+                del present[at]
+                if 0 < at < len(present):
+                    demands.append(_apart(extents[present[at - 1]], extents[present[at]]))
+                continue
+            # What has a neighbour is kept from the edge by that.
+            new, is_last = extents[rank], at == len(present)
+            demands.append(_apart(extents[present[at - 1]], new) if at else (_LEFT_EDGE, new.unknown, new.left))
+            if not is_last:
+                demands.append(_apart(new, extents[present[at]]))
+            if new.label or is_last:
+                demands.append((new.unknown, _RIGHT_EDGE, max(new.right, new.label)))
+            present.insert(at, rank)
 
     def solve(self, y: Sequence[int]) -> tuple[list[int], list[int], int]:
         """Meet the demands, midway between everything packed to the left and everything packed to the right."""
@@ -239,7 +247,7 @@ class _Columns:
             if pull[at] <= 0 and at not in fixed and backward[at]:
                 right[at] = max([right[source] + distance for source, distance in backward[at]])
         x = [(left[root] + right[root]) // 2 for root in roots]
-        if self.arranged.sketch.row:
+        if self.arranged.sketch.row and any(vertex.kind == "box" for vertex in self.vertices):
             self._narrow_boxes(x, forward, backward, roots, pull, fixed)
             x = [x[root] for root in roots]
         if self.kept:

@@ -103,7 +103,8 @@ class Mark:
         if form in ("triangle", "ground"):
             base, apex = (top, bottom) if self._points_down else (bottom, top)
             middle = legs[-1 if self._points_down else 0] if self.vertex.kind == "box" else (left + right) / 2
-            return shape.with_polygon([(left, base), (middle, apex), (right, base)])
+            corners = (0, base - top), (middle - left, apex - top), (right - left, base - top)
+            return DrawnShape(*shape[:5], corners=corners)
         if form == "trapezium" and not self.metrics.square:
             is_dagger, is_conjugate = self.marking.flips
             (narrow, wide), out = (bottom, top) if is_dagger else (top, bottom), -1 if is_conjugate else 1

@@ -202,7 +202,8 @@ class Plane:
 
     def over(self) -> list[tuple[int, int]]:
         """List pairs of vertices, the first of which must be above the second although no strand joins them."""
-        return [(self._resolve(upper), lower) for upper, lower in self._over if self._resolve(upper) != lower]
+        self._over = [(upper if upper >= 0 else self._resolve(upper), lower) for upper, lower in self._over]
+        return [(upper, lower) for upper, lower in self._over if upper != lower]
 
     def _resolve(self, ceiling: int) -> int:
         states = []

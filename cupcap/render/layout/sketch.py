@@ -116,10 +116,11 @@ def sketch(net: Net, kinds: Sequence[str], jogs: Collection[int] = (), detour: i
         vertex.junction, vertex.undirected = leg_freedom(pure(node), vertex.kind)
         vertices.append(vertex)
     drawn = Sketch(vertices, list(range(len(net.sources) + len(net.outputs))))
-    flow = _downstream(drawn)
-    _bend_cycles(drawn, [*flow, BOTTOM], detour)
-    if net.origins:
-        _enclose_words(drawn, net, flow)
+    if net.origins or detour is not None or not _is_in_order(drawn):
+        flow = _downstream(drawn)
+        _bend_cycles(drawn, [*flow, BOTTOM], detour)
+        if net.origins:
+            _enclose_words(drawn, net, flow)
     ends = drawn.consumers() if jogs else {}
     for wire in jogs:
         if wire in ends:
@@ -129,6 +130,16 @@ def sketch(net: Net, kinds: Sequence[str], jogs: Collection[int] = (), detour: i
     if net.origins:
         drawn.goals = {drawn.wires[strand]: goal for strand, goal in _goals(drawn).items()}
     return drawn
+
+
+def _is_in_order(drawn: Sketch) -> bool:
+    """Whether every node comes after those that feed it, so that there is no cycle."""
+    started = set(drawn.vertices[TOP].outs)
+    for vertex in drawn.vertices[BOTTOM + 1 :]:
+        if not started.issuperset(vertex.ins):
+            return False
+        started.update(vertex.outs)
+    return True
 
 
 def _downstream(drawn: Sketch) -> list[int]:
