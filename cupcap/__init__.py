@@ -17,7 +17,7 @@ from cupcap.diagrams.types import Ty  # noqa: F401
 from cupcap.rewrite.valuation import Valuation
 
 Valuation.module = partial(import_module, "cupcap.backends.contraction.evaluate")
-Drawable.renderer = partial(import_module, "cupcap.render.drawing")
+Drawable.renderer = partial(import_module, "cupcap.render.calls")
 
 # These need extras, which neither a star import nor a look through the module should load.
 _NEED_EXTRAS = "CircuitModule", "Classifier", "Embedder", "TensorModule"

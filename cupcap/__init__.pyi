@@ -60,15 +60,14 @@ from .grammar.pregroup.reduction_steps import reduction_steps as reduction_steps
 from .grammar.reading import read as read
 from .grammar.triples import triples as triples
 from .grammar.wirings import rewire as rewire, unknown_words as unknown_words
-from .render.drawing import (
-    FORMATS as FORMATS,
-    Drawing as Drawing,
+from .render.calls import (
     draw as draw,
     draw_equation as draw_equation,
     draw_separation as draw_separation,
     draw_spectrum as draw_spectrum,
     text_picture as text_picture,
 )
+from .render.drawing import FORMATS as FORMATS, Drawing as Drawing
 from .rewrite.derivation import Derivation as Derivation, Step as Step, derive as derive, next_steps as next_steps
 from .rewrite.distribution import distribute as distribute
 from .rewrite.equality.canonical import canonical as canonical

@@ -1,4 +1,4 @@
-"""What is written on each node of a picture, and in which form it is drawn, so that no two nodes look alike."""
+"""What is written on each node of a picture, so that no two nodes look alike."""
 
 from __future__ import annotations
 
@@ -14,19 +14,16 @@ from cupcap.diagrams.generators import Box, ColouredSpider, Generator, Scalar, S
 from cupcap.diagrams.generators.quantum import Gate
 from cupcap.diagrams.traversal import nested
 from cupcap.diagrams.types import Ty
-from cupcap.errors import DiagramError
+from cupcap.render.forms import form_of, marks_of, pure
 from cupcap.render.metrics import spell
 from cupcap.render.picture import Runs
 from cupcap.render.runs import number_runs, parameter_runs, phase_runs, plain, type_runs
-from cupcap.render.styles import MARKS, SHAPES, Style
+from cupcap.render.styles import Style
 from cupcap.render.themes import SPIDER_FILLS
 
 _MATHEMATICS = re.compile(r"(?<!\\)\$((?:\\.|[^$\\])+)\$")
 _UNLABELLED = frozenset({"cup", "cap", "swap", "sum"})
 _PLAIN = Style()
-# The form of each outline that a generator may have.
-_FORMS = {outline: outline for outline in (*SHAPES, "frame", "sum", "scalar", "cup", "cap", "swap")}
-_FORMS |= {"discard": "ground", "measure": "meter"}
 
 
 class Marking(NamedTuple):
@@ -149,12 +146,12 @@ class Labeller:
 
     def _marking(self, node: Generator, detail: _Detail) -> Marking:
         style = self.style(node)
-        form = _form(node, style)
+        form = form_of(node, style)
         flips = (node.is_dagger, node.is_conjugate) if isinstance(node, Box) else (False, False)
         # A trapezium shows a dagger and a conjugate by its slant, and a bra shows a dagger by its bracket.
         shown = _upright(node) if form in ("trapezium", "ket") and not (form == "ket" and flips[1]) else node
         runs, colour, type, *_ = _marking_of(node if self._terminal and form != "ket" else shown, self, detail)
-        marks = _marks(node, style) if form == "gate" else ()
+        marks = marks_of(node, style) if form == "gate" else ()
         is_nameless = form in ("meter", "ground") or (form == "dot" and node.outline != "dot" and not self._terminal)
         if is_nameless and _chosen(node, self.labels)[1] is None:
             # Where there are as many inputs as outputs, the legs do not show a dagger.
@@ -206,54 +203,6 @@ class Labeller:
                 look = marking.form, spell(marking.runs), fill, marking.marks, flips, legs, node.inside, chosen
                 looks.setdefault(look, {})[upright] = None
         return sorted((list(group) for group in looks.values() if len(group) > 1), key=len, reverse=True)
-
-
-def pure(node: Generator) -> Generator:
-    """Return the node that a doubled one is drawn as, with thicker lines."""
-    while node.outline == "doubled":
-        node = node.pure  # type: ignore[attr-defined]
-    return node
-
-
-def _form(node: Generator, style: Style) -> str:
-    """A node that holds diagrams is a frame whatever its style, so that they are seen."""
-    if node.outline not in _FORMS:
-        raise DiagramError(
-            f'A node of kind "{node.kind}" cannot be drawn, since its outline {node.outline!r} is not known. '
-            f"The outlines are {', '.join(_FORMS)}."
-        )
-    if node.depth:
-        return "frame"
-    is_one_sided = bool(node.n_in) != bool(node.n_out)
-    if not style.shape or node.outline == "scalar":
-        if node.outline == "box":
-            return "triangle" if is_one_sided else "box"
-        if node.outline == "measure" and not node.dom[0].is_doubled:
-            return "dot"
-    form = _FORMS["scalar" if node.outline == "scalar" else style.shape or node.outline]
-    needs = {
-        "ket": (is_one_sided, "either inputs or outputs"),
-        "ground": (is_one_sided, "either inputs or outputs"),
-        "triangle": (min(node.n_in, node.n_out) <= 1, "one wire at most at its apex"),
-        "gate": (node.n_in == node.n_out > 0, "an output for each input"),
-    }
-    fits, what = needs.get(form, (True, ""))
-    if not fits:
-        raise DiagramError(
-            f'"{node.label}" has {node.n_in} inputs and {node.n_out} outputs, so it cannot be drawn as a {form}, '
-            f"which has {what}."
-        )
-    return form
-
-
-def _marks(gate: Generator, style: Style) -> tuple[str, ...]:
-    marks = style.marks or tuple(getattr(gate, "marks", ())) or ("box",) * gate.n_in
-    if len(marks) != gate.n_in or not set(MARKS).issuperset(marks) or set(marks) == {"wire"}:
-        raise DiagramError(
-            f'The gate "{gate.label}" needs a mark for each of its {gate.n_in} wires, out of {", ".join(MARKS)}, '
-            f"and not all wire, but it has: {' '.join(map(str, marks))}."
-        )
-    return marks
 
 
 def _keys(node: Generator) -> tuple[Any, ...]:

@@ -9,17 +9,18 @@ from typing import Any, NamedTuple
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.traversal import once
 from cupcap.errors import LimitError
-from cupcap.render.arranging import sign
-from cupcap.render.layout.draughtsman import Draughtsman
-from cupcap.render.layout.figure import Figure, FigureOptions
+from cupcap.render.layout.engine import LayoutEngine
+from cupcap.render.layout.figure import Figure
 from cupcap.render.layout.outlines import has_words
+from cupcap.render.layout.placing import FigureOptions
 from cupcap.render.metrics import TIGHTER, Metrics
 from cupcap.render.naming import Labeller
 from cupcap.render.picture import Picture
 from cupcap.render.settings import Options
+from cupcap.render.stages.choosing import Stage
 from cupcap.render.stages.qubit_lines import on_lines
-from cupcap.render.stages.telling import Stage
 from cupcap.render.styles import read_styles
+from cupcap.render.typesetting import sign
 
 MAX_PARTS = 100_000
 """The most nodes and wires in one picture. Each term of a sum and each frame of a derivation counts."""
@@ -101,8 +102,8 @@ def staged(
             signs = [sign(names.text(each.sign), metrics, names.text(each.note)).picture for each in stages[:-1]]
             width = room - max((each.width + metrics.margin for each in signs), default=0) * (not options.is_playing)
             look = FigureOptions(metrics, names, options.types, options.shade, width, options.is_playing, arrangements)
-            draughtsman = Draughtsman(look._replace(longest_name=longest_name))
-            pictures = map(metrics.turned, _pictures(shown, draughtsman, steady, options.highlight))
+            engine = LayoutEngine(look._replace(longest_name=longest_name))
+            pictures = map(metrics.turned, _pictures(shown, engine, steady, options.highlight))
             made = list(map(Panel, pictures, repeat(metrics), stages, [*signs, None]))
             return made, all(panel.picture.width <= width and not panel.is_too_tall(options) for panel in made)
 
@@ -116,10 +117,10 @@ def staged(
     return Scene(panels, title, steady)
 
 
-def _pictures(stages: Sequence[Stage], draughtsman: Draughtsman, steady: bool, highlight: bool) -> Iterable[Picture]:
+def _pictures(stages: Sequence[Stage], engine: LayoutEngine, steady: bool, highlight: bool) -> Iterable[Picture]:
     before: Figure | None = None
     kept: Mapping[int, int] = {}
     for stage in stages:
-        drawn = draughtsman.figure(stage.diagram, stage.changes if highlight else None, before, kept)
+        drawn = engine.figure(stage.diagram, stage.changes if highlight else None, before, kept)
         yield drawn.picture
         before, kept = drawn if steady and stage.sign == "=" else None, stage.kept

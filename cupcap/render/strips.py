@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cupcap.render.arranging import Tile, indent_of, lines_of, stacked
 from cupcap.render.folding import folded, parted
 from cupcap.render.metrics import Metrics
 from cupcap.render.picture import Picture, collage
 from cupcap.render.scenes import Panel, Scene
 from cupcap.render.settings import Options
+from cupcap.render.typesetting import Tile, indent_of, lines_of, stacked
 
 
 class Strip(NamedTuple):

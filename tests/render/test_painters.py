@@ -33,7 +33,8 @@ from cupcap import (
     text_picture,
 )
 from cupcap.errors import LimitError
-from cupcap.render.drawing import FORMATS, notebook_svg
+from cupcap.render.calls import notebook_svg
+from cupcap.render.drawing import FORMATS
 from cupcap.render.painters import fonts
 from cupcap.render.themes import THEMES
 from tests.oracle import diagrams, n, s

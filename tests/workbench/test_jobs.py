@@ -10,7 +10,7 @@ from hypothesis import given, settings, strategies as st
 
 import cupcap
 from cupcap import Box, Cap, Cup, CupcapError, Model, Rule, Theory, Ty
-from cupcap.render.layout.draughtsman import Draughtsman
+from cupcap.render.layout.engine import LayoutEngine
 from cupcap.workbench.examples import EXAMPLES
 from cupcap.workbench.materials import Materials
 from cupcap.workbench.work import Work
@@ -304,7 +304,7 @@ def test_a_preview_changes_nothing_and_spares_the_click_its_layout(user, title, 
     start = ask("example", number=example(title))["sides"][0]
     replies = [ask.bench.answer({"work": ask.work, "action": {"do": "preview", "number": at}}) for at in (1, 0, 999)]
     assert replies[2] == {"preview": {}}
-    monkeypatch.delattr(Draughtsman, "figure")
+    monkeypatch.delattr(LayoutEngine, "figure")
     assert ask()["sides"][0] == start
     assert ask("take", number=1)["sides"][0]["picture"] == replies[0]["preview"]["picture"] != start["picture"]
     assert ask("undo")["sides"][0] == start

@@ -102,7 +102,7 @@ def draw(
 
     Example: cupcap draw "happy kids play games" -c copy-subject --steps --width 345 -o steps.tikz
     """
-    from cupcap.render.drawing import draw_separation
+    from cupcap.render.calls import draw_separation
 
     source.evaluates = False
     names, steps = o.split_words(separate), steps or look.frames is not None

@@ -162,7 +162,7 @@ def terminal_width() -> int | None:
 
 def sketch(diagram: Diagram, types: bool = True) -> str:
     """Draw a diagram as text for a section of a report, or say why not."""
-    from cupcap.render.drawing import text_picture
+    from cupcap.render.calls import text_picture
 
     # Off a terminal, only a row of several diagrams is wrapped, since each stays whole.
     has_terms = isinstance(diagram, Generator) and len(diagram.inside) > 1

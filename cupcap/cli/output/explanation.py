@@ -19,7 +19,8 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
 from cupcap.errors import LimitError, TensorError
 from cupcap.grammar.pregroup.order import is_coercion
-from cupcap.render.drawing import Drawing, draw_separation
+from cupcap.render.calls import draw_separation
+from cupcap.render.drawing import Drawing
 from cupcap.rewrite.separation.influence import influence
 from cupcap.rewrite.separation.inner import comparisons
 from cupcap.semantics.comparing.contributions import Contributions

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import pairwise, permutations
 from typing import NamedTuple
 
-from cupcap.render.layout.placing import SOLID, Edges, Size, Spot, in_order, longest_paths, push
+from cupcap.render.layout.constraints import SOLID, Edges, Size, Spot, in_order, longest_paths, push
 from cupcap.render.layout.sketch import BOTTOM, UNSEEN, Vertex
 from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.metrics import Metrics

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from cupcap.render.layout.placing import Size
+from cupcap.render.layout.constraints import Size
 from cupcap.render.metrics import Metrics
 from cupcap.render.picture import DrawnShape, Point, line
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from cupcap.render.layout.placing import SOLID, Edges, Size, Spot, in_order, longest_paths
+from cupcap.render.layout.constraints import SOLID, Edges, Size, Spot, in_order, longest_paths
 from cupcap.render.layout.sketch import BOTTOM, TOP, Vertex
 from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.metrics import Metrics

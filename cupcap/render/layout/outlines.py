@@ -7,7 +7,8 @@ from collections.abc import Collection
 from cupcap.diagrams.generators import Generator, Word
 from cupcap.diagrams.net import Net
 from cupcap.errors import DiagramError
-from cupcap.render.naming import Labeller, pure
+from cupcap.render.forms import pure
+from cupcap.render.naming import Labeller
 
 _LEGS = {"scalar": (0, 0), "cup": (2, 0), "cap": (0, 2), "swap": (2, 2)}
 _AS_WIRE = {(2, 0): "cup", (1, 1): "through", (0, 2): "cap"}

@@ -1,96 +1,127 @@
-"""What heights and columns share.
-
-Every demand says that one thing is some way above another, or to the left of it. So longest paths meet them all.
-"""
+"""An arranged net with its nodes measured, and a place for everything."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping, Sequence
-from heapq import heappop, heappush
+from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
-SOLID = frozenset({"box", "state", "effect", "scalar", "loop", "sum", "frame"})
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator
+from cupcap.render.forms import pure
+from cupcap.render.layout.columns import columns_of
+from cupcap.render.layout.constraints import Spot
+from cupcap.render.layout.glyphs import Glyph, level_names
+from cupcap.render.layout.heights import heights
+from cupcap.render.layout.routes import Routes
+from cupcap.render.layout.sketch import Vertex
+from cupcap.render.layout.sweep import Arrangement
+from cupcap.render.metrics import Metrics
+from cupcap.render.naming import Labeller, Marking
+from cupcap.render.picture import Picture, Runs
+from cupcap.render.runs import plain, type_runs
 
-Edges = list[list[tuple[int, int]]]
-"""For each unknown, those that must come after it, and by how much."""
-
-
-class Size(NamedTuple):
-    """How far a vertex reaches from its point, its name included."""
-
-    side: int
-    above: int
-    below: int
-    shift: int = 0
-    """How far its middle is to the right of its point."""
-    ports: tuple[Sequence[int], Sequence[int]] | None = None
-    """If its wires run on into a diagram that it holds: how far to the right of its point they enter and leave."""
-    reaches: Sequence[int] = ()
-    """If its wires run straight through it, as a gate's do: how far it reaches to either side of each."""
-
-
-class Spot(NamedTuple):
-    """Where a node is, and where its legs are."""
-
-    x: int
-    y: int
-    ins: tuple[int, ...]
-    outs: tuple[int, ...]
+# A box would rather that an input came to it than stretch by this many times the distance between wires.
+_FAR = 6
+_BLANK = Marking(())
 
 
-def in_order(edges: Edges) -> list[int]:
-    """List the unknowns so that every demand points forwards."""
-    waiting = [0] * len(edges)
-    for targets in edges:
-        for target, _ in targets:
-            waiting[target] += 1
-    order = [index for index, count in enumerate(waiting) if not count]
-    for index in order:
-        for target, _ in edges[index]:
-            waiting[target] -= 1
-            if not waiting[target]:
-                order.append(target)
-    assert len(order) == len(edges), "an arrangement's demands never form a cycle"
-    return order
+class FigureOptions(NamedTuple):
+    """What is the same for all the diagrams of one picture. Sums and frames wrap at `width`."""
+
+    metrics: Metrics
+    names: Labeller
+    types: bool
+    shade: bool | None
+    width: float
+    holds: bool
+    """Whether nodes stay where they were in the figure before."""
+    arrangements: dict[Hashable, Arrangement]
+    """Those found so far. They do not depend on the metrics, so a tighter attempt can use them again."""
+    hurried: bool = False
+    """Whether to search only briefly for fewer crossings."""
+    longest_name: float | None = None
+    """The points beyond which a name is broken into lines."""
 
 
-def longest_paths(edges: Edges, order: Sequence[int], least: Sequence[int]) -> list[int]:
-    """Return the least places, from `least` up, that meet every demand."""
-    places = list(least)
-    for index in order:
-        here = places[index]
-        for target, distance in edges[index]:
-            if here + distance > places[target]:
-                places[target] = here + distance
-    return places
+class PlacedNet:
+    """An arrangement with a place for everything. The `kept` nodes stay where they were, if they can."""
 
+    def __init__(
+        self,
+        diagram: Diagram,
+        look: FigureOptions,
+        interiors: Mapping[int, Picture],
+        kept: Mapping[int, Spot],
+        arranged: Arrangement,
+    ) -> None:
+        self.diagram, self.net, self.look, self.types = diagram, diagram.net, look, diagram.net.types()
+        metrics, self.sketch, self.vertices = look.metrics, arranged.sketch, arranged.sketch.vertices
+        self.crossings = arranged.crossings + sum(v.kind == "swap" and v.node >= 0 for v in self.vertices)
+        self.upright = {v.lid for v in self.vertices if isinstance(box := self.node(v), Box) and not box.is_dagger}
+        self.lines = [*map(look.names.line, self.types)]
+        self.glyphs = [self._glyph(vertex, interiors) for vertex in self.vertices]
+        if look.longest_name:
+            for glyph in self.glyphs:
+                glyph.break_name(look.longest_name)
+        self.typed = self._typed_strands() if look.types else {}
+        widths, lengths = [0] * len(self.sketch.wires), [0] * len(self.sketch.wires)
+        for strand, runs in self.typed.items():
+            widths[strand], lengths[strand] = metrics.extent(runs, "type")
+            if metrics.sideways and not metrics.square:
+                # A line of text has room to spare above and below it, and none at its ends.
+                widths[strand], lengths[strand] = widths[strand] - 4, lengths[strand] + 2
+        self.widths, self.lengths = widths, lengths
+        held = {index: kept[vertex.node] for index, vertex in enumerate(self.vertices) if vertex.node in kept}
+        lopsided = {
+            index for index, crossed in arranged.plane.crossed.items() if self.vertices[index].exit in (0, len(crossed))
+        }
+        for bends in False, True:
+            sizes = [glyph.size(bends, index in lopsided) for index, glyph in enumerate(self.glyphs)]
+            y, clear = heights(arranged, sizes, lengths, metrics, held)
+            level_names(arranged, sizes, y)
+            columns, x, self.width = columns_of(arranged, sizes, widths, metrics, y, held)
+            self.routes = Routes(self.sketch, sizes, columns, x, y, clear, metrics)
+            if not interiors or self.routes.has_straight_leads():
+                break
+        self.displaced = sum(abs(x[index] - spot.x) > metrics.dot for index, spot in held.items())
 
-def push(
-    places: list[int],
-    edges: Edges,
-    towed: Mapping[int, Sequence[int]],
-    first: int,
-    way: int,
-    pull: Sequence[int],
-    fixed: Container[int],
-) -> None:
-    """Move an unknown one `way`, with all that it runs into and all that those tow, while they pull that way."""
-    reached: dict[int, int] = {}
-    pending, force, moved = [(0, first)], 0, 0
-    while pending:
-        slack, index = heappop(pending)
-        if index in reached:
-            continue
-        if slack > moved and force <= 0:
-            break
-        moved = slack
-        if index in fixed:
-            break
-        reached[index] = slack
-        force += way * pull[index]
-        for target in towed.get(index, ()):
-            heappush(pending, (slack, target))
-        for target, distance in edges[index]:
-            heappush(pending, (slack + way * (places[target] - places[index]) - distance, target))
-    for index, slack in reached.items():
-        places[index] += way * (moved - slack)
+    def far_inputs(self) -> list[tuple[int, int]]:
+        """List a sentence's boxes that stretch to reach an input, each with that strand and those to its right."""
+        columns, far = self.routes.columns, _FAR * self.look.metrics.pitch
+        return [
+            (index, strand)
+            for index, vertex in enumerate(self.vertices if self.sketch.row else ())
+            if vertex.kind == "box" and not self.routes.sizes[index].reaches
+            for leg, strand in enumerate(vertex.ins)
+            if columns[strand] - columns[vertex.ins[0]] > far + leg * far // 3
+        ]
+
+    def node(self, vertex: Vertex) -> Generator | None:
+        """Return the node that a vertex shows, if any."""
+        return pure(self.net.nodes[vertex.node]) if vertex.node >= 0 else None
+
+    def _glyph(self, vertex: Vertex, interiors: Mapping[int, Picture]) -> Glyph:
+        names, metrics = self.look.names, self.look.metrics
+        node, lid = self.node(vertex), None if vertex.lid is None else self.vertices[vertex.lid]
+        if node is not None and vertex.node in interiors:
+            return Glyph(vertex, names.node(node)._replace(runs=()), metrics, interiors[vertex.node])
+        if node is not None:
+            return Glyph(vertex, names.node(node, lid.word if lid else ""), metrics)
+        # A word's name is over its lid, or under its floor if it is reflected.
+        if vertex.kind == "lid" and not vertex.ins:
+            return Glyph(vertex, Marking(names.word(vertex.word)), metrics)
+        if vertex.kind == "floor" and lid and lid.ins:
+            dagger = plain("" if vertex.lid in self.upright else "†", "raised")
+            return Glyph(vertex, Marking(names.word(vertex.word) + dagger), metrics)
+        return Glyph(vertex, _BLANK, metrics)
+
+    def _typed_strands(self) -> dict[int, Runs]:
+        """A type is written where a wire starts, or where it leaves an outline. A gate's wires only pass through it."""
+        return {
+            strand: type_runs(self.types[self.sketch.wires[strand]])
+            for vertex, glyph in zip(self.vertices, self.glyphs, strict=True)
+            if vertex.kind in ("top", "floor")
+            or (vertex.node >= 0 and vertex.lid is None and vertex.kind not in ("swap", "through"))
+            if glyph.form not in ("gate", "ket", "meter")
+            for strand in vertex.outs
+        }

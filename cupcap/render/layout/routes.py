@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from math import copysign
 from typing import NamedTuple
 
-from cupcap.render.layout.placing import SOLID, Size
+from cupcap.render.layout.constraints import SOLID, Size
 from cupcap.render.layout.sketch import UNSEEN, Sketch
 from cupcap.render.metrics import Metrics
 from cupcap.render.picture import Picture, Point, line, slide, turn

@@ -11,7 +11,7 @@ from heapq import heappop, heappush, nsmallest
 from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
-from cupcap.render.layout.placing import SOLID
+from cupcap.render.layout.constraints import SOLID
 from cupcap.render.layout.plane import Fragment, Nesting, Plane
 from cupcap.render.layout.sketch import BOTTOM, TOP, UNSEEN, Sketch, Vertex
 

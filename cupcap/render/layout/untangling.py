@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 
 from cupcap.diagrams.net import Net
-from cupcap.render.layout.placing import SOLID
+from cupcap.render.forms import pure
+from cupcap.render.layout.constraints import SOLID
+from cupcap.render.layout.preparing import sketch
 from cupcap.render.layout.search import TANGLED, reordered, search, with_swaps
-from cupcap.render.layout.sketch import UNSEEN, Sketch, sketch, without_swaps
+from cupcap.render.layout.sketch import UNSEEN, Sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
 from cupcap.render.layout.words import untangle_words, with_sorted_factors
-from cupcap.render.naming import pure
 
 # Detours and swaps are tried only in a net of this many nodes and twice as many wires, and this many detours.
 _SMALL, _DETOURS = 40, 6

@@ -28,7 +28,7 @@ MAX_SIDE = 65_000
 _FRAME_MS, _LAST_FRAME_MS = 1200, 3000
 
 
-class Painting(Artist):
+class PictureArtist(Artist):
     """A picture as one artist. Its text and its lines grow with its transform, so labels fit at any size."""
 
     def __init__(self, picture: Picture, palette: Palette) -> None:
@@ -103,7 +103,7 @@ def _path(points: list[Point], closed: bool) -> Path:
 
 def on_axes(picture: Picture, palette: Palette, axes: Any) -> None:
     """Paint on matplotlib axes, whose data coordinates become the picture's points."""
-    axes.add_artist(Painting(picture, palette))
+    axes.add_artist(PictureArtist(picture, palette))
     axes.set(xlim=(-PADDING, picture.width + PADDING), ylim=(picture.height + PADDING, -PADDING), aspect="equal")
     axes.set(xticks=[], yticks=[], facecolor=palette.theme.paper)
     axes.spines[:].set_visible(False)
@@ -122,7 +122,7 @@ def _pixels(picture: Picture, dpi: float, frames: int = 1) -> tuple[int, int]:
 def _image(picture: Picture, palette: Palette, dpi: float) -> Image.Image:
     width, height = _pixels(picture, dpi)
     renderer: Any = RendererAgg(width, height, dpi)  # type: ignore[no-untyped-call, unused-ignore]
-    painting, paper = Painting(picture, palette), Pen("", 0, palette.theme.paper)
+    painting, paper = PictureArtist(picture, palette), Pen("", 0, palette.theme.paper)
     painting.set_transform(Affine2D().translate(PADDING, PADDING).scale(dpi / 72, -dpi / 72).translate(0, height))
     painting._stroke(renderer, Path.unit_rectangle(), Affine2D().scale(width, height), paper, 1)
     painting.draw(renderer)

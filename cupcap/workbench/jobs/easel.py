@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.traversal import nested
 from cupcap.errors import LimitError
-from cupcap.render.layout.draughtsman import Draughtsman
-from cupcap.render.layout.figure import Figure, FigureOptions
+from cupcap.render.layout.engine import LayoutEngine
+from cupcap.render.layout.figure import Figure
+from cupcap.render.layout.placing import FigureOptions
 from cupcap.render.metrics import POINTS
 from cupcap.render.naming import Labeller
 from cupcap.render.painters.svg import svg
@@ -65,7 +66,7 @@ class Easel:
         names = Labeller([diagram], {}, False, True, POINTS.square, read_styles(styles))
         look = FigureOptions(POINTS, names, True, None, PAGE_WIDTH, False, {}, hurried=bool(diagram.net.origins))
         before = self._shown.figure if self._shown else None
-        figure = Draughtsman(look).figure(diagram, None, before, self._kept(diagram, step))
+        figure = LayoutEngine(look).figure(diagram, None, before, self._kept(diagram, step))
         painting = _Painting(diagram, step, styles, figure, svg(figure.picture, Palette(_THEME, figure.picture)))
         self._ready = [*self._ready[:2], *self._ready[2:][-_MAX_READY:], painting]
         return painting

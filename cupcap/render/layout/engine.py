@@ -9,16 +9,17 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Generator
 from cupcap.diagrams.net import Net
 from cupcap.diagrams.traversal import once
-from cupcap.render.arranging import sign
-from cupcap.render.layout.figure import Figure, FigureOptions, PlacedNet
+from cupcap.render.forms import pure
+from cupcap.render.layout.constraints import SOLID, Spot
+from cupcap.render.layout.figure import Figure, figure_of
 from cupcap.render.layout.identities import Identities, matched, within
 from cupcap.render.layout.insides import holes_of_frame, terms_of_sum
 from cupcap.render.layout.outlines import vertex_kinds
-from cupcap.render.layout.placing import SOLID, Spot
+from cupcap.render.layout.placing import FigureOptions, PlacedNet
 from cupcap.render.layout.untangling import arrange
-from cupcap.render.naming import pure
 from cupcap.render.picture import Picture
 from cupcap.render.runs import plain
+from cupcap.render.typesetting import sign
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Changes
@@ -29,7 +30,7 @@ class _Interior(NamedTuple):
     figures: list[Figure]
 
 
-class Draughtsman:
+class LayoutEngine:
     """Lays diagrams out, and each sum or frame that recurs in them only once."""
 
     def __init__(self, look: FigureOptions) -> None:
@@ -80,7 +81,7 @@ class Draughtsman:
         layout = placed(needed)
         if layout.displaced and possible:
             layout = min(layout, placed(needed + possible), key=lambda each: each.displaced)
-        return layout.figure(changing, identities)._replace(insides=insides)
+        return figure_of(layout, changing, identities)._replace(insides=insides)
 
     def _interior(
         self, node: Generator, changes: Mapping[int, Changes] | None = None, before: Sequence[Figure] = ()

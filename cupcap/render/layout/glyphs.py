@@ -1,11 +1,11 @@
-"""How each vertex is marked on the page: its name, its size and its shape."""
+"""How each vertex looks on the page: its name, its size and its shape."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from cupcap.render.layout.constraints import SOLID, Size
 from cupcap.render.layout.gate_marks import gate_shapes, gate_size
-from cupcap.render.layout.placing import SOLID, Size
 from cupcap.render.layout.sketch import BOTTOM, TOP, Vertex
 from cupcap.render.layout.sweep import Arrangement
 from cupcap.render.metrics import Metrics
@@ -14,7 +14,7 @@ from cupcap.render.picture import DrawnShape, Label, Picture
 from cupcap.render.themes import SPIDER_FILLS, tone_on
 
 
-class Mark:
+class Glyph:
     """A vertex with its name, or with the picture of what it holds. Inside an outline it is smaller."""
 
     __slots__ = ("across", "along", "form", "interior", "label_kind", "lines", "marking", "metrics", "vertex")
