@@ -110,15 +110,21 @@ class Clauses(ElidedVerbs):
         for clause in self.coordinated(at, lambda start: self.relative(start, number)) if has_pronoun else ():
             is_parted = any(self.after(end, ", and", ", or", ", but") for end in range(at, clause.end))
             yield clause._replace(cost=clause.cost + 0.25 * is_parted, number="")
-        start = at + (self.words[at] == "not")
-        if any(use.form in ("participle", "gerund") for use in self.verbs_at(start)):
-            passives = [phrase for phrase in self.passive(start, "") if "by" in self.words[start : phrase.end]]
-            yield from costing(0.5, [*(map(denied, passives) if start > at else passives)])
-            yield from costing(0.5, self.verb_phrase(at, "gerund", ""))
+        if self.participial(at) or self.words[at] in CORRELATIVES:
+            yield from (clause._replace(number="") for clause in self.coordinated(at, self.participial))
         if not self.wording.kinds[at] and (self.words[at] in CORRELATIVES or self.simple(at, "inner subject")):
             yield from costing(0.5, self.clause(at, "inner subject", "object"))
         elif any(use.form == "plural" for use in self.wording.kinds[at]) or self.wording.names[at]:
             yield from costing(2, self.clause(at, "inner subject", "object"))
+
+    @rule
+    def participial(self, at: int) -> Iterator[ReadPhrase]:
+        """A clause without its "who is": "fed by Ann", or "owning an owl"."""
+        start = at + (self.words[at] == "not")
+        if any(use.form in ("participle", "gerund") for use in self.verbs_at(start)):
+            passives = [phrase for phrase in self.passive(start, "") if "by" in self.words[start : phrase.end]]
+            phrases = [*passives, *self.predicate(start, "gerund", "")]
+            yield from costing(0.5, map(denied, phrases) if start > at else phrases)
 
     @rule
     def relative(self, at: int, number: str) -> Iterator[ReadPhrase]:

@@ -17,7 +17,7 @@ from cupcap.semantics.truth.first_order import (
 )
 from cupcap.semantics.truth.nominals import anything, denied
 from cupcap.semantics.truth.partial_parses import Meaning, ReadPhrase, joined, rule
-from cupcap.semantics.truth.verb_phrases import AUXILIARIES, applied
+from cupcap.semantics.truth.verb_phrases import AUXILIARIES, applied, costing
 
 CONDITIONS: dict[str, Callable[[Proposition, Proposition], Proposition]] = {
     "if": lambda a, b: Connected("if", (b, a)),
@@ -143,6 +143,9 @@ class EnglishFragment(Clauses):
         sought = [head._replace(meaning=partial(restricted, head.meaning)) for head in heads]
         for head in self.owners(at, sought):
             rests = [*self.coordinated(head.end, lambda start: self.inverted(start, "inner subject", gap))]
+            # "What does Ann own that hoots?"
+            for rest in [rest for rest in rests if self.words[rest.end] in ("who", "that", "which")]:
+                rests += costing(2, [applied(restricted, rest, late) for late in self.relatives(rest.end, head.number)])
             if gap == "object":
                 rests += self.verb_phrase(head.end, head.number, "")
                 if self.words[at] == "how" and self.is_last(head.end):

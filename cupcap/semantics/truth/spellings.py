@@ -16,7 +16,7 @@ _DENIAL = re.compile(r"(?:(?:be|do|does|did|has|have|had|will) )?(?:not|never)(?
 # These say how two things are related only after a copula, which facts often leave out.
 _PREDICATIVE = re.compile(r"\w+er than|\w+ed by|next to|in|on|at|near|from|above|below|under|behind|inside")
 # Each is the past of one verb, and the present of another.
-_VERBS_OF_THEIR_OWN = frozenset(["bore", "bound", "fell", "felt", "found", "ground", "lay", "saw", "smelt", "wound"])
+_VERBS_OF_THEIR_OWN = ("bore", "bound", "fell", "felt", "found", "ground", "lay", "saw", "seed", "smelt", "wound")
 
 
 def folded(text: str) -> str:

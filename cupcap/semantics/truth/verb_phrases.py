@@ -135,7 +135,21 @@ class VerbPhrases(NounPhrases):
                 yield ReadPhrase(use.end, partial(said, use.word, "verb"), use.cost)
         elif not gap:
             for verb in self.sharing(at, lambda start: self.verb(start, form)):
-                yield from (applied(_taking, verb, phrase) for phrase in self.noun_phrase(verb.end, "object"))
+                # A verb of several words may repeat its last: "talks to Ann and to Bob".
+                last = self.words[verb.end - 1]
+                is_repeated = verb.end > at + 1 and last in self.words[verb.end :] and not self.verbs_at(verb.end - 1)
+                objects = self.marked(verb.end - 1, last) if is_repeated else self.noun_phrase(verb.end, "object")
+                yield from (applied(_taking, verb, phrase) for phrase in objects)
+
+    def marked(self, at: int, preposition: str) -> Iterator[ReadPhrase]:
+        """Noun phrases that each have a preposition: "by Ann but not by Bob"."""
+
+        def unit(start: int) -> list[ReadPhrase]:
+            if self.words[start] == "not" and self.words[start - 1] in ("and", "but"):
+                return [*map(denied, unit(start + 1))]
+            return self.noun_phrase(start + 1, "object") if self.words[start] == preposition else []
+
+        return self.coordinated(at, unit)
 
     def sharing(self, at: int, verbs: Callable[[int], list[ReadPhrase]]) -> Iterator[ReadPhrase]:
         """Verbs with one object. Each means a function of that noun phrase and of the subject.
@@ -216,11 +230,6 @@ class VerbPhrases(NounPhrases):
     def passive(self, at: int, gap: Gap) -> Iterator[ReadPhrase]:
         """Participles, and their agent."""
 
-        def agents(start: int) -> list[ReadPhrase]:
-            if self.words[start] == "not" and self.words[start - 1] in ("and", "but"):
-                return [*map(denied, agents(start + 1))]
-            return self.noun_phrase(start + 1, "object") if self.words[start] == "by" else []
-
         def participles(start: int) -> list[ReadPhrase]:
             return [verb._replace(meaning=partial(_flipped, verb.meaning)) for verb in self.verb(start, "participle")]
 
@@ -230,7 +239,7 @@ class VerbPhrases(NounPhrases):
                 yield from (verb._replace(end=end, number="") for end in ends)
         elif not gap:
             for verb in self.sharing(at, participles):
-                yield from (applied(_taking, verb, agent) for agent in self.coordinated(verb.end, agents))
+                yield from (applied(_taking, verb, agent) for agent in self.marked(verb.end, "by"))
             for verb in self.verb(at, "participle"):
                 yield ReadPhrase(verb.end, partial(agentless, at, verb.meaning), verb.cost + 0.5)
 
