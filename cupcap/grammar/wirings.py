@@ -13,7 +13,7 @@ from cupcap.diagrams.generators import Box, Sum, Word
 from cupcap.diagrams.types import Ty
 from cupcap.errors import DiagramError
 from cupcap.grammar.joining import wire_up
-from cupcap.grammar.roles.heads import conjunct, head_leg, is_clause
+from cupcap.grammar.roles.heads import conjunct, head_leg, is_clause, is_modifier
 from cupcap.grammar.roles.valency import OWN, is_verb, valency
 from cupcap.grammar.roles.word_classes import (
     AUXILIARIES,
@@ -99,7 +99,9 @@ def coordinator(word: Word, shares_arguments: bool = False) -> Diagram | None:
     if not is_alternative(word):
         return wire_up(word.cod, labels)
     head = valency(word).head
-    legs = [leg for leg in range(word.n_out) if labels[leg] == labels[head] or not shares_arguments]
+    # Two adverbs that shared their clause would be multiplied, as by "and".
+    sorts = word.cod.base.wires if is_modifier(conjunct(word.cod)) else labels
+    legs = [leg for leg in range(word.n_out) if sorts[leg] == sorts[head] or not shares_arguments]
     if width:
         result = range(width, 2 * width)
         kept = [{*result, *range(width)}, {*result, *range(2 * width, 3 * width)}]

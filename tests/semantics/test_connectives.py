@@ -30,6 +30,14 @@ def test_a_model_keeps_them_apart_in_one_batch(composition):
         assert model.similarity(sentences[0], sentence, composition) < 0.9999 and not np.allclose(other, conjunction)
 
 
+@pytest.mark.parametrize("composition", ["copy-subject", "frobenius-multiplicative"])
+def test_or_between_adverbs_adds_their_clauses(composition):
+    texts = [f"dogs chase cats {adverbs}" for adverbs in ("quickly", "slowly", "quickly or slowly")]
+    *clauses, either = Model.load().embed(texts, composition)
+    weights, *_ = np.linalg.lstsq(np.transpose(clauses), either)
+    assert np.linalg.norm(weights @ clauses - either) < 1e-3 * np.linalg.norm(either)
+
+
 def test_or_is_union_where_and_is_intersection():
     tensors = {"dogs": [1, 1, 1, 1], "bark": [1, 1, 0, 0], "sleep": [0, 1, 1, 0]}
     found = [evaluate(expand(sentence), tensors, semiring="boolean") for sentence in three("dogs bark {} sleep")[:2]]
