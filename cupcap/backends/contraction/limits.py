@@ -70,13 +70,18 @@ def check_cost(
     )
 
 
-def check_entries(count: int, itemsize: int, memory: int | None) -> None:
-    """Refuse one step on sparse arrays, if its entries cannot fit in memory."""
+def entries_fit(count: int, itemsize: int, memory: int | None) -> bool:
+    """Whether memory has room for so many entries."""
     needed = count * itemsize
-    if (memory or needed > _SURELY_FITS) and needed > (free := min(free_memory(), memory or needed)):
+    return (not memory and needed <= _SURELY_FITS) or needed <= min(free_memory(), memory or needed)
+
+
+def check_entries(count: int, itemsize: int, memory: int | None, part: str = "A step") -> None:
+    """Refuse a part of a contraction of sparse arrays, if its entries cannot fit in memory."""
+    if not entries_fit(count, itemsize, memory):
         raise LimitError(
-            f"A step of this sparse contraction has {amount(count)} entries and needs {memory_text(needed)} of memory, "
-            f"but only {memory_text(free)} is available."
+            f"{part} of this sparse contraction needs {memory_text(count * itemsize)} of memory for {amount(count)} "
+            f"entries, but only {memory_text(min(free_memory(), memory or count * itemsize))} is available."
         )
 
 

@@ -210,8 +210,10 @@ class Plan(Drawable):
     def _run_in(self, semiring: Semiring, arrays: list[Array]) -> Array:
         numbers = self._numbers(semiring, arrays)
         if any_sparse(arrays):
+            from cupcap.backends.contraction.semirings.forecast import check_forecast
             from cupcap.backends.contraction.semirings.sparse import run_sparse
 
+            check_forecast(*self._shaped, semiring, arrays, numbers.itemsize, self._memory)
             return run_sparse(program_for(*self._shaped, is_sparse=True), numbers, semiring, arrays, self._memory)
         program = self._prepare(numbers, 1)
         check = partial(check_exact, [program], [1])

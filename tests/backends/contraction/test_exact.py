@@ -65,8 +65,8 @@ def test_a_value_in_symbols(sympy):
     assert evaluate(double(x), tensors).tolist() == [[a**2, a * b], [a * b, b**2]]
     turned = evaluate(Word("turn", n, params=[t]), {"turn": lambda angle: [sympy.cos(angle), sympy.sin(angle)]})
     assert turned.tolist() == [sympy.cos(t), sympy.sin(t)]
-    with pytest.raises(CupcapError, match='"x" holds a, but the tropical'):
-        evaluate(x, tensors, semiring="tropical")
+    with pytest.raises(CupcapError, match='"f" holds I, but the tropical'):
+        evaluate(x >> f, tensors, semiring="tropical")
 
 
 def test_symbolic_scalars(sympy):

@@ -216,6 +216,21 @@ def test_number_types():
     assert evaluate(x >> Spider(n, 1, 0), {"x": [0, 2]}, semiring=logic).dtype == bool
 
 
+@pytest.mark.parametrize("name", ["boolean", "tropical", "viterbi", "log"])
+def test_symbols_stand_for_any_entries(name):
+    sympy = pytest.importorskip("sympy")
+    semiring, _, _, zero, _, entries = CASES[name]
+    symbols, matrix = sympy.symbols("a b"), np.array([[entries[-1], zero], [entries[1], zero]])
+    diagram = x >> f + Id(n) >> f.dagger()
+    for tensor in matrix, to_sparse(matrix, zero):
+        formulas = evaluate(diagram, {"x": symbols, "f": tensor}, semiring=semiring)
+        assert formulas[0].free_symbols == {*symbols}
+        for values in itertools.permutations([entry for entry in entries if math.isfinite(entry)], 2):
+            found = [sympy.sympify(formula).subs(zip(symbols, values, strict=True)) for formula in formulas]
+            expected = by_loops(diagram, {x: np.array(values), f: matrix}, *CASES[name][1:5])
+            assert_same(np.array([*map(bool if name == "boolean" else float, found)]), expected)
+
+
 def test_entries_of_any_kind():
     sources = Semiring(operator.or_, operator.and_, frozenset(), frozenset("abc"))
     tensors = {"x": [{"a", "b"}, {"c"}], "f": [[{"a"}, set()], [{"b", "c"}, {"a"}]]}
@@ -308,6 +323,24 @@ def test_relations_over_a_million_names_stay_sparse(semiring):
     assert evaluate((f >> f >> f).trace(), tensors, semiring=semiring) == (3 if semiring == "numbers" else 1)
     with pytest.raises(LimitError, match="sparse contraction"):
         evaluate(x @ x @ (x >> f), tensors, semiring=semiring)
+
+
+@pytest.mark.parametrize("semiring", ["numbers", "boolean", "tropical"])
+def test_a_sparse_result_that_cannot_fit_is_refused_before_any_product(semiring):
+    size, rng = 20_000, np.random.default_rng(0)
+    sources = np.repeat(np.arange(size), 4)
+    plan = compile(reduce(operator.rshift, [f] * 8), size, semiring=semiring, memory=10**8)
+    wide, clustered = (
+        {"f": sparse.csr_array((np.ones(4 * size), (sources, targets)), shape=(size, size))}
+        for targets in (rng.integers(size, size=4 * size), sources // 4 * 4 + np.arange(4 * size) % 4)
+    )
+
+    def refused():
+        with pytest.raises(LimitError, match="the result of this sparse contraction"):
+            plan(wide)
+
+    assert peak_of(refused) < 5e6
+    assert plan(clustered).nnz == 4 * size
 
 
 @pytest.mark.parametrize("form", ["csr_matrix", "coo_matrix", "lil_array", "dok_array", "dia_array", "bsr_array"])

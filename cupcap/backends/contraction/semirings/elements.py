@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from cupcap.backends.contraction.arrays import Array, Numbers, is_sparse, is_traced, numbers_for, with_entries
 from cupcap.backends.contraction.semirings.semiring import LOG, NUMBERS, Semiring, boxed
 from cupcap.backends.contraction.semirings.tiles import TILE, SemiringNumbers
-from cupcap.diagrams.parameters import is_symbolic
+from cupcap.diagrams.parameters import is_symbolic, symbols_of
 from cupcap.errors import TensorError
 
 # Other libraries take longer to start an operation, and often run on a device with a larger cache.
@@ -29,6 +30,10 @@ def numbers_in(
         numbers = numbers_for([*arrays, 1.0] if semiring is LOG else arrays, name)
         if numbers.dtype != object:
             numbers = numbers_for([*arrays, semiring.zero, semiring.one], name)
+    if semiring.range and numbers.dtype == object and any(symbols_of(_objects(array)) for array in arrays):
+        from cupcap.backends.contraction.semirings.symbolic import in_symbols
+
+        semiring = in_symbols(semiring)
     xp, dtype = numbers.xp, numbers.dtype
     if xp is not np and not (hasattr(xp, semiring.add.__name__) and hasattr(xp, semiring.multiply.__name__)):
         raise TensorError(f"The {semiring.name} semiring works on NumPy arrays, and {name(0)} is not one.")
@@ -36,6 +41,10 @@ def numbers_in(
         dtype = semiring.dtype if xp is np else getattr(xp, semiring.dtype.name)
     tile = TILE if xp is np else _FOREIGN_TILE
     return SemiringNumbers(xp, dtype, numbers.device, semiring, min(tile, memory // 256 + 1) if memory else tile)
+
+
+def _objects(array: Array) -> Iterable[Any]:
+    return [array] if not hasattr(array, "dtype") else array.flat if array.dtype == object else ()
 
 
 def as_elements(semiring: Semiring, array: Array, name: str) -> Array:
@@ -65,8 +74,7 @@ def _require_range(semiring: Semiring, array: Array, name: str) -> None:
     if is_traced(array) or 0 in array.shape or (semiring.range is None and array.dtype == object):
         return
     if array.dtype == object:
-        ends = [entry for entry in array.flat if isinstance(entry, complex) or _is_unordered(entry)]
-        ends = ends or [array.min(), array.max()]
+        ends = [entry for entry in array.flat if not symbols_of([entry])]
     else:
         ends = [array.min().item(), array.max().item()] if "complex" not in str(array.dtype) else [1j]
     for end in ends:

@@ -37,6 +37,7 @@ def run_sparse(
     program: Program, numbers: Numbers, semiring: Semiring, arrays: Sequence[Array], memory: int | None
 ) -> Array:
     """Return a program's result, which is sparse if it has several axes, or one and a sparse vector was given."""
+    semiring = getattr(numbers, "semiring", semiring)
     (value,) = compute(lambda kind: [_SparseRun(kind, semiring, memory).run(program, arrays)], numbers, lambda: None)
     least = min(2, *(array.ndim for array in arrays if is_sparse(array)))
     if value.dtype != numbers.dtype:
