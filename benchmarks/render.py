@@ -87,6 +87,8 @@ def rows(data: Path) -> Iterator[Row]:
     for suffix in ".svg", ".html", ".gif":
         yield measure(f"Its derivation of {len(steps)} steps as {suffix}", saved(draw(steps, dpi=100), suffix))
     yield measure("The same at 345 points, as .tikz", saved(draw(steps, width=345), ".tikz"))
+    by_default = derive(expand(sentence, "default"))
+    yield measure("The same by the default composition", saved(draw(by_default, width=345), ".tikz"))
     yield measure("Its equation with its normal form", saved(draw_equation([expanded, steps.result]), ".svg"))
     yield measure("Its separation, with formulas", lambda: draw_separation(sentence).export(".svg"))
     yield measure("Its plan", saved(draw(compile(expanded, 300)), ".svg"))

@@ -10,10 +10,10 @@ from cupcap.backends.formulas.formula import formula_tokens
 from cupcap.backends.formulas.latex import escape
 from cupcap.backends.formulas.spellings import LOWERED, Token, latex_of
 from cupcap.diagrams.diagram import Diagram
+from cupcap.render.lineup import text_line
 from cupcap.render.metrics import Metrics
 from cupcap.render.picture import Picture, Runs
 from cupcap.render.runs import plain, with_greek
-from cupcap.render.typesetting import text_line
 
 # Between brackets of one depth, a line breaks most readily before the first of these.
 _BREAKS = ("clause", "sign", "operator")

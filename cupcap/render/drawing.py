@@ -12,6 +12,7 @@ from typing import Any
 from cupcap.errors import DiagramError, FileError, LimitError
 from cupcap.io.collector import uncollected
 from cupcap.io.files import StrPath, write_file
+from cupcap.render.lineup import captioned, text_line
 from cupcap.render.metrics import Metrics
 from cupcap.render.painters.svg import svg
 from cupcap.render.painters.text import text
@@ -21,7 +22,6 @@ from cupcap.render.scenes import Panel, Scene
 from cupcap.render.settings import Options
 from cupcap.render.strips import Strip, slides, strip
 from cupcap.render.themes import Palette
-from cupcap.render.typesetting import captioned, text_line
 
 
 class Drawing:

@@ -13,6 +13,7 @@ from cupcap.render.layout.engine import LayoutEngine
 from cupcap.render.layout.figure import Figure
 from cupcap.render.layout.outlines import has_words
 from cupcap.render.layout.placing import FigureOptions
+from cupcap.render.lineup import sign
 from cupcap.render.metrics import TIGHTER, Metrics
 from cupcap.render.naming import Labeller
 from cupcap.render.picture import Picture
@@ -20,7 +21,6 @@ from cupcap.render.settings import Options
 from cupcap.render.stages.choosing import Stage
 from cupcap.render.stages.qubit_lines import on_lines
 from cupcap.render.styles import read_styles
-from cupcap.render.typesetting import sign
 
 MAX_PARTS = 100_000
 """The most nodes and wires in one picture. Each term of a sum and each frame of a derivation counts."""

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cupcap.render.folding import folded, parted
+from cupcap.render.lineup import Tile, indent_of, lines_of, stacked
 from cupcap.render.metrics import Metrics
 from cupcap.render.picture import Picture, collage
 from cupcap.render.scenes import Panel, Scene
 from cupcap.render.settings import Options
-from cupcap.render.typesetting import Tile, indent_of, lines_of, stacked
 
 
 class Strip(NamedTuple):

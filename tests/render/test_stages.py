@@ -127,3 +127,11 @@ def test_a_verbs_factors_stand_side_by_side():
     triangles = shapes(drawn, "state")
     assert len({shape.bottom for shape in triangles}) == 1
     assert crossings(drawn) <= 8
+
+
+def test_the_wires_of_a_sum_leave_its_outline_in_their_own_order():
+    normal = normalize(expand(parse("Many of them address, either directly or indirectly, the status of the isles.")))
+    drawn = picture(normal)
+    (border,) = shapes(drawn, "sum")
+    (outline,) = (shape for shape in shapes(drawn, "outline") if shape.name == "or")
+    assert outline.bottom - border.bottom < 20

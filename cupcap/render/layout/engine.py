@@ -17,9 +17,9 @@ from cupcap.render.layout.insides import holes_of_frame, terms_of_sum
 from cupcap.render.layout.outlines import vertex_kinds
 from cupcap.render.layout.placing import FigureOptions, PlacedNet
 from cupcap.render.layout.untangling import arrange
+from cupcap.render.lineup import sign
 from cupcap.render.picture import Picture
 from cupcap.render.runs import plain
-from cupcap.render.typesetting import sign
 
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Changes

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from cupcap.render.lineup import Tile, row_of, sign, text_line
 from cupcap.render.metrics import Metrics
 from cupcap.render.picture import DrawnShape, Picture, Runs, collage
 from cupcap.render.runs import plain
-from cupcap.render.typesetting import Tile, row_of, sign, text_line
 
 
 def terms_of_sum(terms: Sequence[Picture], metrics: Metrics, width: float) -> Picture:

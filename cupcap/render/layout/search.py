@@ -166,7 +166,7 @@ def _passing_orders(drawn: Sketch, vertex: Vertex, starts: dict[int, int]) -> It
     """Yield orders of the wires that pass through a lid or a floor. In a row of factors, each keeps its own legs."""
     count = min(len(vertex.ins), len(vertex.outs))
     groups, feeders = [[at] for at in range(count)], [starts[strand] for strand in vertex.ins[-1 - count : -1]]
-    if vertex.kind == "floor" and all(drawn.vertices[index].kind == "state" for index in feeders):
+    if vertex.kind == "floor" and all(drawn.vertices[index].is_factor for index in feeders):
         groups = [[*legs] for _, legs in groupby(range(count), feeders.__getitem__)]
     for order in orders(len(groups)):
         yield [leg for at in order for leg in groups[at]]

@@ -39,6 +39,11 @@ class Vertex:
     abreast: bool = False
     """Whether the parts that feed it stand side by side, although one within another would spare a crossing."""
 
+    @property
+    def is_factor(self) -> bool:
+        """Whether it only starts wires, in an order of its own."""
+        return self.kind in ("state", "sum", "frame") and not self.ins
+
     def copy(self) -> Vertex:
         """Return a vertex whose legs can be changed on their own."""
         freedom = self.junction, self.undirected, self.twisted, self.abreast

@@ -108,7 +108,11 @@ def _with_plain_arcs(arranged: Arrangement) -> Arrangement:
 def _with_plain_order(drawn: Sketch, plain: Arrangement) -> Sketch:
     """Let wires pass through each outline in the order that they have in an arrangement with nothing outlined."""
     ranks = {index: rank for rank, (kind, index) in enumerate(plain.plane.order()) if kind == "strand"}
-    wired = {vertex.lid for vertex in drawn.vertices if vertex.kind not in ("state", "effect", "scalar", "floor")}
+    wired = {
+        vertex.lid
+        for vertex in drawn.vertices
+        if not vertex.is_factor and vertex.kind not in ("effect", "scalar", "floor")
+    }
     for index, vertex in enumerate(drawn.vertices):
         # A row of separate factors has an order of its own.
         if vertex.kind in ("lid", "floor") and (index if vertex.kind == "lid" else vertex.lid) in wired:

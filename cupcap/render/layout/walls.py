@@ -62,7 +62,7 @@ def _border(drawn: Sketch, inside: set[int], starts: dict[int, int], ends: dict[
     members = [drawn.vertices[index] for index in sorted(inside)]
     entering = [(v.ins, at) for v in members for at, strand in enumerate(v.ins) if starts[strand] not in inside]
     leaving = [(v.outs, at) for v in members for at, strand in enumerate(v.outs) if ends[strand] not in inside]
-    if any(vertex.kind not in ("state", "effect", "scalar") for vertex in members):
+    if not all(vertex.is_factor or vertex.kind in ("effect", "scalar") for vertex in members):
         entering.sort(key=lambda leg: place(leg, -1))
         leaving.sort(key=lambda leg: place(leg, 1))
     return entering, leaving
@@ -144,4 +144,6 @@ def goals(drawn: Sketch) -> dict[int, float]:
     for index in postorder(reached.values(), feeders, [*x]):
         if known := [x[feeder] for feeder in feeders(index) if feeder in x]:
             x[index] = sum(known) / len(known)
-    return {strand: x[end] - x[starts[strand]] for strand, end in reached.items()}
+    # Where that says nothing, the first input of a cup is its left one.
+    firsts = {vertex.ins[0] for vertex in vertices if vertex.kind == "cup"}
+    return {strand: x[end] - x[starts[strand]] or 0.5 * (strand in firsts) for strand, end in reached.items()}

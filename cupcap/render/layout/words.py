@@ -64,7 +64,7 @@ def with_sorted_factors(drawn: Sketch) -> Sketch | None:
     starts, combed = drawn.producers(), None
     for index, floor in enumerate(drawn.vertices):
         factors = [starts[strand] for strand in floor.ins[1:-1]] if floor.kind == "floor" else []
-        if len(factors) == len(floor.outs) and all(drawn.vertices[at].kind == "state" for at in factors):
+        if len(factors) == len(floor.outs) and all(drawn.vertices[at].is_factor for at in factors):
             goals = {at: _goal(drawn, drawn.vertices[at].outs) for at in factors}
             order = sorted(range(len(factors)), key=[goals[at] for at in factors].__getitem__)
             if order != sorted(order):

@@ -11,13 +11,13 @@ from cupcap.diagrams.assembly import Part
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Spider
 from cupcap.diagrams.types import UNIT, Ty
+from cupcap.render.lineup import captioned, text_line
 from cupcap.render.metrics import CELLS, POINTS, Metrics
 from cupcap.render.picture import DrawnShape, Picture, Wire, line
 from cupcap.render.runs import plain
 from cupcap.render.scenes import Panel, Scene, equation, refuse_large
 from cupcap.render.settings import Options
 from cupcap.render.strips import strip
-from cupcap.render.typesetting import captioned, text_line
 
 if TYPE_CHECKING:
     from cupcap.backends.contraction.plan import Plan
