@@ -73,7 +73,8 @@ class Determiners(TopDown):
                     yield end, Determiner("at least", "plural", least), "and", Determiner("at most", "plural", most)
         for middle, first in self.determiners(at):
             joint = self.words[middle]
-            if joint == "but" or (joint == "and" and self.words[middle + 1] in ("not", *_COMPARING)):
+            # "All but one" is no conjunction.
+            if joint in ("and", "but") and self.words[middle + 1] in ("not", *_COMPARING):
                 for start in self.after(middle + 1, "", "not"):
                     joint = "and not" if start > middle + 1 else "and"
                     yield from ((end, first, joint, second) for end, second in self.determiners(start))

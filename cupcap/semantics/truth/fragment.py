@@ -133,7 +133,10 @@ class EnglishFragment(Clauses):
                 raise ParseError(f'"{self.wording.text}" asks for a description, but an answer is a set of names.')
         gap = self.fronted(at) or "object"
         at += gap != "object"
-        heads = [ReadPhrase(end, anything) for end in self.after(at, "who", "whom", "what", "how many", "which ones")]
+        heads = [
+            ReadPhrase(end, anything)
+            for end in self.after(at, "who", "whom", "what", "how many", "which ones", "which one")
+        ]
         if self.words[at] == "which" and self.words[at + 1] in AUXILIARIES:
             heads.append(ReadPhrase(at + 1, anything))
         for start in self.after(at, "which", "what", "how many"):

@@ -21,6 +21,7 @@ _OWN_PASTS = re.compile(
     rf"({_PREFIXES})?(beat|bet|bid|burst|cast|cost|cut|fit|hit|hurt|knit|let|put|quit|read|rid|set|shed|shut|slit|spit"
     r"|split|spread|thrust|wed|wet)\b.*"
 )
+_THIRD_PERSON = re.compile(r"\S{2,}[^aisu\s]s( .*)?")
 _OWN_PARTICIPLES = re.compile(rf"({_PREFIXES})?(come|run)\b.*")
 _OWN_PLURALS = re.compile(
     r"(.* )?(\w*(craft|deer|fish|folk|sheep|species|ese)|bison|buffalo|carp|cattle|cod|elk|grouse|moose|offspring|pike"
@@ -77,7 +78,9 @@ def _singulars(words: str) -> list[str]:
 
 
 def own_forms(verb: str) -> tuple[str, ...]:
-    """List the forms that a verb is without an ending. "Hit" is its own past, and "run" its own participle."""
+    """List the forms that a verb is as the facts spell it. "Hit" is its own past, and "run" its own participle."""
+    if _THIRD_PERSON.fullmatch(verb):
+        return ("singular",)
     if _OWN_PASTS.fullmatch(verb):
         return "base", "plural", "singular", "participle"
     return ("base", "plural", "participle") if _OWN_PARTICIPLES.fullmatch(verb) else ("base", "plural")

@@ -72,6 +72,7 @@ class NounPhrases(Nominals):
 
         def allows(start: int, end: int, onward: int) -> bool:
             is_denial = self.words[onward] in ("not", "no", "none") or PRONOUNS.get(self.words[onward]) == "no"
+            is_denial &= PRONOUNS.get(self.words[end - 1]) != "every"
             return self.words[onward - 1] != "but" or is_denial or self.words[start] == "not"
 
         def unit(start: int) -> Iterable[ReadPhrase]:
@@ -81,7 +82,7 @@ class NounPhrases(Nominals):
             return [x._replace(meaning=partial(_not, x.meaning)) for x in (*self.single(start + 1, place), *pairs)]
 
         for phrase in self.coordinated(at, unit, allows):
-            yield phrase._replace(cost=phrase.cost + 0.25) if self.is_far(at, phrase, place) else phrase
+            yield phrase._replace(cost=phrase.cost + 0.25) if self.is_strained(at, phrase, place) else phrase
         for first in self.single(at, place):
             for second in unit(first.end + 1) if self.after(first.end, ", not") else ():
                 yield joined("and", [first, second])._replace(number=first.number, cost=first.cost + second.cost + 1)
@@ -89,10 +90,15 @@ class NounPhrases(Nominals):
             # Under a denial, "nor" is "or".
             yield from map(denied, self.coordinated(at, unit, allows, "nor"))
 
-    def is_far(self, at: int, phrase: ReadPhrase, place: Place) -> bool:
-        """Whether a conjunction passes over a clause that it could go on: "owls that see Ann or Bob"."""
+    def is_strained(self, at: int, phrase: ReadPhrase, place: Place) -> bool:
+        """Whether a conjunction would rather join something else.
+
+        It may pass over a clause that it could go on, as in "owls that see Ann or Bob", or have a comma but no list.
+        """
         singles = self.single(at, place)
         for first in () if phrase in singles else singles:
+            if first.end < phrase.end and self.after(first.end, ", and", ", or"):
+                return True
             if first.end < phrase.end and self.words[first.end] in ("and", "or") and self.has_clause(at, first.end):
                 return not self.has_clause(first.end, phrase.end)
         return False
