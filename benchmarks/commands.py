@@ -83,7 +83,7 @@ def rows(data: Path) -> Iterator[Row]:
             yield Row(work, seconds(partial(call, *CUPCAP, *arguments)), "`import numpy`", numpy)
         short = (first / "sentences.txt").read_text().splitlines()
         yield streaming("`eval` with a lexicon", short, 1_000_000, folder, "eval", *files, *npy)
-        yield streaming("`eval` on SICK's English", english, 200_000, folder, "eval", *npy)
+        yield streaming("`eval` on SICK's English", english, 100_000, folder, "eval", *npy)
         yield streaming("`eval` on lines of 1,000 words", long_lines(data, 470), 470, folder, "eval", *npy)
         yield streaming("`similarity` on SICK's pairs", [*map("\t".join, sick)], 50_000, folder, "similarity")
         yield streaming("`parse --json` on SICK", english, 50_000, folder, "parse", "--json")

@@ -16,7 +16,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
 from cupcap.semantics.embedding.binding import Binding
-from cupcap.semantics.embedding.phrase_jobs import FIRST_JOB, SCHEDULED
+from cupcap.semantics.embedding.phrase_jobs import FIRST_JOB
 from cupcap.semantics.embedding.precision import in_range
 from cupcap.semantics.embedding.templates import Template
 from cupcap.semantics.embedding.tensor_cache import TensorCache, is_vector, narrowed
@@ -24,6 +24,7 @@ from cupcap.semantics.sources import Array
 
 HELD = 1 << 22
 """How many entries of results are held at a time, beside those that the caller asked for."""
+_SCHEDULED = 1 << 26
 
 
 class TemplateGroup(NamedTuple):
@@ -76,7 +77,7 @@ class PhraseGroup(NamedTuple):
         inputs = np.fromiter(chain.from_iterable(self.inputs), np.intp, starts[-1])
         entries = np.cumsum(np.array([*map(entries_of, programs)])[jobs])[firsts[1:] - 1]
         schedules = []
-        for _, part in groups(entries // SCHEDULED):
+        for _, part in groups(entries // _SCHEDULED):
             own, given = firsts[part.start : part.stop + 1], inputs[starts[part.start] : starts[part.stop]]
             earlier = np.repeat(own[:-1] - own[0], np.diff(starts[part.start : part.stop + 1]))
             given = np.where(given < 0, ~(earlier + FIRST_JOB - given), given)

@@ -10,22 +10,21 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from cupcap.backends.contraction.batching import serial
-from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.programs import Program
 from cupcap.backends.contraction.schedule import entries_of
-from cupcap.backends.contraction.skeletons import FilledSkeleton, Skeleton, form_of
-from cupcap.backends.contraction.tensors import Sizes
+from cupcap.backends.contraction.skeletons import FilledSkeleton, form_of
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Generator, Word
-from cupcap.diagrams.hypergraph import Hypergraph, connect
+from cupcap.diagrams.hypergraph import connect
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, DiagramError
 from cupcap.semantics.composing.clauses import Clauses
 from cupcap.semantics.composing.default import read_out
 from cupcap.semantics.composing.plain_boxes import is_plain
 from cupcap.semantics.composing.verbs import DEFERRED, n, one_space
-from cupcap.semantics.embedding.cutting import cut
+from cupcap.semantics.embedding.cutting import CutPhrase, cut
 from cupcap.semantics.embedding.parts import Part, joined, parts_of, per_leg
+from cupcap.semantics.embedding.phrase_factors import factors_of
 from cupcap.semantics.embedding.recent import RecentValues
 from cupcap.semantics.embedding.templates import Slot, Templates
 from cupcap.semantics.embedding.tensor_cache import identity
@@ -33,12 +32,10 @@ from cupcap.semantics.embedding.tensor_cache import identity
 FIRST_JOB = -2
 """Among a sentence's inputs, this stands for the result of its first job. Later jobs count down from it."""
 
-SCHEDULED = 1 << 25
-"""About how many entries one schedule holds."""
-
 MOST_STEPS = 100_000
 """The room for phrases' templates, in steps of their programs and parts of their keys. A usual one takes under 20."""
 
+_MOST_ENTRIES = 1 << 25
 _STAND_IN = "phrase"
 _NEW: Any = object()
 
@@ -66,6 +63,16 @@ class _Legs(NamedTuple):
     wires: list[tuple[int, int]]
     steps: list[tuple[int, ...]]
     numbers: list[int]
+
+
+class _Row(NamedTuple):
+    """A sentence's phrases. What stands for each leg in keys, and its word's place. Each word's first leg."""
+
+    phrases: list[CutPhrase]
+    numbers: list[Hashable]
+    places: list[int]
+    starts: list[int]
+    cod: tuple[Ty, ...]
 
 
 class _PhraseTemplate(NamedTuple):
@@ -111,8 +118,11 @@ class PhrasePlanner:
 
         Its boxes have these entries. Their legs are numbered from left to right, and are linked or else outputs.
         """
-        if not (self._apply and outputs):
-            return None
+        row = self._row(entries, links, outputs) if self._apply and outputs else None
+        return row and self._jobs(entries, row)
+
+    def _row(self, entries: Sequence[int], links: Iterable[tuple[int, int]], outputs: Sequence[int]) -> _Row | None:
+        """Number a sentence's legs, join up its plain wires, and cut it."""
         steps: list[tuple[int, ...]] = []
         numbers: list[Hashable] = []
         places: list[int] = []
@@ -141,8 +151,10 @@ class PhrasePlanner:
         if (phrases := cut(mates, steps, 2 * len(plain))) is None:
             return None
         numbers += [cod] * (len(outputs) + 1)
-        places += [-1] * (len(outputs) + 1)
+        return _Row(phrases, numbers, places, starts, cod)
 
+    def _jobs(self, entries: Sequence[int], row: _Row) -> Jobs | None:
+        phrases, numbers, places, starts, cod = row
         programs: list[Program] = []
         inputs: list[Input] = []
         done: dict[int, tuple[_PhraseTemplate, list[Input]]] = {}
@@ -154,7 +166,7 @@ class PhrasePlanner:
                 key += (hanging.number,)
                 results += factors
             if (template := self._known.get(key, _NEW)) is _NEW:
-                parts = [(entries[places[top]], top - starts[places[top]]) for top in tops if top < end]
+                parts = [(entries[places[top]], top - starts[places[top]]) for top in tops if top < len(places)]
                 whole = Ty.join(cod) if len(parts) < len(tops) else None
                 template = self._add(key, parts, [done[top][0].value for top in inner], wires, whole)
             if template is None:
@@ -237,9 +249,9 @@ class PhrasePlanner:
         boxes = [box for part in stand_ins for box, _ in part.pieces]
         if (sources := self._sources(form := form_of(expanded), slots, boxes)) is None:
             return None
-        factors = _factors(form.skeleton, self._templates.cache.meanings.size, whole is not None)
+        factors = factors_of(form.skeleton, self._templates.cache.meanings.size, whole is not None)
         # A schedule refuses nothing, where a whole sentence's plan states its cost.
-        if any(program and entries_of(program) > SCHEDULED for _, program, _ in factors):
+        if any(program and entries_of(program) > _MOST_ENTRIES for _, program, _ in factors):
             return None
         value = _Value(expanded.cod, tuple([strands for strands, _, _ in factors]))
         own, numbers = sources
@@ -300,55 +312,3 @@ def _outputs(ty: Ty, strands: Callable[[Ty], Ty], merge: bool) -> Part:
     if merge and len(ty) > 1 and set(types) != {n}:
         raise DiagramError("Only phrases can be merged.")
     return Part({-1: classes[:1] if merge else classes, **dict(enumerate(per_leg(ty, classes, strands)))}, [], types)
-
-
-@lru_cache(maxsize=1 << 12)
-def _factors(skeleton: Skeleton, size: int, is_whole: bool) -> list[tuple[tuple[int, ...], Program | None, list[int]]]:
-    """Split a state into factors. Each has some strands, a program unless it is a leaf, and some of the leaves."""
-    root = skeleton.networks[-1]
-    first = len(root.legs)
-    parts = connect([*root.legs, *[(wire,) for wire in root.boundary]])
-    numbers = [at for part in parts if part[-1] < first for at in part]
-    parts = [part for part in parts if part[-1] >= first]
-    parts[0] = sorted(parts[0] + numbers)
-    factors = []
-    for part in parts:
-        # The bonds come first, so that the wide axis is last, where lanes want it.
-        strands = sorted(
-            (at - first for at in part if at >= first), key=lambda at: not root.types[root.boundary[at]].rank
-        )
-        boxes, boundary = [at for at in part if at < first], tuple([root.boundary[at] for at in strands])
-        own, leaves = _extracted(skeleton, boxes, boundary, root.loops() if part is parts[0] else [])
-        is_leaf = len(own.networks) == 1 and own.networks[0].legs == ((*range(len(own.networks[0].types)),),)
-        is_leaf = is_leaf and own.networks[0].boundary == own.networks[0].legs[0] and len(leaves) == 1 and not is_whole
-        program = None if is_leaf else program_for(own, Sizes({"n": size}).of(own.types))
-        factors.append((tuple(strands), program, leaves))
-    return factors
-
-
-_shared_skeleton = lru_cache(maxsize=1 << 12)(Skeleton)
-
-
-def _extracted(
-    whole: Skeleton, boxes: list[int], boundary: tuple[int, ...], loops: list[int]
-) -> tuple[Skeleton, list[int]]:
-    """Return the skeleton of some of the outermost boxes, and which leaves of the whole it has."""
-    networks: list[Hypergraph] = []
-    leaves: dict[int, int] = {}
-    copies: dict[int, int] = {}
-
-    def label(old: int | tuple[int, ...]) -> int | tuple[int, ...]:
-        if isinstance(old, int):
-            return leaves.setdefault(old, len(leaves))
-        for term in old:
-            if term not in copies:
-                networks.append(whole.networks[term]._replace(labels=tuple(map(label, whole.networks[term].labels))))
-                copies[term] = len(networks) - 1
-        return tuple([copies[term] for term in old])
-
-    root = whole.networks[-1]
-    kept = [*dict.fromkeys([*[wire for at in boxes for wire in root.legs[at]], *boundary, *loops])]
-    number = {wire: at for at, wire in enumerate(kept)}.__getitem__
-    legs, labels = tuple([tuple(map(number, root.legs[at])) for at in boxes]), [label(root.labels[at]) for at in boxes]
-    networks.append(Hypergraph(tuple([root.types[w] for w in kept]), tuple(map(number, boundary)), legs, tuple(labels)))
-    return _shared_skeleton(tuple(networks), len(leaves)), [*leaves]

@@ -4,17 +4,17 @@ Each distinct word is wired once. Words whose wirings differ only in their boxes
 with the same cups between the same kinds share a template: their expansion, with numbered blanks for the boxes.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property, lru_cache, reduce
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property, reduce
 from itertools import filterfalse
 from operator import attrgetter, matmul
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cupcap.backends.contraction.batching import serial
 from cupcap.backends.contraction.plan import Plan
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Box, Generator, Sum, Word
-from cupcap.diagrams.traversal import nested, substitute
+from cupcap.diagrams.generators import Box, Word
+from cupcap.diagrams.traversal import nested
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError
 from cupcap.grammar.dependency.tree_diagrams import Token, word_of
@@ -22,11 +22,12 @@ from cupcap.grammar.roles.word_classes import AnyWord
 from cupcap.grammar.wirings import is_bare
 from cupcap.io.long_jobs import is_own
 from cupcap.rewrite.normal_form import normal_form
-from cupcap.semantics.composing.blanks import UNKNOWN, Blank, Gap, spaced, words_of
+from cupcap.semantics.composing.blanks import UNKNOWN, Blank, Gap, words_of
 from cupcap.semantics.composing.default import read_out
 from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.composing.plain_boxes import first_special, is_plain
 from cupcap.semantics.composing.strands import Wired
+from cupcap.semantics.embedding.blanking import blank_names, blanked, filled, is_fillable, outlined
 from cupcap.semantics.embedding.tensor_cache import TensorCache, identity, is_vector
 from cupcap.semantics.sources import lemma_of
 
@@ -53,7 +54,7 @@ class TensorNumbers(dict[tuple[int, ...], int]):
             own = self._entries[entries[gap.place]].box(gap.box)
             return lemma_of(own) if gap.is_lemma else own.stem
 
-        return _filled(self.pattern, fill)
+        return filled(self.pattern, fill)
 
     def __missing__(self, entries: tuple[int, ...]) -> int:
         number = self[entries] = self._cache.number(self.box(entries))
@@ -172,7 +173,7 @@ class Templates:
         return Entry(kind, boxes, names) if known.isdisjoint([*names, *map(str.lower, names)]) else None
 
     def _entry_of_any(self, word: Word) -> tuple[Entry, set[str]] | None:
-        name, lemma = _blank_names(0, 0)
+        name, lemma = blank_names(0, 0)
         anyone = AnyWord(Word(name, word.cod, word.role, lemma, word.pos))
         try:
             wired = self.composition.wire(anyone)
@@ -181,7 +182,7 @@ class Templates:
             return None
         if wired.image is anyone:
             wired = wired._replace(image=anyone.word)
-        if is_read or anyone.was_read or not all(map(_is_fillable, nested(wired.image))):
+        if is_read or anyone.was_read or not all(map(is_fillable, nested(wired.image))):
             return None
         return self._entry(anyone.word, wired, None), anyone.asked
 
@@ -195,7 +196,7 @@ class Templates:
 
     def _entry(self, box: Box, wired: Wired, keyword: Hashable) -> Entry:
         tag = box.pos if self.composition.construct not in (None, read_out) and isinstance(box, Word) else None
-        boxes, outline = _outlined(wired.image)
+        boxes, outline = outlined(wired.image)
         key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, outline
         if (kind := serial(key)) not in self.samples:
             self.samples[kind] = Sample(box, wired, keyword is not None)
@@ -236,7 +237,7 @@ class Templates:
         return template
 
     def _new_template(self, sentence: Diagram, entries: Sequence[int]) -> Template | None:
-        images, own = self._blanked(entries)
+        images, own = self._row_of_blanks(entries)
         try:
             if self.composition.wirings is None:
                 at = dict(zip(sentence.wiring.nodes, [wired.image for wired in images], strict=True))
@@ -252,7 +253,7 @@ class Templates:
             return None
         return Template(expanded, [*filter(None, found)])
 
-    def _blanked(self, entries: Sequence[int]) -> tuple[list[Wired], dict[Hashable, Slot]]:
+    def _row_of_blanks(self, entries: Sequence[int]) -> tuple[list[Wired], dict[Hashable, Slot]]:
         """Return the wirings of a row of entries, with blanks for names, and a slot for each box by its identity."""
         placed = [self.placed(kind, place) for place, kind in enumerate(self.kinds(entries))]
         return [wired for wired, _ in placed], {box: slot for _, slots in placed for box, slot in slots.items()}
@@ -263,7 +264,7 @@ class Templates:
         if is_keyword:
             return wired, {}
         if (kind, place) not in self._blanks:
-            image, blanks = _blanked(wired.image, place)
+            image, blanks = blanked(wired.image, place)
             slots = {identity(blank): Slot([place], self.lookup(at)) for at, blank in enumerate(blanks)}
             self._blanks[kind, place] = wired._replace(image=image), slots
         return self._blanks[kind, place]
@@ -275,7 +276,7 @@ class Templates:
             return None
         places = [*dict.fromkeys(word.place for word in words if isinstance(word, Gap))]
         # Boxes that differ only in the places of their gaps share a look-up.
-        pattern = _filled(box, lambda gap: gap._replace(place=places.index(gap.place)))
+        pattern = filled(box, lambda gap: gap._replace(place=places.index(gap.place)))
         return Slot(places, self.lookup(pattern))
 
     def lookup(self, pattern: Box | int) -> TensorNumbers:
@@ -284,71 +285,3 @@ class Templates:
         if key not in self._lookups:
             self._lookups[key] = TensorNumbers(self, pattern)
         return self._lookups[key]
-
-
-def _is_fillable(node: Generator) -> bool:
-    """Whether a node has no blank, or is a plain word that has only to be given the name and the lemma."""
-    if not isinstance(node, Box) or UNKNOWN not in f"{node.name} {lemma_of(node)} {node.role}":
-        return True
-    is_usual = type(node) is Word and is_bare(node) and node.undaggered is node and UNKNOWN not in (node.role or "")
-    return is_usual and (node.name, lemma_of(node)) == _blank_names(0, 0)
-
-
-def _blanked(image: Diagram, place: int) -> tuple[Diagram, list[Box]]:
-    """Return a wiring with blanks for its boxes' names, and those blanks."""
-    blanks: list[Box] = []
-
-    def blank(node: Generator) -> Box | None:
-        if not is_plain(node):
-            return None
-        blanks.append(_named(node, *_blank_names(place, len(blanks))))
-        return blanks[-1]
-
-    return blank(image) or image if isinstance(image, Box) else substitute(image, blank), blanks
-
-
-def _outlined(image: Diagram) -> tuple[list[Box], Hashable]:
-    """Return a wiring's boxes, in the order of their blanks, and all that it is besides their names."""
-    boxes: list[Box] = []
-    seen: dict[int, Hashable] = {}
-
-    def of_node(node: Generator) -> Hashable:
-        outline: Any = seen.get(id(node))
-        if outline is None:
-            if is_plain(node):
-                # Whatever is more than a name and a type is rare, and is left to the box's own key.
-                is_usual = node.undaggered is node and not node.sides
-                own = (node.dom, node.cod, node.role) if is_usual else _named(node, "", "").key
-                outline = len(boxes), type(node), own
-                boxes.append(node)
-            elif node.depth:
-                outline = (len(seen), *map(of_diagram, node.inside), None if isinstance(node, Sum) else node.key)
-            else:
-                return node.key
-            seen[id(node)] = outline
-        return seen[id(node)]
-
-    def of_diagram(part: Diagram) -> Hashable:
-        if isinstance(part, Generator):
-            return of_node(part)
-        net = part.net
-        return *map(of_node, net.nodes), tuple(net.sources), tuple(net.outputs)
-
-    return boxes, of_diagram(image)
-
-
-@lru_cache(maxsize=1 << 12)
-def _blank_names(place: int, box: int) -> tuple[Blank, Blank]:
-    return Blank(Gap(place, box, False)), Blank(Gap(place, box, True))
-
-
-def _filled(box: Box, fill: Callable[[Gap], Gap | str]) -> Box:
-    name, lemma = (
-        spaced([fill(word) if isinstance(word, Gap) else word for word in words_of(text)])
-        for text in (box.stem, lemma_of(box))
-    )
-    return _named(box, name, lemma)
-
-
-def _named(box: Box, name: str, lemma: str) -> Box:
-    return box.replace(name=name, lemma=lemma) if isinstance(box, Word) else box.replace(name=name)

@@ -1,0 +1,83 @@
+"""Taking the names out of a word's wiring, and putting others in."""
+
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from typing import Any
+
+from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box, Generator, Sum, Word
+from cupcap.diagrams.traversal import substitute
+from cupcap.grammar.wirings import is_bare
+from cupcap.semantics.composing.blanks import UNKNOWN, Blank, Gap, spaced, words_of
+from cupcap.semantics.composing.plain_boxes import is_plain
+from cupcap.semantics.sources import lemma_of
+
+
+def is_fillable(node: Generator) -> bool:
+    """Whether a node has no blank, or is a plain word that has only to be given the name and the lemma."""
+    if not isinstance(node, Box) or UNKNOWN not in f"{node.name} {lemma_of(node)} {node.role}":
+        return True
+    is_usual = type(node) is Word and is_bare(node) and node.undaggered is node and UNKNOWN not in (node.role or "")
+    return is_usual and (node.name, lemma_of(node)) == blank_names(0, 0)
+
+
+def blanked(image: Diagram, place: int) -> tuple[Diagram, list[Box]]:
+    """Return a wiring with blanks for its boxes' names, and those blanks."""
+    blanks: list[Box] = []
+
+    def blank(node: Generator) -> Box | None:
+        if not is_plain(node):
+            return None
+        blanks.append(_named(node, *blank_names(place, len(blanks))))
+        return blanks[-1]
+
+    return blank(image) or image if isinstance(image, Box) else substitute(image, blank), blanks
+
+
+def outlined(image: Diagram) -> tuple[list[Box], Hashable]:
+    """Return a wiring's boxes, in the order of their blanks, and all that it is besides their names."""
+    boxes: list[Box] = []
+    seen: dict[int, Hashable] = {}
+
+    def of_node(node: Generator) -> Hashable:
+        outline: Any = seen.get(id(node))
+        if outline is None:
+            if is_plain(node):
+                # Whatever is more than a name and a type is rare, and is left to the box's own key.
+                is_usual = node.undaggered is node and not node.sides
+                own = (node.dom, node.cod, node.role) if is_usual else _named(node, "", "").key
+                outline = len(boxes), type(node), own
+                boxes.append(node)
+            elif node.depth:
+                outline = (len(seen), *map(of_diagram, node.inside), None if isinstance(node, Sum) else node.key)
+            else:
+                return node.key
+            seen[id(node)] = outline
+        return seen[id(node)]
+
+    def of_diagram(part: Diagram) -> Hashable:
+        if isinstance(part, Generator):
+            return of_node(part)
+        net = part.net
+        return *map(of_node, net.nodes), tuple(net.sources), tuple(net.outputs)
+
+    return boxes, of_diagram(image)
+
+
+@lru_cache(maxsize=1 << 12)
+def blank_names(place: int, box: int) -> tuple[Blank, Blank]:
+    """Return what stands for the name and the lemma of one box of the word at some place."""
+    return Blank(Gap(place, box, False)), Blank(Gap(place, box, True))
+
+
+def filled(box: Box, fill: Callable[[Gap], Gap | str]) -> Box:
+    """Return a box with each of its gaps replaced."""
+    name, lemma = (
+        spaced([fill(word) if isinstance(word, Gap) else word for word in words_of(text)])
+        for text in (box.stem, lemma_of(box))
+    )
+    return _named(box, name, lemma)
+
+
+def _named(box: Box, name: str, lemma: str) -> Box:
+    return box.replace(name=name, lemma=lemma) if isinstance(box, Word) else box.replace(name=name)
