@@ -42,15 +42,19 @@ def folded(picture: Picture, width: float, metrics: Metrics, indent: float = 0, 
 
     The cut wires are numbered from `first`.
     """
-    cuts = _cuts(picture, width, 2 * metrics.step + metrics.width(plain("00"), "tag") + metrics.indent, indent)
-    if not cuts:
-        return [picture]
 
     def tag(count: int) -> Label:
         return metrics.label("tag", plain(str(first + count)), 0, 0)
 
-    # Wires that run along a row are what it shows, as an idle qubit's is.
-    rows = _rows(picture, cuts, tag, metrics, skips=not metrics.sideways)
+    # A row comes out a little wider than was reckoned if it has long numbers, or a shape at its very end.
+    for longest in "00", "0000":
+        cuts = _cuts(picture, width, 2 * metrics.step + metrics.width(plain(longest), "tag") + metrics.indent, indent)
+        if not cuts:
+            return [picture]
+        # Wires that run along a row are what it shows, as an idle qubit's is.
+        rows = _rows(picture, cuts, tag, metrics, skips=not metrics.sideways)
+        if max(rows[0].width + indent, *(row.width for row in rows)) <= width:
+            break
     return [_squeezed(row, metrics) for row in rows]
 
 

@@ -26,9 +26,14 @@ class Strip(NamedTuple):
         return stacked([self._joined(rows) for rows in self.lines], self.gap)
 
     def pieces(self, height: float) -> list[Picture]:
-        """Return the lines, each parted if it is taller than `height`: between its rows, or else across one."""
-        lines = ([part for row in rows for part in self._parted(row, height)] for rows in self.lines)
-        return [self._joined(part) for rows in lines for part in _packed(rows, height, self.metrics.line)]
+        """Return each line whole if it is no taller than `height`. Otherwise its rows are apart, to fill the pages."""
+        pieces = []
+        for rows in self.lines:
+            if sum(row.height + self.metrics.line for row in rows) - self.metrics.line <= height:
+                pieces.append(self._joined(rows))
+            else:
+                pieces += [part for row in rows for part in self._parted(row, height)]
+        return pieces
 
     def _parted(self, row: Picture, height: float) -> list[Picture]:
         if row.height <= height or not self.is_fitted:
