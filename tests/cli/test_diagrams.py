@@ -16,6 +16,13 @@ def test_explain_needs_nothing_but_the_install(run):
     assert ">happy<" in Path("sentence.svg").read_text(encoding="utf-8")
 
 
+def test_explain_fits_its_picture_and_shows_the_frames_that_are_asked_for(run):
+    run("explain", "happy kids play games", "-c", "copy-subject", "--frames", "0,-1", "--width", "150", "-o", "a.svg")
+    picture = Path("a.svg").read_text(encoding="utf-8")
+    assert picture.count(">happy<") == 2
+    assert float(picture.split('width="')[1].split("pt")[0]) <= 150
+
+
 def test_explain_gives_the_numbers_of_eval_and_similarity(run, files):
     first, _, pair = map(
         json.loads,

@@ -11,6 +11,7 @@ from cupcap.cli import options as o
 from cupcap.cli.console import say, say_json, warn_of_guesses
 from cupcap.cli.input import SentenceInput
 from cupcap.cli.output.diagram_output import DiagramOutput
+from cupcap.cli.output.picture_options import PictureOptions
 
 if TYPE_CHECKING:
     from cupcap.diagrams.diagram import Diagram
@@ -23,7 +24,7 @@ def explain(
     setup: o.Setup,
     separate: o.SeparateOption = None,
     full: Annotated[bool, Option("--full", help="Show every wiring and every step of the default, too.")] = False,
-    theme: o.ThemeOption = "print",
+    look: PictureOptions,
     sink: DiagramOutput,
 ) -> None:
     """Follow a sentence from its words to its vector.
@@ -42,7 +43,7 @@ def explain(
         warn_of_guesses(explanation.guessed)
         record = explanation.record() if sink.as_json else {}
         sink.add(
-            diagram, lambda: explanation.report(item.text), lambda: explanation.drawing(theme), text=item.text, **record
+            diagram, lambda: explanation.report(item.text), lambda: explanation.drawing(look), text=item.text, **record
         )
         pair.append(explanation)
 
@@ -55,4 +56,4 @@ def explain(
             else:
                 say("\n" + text)
             if sink.is_drawn and (table := contributions(*pair)):
-                sink.keep_beside(table.draw(theme=theme), "contributions")
+                sink.keep_beside(table.draw(theme=look.theme, width=look.width), "contributions")

@@ -14,6 +14,7 @@ from cupcap.backends.entanglement import separate_tensors
 from cupcap.cli.options import Setup
 from cupcap.cli.output.diagram_output import sketch
 from cupcap.cli.output.overview import overview, plainly
+from cupcap.cli.output.picture_options import PictureOptions
 from cupcap.cli.output.sections import columns, grammar, report, section, step_records
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
@@ -138,13 +139,16 @@ class Explanation:
                 record["imaginary"] = self.value.imag.tolist()
         return record
 
-    def drawing(self, theme: str) -> Drawing | None:
+    def drawing(self, look: PictureOptions) -> Drawing | None:
         """Draw the default's derivation, the wiring of a composition that was named, or a separation."""
-        if self.is_default and len(self.parsed.boxes) <= _MOST_WORDS_DERIVED:
-            return cupcap.draw(cupcap.derive(plainly(self.whole)), sentence=self.parsed, theme=theme)
+        if look.frames is not None or (self.is_default and len(self.parsed.boxes) <= _MOST_WORDS_DERIVED):
+            start = plainly(self.whole) if self.is_default else self.whole
+            start = cupcap.separate(start, self.names) if self.names else start
+            sentence = None if look.picks or self.names or start == self.parsed else self.parsed
+            return cupcap.draw(cupcap.derive(start), **look.given(sentence=sentence))
         if self.names:
-            return draw_separation(self.whole, names=self.names, theme=theme)
-        return cupcap.draw(self.whole if self.setup.composition else self.parsed, theme=theme)
+            return draw_separation(self.whole, names=self.names, **look.given())
+        return cupcap.draw(self.whole if self.setup.composition else self.parsed, **look.given())
 
 
 def _some_numbers(value: Any) -> str:
