@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cupcap.backends.contraction.arrays import Array, Numbers
-from cupcap.backends.contraction.programs import Lanes, Product, Program, Step
+from cupcap.backends.contraction.programs import Arrange, Lanes, Product, Program, Step
 
 Index = NDArray[np.integer[Any]]
 
@@ -93,6 +93,10 @@ def apply_step(step: Step, numbers: Numbers, *operands: Array | Column) -> Array
             found = groups(large.index)
             if size * len(large.index) >= call * len(found):
                 return _by_group(step, numbers, rows_of(operands[0], numbers), large, found)
+    is_large = isinstance(step, Arrange) and prod(step.shape[1:]) >= tuning_for(numbers).call
+    if is_large and isinstance(large := operands[0], Column) and len(found := groups(large.index)) > 1:
+        each = ((rows, apply_step(step, numbers, numbers.cast(large.table[at]))) for at, rows in found)
+        return numbers.gather(((rows, piece.reshape(-1, step.size)) for rows, piece in each), len(large.index))
     if isinstance(step, Lanes) and _slices_lanes(numbers):
         guests, host = [rows_of(guest, numbers) for guest in operands[:-1]], operands[-1]
         if not isinstance(host, Column) and host.size == prod(step.shape):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from cupcap import Box, Word, evaluate, evaluate_all
+from cupcap import Box, Spider, Word, evaluate, evaluate_all
 from cupcap.backends.contraction import batching
 from tests.oracle import SIZES, assert_close, dense_value, diagrams_with_values, n, tensors_of
 
@@ -45,3 +45,11 @@ def test_gradients_flow_through_a_schedule():
     together = torch.autograd.grad(evaluate_all(chains(6), tensors).sum(), weights)
     apart = torch.autograd.grad(sum(evaluate(diagram, tensors).sum() for diagram in chains(6)), weights)
     assert all(map(torch.allclose, together, apart))
+
+
+def test_diagonals_of_large_tensors_in_a_batch():
+    rng = np.random.default_rng(0)
+    tensors = {name: rng.normal(size=(100, 100)) for name in "abc"}
+    names = "abcabbca"
+    rows = evaluate_all([Word(name, n @ n) >> Spider(n, 2, 1) for name in names * 9], tensors)
+    np.testing.assert_allclose(rows, [tensors[name].diagonal() for name in names * 9])
