@@ -59,7 +59,12 @@ class Binding:
             held, array
         ):
             self.primed.append(node)
-            # A primed name is no word, so the lemma has to be the spelling that finds the tensor.
-            found = find(self._cache.meanings, node.undaggered)
-            node = node.replace(name=f"{node.stem}′", lemma=found[0] if found else lemma_of(node))
+            node = self._primed(node, array)
         return node
+
+    def _primed(self, box: Box, array: Array) -> Box:
+        """A primed name is no word. So unless the lemma gives the tensor, the spelling that does takes its place."""
+        primed = box.replace(name=f"{box.stem}′", lemma=lemma_of(box))
+        found = find(self._cache.meanings, box.undaggered)
+        is_kept = (own := self._cache.tensor(primed)) is not None and np.array_equal(own, array)
+        return primed if is_kept or not found else primed.replace(lemma=found[0])

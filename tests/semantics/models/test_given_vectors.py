@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cupcap import CupcapError, Model
+from cupcap import CupcapError, Model, Ty, Word, evaluate
 
 VECTORS = dict(zip(["dog", "chase", "cat"], np.random.default_rng(0).normal(size=(3, 40)).round(3), strict=True))
 TEXTS = ["the dog chased a cat", "cats chase dogs"]
@@ -61,3 +61,10 @@ def test_fasttext_lacks_no_word():
     models = pytest.importorskip("gensim.models")
     trained = models.FastText([["dog", "chase", "cat"]] * 5, vector_size=8, min_count=1, bucket=100, workers=1)
     np.testing.assert_allclose(Model.from_vectors(trained).embed("doggy", "additive"), trained.wv["doggy"], 1e-6)
+
+
+def test_function_words_of_one_spelling_keep_their_lemmas_in_an_expansion():
+    model, n = Model.from_vectors({"dog": np.arange(1.0, 17)}), Ty("n")
+    first, second = (Word("該", n, lemma=lemma, pos="PRON") for lemma in ("此", "它"))
+    expanded = model.expand(first @ second)
+    np.testing.assert_allclose(evaluate(expanded, model.tensors(expanded)), model.embed(first @ second), atol=1e-6)
