@@ -21,17 +21,25 @@ import psutil
 from benchmarks.harness import Row
 
 SENTENCE = "The tired doctor who treats the young players in the city sends long letters to the friends of her brother"
-SHOWN = """async () => {
-  const root = document.querySelector(".cupcap");
-  if (root.ariaBusy === "true")
-    await new Promise((done) => new MutationObserver(done).observe(root, { attributes: true }));
-  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-}"""
 STILL = """async () => {
   for (const each of document.getAnimations()) each.finish();
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 }"""
-MAX_STEPS = 30
+# The marks carry the thread's CPU time. The motion after the first frame is not counted.
+START = """() => {
+  const root = document.querySelector(".cupcap");
+  window.shown = new Promise((done, fail) => {
+    setTimeout(fail, 30e3);
+    const watcher = new MutationObserver(() => {
+      if (root.ariaBusy === "true") return;
+      watcher.disconnect();
+      requestAnimationFrame(() => setTimeout(() => done(void performance.mark("shown"))));
+    });
+    watcher.observe(root, { attributeFilter: ["aria-busy"] });
+  });
+  performance.mark("start");
+}"""
+STEPS = 20
 
 
 @contextmanager
@@ -56,42 +64,46 @@ class Stopwatch:
     """Uses the page, and notes what each result costs."""
 
     def __init__(self, server: psutil.Process, page: Any) -> None:
-        self.server, self.page, self.tools = server, page, page.context.new_cdp_session(page)
-        self.tools.send("Performance.enable", {"timeDomain": "threadTicks"})
-        self.laps: list[tuple[float, float]] = []
+        self.server, self.page, self.browser = server, page, page.context.browser
+        self.laps: list[float] = []
         self.texts = 0
 
-    def _reading(self) -> tuple[float, float]:
-        metrics = {each["name"]: each["value"] for each in self.tools.send("Performance.getMetrics")["metrics"]}
-        return sum(self.server.cpu_times()[:2]), metrics["TaskDuration"]
+    def settle(self) -> None:
+        self.page.wait_for_selector('.cupcap[aria-busy="false"]')
+        self.page.evaluate(STILL)
 
     def time(self, act: Callable[[], object]) -> None:
-        self.page.evaluate(SHOWN)
-        self.page.evaluate(STILL)
-        before = self._reading()
+        self.settle()
+        self.page.evaluate(START)
+        before = sum(self.server.cpu_times()[:2])
         act()
-        self.page.evaluate(SHOWN)
-        after = self._reading()
+        self.page.evaluate("shown")
+        self.laps.append(sum(self.server.cpu_times()[:2]) - before)
         assert not self.page.locator(".problem:visible, .notice p").count()
-        self.laps.append((after[0] - before[0], after[1] - before[1]))
 
-    def row(self, work: str) -> Row:
-        (server, browser), self.laps = map(mean, zip(*self.laps, strict=True)), []
-        return Row(work, server + browser, note=f"{1000 * browser:.0f} ms of it in Chromium")
+    def row(self, work: str, use: Callable[..., None], *arguments: object) -> Row:
+        self.laps = []
+        self.browser.start_tracing(page=self.page, categories=["blink.user_timing"])
+        use(*arguments)
+        events = json.loads(self.browser.stop_tracing())["traceEvents"]
+        starts, ends = ([each["tts"] for each in events if each["name"] == name] for name in ("start", "shown"))
+        assert len(starts) == len(ends) == len(self.laps)
+        browser = (mean(ends) - mean(starts)) / 1e6
+        return Row(work, mean(self.laps) + browser, note=f"{1000 * browser:.0f} ms of it in Chromium")
 
     def begin(self, tab: str, composition: str) -> None:
         """Start on a sentence that no cache has."""
         self.texts += 1
         self.page.get_by_role("button", name=tab, exact=True).click()
-        self.page.evaluate(SHOWN)
+        self.settle()
         self.page.get_by_label("Composition").select_option(composition)
         ending = "".join(chr(ord("a") + int(digit)) for digit in f"{self.texts:03}")
         self.page.get_by_label("Sentence", exact=True).fill(SENTENCE + ending)
-        self.page.evaluate(SHOWN)
+        self.settle()
 
     def keystrokes(self, tab: str, composition: str) -> None:
         self.begin(tab, composition)
-        for key in "abcdefghijklmnopqrst":
+        for key in "abcdefghijklmno":
             self.time(lambda key=key: self.page.keyboard.press(key))
 
     def steps(self, composition: str, points: bool) -> None:
@@ -99,15 +111,16 @@ class Stopwatch:
         self.begin("Rewrite", composition)
         offers, chance = self.page.locator("aside .offers button"), random.Random(0)
         self.page.keyboard.press("Escape")
-        for _ in range(MAX_STEPS):
+        for _ in range(STEPS):
             offer = offers.nth(chance.randrange(offers.count())).element_handle()
             if points:
                 with self.page.expect_event("requestfinished"):
                     offer.focus()
+            # With the focus on it, another step would take that over, and the server would start on its preview.
             self.time(lambda offer=offer: offer.evaluate("(offer) => (offer.blur(), offer.click())"))
 
     def runs(self, key: str) -> None:
-        for _ in range(10):
+        for _ in range(6):
             self.begin("Rewrite", "copy-subject")
             self.page.keyboard.press("Escape")
             self.time(lambda: self.page.keyboard.press(key))
@@ -124,19 +137,13 @@ def rows(data: Path) -> Iterator[Row]:
         # The server loads the parser and the model while the examples are on show.
         while server.cpu_percent(0.5):
             pass
-        for composition in "copy-subject", "default":
-            watch.keystrokes("Sentence", composition)
-            yield watch.row(f"A keystroke in 20 words, under `{composition}`")
+        for name in "copy-subject", "default":
+            yield watch.row(f"A keystroke in 20 words, under `{name}`", watch.keystrokes, "Sentence", name)
         page.get_by_label("Second sentence").fill(SENTENCE)
-        watch.keystrokes("Sentence", "copy-subject")
-        yield watch.row("A keystroke, with a second sentence of 20 words")
-        for composition in "copy-subject", "default":
-            watch.keystrokes("Rewrite", composition)
-            yield watch.row(f"A keystroke with every word open, under `{composition}`")
-            watch.steps(composition, points=True)
-            yield watch.row("A click on one of its steps, after pointing at it")
-            watch.steps(composition, points=False)
-            yield watch.row("A tap on one of its steps, with no pointing")
+        yield watch.row("A keystroke, with a second sentence", watch.keystrokes, "Sentence", "copy-subject")
+        for name in "copy-subject", "default":
+            yield watch.row(f"A keystroke with every word open, under `{name}`", watch.keystrokes, "Rewrite", name)
+            yield watch.row("A click on one of its steps, after pointing at it", watch.steps, name, True)
+            yield watch.row("A tap on one of its steps, with no pointing", watch.steps, name, False)
         for key, label in ("y", "Yank all"), ("f", "Fuse all"), ("n", "Finish"):
-            watch.runs(key)
-            yield watch.row(f"{label}, under `copy-subject`")
+            yield watch.row(f"{label}, under `copy-subject`", watch.runs, key)

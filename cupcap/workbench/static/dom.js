@@ -31,6 +31,14 @@ export function fill(element, ...children) {
   (keyed.find((each) => each.dataset.key === old.dataset.key) ?? keyed[0])?.focus({ preventScroll: true });
 }
 
+/** As `fill`, but leave in place each child that is as it was. Such children must act in the same way too. */
+export function refill(element, children) {
+  const old = [...element.children], focused = element.getRootNode().activeElement;
+  if (old.some((each, at) => each.contains(focused) && !each.isEqualNode(children[at] ?? null))) return fill(element, children);
+  children.forEach((child, at) => (old[at] ? old[at].isEqualNode(child) || old[at].replaceWith(child) : element.append(child)));
+  for (const extra of old.slice(children.length)) extra.remove();
+}
+
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", "data-key": label, onclick, ...attributes }, label);
 

@@ -1,5 +1,5 @@
 // Undo, redo, and the steps taken so far.
-import { button, fill, h, stepThrough } from "./dom.js";
+import { button, h, refill, stepThrough } from "./dom.js";
 import { stepName } from "./offers.js";
 
 export function historyBar(send) {
@@ -19,7 +19,7 @@ export function historyBar(send) {
           tabindex: number === at ? 0 : -1,
           class: number > at && "undone",
         });
-      fill(list, names.map((name, number) => h("li", {}, stop(name, number))));
+      refill(list, names.map((name, number) => h("li", {}, stop(name, number))));
       const current = list.children[at];
       requestAnimationFrame(() => (list.scrollLeft = current.offsetLeft - list.clientWidth / 2));
     },

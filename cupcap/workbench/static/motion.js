@@ -1,7 +1,7 @@
 // Moving wires and boxes from where they were on the screen to where the new picture has them.
 import { vectorElement } from "./dom.js";
 
-const MOTION_MS = 380, SAMPLES = 48;
+const MOTION_MS = 380, SAMPLES = 40;
 const TIMING = { duration: MOTION_MS, easing: "cubic-bezier(0.45, 0, 0.55, 1)" };
 
 /** Note where everything is, before its picture goes. */
@@ -35,42 +35,55 @@ export function glide(svg, { found, matrix }) {
     return points.map((_, at) => between(first, last, at / SAMPLES));
   }
   for (const part of parts) if (!part.from && isJoint(part.element)) part.from = tethered(part.to, "to", "from");
-  const moving = parts.filter(({ from }) => from), staying = new Set(moving.map(({ element }) => element));
-  for (const element of svg.querySelectorAll("g > *")) {
-    if (!staying.has(element)) element.animate({ opacity: [0, 0, 1] }, TIMING);
-  }
+  const staying = new Set(parts.filter(({ from }) => from).map(({ element }) => element));
+  const isStill = ({ from, to }) => Math.abs(toNew.a - 1) < 1e-3 && from.every((point, at) => distance(point, to[at]) < 0.1);
+  const moving = parts.filter((part) => part.from && !isStill(part));
+  const arriving = [...svg.querySelectorAll("g > *")].filter((element) => !staying.has(element));
   const ghosts = svg.lastElementChild.previousElementSibling.appendChild(vectorElement("g"));
   for (const { element, points } of found.values()) {
     if (!isJoint(element)) continue;
     const from = points.map(moved);
     moving.push({ element: ghosts.appendChild(unnamed(element)), from, to: tethered(from, "from", "to"), centre: points[0] });
   }
-  ghosts.animate({ opacity: [1, 1, 1, 0] }, TIMING);
-  play(svg, moving, toNew.a, () => ghosts.remove());
+  play(svg, moving, toNew.a, (t) => {
+    for (const element of arriving) element.setAttribute("opacity", Math.max(2 * t - 1, 0));
+    t < 1 ? ghosts.setAttribute("opacity", Math.min(3 - 3 * t, 1)) : ghosts.remove();
+  });
 }
 
-function play(svg, parts, scale, onend) {
-  const wires = parts.filter(({ from }) => from.length > 1), paths = wires.map(({ element }) => element.getAttribute("d"));
-  for (const { element, from, to, centre } of parts.filter(({ from }) => from.length === 1)) {
-    const placed = ([x, y], size) => `matrix(${size}, 0, 0, ${size}, ${x - size * centre[0]}, ${y - size * centre[1]})`;
-    element.animate({ transform: [placed(from[0], scale), placed(to[0], 1)] }, TIMING);
-  }
+/** One clock drives everything. An animation for each element would cost more than the picture itself. */
+function play(svg, parts, scale, onframe) {
   const clock = svg.animate(null, TIMING);
+  const paths = parts.map(({ element }) => element.getAttribute("d"));
   (function frame() {
-    const t = clock.effect.getComputedTiming().progress;
-    wires.forEach(({ element, from, to }, wire) => {
-      const points = from.map((point, at) => between(point, to[at], t).join(" "));
-      element.setAttribute("d", t === null ? paths[wire] : `M${points.join("L")}`);
+    const progress = clock.effect.getComputedTiming().progress, t = progress ?? 1;
+    parts.forEach(({ element, from, to, centre }, at) => {
+      if (from.length > 1) return element.setAttribute("d", progress === null ? paths[at] : pathBetween(from, to, t));
+      if (progress === null) return element.removeAttribute("transform");
+      const [x, y] = between(from[0], to[0], t), size = scale + t * (1 - scale);
+      element.setAttribute("transform", `matrix(${size} 0 0 ${size} ${x - size * centre[0]} ${y - size * centre[1]})`);
     });
-    t !== null && svg.isConnected ? requestAnimationFrame(frame) : onend();
+    onframe(t);
+    if (progress !== null && svg.isConnected) requestAnimationFrame(frame);
   })();
 }
 
-const between = (from, to, t) => from.map((value, axis) => value + t * (to[axis] - value));
+const between = ([x, y], [toX, toY], t) => [x + t * (toX - x), y + t * (toY - y)];
+
+/** Whole hundredths are written far more quickly than fractions. */
+function pathBetween(from, to, t) {
+  let path = "";
+  for (let at = 0; at < from.length; at++) {
+    const a = from[at], b = to[at];
+    path += `${at ? "L" : "M"}${Math.round(100 * (a[0] + t * (b[0] - a[0])))}e-2 ${Math.round(100 * (a[1] + t * (b[1] - a[1])))}e-2`;
+  }
+  return path;
+}
 
 /** Copy an element, without what says which part of the diagram it is. */
 export function unnamed(element) {
   const copy = element.cloneNode();
+  for (const name of ["transform", "opacity"]) copy.removeAttribute(name);
   for (const name of Object.keys(copy.dataset)) delete copy.dataset[name];
   return copy;
 }
@@ -91,7 +104,7 @@ function centreOf(element) {
   return [x + width / 2, y + height / 2];
 }
 
-const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+const distance = (a, b) => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2);
 
 /** A wire may be drawn from either end. An upright one stays so, and an end that stays on a box moves as that box does. */
 function runsBack(from, to, boxes) {
@@ -115,7 +128,7 @@ export function evenly(path, count = SAMPLES) {
   for (const [, numbers] of path.matchAll(/[MLC]([^MLCZ]*)/g)) {
     const values = numbers.trim().split(" ").map(Number), start = points.at(-1);
     if (values.length === 2) points.push(values);
-    else for (let t = 1 / 8; t <= 1; t += 1 / 8) points.push([0, 1].map((axis) => cubic(t, start, values, axis)));
+    else for (let t = 1 / 8; t <= 1; t += 1 / 8) points.push([cubic(t, start, values, 0), cubic(t, start, values, 1)]);
   }
   const lengths = [0];
   for (let at = 1; at < points.length; at++) lengths.push(lengths[at - 1] + distance(points[at - 1], points[at]));
@@ -129,4 +142,4 @@ export function evenly(path, count = SAMPLES) {
 }
 
 const cubic = (t, start, rest, axis) =>
-  (1 - t) ** 3 * start[axis] + 3 * (1 - t) * t * ((1 - t) * rest[axis] + t * rest[2 + axis]) + t ** 3 * rest[4 + axis];
+  (1 - t) * (1 - t) * (1 - t) * start[axis] + 3 * (1 - t) * t * ((1 - t) * rest[axis] + t * rest[2 + axis]) + t * t * t * rest[4 + axis];

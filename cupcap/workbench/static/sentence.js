@@ -1,5 +1,5 @@
 // The tab for a sentence.
-import { button, fill, h, panel } from "./dom.js";
+import { button, fill, h, panel, refill } from "./dom.js";
 import { compositionChooser, problemLine, typedLine } from "./fields.js";
 import { comparisonPanel, sharesTable, vectorPanel } from "./numbers.js";
 import { Stage } from "./stage.js";
@@ -39,7 +39,7 @@ export function sentenceTab(session) {
       h("button.word", { type: "button", "data-key": `word ${number}`, "aria-pressed": number === chosen, onclick: () => choose(number) },
         h("b", {}, name), " ", h("code", {}, type),
         Object.entries({ pinned, open: opened, separated }).map(([tag, is]) => is && h("i", {}, tag)));
-    fill(words, list.map(chip));
+    refill(words, list.map(chip));
     const openAll = button(allOpen ? "Close all" : "Open all", () => send({ do: "open all", number: +!allOpen }), { "data-key": "all" });
     fill(inspector, word ? wordControls(word) : list.length > 0 && h("span.quiet", {}, "Choose a word to open it, separate it or pin its type."),
       list.length > 0 && h("span.spacer"), list.length > 0 && openAll);

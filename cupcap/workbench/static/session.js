@@ -53,7 +53,8 @@ export class Session {
     if (this.isRunning) return;
     this.isRunning = true;
     while (this.queue.length) {
-      await this.next();
+      // A fault in showing one answer must not leave the page deaf.
+      await this.next().catch(reportError);
       this.listener.busy(this.isBusy);
     }
     this.isRunning = false;
@@ -77,8 +78,8 @@ export class Session {
     this.work = reply.work;
     this.latest = JSON.stringify(reply.work);
     this.hasAnswer = true;
-    this.listener.show(reply, action);
     this.keep();
     resolve?.(reply);
+    this.listener.show(reply, action);
   }
 }
