@@ -1,5 +1,7 @@
 """The three jobs without a browser: what they show is what the library gives, and what they hand over works."""
 
+import shutil
+import subprocess
 import time
 from pathlib import Path
 from xml.etree import ElementTree
@@ -315,3 +317,20 @@ def test_a_click_on_a_step_that_has_another_number_now_is_refused(user):
     offer = ask.view["sides"][0]["offers"][0]
     assert ask("take", number=1, name=offer["rule"], text=offer["place"])["at"] == 0
     assert ask("take", number=0, name=offer["rule"], text=offer["place"])["at"] == 1
+
+
+def test_the_page_is_told_when_steps_are_left_out(user):
+    ask = typed(user, "proof", f"box f, g: a -> a\nr: f = g\ntheorem t: {' >> '.join('f' * 201)} = g\n")
+    assert [(len(side["offers"]), side["is_partial"]) for side in ask.view["sides"]] == [(200, True), (1, False)]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_tikz_fits_a_plain_article(user):
+    ask = typed(user, "rewrite", "farmers who own orchards & 50% of the $hills sell apples")
+    ask.take("yank")
+    Path("steps.tikz").write_bytes(ask.export("derivation", ".tikz"))
+    Path("a.tex").write_text(
+        r"\documentclass{article}\usepackage{tikz}\begin{document}\input{steps.tikz}\end{document}"
+    )
+    log = subprocess.run(["pdflatex", "-interaction=nonstopmode", "a.tex"], capture_output=True, check=True).stdout
+    assert b"Overfull" not in log

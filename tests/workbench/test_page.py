@@ -125,6 +125,50 @@ def test_rewriting_by_pointing_and_clicking(page, address):
     expect(page.locator("aside .offers")).to_have_text("No step applies.")
 
 
+def test_a_step_may_come_while_the_wires_still_move_and_the_glow_follows_them(page, address):
+    begin(page, address, "A relative clause")
+    page.evaluate(
+        """() => {
+          const animate = Element.prototype.animate;
+          Element.prototype.animate = function (frames) { return animate.call(this, frames, 1e6); };
+        }"""
+    )
+    page.keyboard.press("s")
+    for count in 2, 3:
+        page.keyboard.press("Enter")
+        expect(history(page)).to_have_count(count)
+    page.evaluate("document.getAnimations().forEach((each) => each.finish())")
+    settle(page)
+    paths = "(elements) => elements.map((each) => each.getAttribute('d'))"
+    lit, wires = (set(page.locator(each).evaluate_all(paths)) for each in (".glow path", ".room [data-wire]"))
+    assert set() < lit <= wires
+
+
+def test_a_wide_picture_scrolls_to_a_step_and_is_dragged_and_fitted(page, address):
+    begin(page, address, "A relative clause")
+    page.get_by_label("Sentence", exact=True).fill("owls that hunt mice " + "that eat seeds " * 8 + "hoot")
+    settle(page)
+    for key in "Escape", "s", "End":
+        page.keyboard.press(key)
+    expect(page.locator(".glow .lit").first).to_be_in_viewport()
+    room, scrolled = page.locator(".room"), "(room) => room.scrollLeft"
+    before = room.evaluate(scrolled)
+    page.mouse.move(300, 200)
+    page.mouse.down()
+    page.mouse.move(400, 200, steps=2)
+    page.mouse.up()
+    assert room.evaluate(scrolled) == pytest.approx(before - 100, abs=1)
+    press(page, "Show the whole picture")
+    expect(page.locator(".room svg")).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_huge_paste_is_refused(page, address):
+    begin(page, address, "Two readings")
+    page.get_by_label("Sentence", exact=True).fill("owls " * 60_000)
+    expect(page.locator(".notice")).to_contain_text("300,000 characters")
+    expect(page.get_by_label("Sentence", exact=True)).to_have_value("Old men and women sing")
+
+
 def test_the_keyboard_alone(page, address):
     page.goto(address)
     page.locator(".card").first.wait_for()
@@ -143,6 +187,9 @@ def test_the_keyboard_alone(page, address):
 def test_a_proof_by_clicking_is_taken_away(page, address, run):
     begin(page, address, "Inverses agree")
     page.mouse.click(*point_at(page, page.get_by_role("img", name="Right side").locator("[data-wire]").first))
+    page.get_by_role("menuitem", name="← left_unit").focus()
+    expect(page.locator(".preview")).to_contain_text("unit @ a >> multiply = a")
+    expect(page.locator(".preview svg")).to_be_visible()
     page.get_by_role("menuitem", name="← left_unit").click()
     expect(history(page)).to_have_text(["start", "← left_unit (right)"])
     page.get_by_label("Steps for left side").get_by_role("button", name="← right_unit").click()

@@ -9,6 +9,7 @@ from cupcap.rewrite.derivation import Derivation
 from cupcap.workbench.work import Action, Actions, View, Work
 
 PICTURE_SUFFIXES = (".svg", ".pdf", ".tikz")
+_ARTICLE_WIDTH = 345
 
 
 class Download(NamedTuple):
@@ -42,10 +43,10 @@ class SteppingJob(Job, Protocol):
 
 
 def picture_file(name: str, suffix: str, draw: Callable[..., Drawing | None], *things: Any, **options: Any) -> Download:
-    """Draw something as the page does, but on white."""
+    """Draw something as the page does, but on white. TikZ fits the text of a plain LaTeX article."""
     if suffix not in PICTURE_SUFFIXES:
         raise CupcapError(f"The workbench gives a picture as {', '.join(PICTURE_SUFFIXES)}.")
-    drawing = draw(*things, theme="colour", **options)
+    drawing = draw(*things, theme="colour", width=_ARTICLE_WIDTH if suffix == ".tikz" else None, **options)
     assert drawing is not None
     return Download(name + suffix, drawing.export(suffix))
 

@@ -159,12 +159,15 @@ class ProofJob:
         return view
 
     def _goal_view(self, work: Work, goal: Goal) -> View:
-        walk, search, is_met = goal.walk, self._running(work, goal), goal.is_met
+        walk, search = goal.walk, self._running(work, goal)
+        # These come first, since they refuse what is too large.
+        sides = [walk.here(side).view(self._easels[side], goal.theory.styles) for side in (0, 1)]
+        is_met = goal.is_met
         return walk.view() | {
             "theorem": goal.theorem.title,
             "one_way": goal.theorem.one_way,
             "holds": goal.verdict.holds,
-            "sides": [walk.here(side).view(self._easels[side], goal.theory.styles) for side in (0, 1)],
+            "sides": sides,
             "spellings": goal.spellings,
             "met": is_met,
             "search": search and {"diagrams": search.diagrams, "seconds": search.seconds},

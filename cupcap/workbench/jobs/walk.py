@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.errors import CupcapError
+from cupcap.errors import CupcapError, LimitError
 from cupcap.rewrite.derivation import Step, next_steps, step_at
 from cupcap.rewrite.rules.occurrences import tidy_copy
 from cupcap.rewrite.rules.rule import Rule
@@ -17,6 +17,8 @@ from cupcap.workbench.work import Action, Actions, Trail, Turn, View, Work
 
 MAX_OFFERS = 200
 """The most places that are listed for one rule, used one way."""
+_SHARED_OFFERS = 10_000
+"""Many rules share this many places out among them."""
 
 
 class Position:
@@ -28,6 +30,7 @@ class Position:
         self.runs: dict[str, Sequence[Step]] = {}
         """Runs of steps from here, such as all the yanks."""
         self._next: Position | None = None
+        self._is_partial = False
 
     @cached_property
     def diagram(self) -> Diagram:
@@ -37,12 +40,18 @@ class Position:
     @cached_property
     def offers(self) -> list[Step]:
         """The steps by the laws, and then by each rule."""
-        diagram = self.diagram
+        steps = next_steps(self.diagram)
         if not self.rules:
-            return next_steps(diagram)
-        top = tidy_copy(diagram)
-        matches = (match for rule in self.rules for match in islice(rule.search(diagram, top), MAX_OFFERS))
-        return [*next_steps(diagram), *map(step_at, matches)]
+            return steps
+        top, most = tidy_copy(self.diagram), min(MAX_OFFERS, _SHARED_OFFERS // len(self.rules) + 1)
+        for rule in self.rules:
+            try:
+                matches = rule.search(self.diagram, top)
+                steps += map(step_at, islice(matches, most))
+                self._is_partial |= next(matches, None) is not None
+            except LimitError:
+                self._is_partial = True
+        return steps
 
     def offer(self, action: Action) -> Step:
         """Return the offer of an action's number. If it gives a rule and a place too, they must be that offer's.
@@ -73,7 +82,7 @@ class Position:
             | easel.place_of(step)
             for step in self.offers
         ]
-        return {"picture": picture, "offers": offers}
+        return {"picture": picture, "offers": offers, "is_partial": self._is_partial}
 
 
 class Walk:

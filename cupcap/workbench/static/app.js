@@ -16,6 +16,8 @@ const KEYS = [
   ["1–4", "tabs"], ["S ↑ ↓", "steps"], ["← →", "undo, redo"], ["Y", "yank all"], ["F", "fuse all"], ["N", "finish"],
   ["T", "take away"], ["Esc", "leave a field"],
 ];
+// The server has tighter limits, but a browser would take seconds just to show so much in a field.
+const MOST_PASTED = 250_000;
 const STILL = new Set(["job", "example", "theory", "theorem", "diagram", "show", "start"]);
 
 function examplesTab(session) {
@@ -89,6 +91,11 @@ export function mount(parent, host) {
     takeaway.element);
   root.style.colorScheme = session.scheme ?? "";
   parent.append(root);
+  root.addEventListener("beforeinput", (event) => {
+    if (!(event.data?.length > MOST_PASTED)) return;
+    event.preventDefault();
+    warn(`This text has ${event.data.length.toLocaleString()} characters, which is past the workbench's limits.`);
+  });
 
   host.keys.addEventListener("keydown", (event) => {
     const target = event.composedPath()[0], key = event.key.toLowerCase(), hasControl = event.ctrlKey || event.metaKey;

@@ -1,8 +1,15 @@
 // Moving wires and boxes from where they were on the screen to where the new picture has them.
 import { vectorElement } from "./dom.js";
 
-const MOTION_MS = 380, SAMPLES = 40;
+const MOTION_MS = 380, SAMPLES = 64;
 const TIMING = { duration: MOTION_MS, easing: "cubic-bezier(0.45, 0, 0.55, 1)" };
+const JOINTS = "[data-wire], .spider";
+// A word's outline and its name may belong to no node.
+const NAMELESS = ".outline, text[text-anchor]";
+// Ends that are nearer than this, in points, are in the same place.
+const SAME_END = 8;
+
+const sortOf = (element) => `${element.tagName} ${element.getAttribute("class")} ${element.textContent}`;
 
 /** Note where everything is, before its picture goes. */
 export function whereabouts(svg) {
@@ -14,8 +21,8 @@ export function whereabouts(svg) {
 const pointsOf = (element) => (element.dataset.wire ? evenly(element.getAttribute("d")) : [centreOf(element)]);
 
 /** What stays moves to its new place. A wire or a spider that comes or goes holds on to the nearest ends that stay. */
-export function glide(svg, { found, matrix }) {
-  if (!matrix || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+export function glide(svg, { found, matrix }, onend) {
+  if (!matrix || matchMedia("(prefers-reduced-motion: reduce)").matches) return onend();
   const toNew = svg.getScreenCTM().inverse().multiply(matrix);
   const moved = ([x, y]) => [toNew.a * x + toNew.e, toNew.d * y + toNew.f];
   const parts = [...identified(svg)].map(([key, element]) => {
@@ -25,16 +32,33 @@ export function glide(svg, { found, matrix }) {
   });
   const boxes = parts.filter(({ element, from }) => from && element.matches(":not(text, .spider)[data-node]"));
   for (const { element, from, to } of parts) if (from && element.dataset.wire && runsBack(from, to, boxes)) from.reverse();
-  const ends = parts.filter(({ element, from }) => from && element.dataset.wire)
-    .flatMap(({ from, to }) => [0, SAMPLES].map((at) => ({ from: from[at], to: to[at] })));
-  const isJoint = (element) => ends.length > 0 && element.matches("[data-wire], .spider");
+  const ends = parts.filter(({ element, from }) => from && element.matches(JOINTS))
+    .flatMap(({ from, to }) => [0, -1].map((at) => ({ from: from.at(at), to: to.at(at) })));
+  const isJoint = (element) => ends.length > 0 && element.matches(JOINTS);
 
   function tethered(points, known, wanted) {
     const [first, last] = [points[0], points.at(-1)].map((point) =>
       ends.reduce((a, b) => (distance(a[known], point) <= distance(b[known], point) ? a : b))[wanted]);
     return points.map((_, at) => between(first, last, at / SAMPLES));
   }
-  for (const part of parts) if (!part.from && isJoint(part.element)) part.from = tethered(part.to, "to", "from");
+  /** Take the nearest of its sort among those that have gone, so that a snake between two spiders is pulled straight. */
+  function forerunner(element, expected, reach) {
+    let best, least = reach;
+    for (const [key, old] of found) {
+      if (sortOf(old.element) !== sortOf(element)) continue;
+      for (const points of [old.points, old.points.toReversed()]) {
+        const away = distance(moved(points[0]), expected[0]) + distance(moved(points.at(-1)), expected.at(-1));
+        if (away < least) [best, least] = [{ key, points }, away];
+      }
+    }
+    found.delete(best?.key);
+    return best?.points.map(moved);
+  }
+  for (const part of parts.filter(({ from }) => !from)) {
+    const held = isJoint(part.element) && tethered(part.to, "to", "from");
+    if (held) part.from = forerunner(part.element, held, SAME_END) ?? held;
+    else if (part.element.matches(NAMELESS)) part.from = forerunner(part.element, part.to, Infinity);
+  }
   const staying = new Set(parts.filter(({ from }) => from).map(({ element }) => element));
   const isStill = ({ from, to }) => Math.abs(toNew.a - 1) < 1e-3 && from.every((point, at) => distance(point, to[at]) < 0.1);
   const moving = parts.filter((part) => part.from && !isStill(part));
@@ -47,7 +71,9 @@ export function glide(svg, { found, matrix }) {
   }
   play(svg, moving, toNew.a, (t) => {
     for (const element of arriving) element.setAttribute("opacity", Math.max(2 * t - 1, 0));
-    t < 1 ? ghosts.setAttribute("opacity", Math.min(3 - 3 * t, 1)) : ghosts.remove();
+    if (t < 1) return ghosts.setAttribute("opacity", Math.min(3 - 3 * t, 1));
+    ghosts.remove();
+    onend();
   });
 }
 
@@ -63,7 +89,7 @@ function play(svg, parts, scale, onframe) {
       const [x, y] = between(from[0], to[0], t), size = scale + t * (1 - scale);
       element.setAttribute("transform", `matrix(${size} 0 0 ${size} ${x - size * centre[0]} ${y - size * centre[1]})`);
     });
-    onframe(t);
+    onframe(progress === null ? 1 : Math.min(t, 0.999));
     if (progress !== null && svg.isConnected) requestAnimationFrame(frame);
   })();
 }
@@ -91,10 +117,10 @@ export function unnamed(element) {
 /** A node may have several shapes and labels, which are told apart by their order. */
 function* identified(svg) {
   const counts = new Map();
-  for (const element of svg.querySelectorAll("[data-node], [data-wire]")) {
-    const name = `${element.dataset.wire} ${element.dataset.node} ${element.tagName === "text"}`;
+  for (const element of svg.querySelectorAll(`[data-node], [data-wire], g:not(.glow) > :is(${NAMELESS})`)) {
+    const { wire, node } = element.dataset, name = `${wire} ${node} ${element.tagName === "text"}`;
     counts.set(name, (counts.get(name) ?? 0) + 1);
-    yield [`${name} ${counts.get(name)}`, element];
+    yield [wire || node ? `${name} ${counts.get(name)}` : element, element];
   }
 }
 

@@ -60,8 +60,9 @@ export class OfferedStage extends Stage {
     const rows = this.offers.map((_, number) => this.row(number));
     // The list is one stop for Tab, and the arrow keys move within it.
     for (const row of rows.slice(1)) row.tabIndex = -1;
+    const remark = side?.is_partial ? "Some rules may apply in more places than are listed." : side && !rows.length && "No step applies.";
     this.isRefilling = true;
-    fill(this.list, rows.length ? rows : side && h("p.quiet", { tabindex: -1, "data-key": "none" }, "No step applies."));
+    fill(this.list, rows, remark && h("p.quiet", { tabindex: -1, "data-key": "remark" }, remark));
     this.isRefilling = false;
   }
 

@@ -22,6 +22,7 @@ export function rewriteTab(session) {
         h("p.quiet", {}, "Point at the diagram, and click what lights up."), stage.list, rules.element))),
     keys: { y: "yank", f: "fuse", n: "finish" },
     lists: [stage.list],
+    focus: () => line.element.value || line.element.focus(),
     show(view, work, moves) {
       const isGiven = view.diagrams.includes(work.diagram);
       diagram.element.hidden = !view.diagrams.length;

@@ -74,7 +74,7 @@ export class Session {
     this.queue.shift();
     if (action.do === "preview") return resolve(reply);
     this.refused = (!reply || reply.refused) && action.do;
-    if (!reply) return;
+    if (!reply) return this.keep();
     this.work = reply.work;
     this.latest = JSON.stringify(reply.work);
     this.hasAnswer = true;

@@ -54,7 +54,15 @@ export class Stage {
     this.svg.prepend((this.glow = vectorElement("g", { class: "glow" })));
     this.room.replaceChildren(this.svg);
     this.rescale();
-    if (before) glide(this.svg, before);
+    this.lit = [[]];
+    if (!before) return;
+    // A glow is a copy, which would stay behind. So it waits until the picture is at rest.
+    const { svg, glow } = this;
+    glow.style.display = "none";
+    glide(svg, before, () => {
+      glow.style.display = "";
+      if (svg === this.svg) this.light(...this.lit);
+    });
   }
 
   fit() {
@@ -85,6 +93,7 @@ export class Stage {
 
   /** Put a glow behind some of the picture's elements, and a fainter one behind others. */
   light(elements, faintly = []) {
+    this.lit = [elements, faintly];
     const halo = (kind) => (element) => {
       const copy = unnamed(element);
       copy.setAttribute("class", kind);
@@ -95,7 +104,7 @@ export class Stage {
 
   /** Scroll to what is lit, unless it is in sight. */
   reveal() {
-    if (!this.spills || !this.glow.firstChild) return;
+    if (!this.spills || !this.glow.firstChild || this.glow.style.display) return;
     const room = this.room.getBoundingClientRect(), lit = this.glow.getBoundingClientRect();
     const shift = (from, to) => (lit[from] < room[from] || lit[to] > room[to] ? (lit[from] + lit[to] - room[from] - room[to]) / 2 : 0);
     this.room.scrollBy(shift("left", "right"), shift("top", "bottom"));
