@@ -89,7 +89,7 @@ EXAMPLES = [
         second="A cook chops garlic",
         composition="default",
     ),
-    _of_sentence("rewrite", "Yank a snake", "Kids play games", "Two clicks from the wiring to the formula."),
+    _of_sentence("rewrite", "Yank a snake", "Kids play games", "One click from the wiring to the formula."),
     _of_sentence(
         "rewrite", "A relative clause", "Farmers who own orchards sell apples", "“Who” is a spider. Fuse it away."
     ),

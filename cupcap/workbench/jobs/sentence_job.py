@@ -25,6 +25,7 @@ class SentenceJob:
     def __init__(self, materials: Materials) -> None:
         self._materials, self._easel = materials, Easel()
         self._meaning = lru_cache(maxsize=32)(lambda request: Meaning(request, materials))
+        self._inset = lru_cache(maxsize=32)(lambda wiring: Easel().show(wiring))
         self.actions: Actions = {
             "type": _type,
             "type second": lambda work, action: setattr(work.sentence, "second", action.text),
@@ -93,7 +94,7 @@ class SentenceJob:
             }
             for word in meaning.words
         ]
-        insets = [{"name": name, "picture": Easel().show(image)} for name, image in meaning.insets(choices.opened)]
+        insets = [{"name": name, "picture": self._inset(image)} for name, image in meaning.insets(choices.opened)]
         return {"words": words, "insets": insets}
 
     def _formula(self, meaning: Meaning, _: SentenceChoices) -> View:

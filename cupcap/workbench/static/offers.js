@@ -41,10 +41,10 @@ export class OfferedStage extends Stage {
   /** Have a step worked out while the user looks at it. */
   expect(number) {
     const offer = this.offers[number];
-    if (offer === this.expected) return;
+    if (!offer && this.expected) this.onpreview();
     this.expected = offer;
     clearTimeout(this.timer);
-    if (!offer) return this.onpreview();
+    if (!offer) return;
     this.timer = setTimeout(async () => {
       if (this.session.isBusy) return;
       const { preview } = await this.session.send(this.action("preview", number));
@@ -121,7 +121,8 @@ export class OfferedStage extends Stage {
     if (!first) return this.rest();
     this.light(this.elementsOf(first), [...new Set(others.flatMap((offer) => this.elementsOf(offer)))]);
     this.mark(numbers);
-    this.expect(this.isPlain(numbers) ? numbers[0] : undefined);
+    if (!this.isPlain(numbers)) this.expect();
+    else if (first !== this.expected) this.expect(numbers[0]);
     const names = this.isPlain(numbers) ? [stepName(first)] : new Set([first, ...others].map(stepName));
     this.tip.textContent = [...names].join(" · ");
     this.float(this.tip, event);
