@@ -201,8 +201,9 @@ def built_in_rows(texts: list[str], lexicon: Lexicon) -> Iterator[Row]:
         factors[:, row] = np.reshape(cube, (3, -1))
     phrases = model.embed(texts, "holistic", lexicon)
     numbers = {tuple(text.split()): row for row, text in enumerate(texts)}
-    # The baseline knows nothing of nouns that are spelt like function words.
-    plain = [AUXILIARIES.isdisjoint(text.split()) for text in texts]
+    # The baseline knows nothing of nouns that are spelt like function words, or that negate.
+    odd = AUXILIARIES | {word for word in lexicon if default.NOT in model.expand(Word(word, lexicon[word][0])).boxes}
+    plain = [odd.isdisjoint(text.split()) for text in texts]
     others = {"regression-rank-1": by_rank_1, "default": by_default, "holistic": by_phrase}
     for name, by_hand in (learnt | others).items():
         check((job := partial(model.embed, texts, name, lexicon))()[plain], by_hand()[plain])
