@@ -43,7 +43,7 @@ def _arrangements(
         if not any(lid.ins for lid in lids):
             drawn, first = _with_tidy_words(_with_arcs(drawn))
             yield first
-            if first.crossings > TANGLED:
+            if first.crossings > (TANGLED if share == 1 else 2 * _FEW):
                 return
             share *= min(_FEW / first.crossings, 1) ** 3
         elif _has_only(drawn, {*_SENTENCE, "effect", "cap"} - {"swap"}):
