@@ -69,6 +69,8 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
     held = program.peak + gathered(program, tuning.call)
     if _slices_lanes(numbers) and not room and Lanes in map(type, program.steps):
         held = min(held, sum(step.size for step in program.steps) + sum(x for x in sizes if x < tuning.call))
+        # Such steps keep to the cache by themselves, and are slow to set up.
+        chunk *= 8
     rows = max(1, min(chunk, room or chunk) // held)
     setup = _CALLS_PER_CHUNK * tuning.call
     order, cuts = None, [*range(0, count, rows), count]
