@@ -11,7 +11,7 @@ from cupcap.render.layout.preparing import sketch
 from cupcap.render.layout.search import TANGLED, reordered, search, with_swaps
 from cupcap.render.layout.sketch import UNSEEN, Sketch, without_swaps
 from cupcap.render.layout.sweep import Arrangement, sweep
-from cupcap.render.layout.words import untangle_words, with_sorted_factors
+from cupcap.render.layout.words import untangle_words, with_sorted_floors
 
 # Detours and swaps are tried only in a net of this many nodes and twice as many wires, and this many detours.
 _SMALL, _DETOURS = 40, 6
@@ -72,12 +72,12 @@ def _arrangements(
 def _with_tidy_words(drawn: Sketch) -> tuple[Sketch, Arrangement]:
     """Arrange a sentence, with each word's wiring and factors put in order if anything crosses."""
     best = sweep(drawn, pinned=True)
-    if best.crossings and untangle_words(drawn, best):
-        best = sweep(drawn, pinned=True)
-    if best.crossings and (combed := with_sorted_factors(drawn)):
+    if best.crossings and (combed := with_sorted_floors(drawn)):
         trial = sweep(combed, pinned=True)
         if trial.crossings < best.crossings:
-            return combed, trial
+            drawn, best = combed, trial
+    if best.crossings and untangle_words(drawn, best):
+        best = sweep(drawn, pinned=True)
     return drawn, best
 
 

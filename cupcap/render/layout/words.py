@@ -51,7 +51,8 @@ def untangle_words(drawn: Sketch, current: Arrangement) -> bool:
         number = {strand: at for at, strand in enumerate(strands)}.__getitem__
         word = tuple(_Member(v.kind, (*map(number, v.ins),), (*map(number, v.outs),), v.junction) for v in vertices)
         wires = [drawn.wires[strand] for strand in strands]
-        best = _untangled(word, tuple(UNSEEN if wire == UNSEEN else drawn.goals.get(wire, 0) > 0 for wire in wires))
+        ways = tuple(UNSEEN if wire == UNSEEN else drawn.goals.get(wire, 0) > 0 for wire in wires)
+        best = _untangled(word, ways)
         has_changed |= best != word
         for vertex, member in zip(vertices, best, strict=True):
             vertex.ins, vertex.outs = [strands[at] for at in member.ins], [strands[at] for at in member.outs]
@@ -59,18 +60,26 @@ def untangle_words(drawn: Sketch, current: Arrangement) -> bool:
     return has_changed
 
 
-def with_sorted_factors(drawn: Sketch) -> Sketch | None:
-    """Put the factors of each word that has nothing else in the order of where they lead, unless they are already."""
+def with_sorted_floors(drawn: Sketch) -> Sketch | None:
+    """Let wires leave each outline in the order of where they lead, unless they all do already."""
     starts, combed = drawn.producers(), None
     for index, floor in enumerate(drawn.vertices):
-        factors = [starts[strand] for strand in floor.ins[1:-1]] if floor.kind == "floor" else []
-        if len(factors) == len(floor.outs) and all(drawn.vertices[at].is_factor for at in factors):
-            goals = {at: _goal(drawn, drawn.vertices[at].outs) for at in factors}
-            order = sorted(range(len(factors)), key=[goals[at] for at in factors].__getitem__)
-            if order != sorted(order):
-                combed = combed or drawn.copy()
-                reordered(combed.vertices[index], order).apply()
+        if floor.kind == "floor" and (order := _leaving_order(drawn, floor, starts)) != sorted(order):
+            combed = combed or drawn.copy()
+            reordered(combed.vertices[index], order).apply()
     return combed
+
+
+def _leaving_order(drawn: Sketch, floor: Vertex, starts: dict[int, int]) -> list[int]:
+    """Arcs nest: to the left the nearest is first, and to the right the furthest. Factors keep their legs together."""
+    goals = [drawn.goals.get(drawn.wires[strand], 0) for strand in floor.outs]
+    feeders = [starts[strand] for strand in floor.ins[-1 - len(goals) : -1]]
+    if not all(drawn.vertices[at].is_factor for at in feeders):
+        return sorted(range(len(goals)), key=lambda leg: (goals[leg] >= 0, goals[leg] > 0, -goals[leg]))
+    means = dict.fromkeys(feeders, 0.0)
+    for at, goal in zip(feeders, goals, strict=True):
+        means[at] += goal / len(drawn.vertices[at].outs)
+    return sorted(range(len(goals)), key=lambda leg: means[feeders[leg]])
 
 
 @lru_cache(maxsize=1 << 10)
@@ -126,7 +135,3 @@ def _variants(member: _Member, crossed: int) -> Iterator[_Member]:
         yield from (member._replace(exit=exit) for exit in range(crossed + 1 if outs else 0))
         yield from (member._replace(outs=tuple(outs[at] for at in order)) for order in orders(len(outs)))
         yield from (member._replace(ins=tuple(ins[at] for at in order)) for order in orders(len(ins)))
-
-
-def _goal(drawn: Sketch, strands: list[int]) -> float:
-    return sum(drawn.goals.get(drawn.wires[strand], 0) for strand in strands) / len(strands)
