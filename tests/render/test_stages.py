@@ -135,3 +135,9 @@ def test_the_wires_of_a_sum_leave_its_outline_in_their_own_order():
     (border,) = shapes(drawn, "sum")
     (outline,) = (shape for shape in shapes(drawn, "outline") if shape.name == "or")
     assert outline.bottom - border.bottom < 20
+
+
+def test_slides_do_not_sprawl_as_the_steps_go_by():
+    steps = derive(expand(parse("Old owls hunt mice in barns."), "default"))
+    (width,) = {ElementTree.fromstring(frame).get("width") for frame in steps.draw().frames()}
+    assert float(width.removesuffix("pt")) < 1.3 * picture(steps.start).width

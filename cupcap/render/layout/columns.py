@@ -97,6 +97,11 @@ class _Columns:
         for index, vertex in enumerate(self.vertices):
             if index > BOTTOM and vertex.kind != "dissolved":
                 self._shape(index, vertex)
+        jogs = {vertex.ins[0]: index for index, vertex in enumerate(self.vertices) if vertex.kind == "jog"}
+        for strand, index in jogs.items():
+            # Of two jogs in one wire, the first need not move it unless it crosses something.
+            if (onward := self.vertices[index].outs[0]) in jogs and index not in arranged.plane.crossed:
+                self._align(strand, onward)
 
     def _unknowns(self, index: int) -> range:
         return range(self.first + 3 * index, self.first + 3 * index + 3)

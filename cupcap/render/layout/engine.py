@@ -24,6 +24,9 @@ from cupcap.render.runs import plain
 if TYPE_CHECKING:
     from cupcap.rewrite.derivation import Changes
 
+# If more than one in this many nodes cannot stay where they were, none need.
+_MOST_DISPLACED = 4
+
 
 class _Interior(NamedTuple):
     picture: Picture
@@ -68,7 +71,7 @@ class LayoutEngine:
         enough = max(before.crossings - kinds.count("swap"), 0) if before and look.holds else 0
         pictures = {at: within(identities.nodes[at], interior.picture) for at, interior in interiors.items()}
 
-        def placed(jogs: list[int]) -> PlacedNet:
+        def placed(jogs: list[int], held: Mapping[int, Spot]) -> PlacedNet:
             if (key := (id(diagram), kinds, *jogs)) not in look.arrangements:
                 look.arrangements[key] = arrange(net, kinds, jogs, enough, look.hurried)
             layout = PlacedNet(diagram, look, pictures, held, look.arrangements[key])
@@ -78,9 +81,12 @@ class LayoutEngine:
             return layout
 
         needed, possible = _misaligned(net, kinds, held) if held else ([], [])
-        layout = placed(needed)
+        layout = placed(needed, held)
         if layout.displaced and possible:
-            layout = min(layout, placed(needed + possible), key=lambda each: each.displaced)
+            layout = min(layout, placed(needed + possible, held), key=lambda each: each.displaced)
+        if layout.displaced > len(held) // _MOST_DISPLACED:
+            # Nodes that are held can only be pushed further out, so after many steps the picture would sprawl.
+            layout = min(layout, placed([], {}), key=lambda each: each.width)
         return figure_of(layout, changing, identities)._replace(insides=insides)
 
     def _interior(
