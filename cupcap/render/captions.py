@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from cupcap.backends.formulas.formula import formula_tokens
+from cupcap.backends.formulas.formula_tokens import LOWERED, Token, latex_of
 from cupcap.backends.formulas.latex import escape
-from cupcap.backends.formulas.spellings import LOWERED, Token, latex_of
 from cupcap.diagrams.diagram import Diagram
 from cupcap.render.lineup import text_line
 from cupcap.render.metrics import Metrics

@@ -10,7 +10,7 @@ from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cupcap.backends.formulas.spellings import LOWERED, RAISED
+from cupcap.backends.formulas.formula_tokens import LOWERED, RAISED
 from cupcap.render.picture import Label, Picture, Point, Run, Runs
 
 FONT = "DejaVu Serif"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cupcap.backends.formulas.spellings import Token, latex_of, unicode_of
+from cupcap.backends.formulas.formula_tokens import Token, latex_of, unicode_of
 from cupcap.backends.formulas.translation import Translation
 from cupcap.backends.formulas.typesetting import Printer
 from cupcap.diagrams.diagram import Diagram, require_diagrams

@@ -7,9 +7,9 @@ from operator import attrgetter
 from typing import TypeVar
 
 from cupcap.backends.definitions import strands
-from cupcap.backends.formulas import spellings
+from cupcap.backends.formulas import formula_tokens
 from cupcap.backends.formulas.expressions import Expression, dot, transpose
-from cupcap.backends.formulas.spellings import ANY_SEMIRING, NOTATIONS, SYMBOLS, Token, quote
+from cupcap.backends.formulas.formula_tokens import ANY_SEMIRING, NOTATIONS, SYMBOLS, Token, quote
 from cupcap.diagrams.diagram import Id
 from cupcap.diagrams.generators import Box, Generator
 from cupcap.diagrams.parameters import Parameter, is_exact
@@ -45,8 +45,13 @@ class Printer:
         self.layouts: dict[str, Callable[[Expression], Pieces]] = {
             **dict.fromkeys(("hadamard", "tensor", "kronecker", "product"), self.row),
             "box": self.box,
-            "constant": lambda x: [spellings.function(x.data[0]), _OPEN, spellings.basic_type(x.data[1].name), _CLOSE],
-            "function": lambda x: [spellings.function(x.data), _OPEN, x.parts[0], _CLOSE],
+            "constant": lambda x: [
+                formula_tokens.function(x.data[0]),
+                _OPEN,
+                formula_tokens.basic_type(x.data[1].name),
+                _CLOSE,
+            ],
+            "function": lambda x: [formula_tokens.function(x.data), _OPEN, x.parts[0], _CLOSE],
             "conjugate": lambda x: [*self.tight(x.parts[0]), SYMBOLS["conjugate"]],
             "negative": lambda x: [SYMBOLS["negative"], *self.term(x.parts[0])],
             "bracket": lambda x: [SYMBOLS["bra"], x.parts[0], SYMBOLS["bar"], x.parts[1], SYMBOLS["ket"]],
@@ -61,8 +66,8 @@ class Printer:
 
     def abbreviations(self) -> Iterator[list[Token]]:
         taken = {label[0].text for label in self.labels.values()}
-        for name in map(spellings.abbreviation, count(1)):
-            if spellings.unicode_of(name) not in taken:
+        for name in map(formula_tokens.abbreviation, count(1)):
+            if formula_tokens.unicode_of(name) not in taken:
                 yield name
 
     def whole(self) -> list[Token]:
@@ -145,14 +150,17 @@ class Printer:
         """A number whose first part is not negative."""
         if is_exact(x.data):
             return self.element(x)
-        real, imaginary = spellings.number(abs(x.data.real)), spellings.number(abs(x.data.imag), imaginary=True)
+        real, imaginary = (
+            formula_tokens.number(abs(x.data.real)),
+            formula_tokens.number(abs(x.data.imag), imaginary=True),
+        )
         if not (x.data.real and x.data.imag):
             return [imaginary if x.data.imag else real]
         return [_OPEN, real, SYMBOLS["plus" if x.data.imag > 0 else "minus"], imaginary, _CLOSE]
 
     def element(self, x: Expression) -> Pieces:
         """A fraction, an expression or a semiring's element, in brackets unless it is one number or name."""
-        token = spellings.param(x.data)
+        token = formula_tokens.param(x.data)
         return [token] if token.text.replace(".", "").isalnum() or x is self.root else [_OPEN, token, _CLOSE]
 
     def total(self, x: Expression) -> Pieces:
@@ -164,10 +172,10 @@ class Printer:
     def indexed(self, x: Expression) -> Pieces:
         rows, outputs = x.data
         every = list(dict.fromkeys([*outputs, *(index for row in rows for index in row)]))
-        letter = dict(zip(every, spellings.letters(len(every)), strict=True)).__getitem__
+        letter = dict(zip(every, formula_tokens.letters(len(every)), strict=True)).__getitem__
 
         def below(row: Sequence[int]) -> Pieces:
-            return [spellings.indices(map(letter, row))] if row else []
+            return [formula_tokens.indices(map(letter, row))] if row else []
 
         notation, summed = NOTATIONS.get(x.semiring, ANY_SEMIRING), below(every[len(outputs) :])
         pieces: Pieces = []
@@ -208,13 +216,13 @@ def _labels(nodes: Mapping[Hashable, Generator]) -> dict[Hashable, list[Token]]:
         tags = _tags([nodes[identity] for identity in group]) if len(group) > 1 else [""]
         for identity, tag in zip(group, tags, strict=True):
             node = nodes[identity]
-            label = labels[identity] = [spellings.word(stem, len(strands(node.dom @ node.cod)), bool(params))]
+            label = labels[identity] = [formula_tokens.word(stem, len(strands(node.dom @ node.cod)), bool(params))]
             if sides:
-                label += map(spellings.side, sides)
+                label += map(formula_tokens.side, sides)
             if tag:
-                label.append(spellings.tag(tag))
+                label.append(formula_tokens.tag(tag))
             if params:
-                label += _OPEN, *_listed([*map(spellings.param, params)]), _CLOSE
+                label += _OPEN, *_listed([*map(formula_tokens.param, params)]), _CLOSE
     return labels
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from cupcap.errors import ParseError
-from cupcap.semantics.truth.clauses import Clauses, denial, restricted
+from cupcap.semantics.truth.clause_grammar import ClauseGrammar, denial, restricted
 from cupcap.semantics.truth.first_order import (
     ASKED,
     TRUE,
@@ -36,7 +36,7 @@ _IS_THERE = ("is there", "are there", "was there", "were there", "does there exi
 _IS_NOT_THERE = tuple(phrase.replace(" ", " not ", 1) for phrase in _IS_THERE)
 
 
-class EnglishFragment(Clauses):
+class EnglishFragment(ClauseGrammar):
     """The rules for whole texts."""
 
     def readings(self) -> list[ReadPhrase]:

@@ -30,7 +30,7 @@ def restricted(nominal: Meaning, clause: Meaning, x: Individual) -> Proposition:
     return meet(nominal, clause)(x)
 
 
-class Clauses(ElidedVerbs):
+class ClauseGrammar(ElidedVerbs):
     """The rules for a subject with its verb phrase, either of which may be missing something."""
 
     @rule
