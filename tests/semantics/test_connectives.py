@@ -38,6 +38,13 @@ def test_or_between_adverbs_adds_their_clauses(composition):
     assert np.linalg.norm(weights @ clauses - either) < 1e-3 * np.linalg.norm(either)
 
 
+@pytest.mark.parametrize("composition", ["default", "copy-subject-linked", "frobenius-additive-linked"])
+def test_they_differ_at_the_start_of_a_sentence(composition):
+    model = Model.load()
+    for word in ("Or", "Nor"):
+        assert model.similarity("And dogs chase cats.", f"{word} dogs chase cats.", composition) < 0.9999
+
+
 def test_or_is_union_where_and_is_intersection():
     tensors = {"dogs": [1, 1, 1, 1], "bark": [1, 1, 0, 0], "sleep": [0, 1, 1, 0]}
     found = [evaluate(expand(sentence), tensors, semiring="boolean") for sentence in three("dogs bark {} sleep")[:2]]

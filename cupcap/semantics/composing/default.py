@@ -24,6 +24,7 @@ from cupcap.grammar.pregroup.order import is_coercion
 from cupcap.grammar.roles.heads import conjunct, is_clause, is_modifier
 from cupcap.grammar.roles.valency import guess_pos, valency
 from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS, for_copying, has_lemma, is_among, is_negation
+from cupcap.grammar.wirings import is_alternative
 from cupcap.semantics.composing.verbs import n
 
 k = Ty.bond(3)
@@ -256,6 +257,8 @@ class WordFactors:
 
     def _is_silent(self) -> bool:
         word = self.word
+        if is_alternative(word):
+            return False
         if self.pos in ("PUNCT", "CCONJ") or is_among(word, DETERMINERS):
             return True
         if self.pos == "AUX" or (word.pos in (None, "PART") and is_among(word, AUXILIARIES)):
@@ -292,5 +295,5 @@ class WordFactors:
         if arguments:
             return "oblique" if on_clause else "nominal"
         if on_clause:
-            return "operator" if is_among(self.word, MODALS) else "adverb"
+            return "operator" if is_among(self.word, MODALS) or is_alternative(self.word) else "adverb"
         return "compound" if self.pos in ("NOUN", "PROPN") else "adjective"
