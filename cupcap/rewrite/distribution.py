@@ -27,8 +27,8 @@ def distribute(diagram: Diagram) -> Diagram:
     return _added(distributed_terms(diagram), diagram)
 
 
-def check_extent(diagram: Diagram, what: str, advice: str) -> None:
-    """Refuse a diagram that would be too large once multiplied out."""
+def check_extent(diagram: Diagram, what: str, advice: str) -> tuple[int, int]:
+    """Refuse a diagram that would be too large once multiplied out. Bound its terms, and the nodes of each."""
 
     @once
     def of_holder(holder: Generator) -> tuple[int, int]:
@@ -50,7 +50,7 @@ def check_extent(diagram: Diagram, what: str, advice: str) -> None:
             )
         return terms, nodes
 
-    of_diagram(diagram)
+    return of_diagram(diagram)
 
 
 def distributed_terms(diagram: Diagram) -> list[Diagram]:

@@ -11,6 +11,7 @@ from cupcap.errors import LimitError
 from cupcap.io.collector import uncollected
 from cupcap.rewrite.equality.coefficients import OUT_OF_RANGE, Coefficient, agree, coefficient_of
 from cupcap.rewrite.equality.labelling import canonical_code
+from cupcap.rewrite.equality.polynomials import Polynomial, add_to
 from cupcap.rewrite.equality.refinement import Budget
 from cupcap.rewrite.fusion import fuse_spiders
 from cupcap.rewrite.node_labels import SYMMETRIC, SpiderLabel, label_of, outline_of
@@ -74,6 +75,17 @@ def canonical(diagram: Diagram) -> Hashable:
         return _key(diagram, read_holder, budget)
     except OverflowError:
         raise LimitError(OUT_OF_RANGE) from None
+
+
+def canonical_sum(terms: Iterable[Diagram]) -> Hashable:
+    """Return a key for the sum of some diagrams of one type, with like terms collected."""
+    numbers: dict[Hashable, int] = {}
+    totals: Polynomial = {}
+    for key in map(canonical, terms):
+        assert isinstance(key, CanonicalKey)
+        if key._scalar:
+            add_to(totals, numbers.setdefault(key._wiring, len(numbers)), key._scalar)
+    return frozenset(CanonicalKey(wiring, totals[number]) for wiring, number in numbers.items() if number in totals)
 
 
 def _key(diagram: Diagram, read_holder: Callable[[Generator], Hashable], budget: Budget) -> CanonicalKey:

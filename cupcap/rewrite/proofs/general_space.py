@@ -42,11 +42,17 @@ class GeneralSpace:
         self.moves += [move._replace(is_thorough=True) for move in self.moves]
         self.forward = [move for move in range(0, len(ways), 2) if ways[move].lhs.wiring.boxes]
         self.costs = [_cost(rule) + THOROUGH_COST * is_thorough for rule, _, is_thorough in self.moves]
-        self.ends = _key(a), _key(b)
-        self.diagrams = dict(zip(self.ends, (a, b), strict=True))
+        # Sizes are compared, so the ends are yanked and fused as every other state is.
+        ends = self._state(normalize(a)), self._state(normalize(b))
+        self.ends = ends[0][0], ends[1][0]
+        self.diagrams = dict(ends)
         self.is_complete = all(map(_is_rigid, (a, b, *[way.lhs for way in ways])))
         self._latest = a
         self._open = lru_cache(maxsize=16)(self._opened)
+
+    def _state(self, diagram: Diagram) -> tuple[Hashable, Diagram]:
+        """Return a diagram's key, and the form in which rules are matched in it."""
+        return _key(diagram), diagram
 
     def _opened(self, state: Hashable) -> tuple[Diagram, EditableGraph, frozenset[Hashable]]:
         diagram = self.diagrams[state]
@@ -61,8 +67,8 @@ class GeneralSpace:
         for move in moves:
             try:
                 for match in self._matches(state, self.moves[move]):
-                    self._latest = result_at(match)
-                    yield move, _key(self._latest)
+                    key, self._latest = self._state(result_at(match))
+                    yield move, key
             except LimitError:
                 self.is_complete = False
 
@@ -81,8 +87,8 @@ class GeneralSpace:
             self.allowance.tick()
 
     def precedes(self, new: Any, old: Any) -> bool:
-        """Keys have no order, so only sizes count."""
-        return _size(self._latest) < self.size(old)
+        """Keys have no order, so only sizes count. A state that was met before keeps the size that it had."""
+        return _size(self.diagrams.get(new, self._latest)) < self.size(old)
 
     def weigh(self, state: Any) -> int:
         """Keep the diagram that was made last."""
@@ -93,7 +99,8 @@ class GeneralSpace:
         """Find each edge's match again."""
         links = []
         for source, move, target, is_against in path:
-            use = use_at(next(m for m in self._matches(source, self.moves[move]) if _key(result_at(m)) == target))
+            matches = self._matches(source, self.moves[move])
+            use = use_at(next(match for match in matches if self._state(result_at(match))[0] == target))
             diagram = normalize(self.diagrams[source if is_against else target])
             links.append(Link(use.reverse() if is_against else use, diagram))
         return links

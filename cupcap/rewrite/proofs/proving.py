@@ -14,6 +14,7 @@ from cupcap.rewrite.equality.equivalence import equivalent
 from cupcap.rewrite.proofs.best_first import Allowance, Link, Search, SearchProgress, SearchSpace, Spent
 from cupcap.rewrite.proofs.checker import division, fault
 from cupcap.rewrite.proofs.convex.convex_space import convex_space
+from cupcap.rewrite.proofs.distributed_space import DistributedSpace, has_sum
 from cupcap.rewrite.proofs.general_space import GeneralSpace
 from cupcap.rewrite.proofs.proof import Proof
 from cupcap.rewrite.proofs.stated_step import StatedStep
@@ -118,6 +119,8 @@ def _entrants(a: Diagram, b: Diagram, rules: list[Rule], allowance: Allowance) -
     """
     general = partial(GeneralSpace, a, b, rules, allowance)
     quick = convex_space(a, b, rules, allowance)
+    if any(map(has_sum, (a, b, *[side for rule in rules for side in (rule.lhs, rule.rhs)]))):
+        yield _Entrant(partial(DistributedSpace, a, b, rules, allowance), 1, 1, 10 if quick else 1)
     if not (quick and quick.readable):
         yield _Entrant(general, 1, 0, 1)
         return

@@ -2,7 +2,26 @@ import pickle
 
 import pytest
 
-from cupcap import Box, CupcapError, Frame, Id, NoProof, Rule, Spider, Swap, Ty, Word, prove
+from cupcap import (
+    Box,
+    Bra,
+    CupcapError,
+    Frame,
+    Gate,
+    Id,
+    Ket,
+    NoProof,
+    Rule,
+    Scalar,
+    Spider,
+    Swap,
+    Theory,
+    Ty,
+    Word,
+    prove,
+    qubit,
+    to_zx,
+)
 from tests.oracle import n, s
 from tests.rewrite.terms import HOPF, S, bracketing, d, e, m, rules_of, u
 
@@ -68,6 +87,34 @@ def test_spiders_frames_sums_and_scalars():
     square = Rule("square", f >> f, g)
     assert proved(Frame("not", n, n, g >> f) + h, h + Frame("not", n, n, f >> g), [square])
     assert proved((g >> f >> k).trace(), (k >> f >> g).trace(), [square])
+
+
+@pytest.mark.parametrize("convex", [True, False])
+def test_a_proof_reaches_across_the_edge_of_a_sum(convex):
+    square = Rule("square", f >> f, g, convex)
+    assert len(proved((f + g) >> f, g + (g >> f), [square])) == 1
+    assert proved((f + h) >> (f - h), g - (f >> h) + (h >> f) - (h >> h), [square])
+    assert proved((f >> f) + g, 2 * g, [square])
+    assert proved(((f + h) >> f) - g, h >> f, [square])
+    assert proved(Frame("not", n, n, (f + h) >> f), Frame("not", n, n, g + (h >> f)), [square])
+    with pytest.raises(NoProof) as failure:
+        prove((f >> f) + g, 3 * g, [square], seconds=0.2)
+    assert not failure.value.exhaustive
+
+
+def test_a_sum_that_a_rule_makes_is_multiplied_out():
+    assert proved(h >> f, g + (k >> f), [Rule("split", h, f + k), Rule("square", f >> f, g)])
+
+
+def test_small_circuits_by_the_zx_calculus():
+    pytest.importorskip("sympy")
+    rules, swap = Theory.load("zx").rules, Gate("SWAP")
+    claims = [(Ket(x) >> Bra(y), Scalar(int(x == y))) for x in (0, 1) for y in (0, 1)]
+    claims += [(Ket(x) @ Ket(y) >> Gate("CX"), Ket(x) @ Ket(x ^ y)) for x in (0, 1) for y in (0, 1)]
+    claims += [(Gate("H") >> Gate("H"), Id(qubit)), (swap >> Gate("CZ") >> swap, Gate("CZ"))]
+    claims += [(Gate("S") >> Gate("S"), Gate("Z")), (Ket(0) >> Gate("X"), Ket(1))]
+    for one, other in claims:
+        assert prove(to_zx(one), to_zx(other), rules, seconds=60).check(rules)
 
 
 def test_a_phase_is_split_where_a_proof_needs_it():
