@@ -169,7 +169,9 @@ def plans(data: Path) -> Iterator[Row]:
     trees = cupcap.read_conllu(data / "treebanks/en_ewt-dev.conllu")
     english = [diagram for diagram in map(cupcap.from_tree, trees) if len(diagram.boxes) in (19, 20, 21)]
     yield new_shapes("English sentences of about 20 words, each a new shape", english, 4)
-    yield new_shapes("of those by copy-subject", [*map(cupcap.expand, english)], 4)
+    # "Or" becomes a sum, which is no single einsum.
+    products = [diagram for diagram in map(cupcap.expand, english) if not any(node.depth for node in diagram.net.nodes)]
+    yield new_shapes("of those by copy-subject", products, 4)
 
 
 def operations() -> Iterator[Row]:
