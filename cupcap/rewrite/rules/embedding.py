@@ -68,9 +68,9 @@ def completed(
     graph: EditableGraph, pattern: Pattern, boxes: list[EditableNode], classes: list[int]
 ) -> Iterator[Embedding]:
     """Yield each match that has these boxes and classes. The first takes time in proportion to the pattern alone."""
-    if pattern.convex and not _is_convex(graph, pattern, classes):
+    if pattern.convex and not _is_convex(graph, pattern, classes, pattern.ports):
         return
-    if pattern.shares_legs and not _has_legs_to_share(graph, pattern, classes):
+    if pattern.shares_legs and not _has_legs_to_share(graph, pattern, guests_of(pattern, classes), pattern.whole):
         return
     values = solve(_constraints(graph, pattern, boxes, classes)) if pattern.has_variables else ()
     if values is None or (values and pattern.scalar_at(values) == 0):
@@ -86,6 +86,17 @@ def completed(
         for shares in _every_choice(spiders, pattern.thorough):
             if shares != first:
                 yield found._replace(shares=shares)
+
+
+def may_complete(graph: EditableGraph, pattern: Pattern, classes: list[int], placed: list[int]) -> bool:
+    """Whether the classes that are placed so far allow a match. Placing more never mends a loop or a lack of legs."""
+    hosts = [classes[guest] for guest in placed]
+    if pattern.convex and not _is_convex(graph, pattern, hosts, [pattern.ports[guest] for guest in placed]):
+        return False
+    guests: dict[int, list[int]] = {}
+    for guest, host in zip(placed, hosts, strict=True):
+        guests.setdefault(host, []).append(guest)
+    return not pattern.shares_legs or _has_legs_to_share(graph, pattern, guests, False)
 
 
 def _every_choice(spiders: list[_Unfusing], thorough: bool) -> Iterator[tuple[Share, ...]]:
@@ -130,9 +141,9 @@ def _needs_rest(pattern: Pattern, guests: list[int]) -> bool:
     return len(guests) == 1 or any(not pattern.members[guest] for guest in guests)
 
 
-def _has_legs_to_share(graph: EditableGraph, pattern: Pattern, classes: Sequence[int]) -> bool:
+def _has_legs_to_share(graph: EditableGraph, pattern: Pattern, hosts: dict[int, list[int]], exactly: bool) -> bool:
     """Whether each open leg and each phase of the pattern's spiders has one in the diagram to stand for."""
-    for host, guests in guests_of(pattern, classes).items():
+    for host, guests in hosts.items():
         if len(guests) > 1 and sum(bool(pattern.turns[guest]) for guest in guests) > 1:
             return False
         ports = [len(pattern.ports[guest]) for guest in guests]
@@ -141,19 +152,19 @@ def _has_legs_to_share(graph: EditableGraph, pattern: Pattern, classes: Sequence
             return False
         spare = degree - sum(len(pattern.members[guest]) for guest in guests)
         wanted = sum(count - 1 for count in ports if count) + _needs_rest(pattern, guests)
-        if max(ports) > 1 and (spare != wanted if pattern.whole else spare < wanted):
+        if max(ports) > 1 and (spare != wanted if exactly else spare < wanted):
             return False
     return True
 
 
-def _is_convex(graph: EditableGraph, pattern: Pattern, classes: list[int]) -> bool:
+def _is_convex(graph: EditableGraph, pattern: Pattern, classes: list[int], positions: list[list[int]]) -> bool:
     """Whether the classes are distinct wires, and no path leads from the match's outputs back to its inputs."""
     if min(classes, default=0) < 0 or len(set(classes)) < len(classes):
         return False
     if not pattern.may_loop:
         return True
-    inputs = {host for host, ports in zip(classes, pattern.ports, strict=True) if ports and ports[0] < pattern.n_in}
-    pending = [host for host, ports in zip(classes, pattern.ports, strict=True) if ports and ports[-1] >= pattern.n_in]
+    inputs = {host for host, ports in zip(classes, positions, strict=True) if ports and ports[0] < pattern.n_in}
+    pending = [host for host, ports in zip(classes, positions, strict=True) if ports and ports[-1] >= pattern.n_in]
     passed = {graph.boundary}
     while pending:
         if (node := graph.owner[graph.mate[pending.pop()]]) not in passed:

@@ -8,7 +8,7 @@ from typing import Any
 
 from cupcap.errors import LimitError
 from cupcap.rewrite.equality.equivalence import equivalent
-from cupcap.rewrite.rules.embedding import Embedding, class_at, completed
+from cupcap.rewrite.rules.embedding import Embedding, class_at, completed, may_complete
 from cupcap.rewrite.rules.patterns import ANY, Need, Pattern, Probe, has_phase
 from cupcap.rewrite.stepwise.editable import GONE, EditableGraph, EditableNode
 from cupcap.rewrite.stepwise.readback import contents_reader
@@ -18,6 +18,8 @@ TRIES_PER_NODE = 50
 
 # A junction with more legs than this is looked up in a list that is kept, and not searched each time.
 _FEW = 8
+# After so many tries for each class without a match, the parts that are placed are checked before another is.
+_PATIENCE = 20
 
 
 class Matcher:
@@ -62,7 +64,7 @@ class Matcher:
             return
         covered = set()
         for boxes, classes in self._embed(pattern, probes, {**roots, anchor: nodes}):
-            for _ in self._place_bare(pattern, classes) if pattern.bare else (None,):
+            for _ in self._place_bare(pattern, probes, classes) if pattern.bare else (None,):
                 if pattern.whole and (cover := (frozenset(boxes), frozenset(classes))) in covered:
                     continue
                 for found in islice(completed(self.graph, pattern, boxes, classes), self._shares):
@@ -92,11 +94,22 @@ class Matcher:
             if len(choices) == len(probes):
                 yield boxes, classes
                 continue
-            used.add(node)
             probe = probes[len(choices)]
+            if not probe.via and self._is_dead_end(pattern, classes, probes, len(choices)):
+                continue
+            used.add(node)
             nodes = self._on(classes[probe.via[1]], probe) if probe.via else roots[probe.box]
             fitting = self._fitting(pattern, probe, nodes, used, classes)
             choices.append(islice(fitting, 1) if probe.is_copy else fitting)
+
+    def _is_dead_end(self, pattern: Pattern, classes: list[int], probes: list[Probe], count: int) -> bool:
+        """Whether so many probes, and then bare classes, lie where no match can have them."""
+        if self._tries <= _PATIENCE * len(classes) or not (pattern.convex or pattern.shares_legs):
+            return False
+        placed = [joined for probe in probes[:count] for _, joined, _, _ in probe.binds]
+        placed += pattern.bare[: max(count - len(probes), 0)]
+        self._tries += len(placed)
+        return not may_complete(self.graph, pattern, classes, placed)
 
     def _fitting(
         self, pattern: Pattern, probe: Probe, nodes: Iterable[EditableNode], used: set[EditableNode], classes: list[int]
@@ -213,16 +226,18 @@ class Matcher:
             self._kept[key] = deque(find())
         return _trimmed(self._kept[key], holds)
 
-    def _place_bare(self, pattern: Pattern, classes: list[int]) -> Iterator[None]:
+    def _place_bare(self, pattern: Pattern, probes: list[Probe], classes: list[int]) -> Iterator[None]:
         """Fill in each way to place the bare classes."""
 
-        def take(bare: int) -> Iterator[None]:
+        def take(count: int, bare: int) -> Iterator[None]:
+            if self._is_dead_end(pattern, classes, probes, count):
+                return
             for host in self._hosts(pattern, bare):
                 self._try()
                 classes[bare] = host
                 yield None
 
-        return _in_turn([partial(take, bare) for bare in pattern.bare])
+        return _in_turn([partial(take, *each) for each in enumerate(pattern.bare, len(probes))])
 
     def _hosts(self, pattern: Pattern, bare: int) -> Iterable[int]:
         """Return the classes that a bare class fits. A closed loop, or a spider with one leg, fits only its like."""

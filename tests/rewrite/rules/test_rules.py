@@ -242,3 +242,28 @@ def test_bad_rules_are_named():
         Rule("r", "f >> g", h)
     with pytest.raises(CupcapError, match="fuse=False"):
         normalize(f, [compose], fuse=False)
+
+
+@pytest.mark.parametrize(
+    ("part", "wire", "convex"),
+    [
+        (Id(n), f, False),
+        (Id(n), f, True),
+        (f, f >> f >> f, True),
+        (Spider(n, 1, 2), f >> Spider(n, 1, 2), False),
+        (Spider(n, 1, 1, phase=0.5), Spider(n, 1, 1, phase=0.5), False),
+    ],
+)
+def test_parts_that_cannot_lie_together_are_given_up_early(part, wire, convex):
+    lhs, rhs, wide = (reduce(matmul, [each] * count) for each, count in ((part, 6), (g >> part, 6), (wire, 60)))
+    assert sum(box == g for box in Rule("six", lhs, rhs, convex).apply(wide).boxes) == 6
+
+
+@pytest.mark.parametrize("convex", [True, False])
+def test_giving_up_early_loses_no_match(convex, monkeypatch):
+    rules = [Rule("r", lhs, lhs >> g @ g @ g, convex) for lhs in (f @ f @ f, f @ n @ f, Id(n @ n @ n))]
+    diagram = (f >> f >> f) @ (f >> f) @ (f >> Spider(n, 1, 3) >> f @ f @ n)
+    monkeypatch.setattr("cupcap.rewrite.rules.matching._PATIENCE", 10**9)
+    expected = [rule.matches(diagram @ f) for rule in rules]
+    monkeypatch.setattr("cupcap.rewrite.rules.matching._PATIENCE", 0)
+    assert all(expected) and [rule.matches(diagram @ f) for rule in rules] == expected
