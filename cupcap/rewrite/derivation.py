@@ -93,7 +93,7 @@ class _Replay:
             return None
         moves = [*self.moves[:index], move._replace(act=replace(rewrite, opens=True))]
         context = read_back(_Replay(self.start, moves)._play_to(index + 1))
-        return Use(rewrite.case.rule, context, rewrite.found.values, rewrite.case.counts)
+        return Use(rewrite.case.rule, context, rewrite.case.settled(rewrite.found.values), rewrite.case.counts)
 
     def changes(self, index: int) -> Changes:
         """Before any move, a node's number is its position, so a diagram that holds no others need not be copied."""

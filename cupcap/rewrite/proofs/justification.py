@@ -1,18 +1,21 @@
 """Finding where a rule was used, given only the diagrams before and after. The checker has the last word."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.errors import LimitError
+from cupcap.diagrams.parameters import is_symbolic
+from cupcap.errors import DiagramError, LimitError
 from cupcap.rewrite.derivation import Use
 from cupcap.rewrite.equality.canonical import canonical
 from cupcap.rewrite.equality.equivalence import equivalent
 from cupcap.rewrite.proofs.checker import fault
 from cupcap.rewrite.rules.occurrences import Match, Rewrite, rewritten, tidy_copy
 from cupcap.rewrite.rules.rule import Rule
+from cupcap.rewrite.rules.variables import Constraint, solve
 from cupcap.rewrite.stepwise.laws import tidy
 from cupcap.rewrite.stepwise.readback import read_back
 
@@ -47,7 +50,7 @@ def use_at(match: Match) -> Use:
     move, top = match.move, tidy_copy(match.diagram)
     assert isinstance(move.act, Rewrite)
     move._replace(act=replace(move.act, opens=True)).play(top.graphs)
-    return Use(match.rule, read_back(top), move.act.found.values, move.act.case.counts)
+    return Use(match.rule, read_back(top), move.act.case.settled(move.act.found.values), move.act.case.counts)
 
 
 def find_use(before: Diagram, after: Diagram, rule: Rule) -> Use | None:
@@ -65,7 +68,7 @@ def find_use(before: Diagram, after: Diagram, rule: Rule) -> Use | None:
             elif equivalent(outcome.diagram, before if is_back else after):
                 return use_at(outcome.match).reverse() if is_back else use_at(outcome.match)
         if not searches:
-            return _use_from_both(before, after, rule)
+            return _use_from_both(before, after, rule) or _use_at_scale(before, after, rule)
     raise LimitError(
         f'The rule "{rule.name}" is past the limit of {MAX_CANDIDATES:,} matches in one step, and none of those gave'
         " its result. Prove a lemma about a smaller part of the diagram."
@@ -82,6 +85,22 @@ def _use_from_both(before: Diagram, after: Diagram, rule: Rule) -> Use | None:
         joined: Use = use._replace(values=tuple((dict(values) | dict(use.values)).items()))
         if not fault(before, after, joined):
             return joined
+    return None
+
+
+def _use_at_scale(before: Diagram, after: Diagram, rule: Rule) -> Use | None:
+    """No match fixes a variable that is only in a side's scalar, so let that be the whole diagram's."""
+    for side, diagram in ((rule.lhs, before), (rule.rhs, after)):
+        scalar = side.wiring.scalar
+        if not (is_symbolic(scalar) and (values := solve([Constraint(scalar, diagram.wiring.scalar)]))):
+            continue
+        # The other side may have a pole at that value.
+        with suppress(DiagramError):
+            for match, _ in islice(outcomes(before, rule.instance(dict(values))), MAX_CANDIDATES):
+                use = use_at(match)
+                use = use._replace(rule=rule, values=tuple((dict(use.values) | dict(values)).items()))
+                if not fault(before, after, use):
+                    return use
     return None
 
 

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.diagrams.net import Net
+from cupcap.diagrams.parameters import is_symbolic, symbols_of
 from cupcap.diagrams.types import Ty
+from cupcap.errors import DiagramError
 from cupcap.rewrite.equality.equivalence import equivalent
 from cupcap.rewrite.rules.embedding import Embedding
 from cupcap.rewrite.rules.patterns import Pattern
 from cupcap.rewrite.rules.repetition import Counts
 from cupcap.rewrite.rules.replacing import replace
-from cupcap.rewrite.rules.variables import Binding
+from cupcap.rewrite.rules.variables import Binding, admits
 from cupcap.rewrite.stepwise.editable import EditableGraph, EditableNode
 from cupcap.rewrite.stepwise.laws import Move, tidy, untwist
 from cupcap.rewrite.stepwise.places import describe, describe_ends, describe_wire
@@ -24,6 +27,8 @@ from cupcap.rewrite.stepwise.readback import loose_spider, read_back
 
 if TYPE_CHECKING:
     from cupcap.rewrite.rules.rule import Rule
+
+_ANY_VALUES = (1, 2, 3, -1, -2, Fraction(1, 2))
 
 
 def hole(dom: Ty, cod: Ty) -> Box:
@@ -49,7 +54,24 @@ class Case:
 
     def opening(self, values: Binding) -> Net:
         """Return a hole, to stand where the left side was."""
-        return self._scaled(hole(self._lhs.dom, self._lhs.cod), values)
+        return self._scaled(hole(self._lhs.dom, self._lhs.cod), self.settled(values))
+
+    def settled(self, values: Binding) -> Binding:
+        """Add a value for each variable that only scales both sides alike, so that no context divides by it."""
+        for symbol in self._cancelled:
+            choices = ((*values, (symbol, value)) for value in _ANY_VALUES if admits(symbol, value))
+            values = next((choice for choice in choices if _is_divisor(self.pattern, choice)), values)
+        return values
+
+    @cached_property
+    def _cancelled(self) -> list[Any]:
+        scalar = self._lhs.wiring.scalar
+        if not is_symbolic(scalar):
+            return []
+        ratio: Any = self._rhs.wiring.scalar / scalar
+        kept = symbols_of([ratio.cancel()])
+        kept.update(*[box.free_symbols for side in (self._lhs, self._rhs) for box in side.wiring.boxes])
+        return sorted(symbols_of([scalar]) - kept, key=str)
 
     @cached_property
     def _plain(self) -> Net:
@@ -67,6 +89,14 @@ class Case:
 
     def __hash__(self) -> int:
         return hash(self.counts)
+
+
+def _is_divisor(pattern: Pattern, values: Binding) -> bool:
+    """Whether the pattern's scalar is finite at these values, and not zero."""
+    try:
+        return bool(pattern.scalar_at(values) != 0)
+    except DiagramError:
+        return False
 
 
 @dataclass(frozen=True, slots=True)

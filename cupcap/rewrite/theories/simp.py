@@ -24,10 +24,14 @@ class Simplifier:
         self.rules: list[Rule] = []
         self.lemmas: list[Rule] = []
         """Those of the rules that differ from the given ones, by unfolding."""
+        self._folded: list[tuple[Rule, list[Rule]]] = []
+        """A rule with an `Each` has no lemma, so its left side's definitions are folded up again to use it."""
         for rule in rules:
             left, right = _reduced(rule.lhs, definitions), _reduced(rule.rhs, definitions)
-            if rule.repeats or not any(step.equation for step in (*left, *right)):
+            if not any(step.equation for step in (*left, *right)):
                 self.rules.append(rule)
+            elif rule.repeats:
+                self._folded.append((rule, [definition.reverse() for definition in left.rules]))
             elif not equivalent(left.result, right.result):
                 lemma = left.reverse().then(rule.rhs, rule) + right
                 self.lemmas.append(
@@ -37,6 +41,21 @@ class Simplifier:
 
     def simplify(self, diagram: Diagram) -> Proof:
         """Rewrite until nothing matches. Rules that never end are left unused."""
+        proof = plain = self._unfolded_and_reduced(diagram)
+        while len(proof) <= len(plain) + MAX_SIMP_STEPS:
+            if not (more := self._by_folding(proof.result)):
+                return proof
+            proof += more + self._unfolded_and_reduced(more.result)
+        return plain
+
+    def _by_folding(self, diagram: Diagram) -> Proof | None:
+        for rule, folds in self._folded:
+            folded = _reduced(diagram, folds)
+            if (used := _reduced(folded.result, [rule])).rules:
+                return folded + used
+        return None
+
+    def _unfolded_and_reduced(self, diagram: Diagram) -> Proof:
         unfolded = _reduced(diagram, self.definitions)
         return unfolded + _reduced(unfolded.result, self.rules)
 
@@ -52,10 +71,10 @@ class Simplifier:
             for start, end in zip(starts, simple, strict=True)
         ]
         queue = deque((side, starts[side]) for side in range(1 if is_one_way else 2))
-        nodes = 0
+        nodes, rules = 0, [*self.rules, *[rule for rule, _ in self._folded]]
         while queue and nodes < MAX_SIMP_NODES and seen[0].keys().isdisjoint(seen[1]):
             side, proof = queue.popleft()
-            ways = ((found.diagram, each) for each in self.rules for found in outcomes(proof.result, each))
+            ways = ((found.diagram, each) for each in rules for found in outcomes(proof.result, each))
             for after, rule in ways:
                 nodes += 1 + len(after.net.nodes)
                 if nodes >= MAX_SIMP_NODES:

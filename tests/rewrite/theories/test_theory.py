@@ -329,3 +329,35 @@ def test_a_step_takes_values_from_both_of_its_terms():
         theorem both: f(1) >> f(3) = g(1) >> g(2) by any
     """)
     assert statuses(theory.check()) == ["proved", "proved", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "claim", "status"),
+    [
+        ("a * f = a * g", "2 * f = 2 * g by r", "proved"),
+        ("a * f = a * g", "b * (g >> f) = b * (f >> f) by -r", "proved"),
+        ("a * f = a * g", "f = g by simp(r)", "proved"),
+        ("a * f = a * g", "f >> f = g >> g", "found"),
+        ("(a - 1) * f = 2 * (a - 1) * g", "f = 2 * g by r", "proved"),
+        ("a * f = a * a * g", "3 * f = 9 * g by r", "proved"),
+        ("a * f = a * a * g", "3 * f = 8 * g by r", "wrong"),
+        ("a * f = a * g(a)", "f = g(a) by r", "wrong"),
+        ("a * f = a * g(a)", "f = g(0) by r", "wrong"),
+        ("f / a = a * g", "f = 0 * g by r", "wrong"),
+    ],
+)
+def test_a_variable_may_scale_both_sides(rule, claim, status):
+    pytest.importorskip("sympy")
+    (verdict,) = Theory.parse(f"box f, g: n -> n\nvariables a, b\nr: {rule}\ntheorem t: {claim}").prove()
+    assert verdict.status == status and (verdict.proof is None or verdict.proof.check())
+
+
+@pytest.mark.parametrize(
+    ("inputs", "status"), [("k @ k", "proved"), ("(f >> g) @ k", "proved"), ("(g >> f) @ k", "wrong")]
+)
+def test_simp_uses_a_rule_that_repeats_a_defined_box(inputs, status):
+    (verdict,) = Theory.parse(
+        "box f, g: n -> n\ndef k = f >> g\npush: Each(k) >> Spider(n, 1, 1) = Spider(n, 1, 1) >> k\n"
+        f"theorem t: {inputs} >> Spider(n, 2, 1) = Spider(n, 2, 1) >> k by simp(push)"
+    ).check()
+    assert verdict.status == status
