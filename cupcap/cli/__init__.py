@@ -1,5 +1,7 @@
 """The command line: thin commands over the library."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -12,6 +14,9 @@ from cupcap.errors import CupcapError
 
 def main() -> None:
     """Run a command. Exit with 0 for success, 1 for input that could not be handled, and 2 for a wrong call."""
+    # The collector would walk the imported modules many times on the way in, and again on the way out.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
