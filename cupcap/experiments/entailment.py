@@ -138,6 +138,7 @@ def entailment(
     a, b = (text if isinstance(text, Diagram) else parse(text, lexicon, pin=pin) for text in (premise, hypothesis))
     for choice in COMPOSITIONS if composition is None else [composition]:
         if not np.isnan(found := _pair_degrees(a, b, model, choice, on_guess)).any():
+            densities.expect([a, b])
             return dict(zip(MEASURES, found.tolist(), strict=True)) | {"hyponymy": sentence_hyponymy(densities, a, b)}
     raise VanishedError(
         "One sentence's vector vanishes, as when its words share no feature, so it has no degree of entailment."
@@ -184,6 +185,7 @@ def entailment_experiment(
     diagrams = diagrams_of((item for pair in pairs for item in pair), lexicon, pin)
     parsed = [(diagrams[a], diagrams[b]) for a, b in pairs]
     scores = _all_degrees(parsed, _non_negative(densities.model), compositions)
+    densities.expect(diagram for diagram in diagrams.values() if isinstance(diagram, Diagram))
     scores["", "hyponymy"] = np.array([_hyponymy(densities, *pair) for pair in parsed])
     scores["", "word overlap"] = np.array([overlap(text_of(a), text_of(b)) for a, b in pairs])
     scores["", "commoner answer"] = np.zeros(len(pairs))

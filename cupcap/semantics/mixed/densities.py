@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -70,11 +71,16 @@ class Densities:
     def directions(self, words: Iterable[Word]) -> Array:
         """Return the words' vectors, each at length 1."""
         keys = [(word.name, word.lemma, word.pos) for word in words]
-        if new := [key for key in keys if key not in self._directions]:
+        if new := [key for key in dict.fromkeys(keys) if key not in self._directions]:
             plain = [Word(name, Ty("n"), None, lemma, pos) for name, lemma, pos in new]
             rows = self.model.embed(plain, "additive", on_guess=self.on_guess)
             self._directions.update(zip(new, unit(rows.astype(float)), strict=True))
         return np.array([self._directions[key] for key in keys]).reshape(len(keys), self.model.size)
+
+    def expect(self, sentences: Iterable[Diagram]) -> None:
+        """Look up some sentences' words in one batch. One that cannot be had is an error only when it is needed."""
+        with suppress(CupcapError):
+            self.directions(word for sentence in sentences for word in content_words(sentence))
 
     def _gist(self, words: Iterable[Word]) -> Array:
         return unit(self.directions(words).sum(axis=0))
