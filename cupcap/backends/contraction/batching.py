@@ -91,10 +91,9 @@ def apply_step(step: Step, numbers: Numbers, *operands: Array | Column) -> Array
     """Run a step on rows or columns. A large tensor is not gathered, but meets all its rows at once."""
     if isinstance(step, Product) and isinstance(large := operands[1], Column):
         size, call = prod(step.right.merged[1:]), tuning_for(numbers).call
-        if size >= call or (size > prod(step.left.merged[1:]) and size * len(large.index) >= call):
-            found = groups(large.index)
-            if size * len(large.index) >= call * len(found):
-                return _by_group(step, numbers, rows_of(operands[0], numbers), large, found)
+        repaid = size * len(large.index) // call if size > prod(step.left.merged[1:]) else 0
+        if size >= call or (repaid and len(set(large.index.tolist())) <= repaid):
+            return _by_group(step, numbers, rows_of(operands[0], numbers), large, groups(large.index))
     is_large = isinstance(step, Arrange) and prod(step.shape[1:]) >= tuning_for(numbers).call
     if is_large and isinstance(large := operands[0], Column) and len(found := groups(large.index)) > 1:
         each = ((rows, apply_step(step, numbers, numbers.cast(large.table[at]))) for at, rows in found)
@@ -106,6 +105,9 @@ def apply_step(step: Step, numbers: Numbers, *operands: Array | Column) -> Array
             host = Column(host.reshape(1, -1), np.zeros(rows // step.shape[-1], np.intp))
         if isinstance(host, Column) and len(host.index) > _FEW:
             return _by_slice(step, numbers, guests, stacked(host, numbers))
+        if not isinstance(host, Column) and len(step.shape) == 2:
+            # This adds up the products without holding them.
+            return np.einsum("...kl,...kl->...l", *[array.reshape(-1, *step.shape) for array in (*guests, host)])
     return step.run(numbers, *[rows_of(operand, numbers) for operand in operands])
 
 
