@@ -42,7 +42,7 @@ def assemble(dom: Ty, inputs: Iterable[Hashable], parts: list[Part], outputs: It
         wires: list[int | tuple[Hashable]] = [*zip(ins), *range(fresh, fresh := fresh + inner)]
         nodes += net.nodes
         origins += net.origins if net.origins and origin is None else [origin] * len(net.nodes)
-        sources += [wires[wire] for wire in net.sources]
+        sources += map(wires.__getitem__, net.sources)
         for name, wire in zip(outs, net.outputs, strict=True):
             known[name] = wires[wire]
             if wire < len(ins):
@@ -53,7 +53,7 @@ def assemble(dom: Ty, inputs: Iterable[Hashable], parts: list[Part], outputs: It
             wire = known.pop(wire[0])
         return wire
 
-    ends = [follow(wire) for wire in sources], [follow((name,)) for name in outputs]
+    ends = [*map(follow, sources)], [follow((name,)) for name in outputs]
     # What is left went only through plain wires, back to where it began.
     for name, ty in passing:
         if name in known:
@@ -91,6 +91,6 @@ def _check(dom: Ty, inputs: WireNames, parts: list[Part], outputs: WireNames) ->
 
 
 def _paired(owner: object, names: WireNames, ty: Ty) -> Iterable[tuple[Hashable, Ty]]:
-    if len(names) != len(ty):
+    if len(names) != len(wires := ty.wires):
         raise DiagramError(f"The legs {ty} of {owner} need {len(ty)} wires, but they have {len(names)}.")
-    return zip(names, ty.wires, strict=True)
+    return zip(names, wires, strict=True) if wires else ()

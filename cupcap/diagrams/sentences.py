@@ -1,6 +1,7 @@
 """Sentence diagrams: a row of words with cups below."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Cup, Generator, Swap, Word
@@ -19,7 +20,7 @@ def join_words(words: Sequence[Word], links: Iterable[tuple[int, int]]) -> Diagr
     owls @ hoot >> Cup(n, n.r) @ s
     """
     types = [wire for word in words for wire in word.cod.wires]
-    opener = {right: left for left, right in map(sorted, links)}
+    opener = dict([(b, a) if a < b else (a, b) for a, b in links])
     nodes: list[Generator] = list(words)
     sources: list[int] = []
     # The wire that now carries each leg: a swap starts two new ones.
@@ -38,9 +39,14 @@ def join_words(words: Sequence[Word], links: Iterable[tuple[int, int]]) -> Diagr
         del waiting[depth]
         sources += wires[left], wires[leg]
         if types[left].r is ty:
-            nodes.append(Cup(types[left], ty))
+            nodes.append(_cup_on(types[left]))
         else:
             nodes += Swap(types[left], ty), Cup(ty, types[left])
             sources += range(fresh, fresh := fresh + 2)
     cod = Ty.join([types[leg] for leg in waiting])
     return Diagram.from_net(Net(UNIT, cod, nodes, sources, [wires[leg] for leg in waiting]))
+
+
+@lru_cache(maxsize=1 << 10)
+def _cup_on(wire: Ty) -> Cup:
+    return Cup(wire, wire.r)

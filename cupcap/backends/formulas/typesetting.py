@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, count
 from operator import attrgetter
 from typing import TypeVar
@@ -216,7 +217,7 @@ def _labels(nodes: Mapping[Hashable, Generator]) -> dict[Hashable, list[Token]]:
         tags = _tags([nodes[identity] for identity in group]) if len(group) > 1 else [""]
         for identity, tag in zip(group, tags, strict=True):
             node = nodes[identity]
-            label = labels[identity] = [formula_tokens.word(stem, len(strands(node.dom @ node.cod)), bool(params))]
+            label = labels[identity] = [formula_tokens.word(stem, _order(node.dom, node.cod), bool(params))]
             if sides:
                 label += map(formula_tokens.side, sides)
             if tag:
@@ -224,6 +225,11 @@ def _labels(nodes: Mapping[Hashable, Generator]) -> dict[Hashable, list[Token]]:
             if params:
                 label += _OPEN, *_listed([*map(formula_tokens.param, params)]), _CLOSE
     return labels
+
+
+@lru_cache(maxsize=1 << 10)
+def _order(dom: Ty, cod: Ty) -> int:
+    return len(strands(dom @ cod))
 
 
 def _naming(node: Generator) -> _Naming:

@@ -79,9 +79,9 @@ def _grammar() -> Any:
 
 class _ToLambeq:
     def __init__(self) -> None:
-        self.peer, self.node = _grammar(), once(self.convert)
+        self.peer, self.node, self.type = _grammar(), once(self.convert), once(self.convert_type)
 
-    def type(self, ty: Ty) -> Any:
+    def convert_type(self, ty: Ty) -> Any:
         wires = [self.peer.Ty(wire_name(wire), z=wire.z) for wire in ty]
         return self.peer.Ty().tensor(*wires) if wires else self.peer.Ty()
 
@@ -115,7 +115,7 @@ class _ToLambeqCircuit(_ToLambeq):
         super().__init__()
         self.peer = import_extra("lambeq.backend.quantum", "lambeq")
 
-    def type(self, ty: Ty) -> Any:
+    def convert_type(self, ty: Ty) -> Any:
         return self.peer.qubit ** len(ty)
 
     def convert(self, node: Generator) -> Any:
@@ -133,7 +133,7 @@ class _ToLambeqCircuit(_ToLambeq):
 
 
 class _ToLambeqChannel(_ToLambeqCircuit):
-    def type(self, ty: Ty) -> Any:
+    def convert_type(self, ty: Ty) -> Any:
         return self.peer.Ty().tensor(
             self.peer.Ty(), *[self.peer.qubit if wire.is_doubled else self.peer.bit for wire in ty]
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from cupcap.backends.interop.layers import Layer, layers
@@ -44,6 +45,7 @@ def wire_name(wire: Ty) -> str:
     return f"{wire.name}⟨bond⟩" if wire.rank else wire.name
 
 
+@lru_cache(maxsize=1 << 10, typed=True)
 def read_wire(name: str, z: int) -> Ty:
     """Undo `wire_name`, and take the adjoints."""
     bond = _BOND.fullmatch(name)

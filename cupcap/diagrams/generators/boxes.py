@@ -277,10 +277,10 @@ class Box(Generator):
             if self._recast and not isinstance(self, Word):
                 self._notes_of_word = {note: changes.pop(note, None) for note in ("lemma", "pos", "span")}
         self._set_name_and_type(name, changes.pop("dom", self._dom), changes.pop("cod", self._cod), role)
-        if "params" in changes:
-            self._set_params(changes.pop("params"))
-        if "data" in changes:
-            self._set_data(changes.pop("data"))
+        if (params := changes.pop("params", self._params)) is not self._params:
+            self._set_params(params)
+        if (data := changes.pop("data", self._data)) is not self._data:
+            self._set_data(data)
         if "sides" in changes or "whole" in changes or "digest" in changes:
             sides, whole = changes.pop("sides", self._sides), changes.pop("whole", self._whole)
             self._set_factor(sides, whole, changes.pop("digest", self._digest))
@@ -296,7 +296,7 @@ class Box(Generator):
             case None:
                 self._recast = None
             case Ty() as ty, [*legs] if len(legs) == len(ty) == self.n_in + self.n_out and all(
-                legs.count(leg) == 1 for leg in range(len(ty))
+                map(legs.__contains__, range(len(legs)))
             ):
                 self._recast = ty, tuple(map(int, legs))
             case _:

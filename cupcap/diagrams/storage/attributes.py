@@ -29,9 +29,9 @@ def rebuild(attributes: Mapping[str, Any]) -> tuple[Generator, Origin | None]:
     word, place = own.pop("word", None), own.pop("place", None)
     cls = class_of(kind)
     require_types(f"A {kind}", dom, cod)
-    if unknown := own.keys() - cls.defaults.keys():
+    if own and (unknown := own.keys() - cls.defaults.keys()):
         raise DiagramError(f"A {kind} has no attribute {min(map(repr, unknown))}. It may have {[*cls.defaults]}.")
-    if not (isinstance(word, str | None) and isinstance(place, int | None)):
+    if not ((word is None or isinstance(word, str)) and (place is None or isinstance(place, int))):
         raise DiagramError(f'A node\'s "word" is text and its "place" a whole number, not {word!r} and {place!r}.')
     node = cls.from_attributes(dom, cod, **own)
     if not isinstance(node, cls) or (node.dom, node.cod) != (dom, cod):

@@ -38,9 +38,11 @@ def wire_in(diagram: Diagram, wired: Sequence[Wired], merge: bool = False) -> Di
     shape = wiring.shape
     widths = _widths(diagram, wired, shape.outputs if merge else ())
     wide = [widths[joined] for joined in wiring.classes]
-    offsets = list(accumulate(wide, initial=0))
+    offsets, is_narrow = list(accumulate(wide, initial=0)), set(widths) == {1}
 
-    def strands(wires: Iterable[int]) -> list[int]:
+    def strands(wires: Sequence[int]) -> Sequence[int]:
+        if is_narrow:
+            return wires
         return [strand for wire in wires for strand in range(offsets[wire], offsets[wire + 1])]
 
     images = dict(zip(wiring.nodes, wired, strict=True))
