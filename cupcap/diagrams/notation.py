@@ -52,6 +52,7 @@ def pregroup(form: Form) -> Ty:
     return argument.r @ result if form.left else result @ argument.l
 
 
+@lru_cache(maxsize=1 << 12)
 def typeset(form: Form, bracket: bool = False) -> str:
     r"""Write a type as the papers do, in brackets if `bracket` is set and it is compound.
 

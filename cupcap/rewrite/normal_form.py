@@ -1,6 +1,7 @@
 """The normal form: a diagram rebuilt from its wiring."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Cap, Cup, Generator, Scalar, Spider, are_adjoint
@@ -64,6 +65,7 @@ def _rebuilt(diagram: Diagram, of_holder: Callable[[Generator], Generator]) -> D
     return Diagram.from_net(Net(net.dom, net.cod, nodes, arriving[width:] + sources, arriving[:width], origins))
 
 
+@lru_cache(maxsize=1 << 10)
 def junction(base: Ty, dom: Ty, cod: Ty) -> Generator:
     """Return the one node that joins these legs: a cup or a cap where their types allow, and otherwise a spider."""
     if len(dom) == 2 and not cod and are_adjoint(*dom):

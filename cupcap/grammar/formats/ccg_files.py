@@ -21,6 +21,7 @@ _AUTO = re.compile(
     re.VERBOSE,
 )
 _QUOTED = r"'(?:[^'\\]|\\.|'')*+'"
+_ESCAPE = re.compile(r"""\\['"\\]|''""")
 _CATEGORY = rf"(?:{_QUOTED}|[^\s,][^,]*+|,)"
 _PMB = re.compile(
     rf"""t\(\s*(?P<leaf>{_CATEGORY})\s*,\s*(?P<word>{_QUOTED}|\w+)(?P<notes>(?:{_QUOTED}|[^'()])*+)\)(?:\s*,)?
@@ -191,4 +192,4 @@ def _lemma(text: str | None) -> str | None:
 
 
 def _unquote(atom: str) -> str:
-    return re.sub(r"""\\(['"\\])|'(')""", r"\1\2", atom[1:-1]) if atom.startswith("'") else atom
+    return _ESCAPE.sub(lambda found: found[0][1], atom[1:-1]) if atom.startswith("'") else atom
