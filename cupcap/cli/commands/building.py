@@ -91,7 +91,10 @@ def distil(
     model: ModelOption = None,
     teacher: Annotated[
         str, Option(help="A sentence encoder: its name on Hugging Face, or its folder.")
-    ] = "sentence-transformers/all-MiniLM-L6-v2",
+    ] = "sentence-transformers/paraphrase-mpnet-base-v2",
+    bfloat16: Annotated[
+        bool, Option("--bfloat16", help="Run the teacher in bfloat16, which is quicker on processors that have it.")
+    ] = False,
     sentences: Annotated[int, Option(min=2, help="How many of the corpus's short sentences to learn from.")] = 122_880,
     words: Annotated[int, Option(min=0, help="How many words to add to the model's own.")] = 14_000,
     work: Annotated[Path | None, Option(help="Keep each stage's results in this folder, to resume from.")] = None,
@@ -108,6 +111,7 @@ def distil(
             output,
             model,
             teacher=teacher,
+            bfloat16=bfloat16,
             sentences=sentences,
             words=words,
             work=work,

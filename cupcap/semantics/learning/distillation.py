@@ -27,9 +27,9 @@ from cupcap.semantics.models.quantised import Arrays, Floats, encode, unit
 from cupcap.semantics.models.word_data import NOT_VERB, VERB, WordData
 from cupcap.semantics.numerals import numerals
 
-TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
+TEACHER = "sentence-transformers/paraphrase-mpnet-base-v2"
 
-CORPUS_SHARE = 0.6
+CORPUS_SHARE = 0.5
 """How long a term's part from the corpus's counts is, beside its part from the teacher."""
 
 _HALF_KNOWN = 0.4
@@ -41,6 +41,7 @@ def distil(
     model: StrPath | None = None,
     *,
     teacher: str = TEACHER,
+    bfloat16: bool = False,
     sentences: int = 122_880,
     words: int = 14_000,
     work: StrPath | None = None,
@@ -50,13 +51,14 @@ def distil(
 
     `model` is a folder from `build`, or else the built-in one. `teacher` is a name on Hugging Face, or a folder. It is
     asked about `sentences` short sentences, and about the model's words and up to `words` more. A `work` folder keeps
-    the results of each stage, so that the same call resumes. This needs the `encoders` extra.
+    the results of each stage, so that the same call resumes. `bfloat16` runs the teacher at that precision, which is
+    quicker on processors that have it. This needs the `encoders` extra.
 
     >>> distil("tales.txt", "taught", model="tales", sentences=1000)  # doctest: +SKIP
     """
     if sentences < 1 or words < 0:
         raise CupcapError(f"Distilling needs at least 1 sentence and 0 more words, not {sentences} and {words}.")
-    source, encoder = WordData.open(model), Encoder(teacher)
+    source, encoder = WordData.open(model), Encoder(teacher, "bfloat16" if bfloat16 else "float32")
     files = corpus_files([corpus] if isinstance(corpus, str | PathLike) else corpus)
     check_destination(output)
     with TemporaryDirectory() if work is None else nullcontext(work) as folder:

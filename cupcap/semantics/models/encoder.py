@@ -15,14 +15,15 @@ _BATCH = 128
 class Encoder:
     """The mean of a transformer's last layer over a text's tokens, at length 1. It is loaded when it is first used."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, precision: str = "float32") -> None:
+        self.name, self.precision = name, precision
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:
-        transformers = import_extra("transformers", "encoders")
+        torch, transformers = import_extra("torch", "encoders"), import_extra("transformers", "encoders")
         try:
             model = transformers.AutoModel.from_pretrained(self.name, use_safetensors=True, trust_remote_code=False)
+            model.to(getattr(torch, self.precision))
             return transformers.AutoTokenizer.from_pretrained(self.name, trust_remote_code=False), model.eval()
         except (OSError, ValueError) as error:
             raise FileError(f'Cannot load the encoder "{self.name}": {str(error).splitlines()[0]}') from error

@@ -27,7 +27,7 @@ class Teacher:
 
     asked = 0
 
-    def __init__(self, name):
+    def __init__(self, name, precision):
         self.name = name
 
     def __call__(self, texts):
