@@ -33,31 +33,37 @@ class Map(NamedTuple):
 
 
 MAPS = {
-    "SUBJECT": Map(1, "subject", 0.1, 0.2),
-    "OBJECT": Map(1, "object", 0.28),
-    "OBLIQUE": Map(0.8, "object", 0.18),
+    "SUBJECT": Map(1, "subject", 0.08, 0.35),
+    "OBJECT": Map(1, "object", 0.32),
+    "OBLIQUE": Map(0.8, "object", 0.2),
     "NOMINAL": Map(0.8, "object", 0.05),
-    "CLAUSE": Map(0.9, "clause", 0.08),
     # These two undo the map of the argument that the clause has, which then compares with a noun on its own.
-    "SUBJECT RELATIVE": Map(0.8, "object", 0.28),
-    "RELATIVE": Map(0.8, "subject", 0.1),
-    "SUBORDINATE": Map(0.9),
-    "ADJECTIVE": Map(0.75, bound=0.85),
+    "SUBJECT RELATIVE": Map(0.65, "object", 0.32),
+    "RELATIVE": Map(0.65, "subject", 0.08),
+    **dict.fromkeys(["CLAUSE", "SUBORDINATE"], Map(0.9)),
+    "ADJECTIVE": Map(0.8, bound=0.85),
     "COMPOUND": Map(0.9, bound=0.3),
     "ADVERB": Map(0.5),
     **dict.fromkeys(["PREDICATE", "COMPLEMENT", "OPEN CLAUSE", "CONJUNCT"], Map()),
     "OPERATOR": Map(1.1),
 }
-WEAK_SHARE, STRONG_SHARE = 0.06, 0.22
+WEAK_SHARE, STRONG_SHARE, CONJUNCTION_SHARE = 0.05, 0.28, 0.15
 """The share of signs that a preposition or a conjunction changes in its phrase, each in a pattern of its own.
 
-It is strong for a conjunction, and for one of each pair of opposite prepositions.
+It is strong for one of each pair of opposite prepositions.
 """
-NEGATED_SHARE, NOT_LENGTH = 0.17, 0.65
-FITS = 0.35, 0.55
+NEGATED_SHARES = {"NEGATION": 0.17, "EXCLUSION": 0.35}
+"""The share of signs that a negation changes. It is greater for "not" on a lone noun, as in "tea, not coffee"."""
+NOT_LENGTH = 0.65
+FITS = 0.1, 0.5
 """For a subject and an object, the share of its length that depends on how well it fits the verb."""
 LEAST_LENGTH = 0.6
 """The least length of the term of a modal, a number, "or" or "nor", which an encoder underrates."""
+CENTRING = 0.9
+"""The share of the words' mean that a user's vectors lose. A sum would count it once for each word, and it hides swaps.
+
+Not quite all of it goes, so that no vector is zero where all are alike.
+"""
 FUNCTION_WEIGHT = 0.4
 """The length of a function word's term, where the vectors come with no weights. Any other word's is 1."""
 
@@ -91,11 +97,18 @@ def weight(word: str, pos: str | None) -> float:
     return FUNCTION_WEIGHT if is_function_word(word, pos) else 1
 
 
-def weighed(vector: NDArray[Any], word: str, pos: str | None) -> NDArray[Any]:
-    """Give a vector the length of its word's class."""
+def direction(vector: NDArray[Any]) -> NDArray[Any]:
+    """Scale a vector, however large or small, to length 1. Zeros stay zeros."""
     scaled = np.asarray(vector) / (np.abs(vector).max() or 1)
-    weighted: NDArray[Any] = weight(word, pos) * scaled / (np.linalg.norm(scaled) or 1)
-    return weighted
+    unit: NDArray[Any] = scaled / (np.linalg.norm(scaled) or 1)
+    return unit
+
+
+def weighed(vector: NDArray[Any], word: str, pos: str | None, centre: NDArray[Any] | None = None) -> NDArray[Any]:
+    """Give a vector the length of its word's class, once the centre is taken from its direction."""
+    if centre is not None and vector.any():
+        vector = direction(vector) - centre
+    return weight(word, pos) * direction(vector)
 
 
 def audible(vector: NDArray[Any], word: str, pos: str | None) -> NDArray[Any]:
@@ -131,8 +144,8 @@ def verb(tensor: NDArray[Any]) -> NDArray[Any]:
 
 def link(name: str, size: int) -> _Floats | None:
     """Return the tensor of a link, with the axes of the host, the dependent, the result and the coordinate."""
-    if name == "NEGATION":
-        return _link(size, host=signs("not", NEGATED_SHARE, size))
+    if name in NEGATED_SHARES:
+        return _link(size, host=signs("not", NEGATED_SHARES[name], size))
     if name == "RECIPIENT":
         # "Give her a book" is "give a book to her".
         return _link(size, _diagonal(MAPS["OBLIQUE"], size) * signs("to", WEAK_SHARE, size), MAPS["OBLIQUE"].bound)
@@ -152,7 +165,7 @@ def preposition(word: str, size: int) -> _Floats:
 
 def conjunction(word: str, size: int) -> _Floats:
     """Return the link from a conjunction to its clause."""
-    return _link(size, signs(word, 0 if word in ("to", "that") else STRONG_SHARE, size))
+    return _link(size, signs(word, 0 if word in ("to", "that") else CONJUNCTION_SHARE, size))
 
 
 def _diagonal(of: Map, size: int) -> _Floats:
@@ -198,7 +211,7 @@ def fixed(name: str, size: int) -> _Floats | None:
     rows = np.eye(3, dtype=np.float32)
     gap = np.outer(rows[ONE], np.ones(size, np.float32))
     # `NOT` lies where negation changes the signs, so a second negation takes it away.
-    negated = signs("not", NEGATED_SHARE, size) < 0
+    negated = signs("not", NEGATED_SHARES["NEGATION"], size) < 0
     vector = negated * signs("NOT", 0.5, size) * np.float32(NOT_LENGTH / negated.sum() ** 0.5)
     tensors = {
         GAP: gap,

@@ -199,7 +199,7 @@ def _term(is_verb: bool, meanings: Any, word: str, box: Box) -> Array | None:
         if hasattr(meanings, "weighted"):
             vector = meanings.weighted(spelling, pos, is_verb)
         elif (vector := meanings.vector(spelling, pos)) is not None:
-            vector = maps.weighed(vector, word, pos)
+            vector = maps.weighed(vector, word, pos, getattr(meanings, "centre", None))
         if vector is not None:
             return maps.term(maps.audible(vector, spelling, pos))
     lemma = lemma_of(box).lower()

@@ -232,7 +232,8 @@ class WordFactors:
         return bond
 
     def _negated(self, bond: int) -> int:
-        return self._joined(link("negation"), bond, self._state(NOT))
+        excludes = has_lemma(self.word, ("not",)) and not is_clause(self.word.cod[self.legs.head])
+        return self._joined(link("exclusion" if excludes else "negation"), bond, self._state(NOT))
 
     def _give(self, leg: int, bond: int, head: int | Word = ANY) -> None:
         """Put a phrase on an output, with the head of one of the inputs, or with a head of its own."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from cupcap.diagrams.generators import Box
+from cupcap.semantics.maps import CENTRING
 from cupcap.semantics.models.encoder import Encoder
 from cupcap.semantics.sources import Array
 
@@ -12,8 +13,6 @@ _SAMPLE = (
     "stone family market question winter road take build speak win carry follow open choose grow send break remember "
     "wear pay arrive explain small early red difficult public heavy quiet recent often again between under several"
 )
-# Not quite all of the mean goes, so that no vector is zero if an encoder knows none of the sample.
-_CENTRING = 0.9
 
 
 class EncodedWords:
@@ -22,8 +21,7 @@ class EncodedWords:
     def __init__(self, name: str) -> None:
         self._encoder = Encoder(name)
         self._vectors: dict[str, Array] = {}
-        # An encoder's vectors of lone words have much in common, which a sum would count once for each word.
-        self._centre = _CENTRING * self._encoder(_SAMPLE.split()).mean(axis=0)
+        self._centre = CENTRING * self._encoder(_SAMPLE.split()).mean(axis=0)
         self.size = len(self._centre)
 
     def expect(self, words: Iterable[str]) -> None:

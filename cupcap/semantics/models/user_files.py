@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain, islice
 from os import PathLike
 from typing import Any
@@ -12,6 +13,7 @@ from cupcap.diagrams.generators import Box
 from cupcap.errors import FileError
 from cupcap.io.files import StrPath
 from cupcap.io.tables import Row, is_grouped, is_number, number, plain, read_table
+from cupcap.semantics.maps import CENTRING, direction
 from cupcap.semantics.models.vector_files import Vectors, read_vectors
 from cupcap.semantics.sources import Array, Triples, spellings
 
@@ -23,6 +25,7 @@ _COLUMNS = {
 }
 _ROW_NUMBERS = ("", "id", "index", "row", "rank", "unnamed0")
 _ABSENT = frozenset(["", "-", "_", "None"])
+_SAMPLED, _COMMON = 1000, 20_000
 
 
 def read_triples(path: StrPath, ragged: bool = False) -> Iterator[tuple[str, str, str, float]]:
@@ -120,6 +123,15 @@ class UserFiles:
                 f"No subject or object in {triples} has a vector{where}. They include {some}. "
                 "Check that the files are not swapped, and that they spell their words alike."
             )
+
+    @cached_property
+    def centre(self) -> Array | None:
+        """What the words' directions have in common, if there are enough to tell. Files list common words first."""
+        if len(self.vectors) < _SAMPLED:
+            return None
+        rows = np.linspace(0, min(len(self.vectors), _COMMON) - 1, _SAMPLED).astype(np.intp)
+        centre: Array = CENTRING * np.mean([*map(direction, self.vectors[rows])], axis=0)
+        return centre
 
     def vector(self, word: str, pos: str | None = None) -> Array | None:
         """Return a word's vector."""

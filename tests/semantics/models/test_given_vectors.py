@@ -68,3 +68,10 @@ def test_function_words_of_one_spelling_keep_their_lemmas_in_an_expansion():
     first, second = (Word("該", n, lemma=lemma, pos="PRON") for lemma in ("此", "它"))
     expanded = model.expand(first @ second)
     np.testing.assert_allclose(evaluate(expanded, model.tensors(expanded)), model.embed(first @ second), atol=1e-6)
+
+
+def test_what_all_words_share_does_not_hide_their_roles():
+    rows = np.random.default_rng(0).normal(size=(1000, 200)) + 4
+    model = Model.from_vectors(dict(zip(["dog", "cat", "chase", *map(str, range(997))], rows, strict=True)))
+    assert model.similarity("dogs chase cats", "cats chase dogs") < 0.8
+    np.testing.assert_allclose(model.embed("dog", "additive"), rows[0], rtol=1e-6)
