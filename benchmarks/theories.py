@@ -51,7 +51,7 @@ def rows(data: Path) -> Iterator[Row]:
     paths = [data / "chyp" / f"{name}.chyp" for name in FILES]
     work = "Reading and checking Chyp's four examples"
     yield measure(work, partial(ours, paths), ("Chyp", partial(chyps, paths)), 3)
-    yield measure("The three that have no `simp`", partial(ours, paths[:3]), ("Chyp", partial(chyps, paths[:3])))
+    yield measure("Without `quasi_tri`", partial(ours, paths[:3]), ("Chyp", partial(chyps, paths[:3])))
     run = partial(subprocess.run, check=True, capture_output=True)
     command, script = [sys.executable, "-m", "cupcap", "check", *paths], [sys.executable, "-c", CHYP_CHECK, *paths]
     yield measure("`cupcap check` on the four, with start-up", partial(run, command), ("Chyp", partial(run, script)))
