@@ -34,20 +34,20 @@ class Map(NamedTuple):
 
 MAPS = {
     "SUBJECT": Map(1, "subject", 0.08, 0.35),
-    "OBJECT": Map(1, "object", 0.32),
-    "OBLIQUE": Map(0.8, "object", 0.2),
-    "NOMINAL": Map(0.8, "object", 0.05),
+    "OBJECT": Map(1, "object", 0.36),
+    "OBLIQUE": Map(0.8, "object", 0.24),
+    "NOMINAL": Map(0.8, "object", 0.08),
     # These two undo the map of the argument that the clause has, which then compares with a noun on its own.
-    "SUBJECT RELATIVE": Map(0.65, "object", 0.32),
+    "SUBJECT RELATIVE": Map(0.65, "object", 0.36),
     "RELATIVE": Map(0.65, "subject", 0.08),
     **dict.fromkeys(["CLAUSE", "SUBORDINATE"], Map(0.9)),
     "ADJECTIVE": Map(0.8, bound=0.85),
-    "COMPOUND": Map(0.9, bound=0.3),
+    "COMPOUND": Map(0.9, bound=0.4),
     "ADVERB": Map(0.5),
     **dict.fromkeys(["PREDICATE", "COMPLEMENT", "OPEN CLAUSE", "CONJUNCT"], Map()),
     "OPERATOR": Map(1.1),
 }
-WEAK_SHARE, STRONG_SHARE, CONJUNCTION_SHARE = 0.05, 0.28, 0.15
+WEAK_SHARE, STRONG_SHARE, CONJUNCTION_SHARE = 0.05, 0.28, 0.18
 """The share of signs that a preposition or a conjunction changes in its phrase, each in a pattern of its own.
 
 It is strong for one of each pair of opposite prepositions.

@@ -15,6 +15,7 @@ We ate before the film | We ate after the film
 the book on the table | the table on the book
 coffee with milk | coffee without milk
 a red car and a blue truck | a blue car and a red truck
+a big dog and a small cat | a small dog and a big cat
 The old man saw the young woman | The young man saw the old woman
 the teacher's dog | the dog's teacher
 my brother's friend | my friend's brother
