@@ -5,14 +5,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cupcap.diagrams.diagram import Diagram, require_diagrams
-from cupcap.diagrams.generators import Word
+from cupcap.diagrams.generators import Generator, Word
 from cupcap.diagrams.types import Ty
 from cupcap.grammar.roles.heads import VP, N, head_leg, is_modifier
 from cupcap.grammar.roles.legs import word_legs
-from cupcap.grammar.roles.valency import HOSTS, guess_pos, valency_of
+from cupcap.grammar.roles.valency import HOSTS, guess_pos, valency, valency_of
 from cupcap.grammar.roles.word_classes import CLOSED_CLASSES, PASSIVE_AUXILIARIES, PROMISING, is_negation
 
 _TELLING_NAMES = {*CLOSED_CLASSES, *PASSIVE_AUXILIARIES, "by", "to"}
+_PASSIVE_MARKS = PASSIVE_AUXILIARIES | {"by"}
 _HOSTED = {label: argument for argument, label in HOSTS.items()}
 
 Link = tuple[int, str, int]
@@ -46,6 +47,41 @@ def read(diagram: Diagram) -> Reading:
     ([(1, 'modifier', 0), (2, 'subject', 1)], [2])
     """
     require_diagrams("Reading a sentence", diagram)
+    reading = _surface_reading(diagram)
+    return _undo_passives(reading) if reading.words and reading.words[0].pos is None else reading
+
+
+def may_mark_passive(word: Generator) -> bool:
+    """Whether a node is a lexicon's word that could make a passive, which no word's `arguments` would show."""
+    return isinstance(word, Word) and word.pos is None and word.name.lower() in _PASSIVE_MARKS
+
+
+def with_passives(diagram: Diagram) -> Diagram:
+    """Give a lexicon's passive verbs, and the "by" of their agents, the `arguments` that `read` finds for them.
+
+    >>> from cupcap import parse
+    >>> lexicon = {"mice": "n", "are": "n.r @ s @ s.l @ n", "hunted": "n.r @ s"}
+    >>> with_passives(parse("mice are hunted", lexicon)).boxes[2].arguments
+    ('object',)
+    """
+    nodes = diagram.net.nodes
+    if not any(map(may_mark_passive, nodes)) or any(node.depth for node in nodes):
+        return diagram
+    surface = _surface_reading(diagram)
+    changes: dict[int, dict[str, str]] = {}
+    for (head, before, _), (_, after, _) in zip(surface.links, _undo_passives(surface).links, strict=True):
+        if before != after:
+            changes.setdefault(head, {})[before] = after
+    places, changed = [at for at, node in enumerate(nodes) if isinstance(node, Word)], [*nodes]
+    for head, new in changes.items():
+        if (word := surface.words[head]).role is None or word.arguments:
+            changed[places[head]] = word.replace(
+                role=" ".join(new.get(old, old) for old in valency(word).labels if old)
+            )
+    return diagram.with_nodes(changed) if changes else diagram
+
+
+def _surface_reading(diagram: Diagram) -> Reading:
     words, partner, outputs = word_legs(diagram)
     routes = [
         _routes(word.cod, word.arguments, word.pos or _lexical_pos(words, at), word.lemma in PROMISING)
@@ -63,8 +99,7 @@ def read(diagram: Diagram) -> Reading:
             for dependent in paths.follow(leg, relation != "conjunct"):
                 links.append((index, relation, dependent))
     verbs = [index for index, own in enumerate(routes) if own.is_verb]
-    reading = Reading(words, links, verbs, [head for leg in outputs for head in paths.heads(leg)])
-    return _undo_passives(reading) if words and words[0].pos is None else reading
+    return Reading(words, links, verbs, [head for leg in outputs for head in paths.heads(leg)])
 
 
 def reads_name(word: Word) -> bool:

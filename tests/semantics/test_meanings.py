@@ -2,7 +2,7 @@
 
 import pytest
 
-from cupcap import Model
+from cupcap import Model, parse
 
 DIFFERENT = """
 John flew from London to Paris | John flew from Paris to London
@@ -102,3 +102,23 @@ def test_these_are_near_but_not_the_same(model, a, b):
 def test_a_misspelt_word_is_near_the_right_one_and_is_reported(model, a, b):
     assert model.similarity(a, b) > 0.7
     assert model.guessed(a) or a.startswith("Teh")
+
+
+@pytest.mark.parametrize(
+    ("participle", "by"),
+    [
+        ("n.r @ s @ n.l", "n @ n.l"),
+        ("n.r @ s @ p.l", "p @ n.l"),
+        ("n.r @ s", "s.r @ s @ n.l"),
+        ("n.r @ s", "s.r @ n.r.r @ n.r @ s @ n.l"),
+    ],
+)
+def test_a_passive_under_a_lexicon_is_its_active(model, participle, by):
+    auxiliary, verb = "n.r @ s @ s.l @ n", "n.r @ s @ n.l"
+    lexicon = {"cats": "n", "dogs": "n", "chase": verb, "do": auxiliary, "are": auxiliary}
+    lexicon |= {"chased": participle, "by": by}
+    passive = "cats are chased by dogs"
+    others = ["dogs chase cats", "dogs do chase cats", "cats chase dogs"]
+    for given in (passive, parse(passive, lexicon), model.expand(parse(passive, lexicon))):
+        active, stressed, reverse = model.similarity([given] * 3, others, lexicon=lexicon)
+        assert min(active, stressed) > 0.99 and reverse < 0.92

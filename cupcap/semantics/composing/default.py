@@ -179,6 +179,9 @@ class WordFactors:
             only = arguments[0] if host is None else host
             self._give(legs.head, self._negated(only) if negates else only, only)
             return
+        if host is not None and [legs.labels[leg] for leg in arguments] == ["subject"] and has_lemma(word, ("by",)):
+            self._give(legs.head, self._joined(link("subject"), host, arguments[0]), host)
+            return
         if len(arguments) == 1 and self._is_relative_pronoun():
             bond = arguments[0]
         else:

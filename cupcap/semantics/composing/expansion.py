@@ -11,6 +11,7 @@ from cupcap.diagrams.traversal import nested, once
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError, DiagramError
 from cupcap.grammar.pregroup.order import is_coercion
+from cupcap.grammar.reading import with_passives
 from cupcap.grammar.roles.heads import is_clause
 from cupcap.grammar.roles.valency import is_verb, valency
 from cupcap.grammar.roles.word_classes import for_copying
@@ -78,6 +79,10 @@ class Composition:
             )
         return diagram
 
+    def prepared(self, sentence: Diagram) -> Diagram:
+        """Return a sentence as it is to be wired. Strands go by logical roles, which a lexicon does not list."""
+        return sentence if self.strands is None else with_passives(sentence)
+
     def wire(self, node: Generator) -> Wired:
         """Return what takes the place of one word, or of any other node that is no routing."""
         if self.strands is None:
@@ -123,6 +128,7 @@ class Composition:
             return self.wire(node.holding([*map(of_diagram, node.inside)]))
 
         def of_diagram(part: Diagram, merge: bool = False) -> Diagram:
+            part = self.prepared(part)
             return self.assemble(part, [*map(of_node, part.wiring.boxes)], merge)
 
         return of_diagram(diagram, merge)

@@ -12,6 +12,7 @@ from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import CupcapError
 from cupcap.grammar.parsing import parse
 from cupcap.grammar.pregroup.lexicon import Lexicon
+from cupcap.grammar.reading import may_mark_passive
 from cupcap.semantics.embedding.templates import MOST_TEMPLATES, Template, Templates
 from cupcap.semantics.sources import Array
 
@@ -44,8 +45,12 @@ class LexiconIndex(dict[str, int]):
         if name not in self.lexicon:
             return _UNLISTED
         templates = self._templates
+        words = [Word(name, ty) for ty in self.lexicon[name]]
+        # Whether a text is passive goes by its words' names, and not only by their classes.
+        if templates.composition.strands is not None and any(map(may_mark_passive, words)):
+            return _UNLISTED
         try:
-            entries = [templates.entry(Word(name, ty)) for ty in self.lexicon[name]]
+            entries = [*map(templates.entry, words)]
         except CupcapError:
             return _UNLISTED
         kinds = tuple([templates.entries[entry].kind for entry in entries])

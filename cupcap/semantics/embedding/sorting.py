@@ -114,6 +114,7 @@ class Chunk:
                 else:
                     entries, outputs = [], len(sentence.cod)
                     if templates.fits(sentence):
+                        sentence = templates.composition.prepared(sentence)
                         entries = [*map(templates.entry, sentence.wiring.boxes)]
                         key = templates.key(sentence, entries)
                 if not (outputs or entries or (isinstance(sentence, Diagram) and sentence.boxes)):
