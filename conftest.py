@@ -18,8 +18,11 @@ if not find_spec("torch"):
         "cupcap/semantics/learning/circuit_module.py",
         "cupcap/semantics/learning/trainable.py",
         "cupcap/semantics/learning/word_tables.py",
+        "docs/circuits.md",
         "docs/training.md",
     ]
+if not (find_spec("discopy") and find_spec("lambeq")):
+    collect_ignore += ["docs/peers.md"]
 if not find_spec("sklearn"):
     collect_ignore += ["cupcap/semantics/learning/estimators.py", "docs/estimators.md"]
 if not all(map(find_spec, ["anywidget", "starlette", "uvicorn"])):

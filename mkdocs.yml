@@ -51,10 +51,10 @@ nav:
       - grammars.md
       - compositions.md
       - models.md
-      - truth.md
-      - experiments.md
       - using.md
       - estimators.md
+      - truth.md
+      - experiments.md
       - training.md
       - circuits.md
   - Reference:

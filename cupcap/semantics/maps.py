@@ -108,7 +108,8 @@ def weighed(vector: NDArray[Any], word: str, pos: str | None, centre: NDArray[An
     """Give a vector the length of its word's class, once the centre is taken from its direction."""
     if centre is not None and vector.any():
         vector = direction(vector) - centre
-    return weight(word, pos) * direction(vector)
+    weighted: NDArray[Any] = weight(word, pos) * direction(vector)
+    return weighted
 
 
 def audible(vector: NDArray[Any], word: str, pos: str | None) -> NDArray[Any]:

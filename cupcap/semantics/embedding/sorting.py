@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import filterfalse
 from operator import itemgetter
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, cast
 
 import numpy as np
 
 from cupcap.diagrams.diagram import Diagram
+from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError, ParseError
 from cupcap.grammar.dependency.tree_diagrams import TypedWords
 from cupcap.grammar.parsing import Words, parse_each, type_each
@@ -115,7 +116,7 @@ class Chunk:
                     entries, outputs = [], len(sentence.cod)
                     if templates.fits(sentence):
                         sentence = templates.composition.prepared(sentence)
-                        entries = [*map(templates.entry, sentence.wiring.boxes)]
+                        entries = [*map(templates.entry, cast("Sequence[Box]", sentence.wiring.boxes))]
                         key = templates.key(sentence, entries)
                 if not (outputs or entries or (isinstance(sentence, Diagram) and sentence.boxes)):
                     raise ParseError("The text has no words.")
