@@ -1,5 +1,6 @@
 """One function over a stream of tasks, in order: here, in other processes, or on a Dask cluster."""
 
+import itertools
 import os
 import sys
 import warnings
@@ -96,12 +97,17 @@ def _cluster(address: str) -> Iterator[Workers]:
         raise CupcapError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
     lost = distributed.KilledWorker, distributed.CancelledError, distributed.comm.CommClosedError
     held: list[Any] = [None, None]
+    turns = itertools.count()
 
     def submit(job: Callable[[_Task], _Result], task: _Task) -> Any:
         """A job may hold a whole model, so it is sent once, as the result of a task of its own."""
         if job is not held[0]:
             held[:] = job, client.submit(_itself, job, pure=False)
-        return client.submit(_on_one_thread, held[1], task, pure=False)
+        # Dask would leave every task with the worker that holds the job, so the threads take turns.
+        threads = [worker for worker, count in sorted(client.nthreads().items()) for _ in range(count)]
+        turn = threads[next(turns) % len(threads)] if threads else None
+        placing = {"workers": turn, "allow_other_workers": turn is not None, "fifo_timeout": "0ms"}
+        return client.submit(_on_one_thread, held[1], task, pure=False, **placing)
 
     try:
         with client, warnings.catch_warnings():
