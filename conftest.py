@@ -23,6 +23,8 @@ if not find_spec("torch"):
     ]
 if not (find_spec("discopy") and find_spec("lambeq")):
     collect_ignore += ["docs/peers.md"]
+if not find_spec("sympy"):
+    collect_ignore += ["cupcap/backends/contraction/semirings/symbolic.py", "cupcap/rewrite/rules/variables.py"]
 if not find_spec("sklearn"):
     collect_ignore += ["cupcap/semantics/learning/estimators.py", "docs/estimators.md"]
 if not all(map(find_spec, ["anywidget", "starlette", "uvicorn"])):

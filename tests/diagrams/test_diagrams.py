@@ -2,10 +2,10 @@ import networkx as nx
 import numpy as np
 import pytest
 
-import cupcap
 from cupcap import Box, Cap, Cup, CupcapError, Diagram, Functor, Id, Scalar, Spider, Sum, Swap, Ty, Word, evaluate
 from cupcap.diagrams.sentences import join_words
 from tests.oracle import assert_close, dense_value, n, s, tensor_of
+from tests.reprs import read_back
 
 f, g = Box("f", n, n), Box("g", n @ n, s)
 
@@ -21,7 +21,7 @@ def test_wide_types_are_equal_however_they_are_built():
     folded = Ty()
     for _ in range(20_000):
         folded = folded @ n
-    assert folded == n**20_000 == eval(repr(folded), vars(cupcap))
+    assert folded == n**20_000 == read_back(folded)
     assert hash(folded) == hash(n**20_000)
     assert folded[:3] == n @ n @ n
 
@@ -103,7 +103,7 @@ def test_a_long_chain_has_a_repr_that_evaluates():
     chain = Id(n)
     for _ in range(3000):
         chain >>= f
-    assert eval(repr(chain), vars(cupcap)) == chain
+    assert read_back(chain) == chain
 
 
 def doubled(value, times, double):

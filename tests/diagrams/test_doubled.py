@@ -31,6 +31,7 @@ from cupcap import (
     normalize,
 )
 from tests.oracle import SIZES, assert_close, dense_value, diagrams, n, s, tensor_of
+from tests.reprs import read_back
 from tests.strategies import all_tensors, open_diagrams
 
 a, b, pair = Word("a", n), Word("b", n), Word("pair", n @ s)
@@ -50,7 +51,7 @@ def test_a_double_is_the_value_beside_its_conjugate(diagram):
     thick, tensors = double(diagram), all_tensors(diagram)
     expected = beside_its_conjugate(np.asarray(dense_value(diagram)), len(diagram.dom))
     stored = Diagram.from_json(thick.to_json())
-    assert stored == thick == eval(repr(thick), vars(cupcap) | {"Fraction": Fraction})
+    assert stored == thick == read_back(thick, Fraction=Fraction)
     for form in thick, normalize(stored), thick.dagger().conjugate().dagger().conjugate():
         assert_close(evaluate(form, tensors, SIZES), expected)
     assert_close(evaluate_all([thick @ Id() for _ in range(4)], tensors, SIZES)[3], expected)

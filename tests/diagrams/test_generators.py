@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-import cupcap
 from cupcap import Box, CupcapError, Diagram, Frame, Functor, Generator, Id, Spider, Sum, Ty, Word
 from tests.oracle import assert_close, dense_value, n, s
+from tests.reprs import read_back
 from tests.strategies import open_diagrams
 
 f, g = Box("f", n, n), Box("g", n, n)
@@ -26,7 +26,7 @@ class Turn(Box):
 def test_every_form_keeps_the_diagram(diagram):
     assert Diagram.from_json(diagram.to_json()) == diagram
     assert Diagram.from_graph(diagram.graph) == diagram
-    assert eval(repr(diagram), vars(cupcap)) == diagram
+    assert read_back(diagram) == diagram
     assert pickle.loads(pickle.dumps(diagram)) == diagram
     assert Functor()(diagram) == diagram.dagger().dagger() == diagram.conjugate().conjugate() == diagram
     assert diagram.dagger().conjugate() == diagram.conjugate().dagger()
@@ -121,7 +121,7 @@ def test_symbols_are_stored_and_substituted_everywhere():
     assert diagram.subs({x: y, y: x}) == build(y, x)
     assert diagram.subs({x: Fraction(1, 3)}).free_symbols == {y}
     odd = Box("r", n, n, params=[sympy.sqrt(2) * sympy.pi * sympy.cos(0.25 * x) / y + sympy.exp(sympy.I * x)])
-    assert Diagram.from_json(odd.to_json()) == odd == eval(repr(odd), vars(sympy) | vars(cupcap))
+    assert Diagram.from_json(odd.to_json()) == odd == read_back(odd, **vars(sympy))
     with pytest.raises(CupcapError, match="must be a finite number"):
         diagram.subs({x: "1 + 1"})
     with pytest.raises(CupcapError, match="no type, fraction"):

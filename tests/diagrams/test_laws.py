@@ -9,6 +9,7 @@ from hypothesis import given, strategies as st
 import cupcap
 from cupcap import Box, Diagram, Functor, Ty
 from tests.oracle import assert_close, dense_value, diagrams, diagrams_with_values, n, s
+from tests.reprs import read_back
 
 
 @given(diagrams_with_values(sums=2))
@@ -35,7 +36,7 @@ def test_the_transpose_reverses_every_axis_without_conjugating(case, left):
 @given(diagrams(sums=2))
 def test_every_written_form_reads_back(diagram):
     for form in (diagram, cupcap.normalize(diagram)):
-        assert eval(repr(form), vars(cupcap)) == form
+        assert read_back(form) == form
         assert Diagram.from_json(form.to_json()) == form
         assert Diagram.from_graph(form.graph) == form
         assert pickle.loads(pickle.dumps(form)) == copy.deepcopy(form) == form

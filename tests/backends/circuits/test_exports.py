@@ -30,6 +30,7 @@ from cupcap import (
     to_zx,
 )
 from tests.oracle import assert_close
+from tests.reprs import read_back
 
 PLAIN = [Gate(name) for name in ["H", "X", "Y", "Z", "S", "T", "SWAP"]]
 PLAIN += [Gate(name, 0.137) for name in ["Rx", "Ry", "Rz", "U1"]]
@@ -68,7 +69,7 @@ def test_a_gate_is_unitary_and_keeps_its_value(gate):
     assert_close(evaluate(gate.dagger()).reshape(matrix.shape), np.linalg.inv(matrix))
     assert_close(evaluate(gate.conjugate()).reshape(matrix.shape), matrix.conj())
     for turned in gate, gate.dagger(), gate.conjugate():
-        assert Diagram.from_json(turned.to_json()) == turned == eval(repr(turned), vars(cupcap))
+        assert Diagram.from_json(turned.to_json()) == turned == read_back(turned)
         assert_close(evaluate(to_zx(turned)), evaluate(turned))
     assert {box.name for box in to_zx(gate).boxes} <= {"H"}
 

@@ -327,6 +327,7 @@ def test_relations_over_a_million_names_stay_sparse(semiring):
 
 @pytest.mark.parametrize("semiring", ["numbers", "boolean", "tropical"])
 def test_a_sparse_result_that_cannot_fit_is_refused_before_any_product(semiring):
+    pytest.importorskip("cotengra")
     size, rng = 20_000, np.random.default_rng(0)
     sources = np.repeat(np.arange(size), 4)
     plan = compile(reduce(operator.rshift, [f] * 8), size, semiring=semiring, memory=10**8)
