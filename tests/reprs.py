@@ -1,11 +1,13 @@
 """Reading a `repr` back."""
 
 import re
+from fractions import Fraction
 
 import cupcap
 
 
 def read_back(value, **names):
-    """Evaluate a value's `repr` with cupcap's public names, which are loaded only as they are asked for."""
+    """Evaluate a value's `repr` with `Fraction` and cupcap's public names, which are loaded lazily."""
     text = repr(value)
-    return eval(text, names | {name: getattr(cupcap, name) for name in {*re.findall(r"\w+", text)} & {*cupcap.__all__}})
+    public = {name: getattr(cupcap, name) for name in set(re.findall(r"\w+", text)).intersection(cupcap.__all__)}
+    return eval(text, {"Fraction": Fraction} | names | public)

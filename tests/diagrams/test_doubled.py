@@ -1,7 +1,5 @@
 """Doubling against ψψ†, and discarding and measuring against traces and diagonals."""
 
-from fractions import Fraction
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -51,7 +49,7 @@ def test_a_double_is_the_value_beside_its_conjugate(diagram):
     thick, tensors = double(diagram), all_tensors(diagram)
     expected = beside_its_conjugate(np.asarray(dense_value(diagram)), len(diagram.dom))
     stored = Diagram.from_json(thick.to_json())
-    assert stored == thick == read_back(thick, Fraction=Fraction)
+    assert stored == thick == read_back(thick)
     for form in thick, normalize(stored), thick.dagger().conjugate().dagger().conjugate():
         assert_close(evaluate(form, tensors, SIZES), expected)
     assert_close(evaluate_all([thick @ Id() for _ in range(4)], tensors, SIZES)[3], expected)
