@@ -13,7 +13,6 @@ from cupcap.grammar.roles.valency import HOSTS, guess_pos, valency, valency_of
 from cupcap.grammar.roles.word_classes import CLOSED_CLASSES, PASSIVE_AUXILIARIES, PROMISING, is_negation
 
 _TELLING_NAMES = {*CLOSED_CLASSES, *PASSIVE_AUXILIARIES, "by", "to"}
-_PASSIVE_MARKS = PASSIVE_AUXILIARIES | {"by"}
 _HOSTED = {label: argument for argument, label in HOSTS.items()}
 
 Link = tuple[int, str, int]
@@ -53,7 +52,11 @@ def read(diagram: Diagram) -> Reading:
 
 def may_mark_passive(word: Generator) -> bool:
     """Whether a node is a lexicon's word that could make a passive, which no word's `arguments` would show."""
-    return isinstance(word, Word) and word.pos is None and word.name.lower() in _PASSIVE_MARKS
+    if not isinstance(word, Word) or word.pos is not None:
+        return False
+    # An auxiliary modifies its verb, which the "get" of "owls get mice" does not.
+    name = word.name.lower()
+    return name == "by" or (name in PASSIVE_AUXILIARIES and word.n_out > 1 and valency(word).host is not None)
 
 
 def with_passives(diagram: Diagram) -> Diagram:
