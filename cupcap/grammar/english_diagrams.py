@@ -1,10 +1,10 @@
 """English text to diagrams, through the built-in parser's trees."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import reduce
 from itertools import chain, islice
 from operator import matmul
-from typing import Any
+from typing import Any, TypeVar
 
 from cupcap.diagrams.diagram import Diagram, Id
 from cupcap.diagrams.generators import Spider
@@ -22,6 +22,8 @@ from cupcap.grammar.pregroup.lexicon import Lexicon
 from cupcap.grammar.pregroup.order import Order, coercion
 from cupcap.grammar.reading import Link, read
 from cupcap.grammar.roles.heads import S
+
+_Made = TypeVar("_Made")
 
 
 def all_readings(text: Any, pins: Lexicon, target: Ty | None) -> Iterator[Diagram]:
@@ -49,20 +51,20 @@ def best_readings(texts: Sequence[Any], pins: Lexicon, target: Ty | None) -> Ite
     >>> [str(diagram.cod) for diagram in best_readings(["Otters chase fish.", "the old orchard"], Lexicon({}), None)]
     ['s', 'n']
     """
-    constraints, analyses = Constraints(target, pins), _analyse(texts)
-    for text in texts:
-        try:
-            yield constraints.best(text, _trees(text, analyses))
-        except CupcapError as error:
-            yield error
+    yield from _each(texts, Constraints(target, pins).best)
 
 
 def typed_texts(texts: Sequence[Any]) -> Iterator[TypedWords | CupcapError]:
     """Yield what each text's best diagram is made from, or its error."""
+    return _each(texts, lambda _, trees: TypedWords.of(trees))
+
+
+def _each(texts: Sequence[Any], make: Callable[[Any, list[Tree]], _Made]) -> Iterator[_Made | CupcapError]:
+    """Analyse texts in one batch, and yield what is made of each text and its trees, or its error."""
     analyses = _analyse(texts)
     for text in texts:
         try:
-            yield TypedWords.of(_trees(text, analyses))
+            yield make(text, _trees(text, analyses))
         except CupcapError as error:
             yield error
 

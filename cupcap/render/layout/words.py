@@ -127,11 +127,9 @@ def _changed(word: _Word, arranged: Arrangement) -> Iterator[_Word]:
 
 def _variants(member: _Member, crossed: int) -> Iterator[_Member]:
     ins, outs = member.ins, member.outs
-    if member.kind == "box" and len(ins) > 1:
+    if len(ins) > 1 and (member.kind == "box" or member.junction):
         yield from (member._replace(twisted=twisted, abreast=abreast) for abreast, twisted in _BOTH_WAYS)
-    elif member.junction:
-        if len(ins) > 1:
-            yield from (member._replace(twisted=twisted, abreast=abreast) for abreast, twisted in _BOTH_WAYS)
+    if member.junction:
         yield from (member._replace(exit=exit) for exit in range(crossed + 1 if outs else 0))
         yield from (member._replace(outs=tuple(outs[at] for at in order)) for order in orders(len(outs)))
         yield from (member._replace(ins=tuple(ins[at] for at in order)) for order in orders(len(ins)))

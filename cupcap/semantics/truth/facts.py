@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from cupcap.backends.contraction.arrays import Array
+from cupcap.backends.contraction.batching import groups
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import CupcapError
 from cupcap.io.collector import uncollected
@@ -37,14 +38,14 @@ class Extensions(Mapping[Any, Any]):
         nouns, verbs, table = _numbered(facts)
         places: dict[_Key, list[Array]] = defaultdict(list)
         is_name = np.zeros(len(nouns), bool)
-        for number, rows in _grouped(table[1]):
-            verb, pairs = verbs[number], table[::2].take(rows, axis=1)
+        for number, rows in groups(table[1]):
+            verb, pairs = verbs[number], table[::2, rows]
             _require_text(verb, "A verb")
             if not pairs[0].all():
                 raise CupcapError(f'A fact with the verb "{verb}" has no subject.')
             word, is_passive = as_verb(verb)
             if word == COPULA:
-                for kind, members in _grouped(pairs[1]):
+                for kind, members in groups(pairs[1]):
                     _require_text(nouns[kind], f'What follows "{verb}"')
                     places[as_kind(nouns[kind]), "kind", 1].append(pairs[:1, members])
                 is_name[pairs[0]] = True
@@ -155,13 +156,6 @@ def _triple(fact: Fact, number: int) -> Fact:
             '("Ann", "sleep", None).'
         ) from None
     return subject, verb, thing
-
-
-def _grouped(numbers: Array) -> Iterator[tuple[int, Array]]:
-    """Yield each distinct number, with the places that have it."""
-    order = np.argsort(numbers, kind="stable")
-    for places in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
-        yield numbers[places[0]], places
 
 
 def _require_text(word: object, what: str) -> None:
