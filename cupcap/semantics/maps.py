@@ -7,6 +7,7 @@ A link adds a dependent `x` to a host `h` whose head has the mark `m`, giving `h
 [1.0, 2.0]
 """
 
+from collections.abc import Sequence
 from functools import cache
 from hashlib import shake_128
 from math import ceil
@@ -97,36 +98,48 @@ def weight(word: str, pos: str | None) -> float:
     return FUNCTION_WEIGHT if is_function_word(word, pos) else 1
 
 
-def direction(vector: NDArray[Any]) -> NDArray[Any]:
-    """Scale a vector, however large or small, to length 1. Zeros stay zeros."""
-    scaled = np.asarray(vector) / (np.abs(vector).max() or 1)
-    unit: NDArray[Any] = scaled / (np.linalg.norm(scaled) or 1)
+def lengths(vectors: NDArray[Any]) -> NDArray[Any]:
+    """Return the length of a vector or of each row, as a column, but 1 for a zero."""
+    found = np.sqrt(np.vecdot(vectors, vectors))[..., np.newaxis]
+    return np.where(found > 0, found, 1)
+
+
+def direction(vectors: NDArray[Any]) -> NDArray[Any]:
+    """Scale a vector or each row, however large or small, to length 1. Zeros stay zeros."""
+    peaks = np.abs(vectors).max(axis=-1, keepdims=True)
+    scaled = np.asarray(vectors) / np.where(peaks > 0, peaks, 1)
+    unit: NDArray[Any] = scaled / lengths(scaled)
     return unit
 
 
-def weighed(vector: NDArray[Any], word: str, pos: str | None, centre: NDArray[Any] | None = None) -> NDArray[Any]:
-    """Give a vector the length of its word's class, once the centre is taken from its direction."""
-    if centre is not None and vector.any():
-        vector = direction(vector) - centre
-    weighted: NDArray[Any] = weight(word, pos) * direction(vector)
+def weighed(
+    vectors: NDArray[Any], words: Sequence[str], pos: str | None, centre: NDArray[Any] | None = None
+) -> NDArray[Any]:
+    """Give each row the length of its word's class, once the centre is taken from its direction."""
+    if centre is not None:
+        vectors = (direction(vectors) - centre) * vectors.any(axis=1, keepdims=True)
+    weighted: NDArray[Any] = np.array([[weight(word, pos)] for word in words], np.float32) * direction(vectors)
     return weighted
 
 
-def audible(vector: NDArray[Any], word: str, pos: str | None) -> NDArray[Any]:
-    """Lengthen the term of a word that changes what is claimed more than what it is about."""
-    counts = pos == "NUM" and word != "one"
-    if not (counts or (word.lower() in _OPERATORS and is_function_word(word, pos))):
-        return vector
-    lengthened: NDArray[Any] = vector * max(1.0, LEAST_LENGTH / float(np.linalg.norm(vector) or 1))
+def audible(vectors: NDArray[Any], words: Sequence[str], pos: str | None) -> NDArray[Any]:
+    """Lengthen the rows of the words that change what is claimed more than what it is about."""
+    quiet = [
+        (pos == "NUM" and word != "one") or (word.lower() in _OPERATORS and is_function_word(word, pos))
+        for word in words
+    ]
+    if not any(quiet):
+        return vectors
+    lengthened: NDArray[Any] = vectors * np.maximum(1, LEAST_LENGTH / lengths(vectors) * np.array(quiet)[:, None])
     return lengthened
 
 
-def term(vector: NDArray[Any]) -> NDArray[Any]:
-    """Return a word alone, as a phrase: ones, its vector and its mark. Like words have like marks."""
-    rows = np.empty((3, len(vector)), np.result_type(vector, np.float32))
-    rows[ONE], rows[VECTOR], rows[MARK, 1:], rows[MARK, 0] = 1, vector, vector[:-1], vector[-1]
-    rows[MARK] = np.copysign(1, rows[MARK]) * _mark_signs(len(vector))
-    return rows
+def term(vectors: NDArray[Any]) -> NDArray[Any]:
+    """Return each word alone, as a phrase: ones, its vector and its mark. Like words have like marks."""
+    terms = np.empty((*vectors.shape[:-1], 3, vectors.shape[-1]), np.result_type(vectors, np.float32))
+    terms[..., ONE, :], terms[..., VECTOR, :] = 1, vectors
+    np.multiply(np.copysign(1, np.roll(vectors, 1, -1)), _mark_signs(vectors.shape[-1]), out=terms[..., MARK, :])
+    return terms
 
 
 @cache
@@ -182,28 +195,30 @@ def _link(size: int, dependent: _Floats | int = 1, bound: float = 0, host: _Floa
     return tensor
 
 
-def head(vector: NDArray[Any] | None, size: int, length: float = 1) -> _Floats:
-    """Return what a verb's slot sees of a noun: its direction or, in the last coordinate but one, that it has none.
+def heads(vectors: NDArray[Any], term_lengths: NDArray[Any] | float = 1) -> _Floats:
+    """Return what a verb's slot sees of each noun: its direction or, in the last coordinate but one, that it has none.
 
-    The direction is divided by the `length` of the noun's term, so that a good fit adds as much to any noun.
+    The direction is divided by the length of the noun's term, so that a good fit adds as much to any noun.
     The last coordinate brings the sum to 1, so that a word with no use for a head can discard it with a spider.
     """
-    seen = np.zeros(size, np.float32)
-    if size > 2 and vector is None:
-        seen[-2] = 1
-    elif vector is not None:
-        seen[:-2] = vector[:-2] / (np.linalg.norm(vector) or 1) / max(length, _SHORTEST_HEAD)
-    seen[-1] = 1 - seen.sum()
+    seen = np.asarray(vectors / (lengths(vectors) * np.maximum(term_lengths, _SHORTEST_HEAD)), np.float32)
+    seen[..., -2:] = 0
+    if vectors.shape[-1] > 2:
+        seen[..., -2] = ~vectors.any(axis=-1)
+    seen[..., -1] = 1 - seen.sum(axis=-1)
     return seen
 
 
-def slot(expected: NDArray[Any] | None, side: int, size: int) -> _Floats:
-    """Return the map from an argument's head to the scale of each thing on its wire. Only the vector's is not 1."""
-    scales = np.ones((3, size), np.float32)
-    if expected is not None and size > 2:
-        scales[VECTOR] -= FITS[side]
-        scales[VECTOR, :-2] += FITS[side] * expected[:-2]
-        scales[VECTOR, -2] = 1
+def slots(expected: NDArray[Any], found: NDArray[np.bool_], side: int) -> _Floats:
+    """Return for each row the map from an argument's head to the scale of each thing on its wire.
+
+    Only the vector's is not 1, and only for the rows that are `found`.
+    """
+    scales = np.ones((len(expected), 3, expected.shape[1]), np.float32)
+    fits = np.float32(FITS[side]) * found[:, np.newaxis]
+    if expected.shape[1] > 2:
+        scales[:, VECTOR, :-2] += fits * (expected[:, :-2] - 1)
+        scales[:, VECTOR, -1:] -= fits
     return scales
 
 
@@ -218,7 +233,7 @@ def fixed(name: str, size: int) -> _Floats | None:
         GAP: gap,
         EVEN: gap + rows[VECTOR, :, None] / size**0.5,
         NOT: gap + np.outer(rows[VECTOR], vector),
-        ANY: head(None, size),
+        ANY: heads(np.zeros(size)),
         READ: rows[VECTOR],
     }
     return next((tensor for box, tensor in tensors.items() if box.name == name), None)

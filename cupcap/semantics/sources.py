@@ -1,6 +1,7 @@
 """Where a model's tensors come from: its data, and a source for each role that a box may have."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
+from cupcap.errors import TensorError
 from cupcap.semantics import maps
 from cupcap.semantics.composing import default, linked
 from cupcap.semantics.composing.holistic import Phrase, holistic_role
@@ -30,6 +32,13 @@ class Triples(NamedTuple):
     subjects: Array
     objects: Array
     counts: Array
+
+
+class Rows(NamedTuple):
+    """A tensor for each of some words, stacked. Only those that are `found` count."""
+
+    tensors: Array
+    found: NDArray[np.bool_]
 
 
 class Meanings(Protocol):
@@ -58,11 +67,14 @@ class CorpusMeanings(Meanings, Protocol):
     def factors(self, method: str, kind: Phrase, word: str, pos: str | None) -> Factors | None:
         """Return the factors of the tensor that a word's phrases of one kind teach."""
 
-    def weighted(self, word: str, pos: str | None, is_verb: bool) -> Array | None:
-        """Return a word's term in the default composition."""
+    def word_vectors(self, words: Sequence[str], pos: str | None) -> Rows:
+        """Return the `vector` of each word, or zeros."""
 
-    def slot(self, verb: str, pos: str | None, side: int) -> Array | None:
-        """Return what a verb expects as its subject (0) or its object (1), if anything."""
+    def terms(self, words: Sequence[str], pos: str | None, is_verb: bool) -> Rows:
+        """Return each word's term in the default composition, or zeros."""
+
+    def slots(self, verbs: Sequence[str], pos: str | None, side: int) -> Rows:
+        """Return what each verb expects as its subject (0) or its object (1), or zeros."""
 
 
 Read = Callable[[Any, str, Box], Array | None]
@@ -85,6 +97,23 @@ class Source(NamedTuple):
     lack: str
 
 
+@dataclass(frozen=True)
+class BatchRead:
+    """A `Read` that is written for many words at once, whose boxes differ only in their names and lemmas."""
+
+    read_all: Callable[[Any, Sequence[str], Box], Rows]
+    """It is given any one of the boxes."""
+    last_resort: Callable[[Any, Box], Array | None] | None = None
+    """It is asked when every spelling has failed."""
+
+    def __call__(self, meanings: Any, word: str, box: Box) -> Array | None:
+        tensors, found = self.read_all(meanings, [word], box)
+        if found[0]:
+            return np.asarray(tensors[0])
+        is_last = word == spellings(lemma_of(box), box.stem)[-1]
+        return self.last_resort(meanings, box) if self.last_resort and is_last else None
+
+
 def pos_of(box: Box) -> str | None:
     """Return the part of speech of a box that is a word."""
     return box.pos if isinstance(box, Word) else None
@@ -95,8 +124,21 @@ def lemma_of(box: Box) -> str:
     return box.lemma if isinstance(box, Word) else box.stem
 
 
-def _vector(meanings: Meanings, word: str, box: Box) -> Array | None:
-    return meanings.vector(word, pos_of(box)) if box.n_in + box.n_out == 1 and not box.sides else None
+def _word_vectors(meanings: Any, words: Sequence[str], pos: str | None) -> Rows:
+    if hasattr(meanings, "word_vectors"):
+        return Rows(*meanings.word_vectors(words, pos))
+    vectors, zero = [meanings.vector(word, pos) for word in words], np.zeros(size := meanings.size, np.float32)
+    for word, vector in zip(words, vectors, strict=True):
+        if vector is not None and np.shape(vector) != (size,):
+            raise TensorError(f'"{word}" needs a vector of size {size}, but it has {np.shape(vector)}.')
+    found = np.array([vector is not None for vector in vectors])
+    return Rows(np.array([zero if vector is None else vector for vector in vectors]), found)
+
+
+def _vectors(meanings: Meanings, words: Sequence[str], box: Box) -> Rows:
+    if box.n_in + box.n_out != 1 or box.sides:
+        return Rows(np.zeros(len(words)), np.zeros(len(words), bool))
+    return _word_vectors(meanings, words, pos_of(box))
 
 
 def _usable(meanings: Meanings, verb: str, box: Box, *slots: str) -> Triples | None:
@@ -192,50 +234,64 @@ def _learnt(method: str, kind: Phrase, meanings: CorpusMeanings, word: str, box:
     return np.pad(factors[leg], [(0, CUBE_RANK - len(factors[leg])), (0, 0)])
 
 
-def _term(is_verb: bool, meanings: Any, word: str, box: Box) -> Array | None:
-    """A word's own part of the default composition. Vectors that come with no weights are weighed by word class."""
+def _terms(is_verb: bool, meanings: Any, words: Sequence[str], box: Box) -> Rows:
+    """Words' own parts of the default composition. Vectors that come with no weights are weighed by word class."""
     pos = pos_of(box)
-    for spelling in numerals(word):
-        if hasattr(meanings, "weighted"):
-            vector = meanings.weighted(spelling, pos, is_verb)
-        elif (vector := meanings.vector(spelling, pos)) is not None:
-            vector = maps.weighed(vector, word, pos, getattr(meanings, "centre", None))
-        if vector is not None:
-            return maps.term(maps.audible(vector, spelling, pos))
-    lemma = lemma_of(box).lower()
-    if word != spellings(lemma_of(box), box.stem)[-1]:
-        return None
-    # Many files leave out function words, whose meaning is mostly grammar, and know a verb only by its triples.
+
+    def read(spelt: list[str]) -> Rows:
+        if hasattr(meanings, "terms"):
+            vectors, found = meanings.terms(spelt, pos, is_verb)
+        else:
+            vectors, found = _word_vectors(meanings, spelt, pos)
+            vectors = maps.weighed(vectors, spelt, pos, getattr(meanings, "centre", None))
+        return Rows(maps.term(maps.audible(vectors, spelt, pos)), found)
+
+    choices = [*map(numerals, words)]
+    terms, found = read([own[0] for own in choices])
+    if again := [at for at in np.flatnonzero(~found).tolist() if choices[at][1:]]:
+        terms[again], found[again] = read([choices[at][1] for at in again])
+    return Rows(terms, found)
+
+
+def _unlisted_term(is_verb: bool, meanings: Any, box: Box) -> Array | None:
+    """Many files leave out function words, whose meaning is mostly grammar, and know a verb only by its triples."""
+    lemma, pos = lemma_of(box).lower(), pos_of(box)
     if maps.is_function_word(lemma, pos):
-        return maps.term(maps.audible(maps.weighed(maps.signs(lemma, 0.5, meanings.size), lemma, pos), lemma, pos))
+        vectors = maps.weighed(maps.signs(lemma, 0.5, meanings.size)[np.newaxis], [lemma], pos)
+        return maps.term(maps.audible(vectors, [lemma], pos)[0])
     for verb in (lemma, box.stem) if is_verb else ():
         sums = [_one_argument(slot, meanings, verb, box) for slot in ("subjects", "objects")]
         if found := [total for total in sums if total is not None]:
-            return maps.term(maps.weighed(np.sum(found, axis=0), lemma, pos))
+            return maps.term(maps.weighed(np.sum(found, axis=0, keepdims=True), [lemma], pos)[0])
     return None
 
 
-def _plain_term(meanings: Any, word: str, box: Box) -> Array | None:
+def _plain_terms(meanings: Any, words: Sequence[str], box: Box) -> Rows:
     """A noun's vector is as the papers have it. Any other word's is weighed."""
-    if (vector := meanings.vector(word, pos := pos_of(box))) is None:
-        return None
-    if pos in (None, "NOUN", "PROPN"):
-        return maps.term(vector)
-    return maps.term(vector * (meanings.weight(word, pos) if hasattr(meanings, "weight") else maps.weight(word, pos)))
+    vectors, found = _word_vectors(meanings, words, pos := pos_of(box))
+    if pos not in (None, "NOUN", "PROPN"):
+        weight = getattr(meanings, "weight", maps.weight)
+        vectors = vectors * np.array([[weight(word, pos)] for word in words], np.float32)
+    return Rows(maps.term(vectors), found)
 
 
 def _linked(role: str, meanings: Meanings, verb: str, box: Box) -> Array | None:
     return None if (tensor := SOURCES[role].read(meanings, verb, box)) is None else maps.verb(tensor)
 
 
-def _head(meanings: Any, word: str, box: Box) -> Array:
-    if not hasattr(meanings, "slot") or (vector := meanings.vector(word, pos_of(box))) is None:
-        return maps.head(None, meanings.size)
-    return maps.head(vector, meanings.size, float(np.linalg.norm(meanings.weighted(word, pos_of(box), False))))
+def _heads(meanings: Any, words: Sequence[str], box: Box) -> Rows:
+    vectors, lengths = np.zeros((len(words), meanings.size), np.float32), np.ones(1, np.float32)
+    if hasattr(meanings, "slots"):
+        vectors = meanings.word_vectors(words, pos_of(box)).tensors
+        lengths = maps.lengths(meanings.terms(words, pos_of(box), False).tensors)
+    return Rows(maps.heads(vectors, lengths), np.ones(len(words), bool))
 
 
-def _slot(side: int, meanings: Any, verb: str, box: Box) -> Array:
-    return maps.slot(meanings.slot(verb, pos_of(box), side) if hasattr(meanings, "slot") else None, side, meanings.size)
+def _slots(side: int, meanings: Any, verbs: Sequence[str], box: Box) -> Rows:
+    expected, found = np.zeros((len(verbs), meanings.size), np.float32), np.zeros(len(verbs), bool)
+    if hasattr(meanings, "slots"):
+        expected, found = meanings.slots(verbs, pos_of(box), side)
+    return Rows(maps.slots(expected, found, side), np.ones(len(verbs), bool))
 
 
 def _constant(make: Callable[[str, int], Array | None], meanings: Meanings, name: str, box: Box) -> Array | None:
@@ -249,19 +305,19 @@ def _built(role: str, read: Read) -> tuple[str, Source]:
 
 
 SOURCES: dict[str | None, Source] = {
-    None: Source(_vector, "no vector"),
+    None: Source(BatchRead(_vectors), "no vector"),
     "verb": Source(rank_1_of(verb_matrix), "no triples whose subject and object have vectors"),
     "separable": Source(_separable, "no triples whose subject and object have vectors"),
     "subjects": Source(partial(_one_argument, "subjects"), "no triples whose subject has a vector"),
     "objects": Source(partial(_one_argument, "objects"), "no triples whose object has a vector"),
     **dict(_built(holistic_role(kind), partial(_holistic, kind)) for kind in (None, *Phrase)),
     **dict(_built(learnt_role(how, kind), partial(_learnt, how, kind)) for how in METHODS for kind in Phrase),
-    default.TERM: Source(partial(_term, False), "no vector"),
-    default.VERB_TERM: Source(partial(_term, True), "no vector"),
-    linked.PLAIN_TERM: Source(_plain_term, "no vector"),
+    default.TERM: Source(BatchRead(partial(_terms, False), partial(_unlisted_term, False)), "no vector"),
+    default.VERB_TERM: Source(BatchRead(partial(_terms, True), partial(_unlisted_term, True)), "no vector"),
+    linked.PLAIN_TERM: Source(BatchRead(_plain_terms), "no vector"),
     **{own: Source(partial(_linked, role), "no triples with vectors") for own, role in linked.ROLES.items()},
-    default.HEAD: Source(_head, "no vector"),
-    **{role: Source(partial(_slot, side), "no slot") for side, role in enumerate(default.SLOTS.values())},
+    default.HEAD: Source(BatchRead(_heads), "no vector"),
+    **{role: Source(BatchRead(partial(_slots, side)), "no slot") for side, role in enumerate(default.SLOTS.values())},
     default.LINK: Source(partial(_constant, maps.link), "no link"),
     default.PREPOSITION: Source(partial(_constant, maps.preposition), "no link"),
     default.CONJUNCTION: Source(partial(_constant, maps.conjunction), "no link"),

@@ -192,6 +192,21 @@ def numbered(keys: Iterable[Hashable]) -> tuple[list[Any], Index]:
     return list(places), index
 
 
+def column_numbers(table: Index | Sequence[Index]) -> Index:
+    """Return a number for each column of a table. They compare as the columns do, from the first row on.
+
+    >>> column_numbers(np.array([[5, 4, 5], [0, 1, 0]])).tolist()
+    [2, 1, 2]
+    """
+    numbers, bound = np.zeros(len(table[0]), np.int64), 1
+    for row in table if len(numbers) else ():
+        least = int(row.min())
+        if (width := int(row.max()) - least + 1) * bound >= 1 << 63:
+            numbers, bound = np.unique(numbers, return_inverse=True)[1], len(numbers)
+        numbers, bound = numbers * width + (row - least), bound * width
+    return numbers
+
+
 @lru_cache(maxsize=1 << 15)
 def serial(key: Any) -> int:
     """Return a number that stands for a key and for no other. A key that has been forgotten gets a new one."""

@@ -39,7 +39,7 @@ class FilledSkeleton(NamedTuple):
     keys: list[Hashable]
 
 
-_shared_skeleton = lru_cache(maxsize=1 << 12)(Skeleton)
+shared_skeleton = lru_cache(maxsize=1 << 12)(Skeleton)
 _shared_scalar = lru_cache(maxsize=1 << 8, typed=True)(Scalar)
 # An entry lasts as long as its diagram. A WeakKeyDictionary would hash the diagram, which is slower than evaluating it.
 _known: dict[bool, dict[int, tuple[FilledSkeleton, ref[Diagram]]]] = {False: {}, True: {}}
@@ -63,7 +63,7 @@ def _split(diagram: Diagram, keeps_scalars: bool) -> tuple[FilledSkeleton, ref[D
     splitter, known = _Splitter(keeps_scalars), _known[keeps_scalars]
     splitter.add(diagram)
     leaves = splitter.leaves
-    make = _shared_skeleton if len(leaves) <= MOST_LEAVES_CACHED else Skeleton
+    make = shared_skeleton if len(leaves) <= MOST_LEAVES_CACHED else Skeleton
     form = FilledSkeleton(make(tuple(splitter.networks), len(leaves)), leaves, [leaf.key for leaf in leaves])
     entry = form, ref(diagram, partial(known.pop, id(diagram)))
     # A lone node is its own leaf, so its entry would keep it alive.

@@ -15,7 +15,7 @@ from cupcap.grammar.dependency.trees import Tree, check_tree
 Token = tuple[str, Category, str, str, str | None]
 """A word's spelling, category, lemma, part of speech and voice."""
 
-_OUTPUT = -1
+OUTPUT = -1
 
 
 def from_tree(tree: Tree) -> Diagram:
@@ -39,7 +39,7 @@ class TypedWords(NamedTuple):
     tokens: list[Token]
     spans: list[tuple[int, int]]
     wires: list[int]
-    """The wire on each leg, from left to right. Two legs have each, but for `_OUTPUT`."""
+    """The wire on each leg, from left to right. Two legs have each, but for `OUTPUT`."""
 
     @staticmethod
     def of(trees: Iterable[Tree]) -> "TypedWords":
@@ -58,14 +58,14 @@ class TypedWords(NamedTuple):
                     tokens.append((form, typed[0], lemma, tag, voice(token)))
                     spans.append(span)
                     own += typed[1]
-            wires += [wire if wire == _OUTPUT else first + wire for wire in own] if first else own
+            wires += [wire if wire == OUTPUT else first + wire for wire in own] if first else own
             first += max(own, default=0) + 1
         return TypedWords(tokens, spans, wires)
 
     @property
     def n_out(self) -> int:
         """How many outputs the diagram has."""
-        return self.wires.count(_OUTPUT)
+        return self.wires.count(OUTPUT)
 
     def links(self) -> tuple[Iterator[tuple[int, int]], list[int]]:
         """Return the pairs of legs that a cup joins, and the legs that are outputs."""
@@ -100,7 +100,7 @@ def _assign(phrases: Phrases) -> list[tuple[Category, list[int]] | None]:
     jobs, kinds, gaps, dependents = phrases.jobs, phrases.kinds, phrases.gaps, phrases.dependents
     typed: list[tuple[Category, list[int]] | None] = [None] * len(jobs)
     fresh = len(jobs)
-    pending = [(root, NOUN if kinds[root] in ("noun", "phrase") else SENTENCE, [_OUTPUT]) for root in phrases.roots]
+    pending = [(root, NOUN if kinds[root] in ("noun", "phrase") else SENTENCE, [OUTPUT]) for root in phrases.roots]
     for head, category, wires in pending:
         kind = kinds[head]
         for token in dependents[head]:

@@ -106,6 +106,13 @@ class Clauses:
 
         return of_diagram(diagram)
 
+    within = __call__
+
+    def arguments(self, node: Generator) -> list[range]:
+        """List the legs of each argument of a deferred verb. Any other node has none."""
+        arity = 1 + node.cod.wires.count(n.l) if getattr(node, "role", None) in DEFERRED else 0
+        return [range(leg, leg + 1) for leg in range(arity)]
+
 
 class _Web:
     """A diagram as pieces on classes of wires, from which closed parts can be cut out."""

@@ -1,1 +1,1 @@
-"""How a model turns many sentences into rows, with one plan for all those of one shape."""
+"""How a model turns many sentences into rows, with no plan of its own for any sentence."""

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeGuard
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Generator, Sum, Word
 from cupcap.diagrams.traversal import substitute
-from cupcap.grammar.wirings import is_bare
 from cupcap.semantics.composing.blanks import UNKNOWN, Blank, Gap, spaced, words_of
 from cupcap.semantics.composing.plain_boxes import is_plain
 from cupcap.semantics.sources import lemma_of
@@ -17,8 +16,13 @@ def is_fillable(node: Generator) -> bool:
     """Whether a node has no blank, or is a plain word that has only to be given the name and the lemma."""
     if not isinstance(node, Box) or UNKNOWN not in f"{node.name} {lemma_of(node)} {node.role}":
         return True
-    is_usual = type(node) is Word and is_bare(node) and node.undaggered is node and UNKNOWN not in (node.role or "")
-    return is_usual and (node.name, lemma_of(node)) == blank_names(0, 0)
+    is_usual = type(node) is Word and is_plain(node) and node.undaggered is node and UNKNOWN not in (node.role or "")
+    return is_usual and (node.stem, lemma_of(node)) == blank_names(0, 0)
+
+
+def is_blank(box: Box) -> TypeGuard[Word]:
+    """Whether a box that `is_fillable` is waiting for a name."""
+    return isinstance(box, Word) and type(box.stem) is Blank
 
 
 def blanked(image: Diagram, place: int) -> tuple[Diagram, list[Box]]:

@@ -1,22 +1,19 @@
 """Sentences that run together: those that share a template, or any whose results have one shape."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cupcap.backends.contraction.arrays import Numbers
-from cupcap.backends.contraction.batching import Column, groups, numbered, starts_of
+from cupcap.backends.contraction.batching import Column, groups
 from cupcap.backends.contraction.evaluate import evaluate_all
+from cupcap.backends.contraction.jobs import Jobs
 from cupcap.backends.contraction.plan import Plan, compile
-from cupcap.backends.contraction.programs import Program
-from cupcap.backends.contraction.schedule import Schedule, entries_of
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
 from cupcap.semantics.embedding.binding import Binding
-from cupcap.semantics.embedding.phrase_jobs import FIRST_JOB
 from cupcap.semantics.embedding.precision import in_range
 from cupcap.semantics.embedding.templates import Template
 from cupcap.semantics.embedding.tensor_cache import TensorCache, is_vector, narrowed
@@ -55,34 +52,21 @@ class TemplateGroup(NamedTuple):
         return iter(self.cache.guesses(dict.fromkeys(self.numbers.ravel().tolist())))
 
 
-class PhraseGroup(NamedTuple):
-    """Sentences of mixed shapes. Each has the programs of its phrases, and the numbers of their inputs."""
+class MixedGroup(NamedTuple):
+    """Sentences of mixed shapes, as the jobs that contract them."""
 
     rows: Array
     shape: tuple[int, ...]
     cache: TensorCache
-    programs: list[list[Program]]
-    inputs: list[list[int]]
+    jobs: Jobs
 
-    def pick(self, which: Any) -> "PhraseGroup":
+    def pick(self, which: Any) -> "MixedGroup":
         """Keep some of the sentences."""
-        kept = np.arange(len(self.rows))[which].tolist()
-        programs, inputs = ([listed[at] for at in kept] for listed in (self.programs, self.inputs))
-        return self._replace(rows=self.rows[which], programs=programs, inputs=inputs)
+        return self._replace(rows=self.rows[which], jobs=self.jobs.pick(which))
 
     def run(self) -> Array:
         """Return a row for each sentence."""
-        programs, jobs = numbered(chain.from_iterable(self.programs))
-        firsts, starts = (starts_of([*map(len, listed)]) for listed in (self.programs, self.inputs))
-        inputs = np.fromiter(chain.from_iterable(self.inputs), np.intp, starts[-1])
-        entries = np.cumsum(np.array([*map(entries_of, programs)])[jobs])[firsts[1:] - 1]
-        schedules = []
-        for _, part in groups(entries // _SCHEDULED):
-            own, given = firsts[part.start : part.stop + 1], inputs[starts[part.start] : starts[part.stop]]
-            earlier = np.repeat(own[:-1] - own[0], np.diff(starts[part.start : part.stop + 1]))
-            given = np.where(given < 0, ~(earlier + FIRST_JOB - given), given)
-            last = own[1:] - own[0] - 1
-            schedules.append(Schedule(programs, jobs[own[0] : own[-1]], given, self.cache.leaves, ~last))
+        schedules = [*self.jobs.schedules(self.cache.leaves, _SCHEDULED)]
 
         def run(dtype: Any) -> Array:
             numbers = Numbers(np, np.dtype(dtype))
@@ -92,7 +76,7 @@ class PhraseGroup(NamedTuple):
 
     def guessed(self) -> Iterator[Box]:
         """Yield the boxes whose tensors are guesses."""
-        return iter(self.cache.guesses(chain.from_iterable(self.inputs)))
+        return iter(self.cache.guesses(self.jobs.inputs.tolist()))
 
 
 class DiagramGroup(NamedTuple):
@@ -146,7 +130,7 @@ class FinishedGroup(NamedTuple):
         return iter(())
 
 
-Group = TemplateGroup | PhraseGroup | DiagramGroup | FinishedGroup
+Group = TemplateGroup | MixedGroup | DiagramGroup | FinishedGroup
 
 
 class _Converted:

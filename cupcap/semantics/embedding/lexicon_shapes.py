@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cupcap.backends.contraction.batching import groups
+from cupcap.backends.contraction.batching import column_numbers, groups
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import CupcapError
@@ -75,7 +75,7 @@ class LexiconIndex(dict[str, int]):
                 yield rows, None, ()
                 continue
             table = words[starts[rows] + np.arange(length)[:, None]]
-            for _, alike in groups(_column_numbers(classes[table])):
+            for _, alike in groups(column_numbers(classes[table])):
                 own = table[:, alike]
                 if (reading := self._reading(own[:, 0], classes)) is None:
                     yield rows[alike], None, ()
@@ -135,12 +135,3 @@ class LexiconIndex(dict[str, int]):
             with self._templates.cache.lock:
                 self._arrays = np.array(self._classes), np.array([*zip_longest(*self._entries, fillvalue=-1)])
         return self._arrays
-
-
-def _column_numbers(table: Array) -> Array:
-    """Number a table's columns, so that equal columns have equal numbers."""
-    numbers = np.zeros(table.shape[1], np.intp)
-    if (table != table[:, :1]).any():
-        order = np.lexsort(table)
-        numbers[order[1:]] = np.cumsum(np.diff(table[:, order]).any(axis=0))
-    return numbers

@@ -16,12 +16,11 @@ from cupcap.grammar.parsing import Words, parse_each, type_each
 from cupcap.grammar.pregroup.lexicon import Lexicon
 from cupcap.io.collector import uncollected
 from cupcap.semantics.embedding.binding import Binding
-from cupcap.semantics.embedding.cutting import links_of
-from cupcap.semantics.embedding.groups import DiagramGroup, Group, PhraseGroup, TemplateGroup
+from cupcap.semantics.embedding.groups import DiagramGroup, Group, MixedGroup, TemplateGroup
 from cupcap.semantics.embedding.lexicon_shapes import LexiconIndex
-from cupcap.semantics.embedding.phrase_jobs import Jobs, PhrasePlanner
+from cupcap.semantics.embedding.sentence_networks import Row, SentenceNetworks
 from cupcap.semantics.embedding.templates import Template, Templates
-from cupcap.semantics.embedding.tensor_cache import LACKING, LackError
+from cupcap.semantics.embedding.tensor_cache import LACKING
 from cupcap.semantics.sources import Array, Meanings, lemma_of
 
 # Parsed diagrams take far more memory than their rows, so only this many are held at a time.
@@ -38,7 +37,7 @@ class Sorter:
     """Sorts sentences for one composition of one model."""
 
     def __init__(self, templates: Templates) -> None:
-        self.templates, self.cache, self.phrases = templates, templates.cache, PhrasePlanner(templates)
+        self.templates, self.cache, self.networks = templates, templates.cache, SentenceNetworks(templates)
         self._index: LexiconIndex | None = None
 
     def index(self, lexicon: Lexicon) -> LexiconIndex:
@@ -57,7 +56,7 @@ class Chunk:
         self.errors: dict[int, CupcapError] = {}
         self.pieces: dict[int, int] = {}
         """How many pieces each English text has, if it is not one sentence or noun phrase."""
-        self._templates, self._cache, self._phrases = sorter.templates, sorter.cache, sorter.phrases
+        self._templates, self._cache, self._networks = sorter.templates, sorter.cache, sorter.networks
 
         rest: Sequence[int] = range(self.count)
         if lexicon is not None and self._templates.apply and set(map(type, sentences)) == {str}:
@@ -75,26 +74,27 @@ class Chunk:
             require_english(self._cache.meanings)
         binding = Binding(self._cache)
         bind = binding.adder()
-        found: dict[Template | _Shape | None, list[tuple[int, Any]]] = defaultdict(list)
+        found: dict[Template | _Shape, list[tuple[int, Any]]] = defaultdict(list)
         for start in range(0, len(rest), _PARSED):
             rows = rest[start : start + _PARSED]
-            for members in self._alike(rows, [sentences[row] for row in rows], lexicon, pin):
-                way = self._way(members)
+            for members in self._add_rare(self._alike(rows, [sentences[row] for row in rows], lexicon, pin)):
+                _, first, entries = members[0]
+                template = self._templates.template(_diagram(first), entries) if entries else None
                 for row, sentence, entries in members:
                     try:
-                        if isinstance(way, Template):
-                            found[way].append((row, entries))
-                        elif way is not None:
-                            found[None].append((row, (way.programs, _numbers(way, entries))))
+                        if template is not None:
+                            found[template].append((row, entries))
                         else:
                             expanded = bind(self._templates.composition.unmarked(_diagram(sentence), merge=True))
                             found[self._shape(expanded)].append((row, expanded))
                     except CupcapError as error:
                         self.errors[row] = error.with_traceback(None)
         for key, listed in found.items():
-            if listed:
-                numbers, given = zip(*sorted(listed, key=itemgetter(0)), strict=True)
-                self._add_members(np.array(numbers), key, [*given], binding)
+            numbers, given = zip(*sorted(listed, key=itemgetter(0)), strict=True)
+            if isinstance(key, Template):
+                self._add_group(np.array(numbers), key, [*zip(*given, strict=True)])
+            else:
+                self.groups.append(DiagramGroup(np.array(numbers), key, self._cache, [*given], binding))
 
     def _alike(
         self, rows: Sequence[int], sentences: list[Any], lexicon: Lexicon | None, pin: Words | None
@@ -127,25 +127,25 @@ class Chunk:
                 self.errors[row] = error.with_traceback(None)
         return alike.values()
 
-    def _way(self, members: list[_Member]) -> Template | Jobs | None:
-        """Say how sentences of one shape are run: by one plan, phrase by phrase, or else each expanded in full."""
-        _, sentence, entries = members[0]
-        if not entries:
-            return None
-        if len(members) < _MANY:
-            linked = sentence.links() if isinstance(sentence, TypedWords) else links_of(sentence)
-            if linked and (jobs := self._phrases.jobs(entries, *linked)):
-                return jobs
-        return self._templates.template(_diagram(sentence), entries)
-
-    def _add_members(self, rows: Array, key: Template | _Shape | None, members: list[Any], binding: Binding) -> None:
-        if isinstance(key, Template):
-            self._add_group(rows, key, [*zip(*members, strict=True)])
-        elif key is None:
-            programs, inputs = map(list, zip(*members, strict=True))
-            self.groups.append(PhraseGroup(rows, (self._cache.meanings.size,), self._cache, programs, inputs))
-        else:
-            self.groups.append(DiagramGroup(rows, key, self._cache, members, binding))
+    def _add_rare(self, shapes: Iterable[list[_Member]]) -> list[list[_Member]]:
+        """Make one group of the sentences whose shapes do not repay a plan. Return those that are left, by shape."""
+        others: list[list[_Member]] = []
+        rare: list[tuple[_Member, Row]] = []
+        for members in shapes:
+            _, sentence, entries = members[0]
+            if entries and len(members) < _MANY and (row := self._networks.row(sentence, entries)):
+                rare += [(member, row) for member in members]
+            else:
+                others.append(members)
+        if not rare:
+            return others
+        rare.sort(key=lambda pair: pair[0][0])
+        jobs, is_done, errors = self._networks.jobs([row for _, row in rare], [member[2] for member, _ in rare])
+        rows = np.array([member[0] for member, _ in rare])
+        self.errors |= {int(rows[at]): error for at, error in errors.items()}
+        if is_done.any():
+            self.groups.append(MixedGroup(rows[is_done], (self._cache.meanings.size,), self._cache, jobs))
+        return others + [[rare[at][0]] for at in np.flatnonzero(~is_done).tolist() if at not in errors]
 
     def _merge_look_ups(self) -> None:
         """Make one group of the sentences that each come to a single vector, whatever their shapes were."""
@@ -177,14 +177,14 @@ class Chunk:
         found: dict[Hashable, Array] = {}
         for slot in template.slots:
             if (key := (id(slot.lookup), *slot.places)) not in found:
-                found[key] = np.fromiter(map(slot.lookup.__getitem__, slot.keys(entries)), np.intp, len(rows))
+                found[key] = np.array(slot.lookup.numbers(slot.keys(entries)), np.intp)
         numbers = np.array([found[id(lookup), *places] for places, lookup in template.slots])
         group = TemplateGroup(rows, self._shape(template.diagram), self._cache, template, numbers)
         if numbers.min() == LACKING:
             lacking = numbers == LACKING
             for at in np.flatnonzero(lacking.any(axis=0)).tolist():
                 slots = [template.slots[slot] for slot in np.flatnonzero(lacking[:, at])]
-                self.errors[int(rows[at])] = LackError(
+                self.errors[int(rows[at])] = self._cache.lack(
                     [lookup.box(tuple(entries[place][at] for place in places)) for places, lookup in slots]
                 )
             group = group.pick(~lacking.any(axis=0))
@@ -199,16 +199,6 @@ def require_english(meanings: Meanings) -> None:
             "This model was built from trees whose words are not English, and plain text is parsed as English. "
             "Give it sentences in CoNLL-U, or a lexicon."
         )
-
-
-def _numbers(jobs: Jobs, entries: list[int]) -> list[int]:
-    """Look up the inputs of a sentence's jobs."""
-    keys = [*zip(entries), ()]
-    numbers = [lookup[keys[place]] for lookup, place in jobs.inputs]
-    if LACKING in numbers:
-        lacking: list[Any] = [given for given, number in zip(jobs.inputs, numbers, strict=True) if number == LACKING]
-        raise LackError([lookup.box(keys[place]) for lookup, place in sorted(lacking, key=itemgetter(1))])
-    return numbers
 
 
 def _is_look_up(group: Group) -> TypeGuard[TemplateGroup]:

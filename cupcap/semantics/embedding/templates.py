@@ -6,7 +6,7 @@ with the same cups between the same kinds share a template: their expansion, wit
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property, reduce
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from operator import attrgetter, matmul
 from typing import NamedTuple
 
@@ -15,20 +15,19 @@ from cupcap.backends.contraction.plan import Plan
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.traversal import nested
-from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError
 from cupcap.grammar.dependency.tree_diagrams import Token, word_of
 from cupcap.grammar.roles.word_classes import AnyWord
 from cupcap.grammar.wirings import is_bare
 from cupcap.io.long_jobs import is_own
 from cupcap.rewrite.normal_form import normal_form
-from cupcap.semantics.composing.blanks import UNKNOWN, Blank, Gap, words_of
+from cupcap.semantics.composing.blanks import UNKNOWN, Gap, words_of
 from cupcap.semantics.composing.default import read_out
 from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.composing.plain_boxes import first_special, is_plain
 from cupcap.semantics.composing.strands import Wired
-from cupcap.semantics.embedding.blanking import blank_names, blanked, filled, is_fillable, outlined
-from cupcap.semantics.embedding.tensor_cache import TensorCache, identity, is_vector
+from cupcap.semantics.embedding.blanking import blank_names, blanked, filled, is_blank, is_fillable, outlined
+from cupcap.semantics.embedding.tensor_cache import Names, TensorCache, identity, is_vector, renamed
 from cupcap.semantics.sources import lemma_of
 
 MOST_TEMPLATES, MOST_WORDS = 1 << 12, 1 << 15
@@ -56,9 +55,12 @@ class TensorNumbers(dict[tuple[int, ...], int]):
 
         return filled(self.pattern, fill)
 
-    def __missing__(self, entries: tuple[int, ...]) -> int:
-        number = self[entries] = self._cache.number(self.box(entries))
-        return number
+    def numbers(self, keys: Sequence[tuple[int, ...]]) -> list[int]:
+        """Look up many keys, and read together the tensors that are new."""
+        if new := [*dict.fromkeys(filterfalse(self.__contains__, keys))]:
+            found = self._cache.numbers([(self.box(key), ()) for key in new])
+            self.update(zip(new, chain.from_iterable(found), strict=True))
+        return [*map(self.__getitem__, keys)]
 
 
 class Slot(NamedTuple):
@@ -67,9 +69,10 @@ class Slot(NamedTuple):
     places: list[int]
     lookup: TensorNumbers
 
-    def keys(self, entries: Sequence[Sequence[int]]) -> Iterable[tuple[int, ...]]:
+    def keys(self, entries: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
         """Return each sentence's key to the lookup, given a row of entries for each place."""
-        return zip(*[entries[place] for place in self.places], strict=True) if self.places else [()] * len(entries[0])
+        rows = [entries[place] for place in self.places]
+        return [*zip(*rows, strict=True)] if rows else [()] * len(entries[0])
 
 
 class Template:
@@ -105,15 +108,12 @@ class Entry(NamedTuple):
 
     kind: int
     boxes: list[Box]
-    names: tuple[str, str] | None = None
-    """The word's name and lemma."""
+    names: Names | None = None
 
     def box(self, at: int) -> Box:
         """Return one of the boxes."""
         box = self.boxes[at]
-        if self.names is None or not isinstance(box, Word) or type(box.name) is not Blank:
-            return box
-        return Word(self.names[0], box.cod, box.role, self.names[1], box.pos)
+        return renamed(box, self.names) if self.names and is_blank(box) else box
 
 
 class Sample(NamedTuple):
@@ -121,6 +121,7 @@ class Sample(NamedTuple):
 
     word: Box
     wired: Wired
+    boxes: list[Box]
     is_keyword: bool
 
 
@@ -199,7 +200,7 @@ class Templates:
         boxes, outline = outlined(wired.image)
         key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, outline
         if (kind := serial(key)) not in self.samples:
-            self.samples[kind] = Sample(box, wired, keyword is not None)
+            self.samples[kind] = Sample(box, wired, boxes, keyword is not None)
         return Entry(kind, boxes)
 
     def entries_of(self, tokens: Sequence[Token]) -> list[int]:
@@ -208,11 +209,6 @@ class Templates:
         for token in filterfalse(known.__contains__, tokens):
             known[token] = self.entry(word_of(token))
         return [*map(known.__getitem__, tokens)]
-
-    def leg_type(self, entry: int, leg: int) -> Ty:
-        """Return the type of one of an entry's legs."""
-        word = self.samples[self.entries[entry].kind].word
-        return word.dom.wires[leg] if leg < word.n_in else word.cod.wires[leg - word.n_in]
 
     def kinds(self, entries: Sequence[int]) -> list[int]:
         """Return the kind of each entry."""
@@ -260,7 +256,7 @@ class Templates:
 
     def placed(self, kind: int, place: int) -> tuple[Wired, dict[Hashable, Slot]]:
         """Return a kind's wiring with the blanks of one place, and a slot for each of its boxes."""
-        _, wired, is_keyword = self.samples[kind]
+        _, wired, _, is_keyword = self.samples[kind]
         if is_keyword:
             return wired, {}
         if (kind, place) not in self._blanks:

@@ -1,9 +1,11 @@
 """A model's tensors, numbered as they are first needed, and kept ready for batches."""
 
-from collections import OrderedDict
-from collections.abc import Hashable, Iterable
+from collections import OrderedDict, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+from itertools import compress, filterfalse, islice
 from threading import RLock
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -11,18 +13,23 @@ from cupcap.backends.contraction.batching import Column
 from cupcap.backends.contraction.schedule import Leaves
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.generators import Box, Word
-from cupcap.errors import TensorError
+from cupcap.errors import CupcapError, FileError, TensorError
 from cupcap.grammar.wirings import is_bare
 from cupcap.rewrite.separation.factors import type_text
 from cupcap.semantics.composing.plain_boxes import is_plain
-from cupcap.semantics.sources import BUILT_IN_SOURCES, SOURCES, Array, Meanings, find, lemma_of, pos_of
+from cupcap.semantics.sources import BUILT_IN_SOURCES, SOURCES, Array, BatchRead, Meanings, find, lemma_of
 
 CACHED_BYTES, STACKED_BYTES, MOST_TENSORS = 1 << 28, 1 << 26, 1 << 15
 LACKING = -1
 
-# A tensor is stacked if it is no larger than so many vectors, and has fewer than so many entries.
-_STACKED_VECTORS, _LARGE = 32, 1 << 16
+# A tensor is stacked if it is as small as a few vectors, or as more if it has fewer than so many entries.
+_FEW_VECTORS, _STACKED_VECTORS, _LARGE = 16, 128, 1 << 16
 _FLOAT32 = np.finfo(np.float32)
+# The tensors of so many words stay in the processor's cache while they are made.
+_READ_AT_ONCE = 192
+
+Names = tuple[str, str]
+"""A word's name and lemma."""
 
 
 class LackError(TensorError):
@@ -54,8 +61,16 @@ def identity(box: Box) -> Hashable:
     return (box.key, box.lemma, box.pos) if isinstance(box, Word) else box.key
 
 
-def _is_built_in(role: str | None) -> bool:
-    return SOURCES.get(role) is BUILT_IN_SOURCES.get(role)
+def _is_by_lemma(box: Box) -> TypeGuard[Word]:
+    """The built-in sources try a word's lemma first, so its other forms share what that found."""
+    is_usual = type(box) is Word and box.undaggered is box and is_bare(box)
+    return is_usual and SOURCES.get(box.role) is BUILT_IN_SOURCES.get(box.role)
+
+
+def renamed(word: Word, names: Names) -> Word:
+    """Return the word that has these names, and is otherwise like a plain word or its factor."""
+    name, lemma = names
+    return word.replace(name=name, lemma=lemma) if word.sides else Word(name, word.cod, word.role, lemma, word.pos)
 
 
 def is_vector(box: Box) -> bool:
@@ -76,7 +91,8 @@ class TensorCache:
         self._homes = np.empty((2, 256), np.intp)
         self._guessed: dict[int, Box] = {}
         self._numbers: dict[Hashable, int] = {}
-        self._lexemes: dict[Hashable, int] = {}
+        self._lemmas: dict[Hashable, dict[str, int]] = defaultdict(dict)
+        """For each type, role and part of speech, the number of each lemma's tensor."""
         self._sources: list[np.dtype[Any] | Box] = []
         """The box of each large tensor, and the number type that each stacked one came with."""
         self._kept: OrderedDict[int, Array] = OrderedDict()
@@ -85,8 +101,8 @@ class TensorCache:
     @property
     def is_full(self) -> bool:
         """Whether it is time to start afresh."""
-        stacked = sum(table.nbytes for table in self.tables if table is not self)
-        return len(self._numbers) > MOST_TENSORS or stacked > STACKED_BYTES
+        stacked = sum(table[:rows].nbytes for table, rows in zip(self.tables, self._heights, strict=True) if rows)
+        return max(len(self._numbers), len(self._sources)) > MOST_TENSORS or stacked > STACKED_BYTES
 
     @property
     def leaves(self) -> Leaves:
@@ -104,6 +120,36 @@ class TensorCache:
             with self.lock:
                 number = self._numbers[key] = self._add(box)
         return number
+
+    def numbers(self, wanted: Sequence[tuple[Box, Sequence[Names]]]) -> list[list[int]]:
+        """Number many tensors, reading like ones together. Each is a box's own, or those of a word under other names.
+
+        One that cannot be read is `LACKING`, and `lack` gives the reason.
+        """
+        alike: dict[Hashable, list[int]] = defaultdict(list)
+        found: list[list[int]] = [[]] * len(wanted)
+        for at, (box, _) in enumerate(wanted):
+            if _is_by_lemma(box):
+                alike[box.cod, box.role, box.pos].append(at)
+            else:
+                words: list[Box] = [renamed(box, names) for names in wanted[at][1]] if isinstance(box, Word) else []
+                found[at] = [*map(self._tried, words or [box])]
+        with self.lock:
+            coming = sum(len(names) for _, names in wanted)
+            for places in alike.values():
+                asked: list[Any] = [wanted[at] for at in places]
+                listed = [names or [(box.name, box.lemma)] for box, names in asked]
+                numbers = iter(self._of_words(asked[0][0], [names for own in listed for names in own], coming))
+                for at, own in zip(places, listed, strict=True):
+                    found[at] = [*islice(numbers, len(own))]
+        return found
+
+    def lack(self, boxes: Iterable[Box]) -> CupcapError:
+        """Return the error of a sentence that has these boxes, if `numbers` could not number them all."""
+        try:
+            return LackError([box for box in boxes if self.number(box) == LACKING])
+        except CupcapError as error:
+            return error.with_traceback(None)
 
     def tensor(self, box: Box) -> Array | None:
         """Return a box's tensor, if the model has one. It is the cache's own, so leave it unchanged."""
@@ -135,35 +181,82 @@ class TensorCache:
             self._kept.move_to_end(number)
             return self._kept[number]
 
+    def _tried(self, box: Box) -> int:
+        try:
+            return self.number(box)
+        except FileError:
+            raise
+        except CupcapError:
+            return LACKING
+
+    def _of_words(self, like: Word, listed: list[Names], coming: int) -> list[int]:
+        """Number the words of one type, role and part of speech. About `coming` tensors are about to be read."""
+        known, source = self._lemmas[like.cod, like.role, like.pos], SOURCES.get(like.role)
+        read = source.read if source and isinstance(source.read, BatchRead) else None
+        lemmas = [lemma for _, lemma in listed]
+        if read:
+            new = [*dict.fromkeys(filterfalse(known.__contains__, lemmas))]
+            known.update(self._read_all(read, self.meanings, new, like, coming))
+        numbers = [known.get(lemma, LACKING) for lemma in lemmas]
+        rest = {at: renamed(like, listed[at]) for at, number in enumerate(numbers) if number == LACKING}
+        if read and rest and (stand_ins := getattr(self.meanings, "stand_ins", None)):
+            unread = [word for word in rest.values() if identity(word) not in self._numbers]
+            unknown = [word for word in unread if find(self.meanings, word) is None]
+            guesses = self._read_all(read, stand_ins, [word.lemma for word in unknown], like, coming)
+            for word, (_, number) in zip(unknown, guesses, strict=False):
+                self._numbers[identity(word)], self._guessed[number] = number, word
+        for at, word in rest.items():
+            numbers[at] = self._tried(word)
+        return numbers
+
+    def _read_all(
+        self, read: BatchRead, meanings: Any, words: list[str], like: Word, coming: int
+    ) -> list[tuple[str, int]]:
+        """Stack the tensors of those words that have one. After a fault, the rest are left to be read one by one."""
+        numbered: list[tuple[str, int]] = []
+        with suppress(TensorError):
+            for start in range(0, len(words), _READ_AT_ONCE):
+                tensors, found = read.read_all(meanings, some := words[start : start + _READ_AT_ONCE], like)
+                if count := int(found.sum()):
+                    numbers = self._stack(like, narrowed(tensors if found.all() else tensors[found], count), coming)
+                    numbered += zip(compress(some, found.tolist()), numbers, strict=True)
+        return numbered
+
     def _add(self, box: Box) -> int:
-        # The built-in sources try a word's lemma first, so its other forms share what that found.
-        is_by_lemma = type(box) is Word and box.undaggered is box and is_bare(box) and _is_built_in(box.role)
-        lexeme = (lemma_of(box), box.cod, box.role, pos_of(box)) if is_by_lemma else None
-        if (number := self._lexemes.get(lexeme)) is not None:
-            return number
+        known = self._lemmas[box.cod, box.role, box.pos] if _is_by_lemma(box) else {}
+        if (lemma := lemma_of(box)) in known:
+            return known[lemma]
         array, spelling = self._read(box)
         if array is None:
             return LACKING
-        number, table = len(self._sources), self._table(box.undaggered, array)
-        if number == self._homes.shape[1]:
-            self._homes = np.hstack([self._homes, self._homes])
-        if (stack := self.tables[table]) is self:
-            self._keep(row := number, array)
-            self._sources.append(box)
-        else:
-            if (row := self._heights[table]) == len(stack) or array.itemsize > stack.itemsize:
-                grown = np.empty((2 * row + 1, *array.shape), np.result_type(array, stack))
-                grown[:row] = stack[:row]
-                stack = self.tables[table] = grown
-            stack[row] = array
-            self._heights[table] += 1
-            self._sources.append(array.dtype)
-        self._homes[0, number], self._homes[1, number] = table, row
+        [number] = self._stack(box, array[np.newaxis])
         if spelling is None:
             self._guessed[number] = box
-        elif lexeme and spelling == lexeme[0]:
-            self._lexemes[lexeme] = number
+        elif spelling == lemma:
+            known[lemma] = number
         return number
+
+    def _stack(self, box: Box, arrays: Array, room: int = 0) -> range:
+        """Number the tensors of some boxes like this one. A table that has to grow gets `room` for so many more."""
+        numbers = range(len(self._sources), len(self._sources) + len(arrays))
+        table = self._table(box.undaggered, arrays[0])
+        if numbers.stop > self._homes.shape[1]:
+            self._homes = np.hstack([self._homes, np.empty((2, numbers.stop), np.intp)])
+        if (stack := self.tables[table]) is self:
+            [array] = arrays
+            self._keep(row := numbers.start, array)
+            self._sources.append(box)
+        else:
+            stop = (row := self._heights[table]) + len(arrays)
+            if stop > len(stack) or arrays.itemsize > stack.itemsize:
+                grown = np.empty((stop + max(row, room), *stack.shape[1:]), np.result_type(arrays, stack))
+                grown[:row] = stack[:row]
+                stack = self.tables[table] = grown
+            stack[row:stop], self._heights[table] = arrays, stop
+            self._sources += [arrays.dtype] * len(arrays)
+        self._homes[0, numbers.start : numbers.stop] = table
+        self._homes[1, numbers.start : numbers.stop] = range(row, row + len(arrays))
+        return numbers
 
     def _table(self, box: Box, array: Array) -> int:
         """Return the number of the table for a tensor, which has to fit its box."""
@@ -173,8 +266,9 @@ class TensorCache:
             Sizes(self.dims).fit([box], [array])
             table = self._table_of[key] = self._table_of.setdefault(array.shape, len(self.tables))
             if table == len(self.tables):
-                is_small = array.size <= _STACKED_VECTORS * self.meanings.size and array.size < _LARGE
-                self.tables.append(np.empty((16, *array.shape), np.float32) if is_small or is_vector(box) else self)
+                vectors = array.size / self.meanings.size
+                is_small = vectors <= _FEW_VECTORS or (vectors <= _STACKED_VECTORS and array.size < _LARGE)
+                self.tables.append(np.empty((16, *array.shape), np.float32) if is_small else self)
                 self._heights.append(0)
         return table
 

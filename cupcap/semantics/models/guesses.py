@@ -1,6 +1,6 @@
 """Stand-ins for what a corpus did not give: a vector from a word's spelling, and tensors from the nearest words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from hashlib import shake_128
 
@@ -13,7 +13,7 @@ from cupcap.semantics.models.misspellings import likely_words
 from cupcap.semantics.models.quantised import Floats, unit
 from cupcap.semantics.models.word_data import ANY, FEW, VERB, Places, Uses, WordData, reading_of
 from cupcap.semantics.regression import Examples
-from cupcap.semantics.sources import SOURCES, Array, Triples, lemma_of
+from cupcap.semantics.sources import SOURCES, Array, Rows, Triples, lemma_of
 
 NEIGHBOURS = 3
 """How many verbs lend their triples to one that has none."""
@@ -44,10 +44,11 @@ class GuessingData(WordData):
 
     def guess(self, box: Box) -> Array | None:
         source = SOURCES.get(box.role)
-        return source and source.read(self._stand_ins, lemma_of(box), box)
+        return source and source.read(self.stand_ins, lemma_of(box), box)
 
     @cached_property
-    def _stand_ins(self) -> WordData:
+    def stand_ins(self) -> WordData:
+        """The data that guesses are read from."""
         stand_ins = _StandIns(self.folder)
         stand_ins.lemmas, stand_ins._places, stand_ins._forms = self.lemmas, self._places, self._forms
         return stand_ins
@@ -61,22 +62,21 @@ class _StandIns(WordData):
             return vector
         return self._length * spelling_vector(word, self.size, "features" in self.folder)
 
-    def weighted(self, word: str, pos: str | None, is_verb: bool) -> Floats:
-        """Mix the term of what a word may be meant for with a vector of its own spelling."""
-        own = spelling_vector(word, self.size)
+    def word_vectors(self, words: Sequence[str], pos: str | None) -> Rows:
+        return Rows(np.array([self.vector(word, pos) for word in words]), np.ones(len(words), bool))
 
-        def listed(spellings: set[str]) -> Iterator[str]:
-            for words in self._places, self._forms, self.extra_rows:
-                yield from filter(words.__contains__, spellings)
-
+    def terms(self, words: Sequence[str], pos: str | None, is_verb: bool) -> Rows:
+        """Mix the term of what each word may be meant for with a vector of its own spelling."""
+        own = np.array([spelling_vector(word, self.size) for word in words])
         row = partial(self.term_row, pos=None, is_verb=is_verb)
-        meant, trust = likely_words(word.lower(), row, pos == "PROPN", listed)
-        terms = [term for each in meant if (term := WordData.weighted(self, each, None, is_verb)) is not None]
-        if not terms:
-            return own
-        total = np.sum(terms, axis=0)
-        mixed: Floats = trust * total + (1 - trust**2) ** 0.5 * np.linalg.norm(total) * own
-        return mixed
+        likely = [likely_words(word.lower(), row, pos == "PROPN", self._listed.intersection) for word in words]
+        owners = [at for at, (meant, _) in enumerate(likely) for _ in meant]
+        terms, found = super().terms([each for meant, _ in likely for each in meant], None, is_verb)
+        totals, mixed = np.zeros_like(own), np.array(owners, np.intp)[found]
+        np.add.at(totals, owners, terms)
+        totals, trust = totals[mixed], np.array([trust for _, trust in likely], np.float32)[mixed, np.newaxis]
+        own[mixed] = trust * totals + np.sqrt((1 - trust**2) * np.vecdot(totals, totals)[:, np.newaxis]) * own[mixed]
+        return Rows(own, np.ones(len(words), bool))
 
     def triples(self, verb: str, pos: str | None = None) -> Triples:
         """Borrow the nearest verbs' triples. A verb with no vector of its own is its own subject and object."""
@@ -117,6 +117,10 @@ class _StandIns(WordData):
             self._directions[key] = unit(self.vectors(places, reading))
         nearest: list[int] = places[np.argsort(-(self._directions[key] @ vector))[:NEIGHBOURS]].tolist()
         return nearest
+
+    @cached_property
+    def _listed(self) -> set[str]:
+        return set(self._places).union(self._forms, self.extra_rows)
 
     @cached_property
     def _directions(self) -> dict[tuple[int, bytes], Floats]:

@@ -13,7 +13,7 @@ _SURE, _LIKELY, _POSSIBLE = 0.95, 0.85, 0.6
 
 
 def likely_words(
-    word: str, rank: Callable[[str], int | None], is_name: bool, listed: Callable[[set[str]], Iterable[str]] = iter
+    word: str, rank: Callable[[str], int | None], is_name: bool, listed: Callable[[Iterable[str]], set[str]] = set
 ) -> tuple[list[str], float]:
     """Return the known words that an unknown one stands for, and how far to trust that, from 0 to 1.
 
@@ -26,7 +26,7 @@ def likely_words(
     """
 
     def commonest(candidates: Iterable[str]) -> list[str]:
-        ranked = [(place, each) for each in listed({*candidates}) if (place := rank(each)) is not None]
+        ranked = [(place, each) for each in listed(candidates) if (place := rank(each)) is not None]
         return [min(ranked)[1]] if ranked else []
 
     if len(word) > _LONGEST or any(map(str.isdigit, word)):
@@ -69,6 +69,5 @@ def vowel_changes(word: str) -> Iterator[str]:
 def _edits(word: str) -> list[str]:
     """List a word with a letter dropped, added or changed. People seldom get the first one wrong."""
     ends = [(word[:at], word[rest:]) for at in range(1, len(word) + 1) for rest in (at, at + 1)]
-    return [head + tail for head, tail in ends[1::2]] + [
-        head + c + tail for head, tail in ends for c in ascii_lowercase
-    ]
+    changed = [f"{head}{letter}{tail}" for head, tail in ends for letter in ascii_lowercase]
+    return changed + [head + tail for head, tail in ends[1::2]]

@@ -130,7 +130,7 @@ class UserFiles:
         if len(self.vectors) < _SAMPLED:
             return None
         rows = np.linspace(0, min(len(self.vectors), _COMMON) - 1, _SAMPLED).astype(np.intp)
-        centre: Array = CENTRING * np.mean([*map(direction, self.vectors[rows])], axis=0)
+        centre: Array = CENTRING * direction(self.vectors[rows]).mean(axis=0)
         return centre
 
     def vector(self, word: str, pos: str | None = None) -> Array | None:

@@ -1,7 +1,6 @@
 """What a model folder knows about words: their vectors, triples and phrases."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,9 +12,9 @@ from cupcap.diagrams.generators import Box
 from cupcap.io.files import StrPath
 from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.models.folder import Folder
-from cupcap.semantics.models.quantised import Floats, VectorTable
+from cupcap.semantics.models.quantised import Floats, VectorTable, unit
 from cupcap.semantics.regression import Examples, Factors, learn
-from cupcap.semantics.sources import Array, Triples
+from cupcap.semantics.sources import Array, Rows, Triples
 
 BUILT_IN = Path(__file__).parents[1] / "english"
 
@@ -123,6 +122,10 @@ class WordData:
         """Return a word's vector: that of its uses as a verb, as anything else, or without `pos` of them all."""
         return None if (place := self.place(word, pos)) is None else self.vectors(place, reading_of(pos))
 
+    def word_vectors(self, words: Sequence[str], pos: str | None) -> Rows:
+        """Return the `vector` of each word, or zeros."""
+        return _rows([self.place(word, pos) for word in words], lambda at: self.vectors(at, reading_of(pos)))
+
     def features(self, word: str, pos: str | None = None) -> Floats | None:
         """Return a word's non-negative weight for each of `contexts`. A reduced space estimates them."""
         if (vector := self.vector(word, pos)) is None:
@@ -176,15 +179,13 @@ class WordData:
         left, right = self.vectors(uses.left, NOT_VERB), self.vectors(uses.right, NOT_VERB)
         return Examples(left, right, self.table(table)[uses.rows], uses.right, table)
 
-    def weighted(self, word: str, pos: str | None, is_verb: bool) -> Floats | None:
-        """Return a word's term: as it was distilled, or else its direction times a weight that falls with frequency."""
+    def terms(self, words: Sequence[str], pos: str | None, is_verb: bool) -> Rows:
+        """Return each word's term: as it was distilled, or else its direction times its weight. Or return zeros."""
         if "terms" in self.folder:
-            return None if (row := self.term_row(word, pos, is_verb)) is None else self.table("terms")[row]
-        reading = VERB if is_verb else NOT_VERB
-        if (place := self.place(word, pos, reading)) is None:
-            return None
-        vector = self.vectors(place, reading)
-        return vector * (float(self.folder["weights"][place]) / (math.sqrt(vector @ vector) or 1))
+            return _rows([self.term_row(word, pos, is_verb) for word in words], self.table("terms").__getitem__)
+        reading, weights = VERB if is_verb else NOT_VERB, self.folder["weights"]
+        places = [self.place(word, pos, reading) for word in words]
+        return _rows(places, lambda at: unit(self.vectors(at, reading)) * weights[at, np.newaxis])
 
     def weight(self, word: str, pos: str | None) -> float:
         """Return a weight that falls with a word's frequency."""
@@ -208,10 +209,12 @@ class WordData:
         verbs = self.triple_list.keys.tolist()
         return {place: row for row, place in enumerate(verbs, len(self.lemmas) + len(self.extra_rows))}
 
-    def slot(self, verb: str, pos: str | None, side: int) -> Floats | None:
-        """Return the vector whose product with a noun's says how well it fits as a verb's subject (0) or object (1)."""
-        row = self._slot_rows.get(self.place(verb, pos, VERB))
-        return None if row is None else self.table("slots")[2 * row + side]
+    def slots(self, verbs: Sequence[str], pos: str | None, side: int) -> Rows:
+        """Return vectors whose products with a noun's say how well it fits as each verb's subject (0) or object (1)."""
+        rows = [self._slot_rows.get(self.place(verb, pos, VERB)) for verb in verbs]
+        if not self._slot_rows:
+            return Rows(np.zeros((len(verbs), self.size), np.float32), np.zeros(len(verbs), bool))
+        return _rows(rows, lambda at: self.table("slots")[2 * at + side])
 
     def guess(self, box: Box) -> Array | None:
         """Offer no stand-in, since the folder holds none."""
@@ -234,6 +237,14 @@ class WordData:
     @cached_property
     def _feature_map(self) -> Floats:
         return self.table("features")[:]
+
+
+def _rows(places: Sequence[int | None], read: Callable[[Places], Floats]) -> Rows:
+    """Read the vectors at some places. One that is `None` gives zeros."""
+    found = np.array([place is not None for place in places], bool)
+    vectors = read(np.array([place or 0 for place in places], np.intp))
+    vectors[~found] = 0
+    return Rows(vectors, found)
 
 
 # A cube's three factors are asked for one after another.

@@ -44,7 +44,8 @@ def test_it_serves_every_composition(model, composition):
 
 
 def test_an_argument_fits_the_verbs_that_take_it(store):
-    assert store.slot("bake", None, 1) @ store.vector("pie") > 0.3 > store.slot("bake", None, 1) @ store.vector("cat")
+    [expected] = store.slots(["bake"], None, 1).tensors
+    assert expected @ store.vector("pie") > 0.3 > expected @ store.vector("cat")
 
 
 def test_it_can_be_printed_and_drawn(model, tmp_path):

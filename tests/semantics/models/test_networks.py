@@ -1,11 +1,9 @@
-"""Sentences that are run phrase by phrase have the values of their whole expansions."""
+"""Sentences that are run from their words' networks have the values of their whole expansions."""
 
 import numpy as np
 import pytest
 
 from cupcap import Box, Diagram, Model, Spider, Ty, Word, compile, evaluate, evaluate_all, parse_all
-from cupcap.semantics.embedding import phrase_jobs
-from cupcap.semantics.embedding.recent import RecentValues
 
 TEXTS = [
     "The old baker is not slicing the bread with a blunt knife",
@@ -24,7 +22,7 @@ TEXTS = [
     "composition",
     ["default", "copy-subject", "copy-object", "frobenius-additive", "frobenius-multiplicative", "frobenius-separated"],
 )
-def test_phrases_add_up_to_the_sentence(composition):
+def test_networks_give_the_value_of_the_expansion(composition):
     model = Model.load()
     for diagram, row in zip(parse_all(TEXTS), model.embed(TEXTS, composition), strict=True):
         expanded = model.expand(diagram, composition)
@@ -36,16 +34,6 @@ def test_phrases_add_up_to_the_sentence(composition):
 def test_a_shape_with_a_plan_of_its_own_agrees():
     model = Model.load()
     np.testing.assert_allclose(model.embed(TEXTS[:2] * 50)[:2], model.embed(TEXTS[:2]), atol=1e-5)
-
-
-@pytest.mark.parametrize("room", [0, 50])
-def test_templates_that_were_dropped_are_made_again(monkeypatch, room):
-    expected, recent = Model.load().embed(TEXTS), RecentValues(room)
-    monkeypatch.setattr(phrase_jobs, "MOST_STEPS", room)
-    monkeypatch.setattr(phrase_jobs, "_shared", lambda *settings: recent)
-    model = Model(Model.load().meanings)
-    for _ in range(2):
-        np.testing.assert_allclose(model.embed(TEXTS), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("semiring", [None, "viterbi"])
