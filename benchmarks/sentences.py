@@ -11,7 +11,7 @@ from cupcap import Model, parse_all
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 ONCE = 1e-9
-TARGETS = {"default": 1.4, "copy-subject": 2, "frobenius-multiplicative": 2, "frobenius-additive-linked": 2}
+TARGETS = {"default": 1.4, "copy-subject": 2, "frobenius-multiplicative": 2, "frobenius-additive": 2}
 """The most time that each should take, as a multiple of that of parsing."""
 
 

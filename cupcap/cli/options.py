@@ -55,6 +55,9 @@ def destination(output: Path | None) -> Path | None:
     return None if output and not output.suffix and is_standard_output(output) else output
 
 
+NoLinksOption = Annotated[
+    bool, Option("--no-links", help="Under a verb model, wire every word as the papers do, with no links.")
+]
 ModelOption = Annotated[
     Path | None,
     Option("--model", metavar="DIR", help="A folder that 'cupcap build' made. By default, the built-in English model."),
@@ -120,6 +123,7 @@ class ModelOptions(GrammarOptions):
         Option("--triples", metavar="FILE", help="Subject, verb, object and perhaps a count, to go with --vectors."),
     ] = None
     folder: ModelOption = None
+    no_links: NoLinksOption = False
 
     def __post_init__(self) -> None:
         if self.folder and (self.vectors or self.triples):
@@ -145,7 +149,8 @@ class ModelOptions(GrammarOptions):
         """The model."""
         from cupcap.semantics.models.model import Model
 
-        return Model.from_files(self.vectors, self.triples) if self.vectors else Model.load(self.folder)
+        model = Model.from_files(self.vectors, self.triples) if self.vectors else Model.load(self.folder)
+        return model.without_links() if self.no_links else model
 
 
 @dataclass(frozen=True)

@@ -93,8 +93,11 @@ class _Features:
 
 
 def _non_negative(model: Model) -> Model:
+    """Links change signs, so a verb model keeps the papers' wiring."""
     store = model.meanings
-    return Model(_Features(store)) if isinstance(store, WordData) and "features" in store.folder else model
+    if isinstance(store, WordData) and "features" in store.folder:
+        return Model(_Features(store))
+    return model.without_links()
 
 
 def _explained(error: Exception, model: Model) -> Exception:

@@ -18,7 +18,7 @@ from cupcap.grammar.wirings import (
     negation,
     possessive_pronoun,
 )
-from cupcap.semantics.composing import baselines, clauses, default, linked, verbs
+from cupcap.semantics.composing import baselines, clauses, default, verbs
 from cupcap.semantics.composing.expansion import Composition, checked_wirings
 from cupcap.semantics.composing.holistic import holistic
 from cupcap.semantics.composing.learnt import Learnt
@@ -57,10 +57,6 @@ def _by_clause(clause: clauses.Clause, wide: bool = False) -> Composition:
     return Composition((*own, *others), clauses.Clauses(clause), _never)
 
 
-def _linked(*copied: int) -> Composition:
-    return Composition((linked.Linked(copied),), default.read_out, _never, strands=linked.strands)
-
-
 def _ungrammatical(construct: Callable[[Diagram], Diagram]) -> Composition:
     return Composition(None, construct, _never)
 
@@ -79,9 +75,6 @@ COMPOSITIONS: dict[str, Composition] = {
     "frobenius-multiplicative": _by_clause(clauses.multiplied),
     "frobenius-tensored": _by_clause(clauses.tensored, wide=True),
     "frobenius-separated": _by_clause(clauses.separated_sum),
-    "copy-subject-linked": _linked(0),
-    "copy-object-linked": _linked(1),
-    "frobenius-additive-linked": _linked(0, 1),
     "holistic": Composition(None, holistic, _is_grammatical),
     "regression": _learnt(Learnt("regression")),
     "regression-rank-1": _learnt(Learnt("regression", separate=True)),
@@ -92,6 +85,9 @@ COMPOSITIONS: dict[str, Composition] = {
 }
 """Every composition, by name. Add an entry, and `expand` and every model know it."""
 COMPOSITIONS.update({name: replace(composition, name=name) for name, composition in COMPOSITIONS.items()})
+
+VERB_MODELS = [each for each in COMPOSITIONS.values() if any(isinstance(rule, Verbs) for rule in each.wirings or ())]
+"""The papers' models of a clause, round which a built model links the other words."""
 
 
 def expand(
@@ -119,7 +115,7 @@ def expand(
 
 def configure(choice: Choice, modifiers: str, cubes: bool, wirings: Iterable[WordWiring] = ()) -> Composition:
     """Look a composition up, and apply the options of `expand` to it."""
-    composition = _look_up(choice)
+    composition = look_up(choice)
     if modifiers not in ("matrices", "vectors"):
         raise CupcapError(f'Modifiers are "matrices" or "vectors", not {modifiers!r}.')
     wirings = checked_wirings(wirings)
@@ -146,7 +142,8 @@ def canonical(name: str | None) -> str:
     return "default" if name is None else "-".join(name.lower().replace("_", " ").split())
 
 
-def _look_up(choice: Choice | None) -> Composition:
+def look_up(choice: Choice | None) -> Composition:
+    """Return the composition that a name, or a function, stands for."""
     if isinstance(choice, Composition):
         return choice
     if callable(choice):
@@ -157,5 +154,5 @@ def _look_up(choice: Choice | None) -> Composition:
     if (name := canonical(choice)) not in COMPOSITIONS:
         guess = "".join(f' Did you mean "{close}"?' for close in get_close_matches(name, COMPOSITIONS, 1))
         raise CupcapError(f"There is no composition {choice!r}.{guess} Choose from: {', '.join(COMPOSITIONS)}.")
-    found = _look_up(COMPOSITIONS[name])
+    found = look_up(COMPOSITIONS[name])
     return found if found.name == name else replace(found, name=name)

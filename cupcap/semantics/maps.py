@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cupcap.semantics.composing.default import ANY, EVEN, GAP, MARK, MODALS, NOT, ONE, READ, VECTOR
+from cupcap.semantics.composing.default import ANY, EVEN, GAP, MARK, MODALS, NOT, ONE, READ, VECTOR, k
+from cupcap.semantics.composing.linked import FLAT, ROOT, SCALE
 
 _Floats = NDArray[np.float32]
 
@@ -65,6 +66,8 @@ CENTRING = 0.9
 
 Not quite all of it goes, so that no vector is zero where all are alike.
 """
+BESIDE_CLAUSE = 2
+"""How much a word that is linked to a verb model's clause weighs, against a clause of flat tensors."""
 FUNCTION_WEIGHT = 0.4
 """The length of a function word's term, where the vectors come with no weights. Any other word's is 1."""
 
@@ -147,13 +150,30 @@ def _mark_signs(size: int) -> _Floats:
     return signs("mark", 0.5, size)
 
 
-def verb(tensor: NDArray[Any]) -> NDArray[Any]:
-    """Give a verb's vector or matrix a row `ONE`, sized so that words added to its clause are not lost."""
-    size, peak = len(tensor), np.abs(tensor).max() or 1
-    one = 2 * (peak * np.linalg.norm(tensor / peak) or 1) / size**0.5 / (2 * size) ** (tensor.ndim - 1)
-    rows = np.zeros((3, *tensor.shape), tensor.dtype)
-    rows[ONE], rows[VECTOR] = one, tensor
-    return rows
+def noun_terms(vectors: NDArray[Any]) -> NDArray[Any]:
+    """Return nouns whose vectors keep their lengths. The other rows grow alike, and so does what is linked to them."""
+    sizes = lengths(vectors)
+    terms: NDArray[Any] = term(vectors / sizes) * sizes[..., np.newaxis]
+    terms[..., VECTOR, :] = vectors
+    return terms
+
+
+def scaling(name: str, size: int) -> _Floats | None:
+    """Return the tensor of `FLAT`, `ROOT` or `SCALE`, which give a verb model's clause its row `ONE`."""
+    if name == SCALE.name:
+        return np.array([row == ONE for row in range(k.rank or 0)], np.float32)
+    entry = {FLAT.name: size**-0.5, ROOT.name: BESIDE_CLAUSE * size**0.5}.get(name)
+    return None if entry is None else np.full(size, entry, np.float32)
+
+
+def flattened(tensor: NDArray[Any]) -> NDArray[Any]:
+    """Return the vector of equal entries that is as long as a vector, or half as long as a matrix.
+
+    A typical argument takes only a part of a matrix's length.
+    """
+    peak = float(max(tensor.max(), -tensor.min()))
+    length = np.linalg.norm(tensor) if 1e-15 < peak < 1e15 else peak * np.linalg.norm(tensor / np.float64(peak or 1))
+    return np.full(len(tensor), (float(length) or 1) / tensor.ndim / len(tensor) ** 0.5)
 
 
 def link(name: str, size: int) -> _Floats | None:

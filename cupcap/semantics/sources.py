@@ -266,17 +266,13 @@ def _unlisted_term(is_verb: bool, meanings: Any, box: Box) -> Array | None:
     return None
 
 
-def _plain_terms(meanings: Any, words: Sequence[str], box: Box) -> Rows:
-    """A noun's vector is as the papers have it. Any other word's is weighed."""
-    vectors, found = _word_vectors(meanings, words, pos := pos_of(box))
-    if pos not in (None, "NOUN", "PROPN"):
-        weight = getattr(meanings, "weight", maps.weight)
-        vectors = vectors * np.array([[weight(word, pos)] for word in words], np.float32)
-    return Rows(maps.term(vectors), found)
+def _noun_terms(meanings: Meanings, words: Sequence[str], box: Box) -> Rows:
+    vectors, found = _word_vectors(meanings, words, pos_of(box))
+    return Rows(maps.noun_terms(vectors), found)
 
 
-def _linked(role: str, meanings: Meanings, verb: str, box: Box) -> Array | None:
-    return None if (tensor := SOURCES[role].read(meanings, verb, box)) is None else maps.verb(tensor)
+def _length(role: str | None, meanings: Meanings, verb: str, box: Box) -> Array | None:
+    return None if (tensor := SOURCES[role].read(meanings, verb, box)) is None else maps.flattened(tensor)
 
 
 def _heads(meanings: Any, words: Sequence[str], box: Box) -> Rows:
@@ -314,8 +310,9 @@ SOURCES: dict[str | None, Source] = {
     **dict(_built(learnt_role(how, kind), partial(_learnt, how, kind)) for how in METHODS for kind in Phrase),
     default.TERM: Source(BatchRead(partial(_terms, False), partial(_unlisted_term, False)), "no vector"),
     default.VERB_TERM: Source(BatchRead(partial(_terms, True), partial(_unlisted_term, True)), "no vector"),
-    linked.PLAIN_TERM: Source(BatchRead(_plain_terms), "no vector"),
-    **{own: Source(partial(_linked, role), "no triples with vectors") for own, role in linked.ROLES.items()},
+    linked.NOUN_TERM: Source(BatchRead(_noun_terms), "no vector"),
+    **{own: Source(partial(_length, role), "no triples with vectors") for role, own in linked.LENGTHS.items()},
+    linked.SCALING: Source(partial(_constant, maps.scaling), "no fixed tensor"),
     default.HEAD: Source(BatchRead(_heads), "no vector"),
     **{role: Source(BatchRead(partial(_slots, side)), "no slot") for side, role in enumerate(default.SLOTS.values())},
     default.LINK: Source(partial(_constant, maps.link), "no link"),

@@ -71,7 +71,7 @@ theorem conjugate:
 
 EXAMPLES = [
     _of_sentence(
-        "sentence", "Open a word", "Happy kids play games", "See a verb's wiring, and its formula.", opened=["play"]
+        "sentence", "Open a word", "The kids play games", "See a verb's wiring, and its formula.", opened=["play"]
     ),
     _of_sentence("sentence", "Two readings", "Old men and women sing", "Who is old? Step to the next reading."),
     _of_sentence(

@@ -32,6 +32,8 @@ class Materials:
     rules: list[Rule] = field(default_factory=list)
     lexicon: Words | None = None
     model: Model | None = None
+    links: bool = True
+    """Whether a built model may link the words round a verb model's clause."""
     paths: dict[str, str] = field(default_factory=dict)
     """Where the `lexicon` and the `model` came from, for Python that loads them again."""
 

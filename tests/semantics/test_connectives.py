@@ -33,12 +33,12 @@ def test_a_model_keeps_them_apart_in_one_batch(composition):
 @pytest.mark.parametrize("composition", ["copy-subject", "frobenius-multiplicative"])
 def test_or_between_adverbs_adds_their_clauses(composition):
     texts = [f"dogs chase cats {adverbs}" for adverbs in ("quickly", "slowly", "quickly or slowly")]
-    *clauses, either = Model.load().embed(texts, composition)
+    *clauses, either = Model.load().without_links().embed(texts, composition)
     weights, *_ = np.linalg.lstsq(np.transpose(clauses), either)
     assert np.linalg.norm(weights @ clauses - either) < 1e-3 * np.linalg.norm(either)
 
 
-@pytest.mark.parametrize("composition", ["default", "copy-subject-linked", "frobenius-additive-linked"])
+@pytest.mark.parametrize("composition", ["default", "copy-subject", "frobenius-additive"])
 def test_they_differ_at_the_start_of_a_sentence(composition):
     model = Model.load()
     for word in ("Or", "Nor"):

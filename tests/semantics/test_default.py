@@ -115,13 +115,3 @@ def test_a_word_with_no_vector_is_named(model):
 def test_a_long_text_is_planned_in_little_memory(model):
     row = model.embed("wild " * 400 + "dogs", lexicon=LEXICON)
     assert_allclose(row, UNIT["dogs"] + 400 * under("ADJECTIVE", "dogs", UNIT["wild"]), atol=0.05)
-
-
-@pytest.mark.parametrize("name", ["copy-subject", "copy-object", "frobenius-additive"])
-def test_a_linked_verb_model_keeps_its_equation_and_adds_the_modifiers(model, name):
-    bare = ["dogs chase cats", "the cats do see bones"]
-    assert_allclose(model.embed(bare, f"{name}-linked", LEXICON), model.embed(bare, name, LEXICON), 1e-3, 1e-2)
-    s, o = VECTORS["dogs"] + under("ADJECTIVE", "dogs", VECTORS["wild"]), VECTORS["cats"]
-    matrix = np.outer(VECTORS["dogs"], VECTORS["cats"])
-    expected = (name != "copy-object") * s * (matrix @ o) + (name != "copy-subject") * o * (s @ matrix)
-    assert_allclose(model.embed("wild dogs chase cats", f"{name}-linked", LEXICON), expected, 1e-3, 1e-2)

@@ -35,7 +35,7 @@ TRIPS = [
 
 @pytest.fixture(scope="module")
 def model():
-    return Model.load()
+    return Model.load().without_links()
 
 
 def close(found, expected):

@@ -21,6 +21,7 @@ def workbench(
         Path | None, Option(metavar="FILE", help="A file of 'word: type' lines, in place of the English parser.")
     ] = None,
     model: o.ModelOption = None,
+    no_links: o.NoLinksOption = False,
     port: Annotated[int | None, Option(metavar="N", min=0, max=65535, help="By default, a free one.")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
@@ -39,6 +40,7 @@ def workbench(
     materials = Materials(
         lexicon=cupcap.Lexicon.load(lexicon) if lexicon else None,
         model=cupcap.Model.load(model) if model else None,
+        links=not no_links,
         paths={name: str(path) for name, path in (("lexicon", lexicon), ("model", model)) if path},
     )
     materials.open(files or ())

@@ -1,70 +1,262 @@
-"""The papers' verb models for each clause, with the default composition's links for every other word.
+"""A verb model of the papers for each clause, with the default composition's links for every other word.
 
-A phrase's wire is `n @ k3`, as under the default. A verb's tensor gains a leg of type `k3`, on one spider with those of
-its arguments, so that its row `VECTOR` follows the papers' equation and its row `ONE` stays constant.
+A phrase's wire is as under the default, but has no head. A verb waits for its arguments to be linked up. Its clause is
+then whatever the verb model makes of their vectors, and is a phrase in its turn.
 
->>> [box.role for box in Linked((0,))(Word("hunt", Ty.parse("n.r @ s @ n.l"))).boxes]
-['linked verb']
+>>> from cupcap import COMPOSITIONS, formula, parse
+>>> formula(linked(COMPOSITIONS["copy-subject"])(parse("the owls hunt mice")))
+'owls ⊙ (hunt × mice)'
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from cupcap.diagrams.diagram import Diagram
-from cupcap.diagrams.generators import Sum, Word
-from cupcap.diagrams.types import Ty
-from cupcap.grammar.joining import wire_up
+from cupcap.diagrams.generators import Box, Generator, Sum, Word
+from cupcap.diagrams.hypergraph import connect
+from cupcap.diagrams.sentences import join_words
+from cupcap.diagrams.traversal import postorder, substitute
+from cupcap.diagrams.types import UNIT, Ty
+from cupcap.errors import DiagramError
+from cupcap.grammar.joining import Piece, wire_up
+from cupcap.grammar.roles.heads import is_clause
 from cupcap.grammar.roles.word_classes import has_lemma
-from cupcap.semantics.composing.default import EVEN, WordFactors, k
-from cupcap.semantics.composing.verbs import n
+from cupcap.grammar.wirings import restyled
+from cupcap.rewrite.normal_form import normal_form
+from cupcap.semantics.composing.default import ANY, EVEN, READ, TERM, VERB_TERM, WordFactors, k, link
+from cupcap.semantics.composing.expansion import Composition
+from cupcap.semantics.composing.verbs import frame, n, s
 
-PLAIN_TERM = "plain term"
-"""The role of a term in the space of the verbs' matrices."""
-ROLES = {"linked verb": "verb", "linked subjects": "subjects", "linked objects": "objects"}
-"""The roles of verbs' tensors, with those of their rows `VECTOR`."""
+NOUN_TERM = "noun term"
+"""The role of a noun's term, whose vector is the one that the verbs' matrices are made of."""
+LENGTHS = {role: f"{role or 'word'} length" for role in (None, "verb", "separable", "subjects", "objects")}
+"""For the role of each tensor of a verb, that of the vector of equal entries which is as long as it."""
+SCALING = "scaling"
+FLAT, ROOT = Word("FLAT", n, SCALING), Word("ROOT", n, SCALING)
+"""Vectors of equal entries. The first has length 1, and the second turns a flat vector's entries into lengths."""
+SCALE = Box("SCALE", k, UNIT, SCALING)
+"""Takes a phrase's row `ONE` off its wire, as `READ` takes its vector."""
+
+_ARGUMENT, _WAITING, _WAITING_WITHOUT_SUBJECT = "argument", "waiting verb", "waiting verb without subject"
+_NOUN_LABELS = ("subject", "object", "recipient")
 
 
-def strands(ty: Ty) -> Ty:
-    """Return what becomes of a type. No verb looks at a head."""
+@cache
+def linked(verb_model: Composition) -> Composition:
+    """Return the composition that keeps a verb model's equation for each clause, and links the other words."""
+    is_wide = len(_equation(verb_model, Word("verb", n), 2, has_subject=True).cod) > 1
+    strands = _wide_strands if is_wide else _strands
+    construct = LinkedClauses(verb_model, is_wide)
+    return Composition((_Wiring(strands),), construct, _never, verb_model.name, strands)
+
+
+def _never(word: Word) -> bool:
+    return False
+
+
+def _strands(ty: Ty) -> Ty:
     return Ty.join((n @ k).adjoint(wire.z) for wire in ty)
 
 
-@dataclass(frozen=True)
-class Linked:
-    """The wiring of every word, where a transitive verb adds the clauses that copy these axes: 0, 1 or both."""
+def _wide_strands(ty: Ty) -> Ty:
+    """Where a clause is a matrix, its object's axis takes the place that a noun's head has under the default."""
+    return Ty.join((n @ k @ n if is_clause(wire) else n @ k).adjoint(wire.z) for wire in ty)
 
-    copied: tuple[int, ...]
+
+@dataclass(frozen=True)
+class _Wiring:
+    strands: Callable[[Ty], Ty]
 
     def __call__(self, word: Word) -> Diagram | None:
-        return _LinkedFactors(word, self.copied).diagram()
+        return _LinkedFactors(word, self.strands).diagram()
 
 
 class _LinkedFactors(WordFactors):
-    terms = PLAIN_TERM, PLAIN_TERM
     gap = EVEN
 
-    def __init__(self, word: Word, copied: tuple[int, ...]) -> None:
-        super().__init__(word, strands)
-        self.copied = copied
+    @property
+    def terms(self) -> tuple[str, str]:  # type: ignore[override]
+        return (NOUN_TERM, NOUN_TERM) if self.word.n_out == 1 else (TERM, VERB_TERM)
+
+    def _coordinate(self) -> None:
+        super()._coordinate()
+        own = self.labels[self.legs.head]
+        for leg in self.legs.flow[self.legs.head]:
+            if own[2:] == [("head", self.legs.head)]:
+                self.labels[leg][2:] = own[2:]
+
+    def _is_verb(self) -> bool:
+        return self.pos == "VERB" and self.legs.is_verb and not has_lemma(self.word, ("be",), any_case=False)
 
     def _phrase(self, arguments: list[int], lemma: str | None) -> int:
-        labels = self.legs.labels
-        core = [leg for label in ("subject", "object") for leg in arguments if labels[leg] == label][:2]
-        if self.pos != "VERB" or has_lemma(self.word, ("be",), any_case=False) or not self.legs.is_verb or not core:
+        """A waiting verb has an axis and a bond for each noun, subject first, then its clause's bond and axes."""
+        legs = self.legs
+        nouns = [leg for leg in arguments if legs.labels[leg] in _NOUN_LABELS]
+        if not (nouns and self._is_verb()):
             return super()._phrase(arguments, lemma)
-        bond = core[0]
-        if len(core) == 1:
-            self.pieces.append((self._own(k @ n, f"linked {labels[bond]}s"), [bond, "axis"]))
-        else:
-            self.labels[core[1]][1] = bond
-            axes: list[Hashable] = [("axis", leg) for leg in core]
-            matrix = self._own(k @ n @ n.l, "linked verb")
-            for leg, axis in zip(core, axes, strict=True):
-                self.labels[leg][0] = "axis" if self.copied == (core.index(leg),) else axis
-            if len(self.copied) == 1:
-                self.pieces.append((matrix, [bond, *(self.labels[leg][0] for leg in core)]))
-            else:
-                ty, piece = matrix.cod @ n, (matrix, ["bond", 0, 1])
-                copies = Sum([wire_up(ty, ["bond", 0, 1, axis], [piece]) for axis in self.copied])
-                self.pieces.append((copies, [bond, *axes, "axis"]))
-        return self._with_arguments(bond, [leg for leg in arguments if leg not in core])
+        verb = frame(self.word, cubes=False)
+        nouns.sort(key=lambda leg: verb.axes[leg] or 0)
+        role = _WAITING if verb.has_subject and verb.axes[nouns[0]] == 0 else _WAITING_WITHOUT_SUBJECT
+        labels: list[Hashable] = []
+        for leg in nouns:
+            self.labels[leg][0] = "axis", leg
+            labels += self.labels[leg][:2]
+        bond, axes = next(self._bonds), ["axis", *self.labels[legs.head][2:]]
+        self.pieces.append((self._own((n @ k) ** len(nouns) @ k @ n ** len(axes), role), [*labels, bond, *axes]))
+        return self._with_arguments(bond, [leg for leg in arguments if leg not in nouns])
+
+
+def _equation(verb_model: Composition, verb: Word, count: int, has_subject: bool) -> Diagram:
+    """Return what a verb model makes of a bare clause, whose nouns have their numbers as parameters."""
+    labels = ["subject"] * has_subject + ["object"] + ["recipient"] * count
+    ty = n.r**has_subject @ s @ n.l ** (count - has_subject)
+    nouns = [Word("noun", n, _ARGUMENT, params=(number,)) for number in range(count)]
+    words = [*nouns[:has_subject], restyled(verb, ty, " ".join(labels[:count])), *nouns[has_subject:]]
+    end = count + has_subject + 1
+    cups = [(0, 1)] * has_subject + [(end - 1 - at, end + at) for at in range(count - has_subject)]
+    return normal_form(verb_model.unmarked(join_words(words, cups)))
+
+
+@dataclass(frozen=True)
+class _Phrase:
+    """The rows `VECTOR` and `ONE` of a phrase."""
+
+    vector: Diagram
+    scale: Diagram
+
+    def as_piece(self, labels: Sequence[Hashable]) -> Piece:
+        """Put a clause's rows on a bond, given the labels of that and of its axes. An axis with none is summed over."""
+        ty, axes = k @ self.vector.cod, range(1, 1 + len(self.vector.cod))
+        rows = (self.vector, READ), (self.scale, SCALE)
+        kept = min(len(ty), len(labels))
+        return Sum([wire_up(ty[:kept], range(kept), [(row, axes), (box, [0])]) for row, box in rows]), labels[:kept]
+
+
+@dataclass(frozen=True)
+class LinkedClauses:
+    """The construction that builds each clause from the innermost out, and takes the sentence's value off its wire.
+
+    It reads one row of words. `linear` extends it to their sums and multiples.
+    """
+
+    verb_model: Composition
+    is_wide: bool
+    """Whether a transitive clause is a matrix."""
+
+    def __call__(self, wired: Diagram) -> Diagram:
+        """The phrases on a text's outputs are added up."""
+        wires, outputs = wired.cod.wires, wired.wiring.shape.outputs
+        if not wires or any(wire.z % 2 for wire in wires):
+            raise DiagramError("Links need a whole sentence or phrase.")
+        clauses, pieces = self._built(wired)
+        bonds = [at for at, wire in enumerate(wires) if wire.rank]
+        merged: dict[Hashable, Hashable] = dict.fromkeys(outputs, "second")
+        merged |= {outputs[at - 1]: "first" for at in bonds} | {outputs[at]: outputs[at] for at in bonds}
+        if len(bonds) == 1 and (phrase := _alone(clauses, pieces)):
+            return phrase.vector
+        pieces += [clause.as_piece(labels) for clause, labels in clauses]
+        pieces = [(piece, [merged.get(label, label) for label in labels]) for piece, labels in pieces]
+        total: Hashable = outputs[bonds[0]]
+        for at in bonds[1:]:
+            pieces.append((link("conjunct"), [total, outputs[at], total := ("sum", at), "first"]))
+        axes = ["first", "second"] if any("second" in labels for _, labels in pieces) else ["first"]
+        return wire_up(n ** len(axes), axes, [*pieces, (READ, [total])])
+
+    def arguments(self, node: Generator) -> list[range]:
+        """List the legs of each argument of a waiting verb. Any other node has none."""
+        return [range(leg, leg + 2) for leg in range(0, node.n_out - 3, 2)] if is_waiting(node) else []
+
+    def within(self, wired: Diagram) -> Diagram:
+        """Build the clauses of one phrase of a sentence, and leave its outputs as they are."""
+        if not any(map(is_waiting, wired.wiring.boxes)):
+            return wired
+        clauses, pieces = self._built(wired)
+        pieces += [clause.as_piece(labels) for clause, labels in clauses]
+        return wire_up(wired.cod, wired.wiring.shape.outputs, pieces)
+
+    def _built(self, wired: Diagram) -> tuple[list[tuple[_Phrase, Sequence[Hashable]]], list[Piece]]:
+        """Return the outermost clauses and the other pieces beside them. Links copy no phrase, so these form a tree."""
+        shape, boxes = wired.wiring.shape, wired.wiring.boxes
+        if wired.dom or any(box.depth for box in boxes):
+            raise DiagramError("Links need a row of words.")
+        # The first row is the outside, and then comes one for each box, and one for each argument.
+        rows = [shape.outputs]
+        rows += [legs[2 * len(self.arguments(box)) :] for box, legs in zip(boxes, shape.legs, strict=True)]
+        arguments: dict[int, list[int]] = {}
+        for at, (box, legs) in enumerate(zip(boxes, shape.legs, strict=True)):
+            for own in self.arguments(box):
+                arguments.setdefault(at, []).append(len(rows))
+                rows.append(legs[own.start : own.stop])
+        members: dict[int, list[int]] = {}
+        for group in connect(rows):
+            inside = [row - 1 for row in group if 0 < row <= len(boxes) and not _is_filler(boxes[row - 1])]
+            ends = [row for row in group if not 0 < row <= len(boxes)]
+            if len(ends) > 1 or (inside and not ends):
+                raise DiagramError("Links need each phrase to be used once.")
+            members |= dict.fromkeys(ends, inside)
+
+        built: dict[int, _Phrase] = {}
+
+        def contents(end: int) -> tuple[list[tuple[_Phrase, Sequence[Hashable]]], list[Piece]]:
+            clauses = [(built[at], rows[at + 1]) for at in members[end] if at in arguments]
+            return [*clauses], [(boxes[at], rows[at + 1]) for at in members[end] if at not in arguments]
+
+        def inner(verb: int) -> list[int]:
+            return [at for end in arguments[verb] for at in members[end] if at in arguments]
+
+        for at in postorder([*arguments], inner):
+            built[at] = self._clause(boxes[at], [_argument(*contents(end), rows[end]) for end in arguments[at]])
+        return contents(0)
+
+    def _clause(self, verb: Generator, arguments: list[_Phrase]) -> _Phrase:
+        """A word that is added to a clause is multiplied by its scale, so that neither drowns the other.
+
+        That is the length which the clause would have, if each of its tensors had equal entries and its own length.
+        """
+        assert isinstance(verb, Word)
+        equation = _equation(self.verb_model, verb, len(arguments), verb.role == _WAITING)
+
+        def given(node: Generator) -> Diagram | None:
+            return arguments[int(node.params[0])].vector if isinstance(node, Word) and node.role == _ARGUMENT else None
+
+        def flat(node: Generator) -> Diagram | None:
+            if not isinstance(node, Word):
+                return None
+            if node.role == _ARGUMENT:
+                return wire_up(n, [0], [(FLAT, [0]), (arguments[int(node.params[0])].scale, [0])])
+            legs, length = range(node.n_out), node.replace(cod=n, role=LENGTHS[node.role])
+            return wire_up(node.cod, legs, [(FLAT if leg else length, [leg]) for leg in legs])
+
+        axes = range(len(equation.cod))
+        scale = wire_up(equation.cod, axes, [(substitute(equation, flat), axes), (ROOT, [0])])
+        return _Phrase(substitute(equation, given), scale)
+
+
+def is_waiting(node: Generator) -> bool:
+    """Whether a node is a verb that waits for its arguments."""
+    return isinstance(node, Word) and node.role in (_WAITING, _WAITING_WITHOUT_SUBJECT)
+
+
+def _is_filler(node: Generator) -> bool:
+    """Whether this is `ANY`, on a second axis that its clause lacks. A template has a blank for its name."""
+    return isinstance(node, Word) and (node.role, node.cod) == (ANY.role, ANY.cod)
+
+
+def _alone(clauses: list[tuple[_Phrase, Sequence[Hashable]]], pieces: list[Piece]) -> _Phrase | None:
+    """Return a noun or a clause to which nothing is linked, and which therefore needs no bond."""
+    match clauses, pieces:
+        case [(clause, _)], []:
+            return clause
+        case [], [(Word() as noun, _)] if noun.role == NOUN_TERM:
+            return _Phrase(restyled(noun, n), noun >> SCALE @ n)
+    return None
+
+
+def _argument(clauses: list[tuple[_Phrase, Sequence[Hashable]]], pieces: list[Piece], wire: Sequence[int]) -> _Phrase:
+    """Read the phrase on an axis and a bond. It is bracketed, so that it is computed once however often it is used."""
+    if not clauses and (noun := _alone(clauses, pieces)):
+        return noun
+    axis, bond = wire
+    phrase = Sum([wire_up(k @ n, [bond, axis], [*pieces, *(clause.as_piece(labels) for clause, labels in clauses)])])
+    return _Phrase(phrase >> READ @ n, phrase >> SCALE @ n)

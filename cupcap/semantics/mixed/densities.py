@@ -119,7 +119,8 @@ class Densities:
 
     def of_sentence(self, sentence: Diagram, composition: Choice) -> Array:
         """Double an expanded sentence, with a density matrix for each word's vector and a mixture for each sum."""
-        expanded = self.model.expand(sentence, composition)
+        # A term on a link is no vector of a word, and would stay pure. So a verb model keeps the papers' wiring.
+        expanded = self.model.without_links().expand(sentence, composition)
         tensors = self.model.tensors(expanded)
 
         @once

@@ -1,16 +1,20 @@
 """A composition as a model applies it: with vectors for modifiers, and leaving alone what is already expanded."""
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Generator, Spider, Word
 from cupcap.diagrams.traversal import substitute
-from cupcap.errors import TensorError
+from cupcap.errors import DiagramError, TensorError
 from cupcap.grammar.wirings import restyled
+from cupcap.rewrite.equality.equivalence import equivalent
+from cupcap.semantics.composing.default import READ
 from cupcap.semantics.composing.expansion import Composition
-from cupcap.semantics.composing.plain_boxes import is_plain
+from cupcap.semantics.composing.linked import linked
+from cupcap.semantics.composing.plain_boxes import is_plain, linear
 from cupcap.semantics.composing.verbs import n, one_space
-from cupcap.semantics.compositions import Choice, canonical, configure
+from cupcap.semantics.compositions import VERB_MODELS, Choice, canonical, configure, look_up
 from cupcap.semantics.sources import SOURCES
 
 
@@ -32,8 +36,35 @@ class ModelComposition(Composition):
         return super()._expanded(diagram, merge)
 
 
-def for_model(choice: Choice | None) -> ModelComposition:
-    """Look up the composition that a model was asked for."""
+@dataclass(frozen=True)
+class LinkedComposition(ModelComposition):
+    """A verb model with links. Its `plain` wiring takes what has nothing to link, and what is more than words."""
+
+    plain: ModelComposition = field(default_factory=ModelComposition)
+
+    def for_sentence(self, sentence: Diagram) -> Composition:
+        """Return the composition whose wirings a sentence gets: this one, or the plain one."""
+        return self.plain if self._linked(sentence, merge=True) is None else self
+
+    def _expanded(self, diagram: Diagram, merge: bool) -> Diagram:
+        expanded = self._linked(diagram, merge)
+        return self.plain._expanded(self.prepared(diagram), merge) if expanded is None else expanded
+
+    def _linked(self, diagram: Diagram, merge: bool) -> Diagram | None:
+        if any(box.role and box.role in SOURCES for box in diagram.boxes):
+            return None
+        with suppress(DiagramError):
+            expanded = linear(lambda term: Composition._expanded(self, term, merge))(diagram)
+            if READ in expanded.boxes or not equivalent(expanded, self.plain._expanded(self.prepared(diagram), merge)):
+                return expanded
+        return None
+
+
+def for_model(choice: Choice | None, links: bool = False) -> ModelComposition:
+    """Look up the composition that a model was asked for. With `links`, a verb model links the other words."""
+    if links and choice and look_up(choice) in VERB_MODELS:
+        plain = for_model(choice)
+        return LinkedComposition(**vars(linked(plain)), plain=plain)
     is_asked = not (choice is None or (isinstance(choice, str) and canonical(choice) == "default"))
     chosen = configure(choice if choice and is_asked else "default", "vectors", cubes=False)
     wirings = chosen.wirings if chosen.wirings is None or chosen.strands else (_tensor_word, *chosen.wirings)

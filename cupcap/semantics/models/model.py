@@ -29,6 +29,7 @@ from cupcap.semantics.embedding.templates import Templates
 from cupcap.semantics.embedding.tensor_cache import TensorCache
 from cupcap.semantics.models.configured import for_model
 from cupcap.semantics.models.guesses import GuessingData
+from cupcap.semantics.models.word_data import WordData
 from cupcap.semantics.sources import Array, Meanings
 
 if TYPE_CHECKING:
@@ -48,8 +49,9 @@ class Model:
     """Word vectors and verb tensors, which embed and compare sentences.
 
     A sentence is a text or a parsed diagram. Texts are English unless a `lexicon` is given. `composition` is as in
-    `expand`, and by default the model's own. Adjectives and other modifiers are vectors on spiders. `on_guess` is
-    called with each word that the model has no data for, and whose tensor it guesses.
+    `expand`, and by default the model's own. Under a verb model of the papers, a built model links the other words as
+    the default does, and any other puts their vectors on spiders. `on_guess` is called with each word that the model
+    has no data for, and whose tensor it guesses.
 
     A job of more than a few seconds is shared among `workers` processes, unless it uses code of your own.
 
@@ -77,6 +79,8 @@ class Model:
                 f"A model cannot be made of a {type(meanings).__name__}. Use Model.load, from_files or from_vectors."
             )
         self.meanings = meanings
+        self.links = isinstance(meanings, WordData)
+        """Whether the papers' verb models join a clause's other words as the default does. A built model's do."""
         self._cache = TensorCache(meanings)
         self._sorters: dict[Composition, Sorter] = {}
 
@@ -123,6 +127,19 @@ class Model:
         if not isinstance(name, str | PathLike):
             raise CupcapError(f"An encoder is given by its name or its folder, not as a {type(name).__name__}.")
         return Model(EncodedWords(fspath(name)))
+
+    def without_links(self) -> Model:
+        """Return the same model, but with the papers' wiring for every word under their verb models.
+
+        >>> from cupcap import formula, parse
+        >>> formula(Model.load().without_links().expand(parse("old owls hunt mice"), "copy-subject"))
+        'old ⊙ owls ⊙ (hunt × mice)'
+        """
+        if not self.links:
+            return self
+        plain = object.__new__(type(self))
+        vars(plain).update(vars(self), links=False)
+        return plain
 
     @property
     def size(self) -> int:
@@ -265,7 +282,7 @@ class Model:
     def expand(self, diagram: Diagram, composition: Choice | None = None) -> Diagram:
         """Return the diagram whose value is a parsed sentence's row."""
         require_diagrams("expand", diagram)
-        return Binding(self._cache).adder()(for_model(composition)(diagram, merge=True))
+        return Binding(self._cache).adder()(for_model(composition, self.links)(diagram, merge=True))
 
     def tensors(self, expanded: Diagram) -> dict[Box, Array]:
         """Return the tensor of each box of an expanded diagram, ready for `evaluate`."""
@@ -310,7 +327,7 @@ class Model:
         most: int = _CHUNK_WITH_LEXICON,
     ) -> Iterator[tuple[int, list[Chunk]]]:
         """Check the options at once. Then lazily give a chunk of each stream, with the index of its first sentence."""
-        composition = for_model(choice)
+        composition = for_model(choice, self.links)
         lexicon = None if words is None else Lexicon.of(words)
         if lexicon is not None and pin:
             lexicon, pin = lexicon.pinned(pin), None
@@ -322,7 +339,7 @@ class Model:
 
     def __reduce__(self) -> tuple[type[Model], tuple[Meanings], dict[str, object]]:
         # Another process, or a copy, gets the data without the caches and their lock.
-        return type(self), (self.meanings,), {"workers": self.workers}
+        return type(self), (self.meanings,), {"workers": self.workers, "links": self.links}
 
     def __sklearn_clone__(self) -> Model:
         # Nothing that is fitted changes a model, so the copies in a grid search share it, and what it has read.

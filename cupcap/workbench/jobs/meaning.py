@@ -14,7 +14,10 @@ from cupcap.errors import CupcapError, LimitError, ParseError
 from cupcap.grammar.parsing import parse_each, unused_pins
 from cupcap.grammar.pregroup.lexicon import fold
 from cupcap.semantics.comparing.contributions import Shares, shares_of
-from cupcap.semantics.compositions import configure
+from cupcap.semantics.composing.expansion import Composition
+from cupcap.semantics.composing.linked import is_waiting
+from cupcap.semantics.compositions import VERB_MODELS, look_up
+from cupcap.semantics.models.configured import LinkedComposition, for_model
 from cupcap.semantics.models.model import Model
 from cupcap.workbench.materials import Materials
 from cupcap.workbench.work import SentenceChoices
@@ -30,6 +33,7 @@ class Request(NamedTuple):
     pins: tuple[tuple[str, str], ...]
     composition: str
     separated: tuple[str, ...]
+    links: bool = True
 
     @staticmethod
     def of(choices: SentenceChoices) -> Request:
@@ -62,12 +66,23 @@ class Meaning:
         self.words = [box for box in self.parsed.boxes if isinstance(box, Word)]
         self._shown: dict[frozenset[str], Diagram] = {}
 
-    @property
+    @cached_property
     def model(self) -> Model:
         """The model that was given, or else the built-in one."""
         if self._materials.model is None:
             self._materials.model = Model.load()
-        return self._materials.model
+        model = self._materials.model
+        return model if self._may_link else model.without_links()
+
+    @property
+    def _may_link(self) -> bool:
+        return self.request.links and self._materials.links
+
+    @cached_property
+    def _wirings(self) -> Composition:
+        """The composition that wires this sentence's words."""
+        chosen = for_model(self._composition, self.model.links)
+        return chosen.for_sentence(self.parsed) if isinstance(chosen, LinkedComposition) else chosen
 
     @cached_property
     def _whole(self) -> Diagram:
@@ -128,8 +143,7 @@ class Meaning:
         """A word opens in its `place` if the composition goes word by word, in an `inset` if it then does more."""
         if not self._composition:
             return "place"
-        composition = configure(self._composition, "vectors", cubes=False)
-        return "never" if composition.wirings is None else "inset" if composition.construct else "place"
+        return "never" if self._wirings.wirings is None else "inset" if self._wirings.construct else "place"
 
     def _open_names(self, opened: Collection[str]) -> list[str] | None:
         """List the words that are open in the picture. If that is all of them, or all that it can be, return None."""
@@ -157,7 +171,13 @@ class Meaning:
         if self._open_names(opened) == []:
             for word in self.words:
                 if word.name in opened:
-                    yield word.name, configure(self._composition, "vectors", cubes=False).wire(word).image
+                    yield word.name, self._inset(word)
+
+    def _inset(self, word: Word) -> Diagram:
+        """Among links a verb only waits for its clause, which the verb model's own wiring then makes."""
+        image = (chosen := self._wirings).wire(word).image
+        waits = isinstance(chosen, LinkedComposition) and any(map(is_waiting, image.boxes))
+        return for_model(self._composition).wire(word).image if waits else image
 
     def setup_code(self) -> list[str]:
         """Write the lines that load the lexicon and the model."""
@@ -166,11 +186,14 @@ class Meaning:
             lines += [f"lexicon = cupcap.Lexicon.load({paths['lexicon']!r})"]
         if self._composition and paths.get("model") != "":
             lines += [f"model = cupcap.Model.load({repr(paths['model']) if 'model' in paths else ''})"]
-        return lines + [f"# Set `{name}` to the one that the widget was given." for name in paths if not paths[name]]
+        lines += [f"# Set `{name}` to the one that the widget was given." for name in paths if not paths[name]]
+        if self._composition and not self._may_link and look_up(self._composition) in VERB_MODELS:
+            lines += ["model = model.without_links()"]
+        return lines
 
     def code(self, prefix: str = "", evaluates: bool = True) -> list[str]:
         """Write the lines that set `sentence`, `diagram` and `vector`, each with a prefix."""
-        text, reading, _, composition, _ = self.request
+        text, reading, _, composition, *_ = self.request
         sentence, diagram, vector = (prefix + name for name in ("sentence", "diagram", "vector"))
         arguments = [repr(text), *([] if self._materials.lexicon is None else ["lexicon"])]
         listed = ", ".join(arguments + ([f"pin={self._pins!r}"] if self._pins else []))

@@ -45,7 +45,7 @@ class RewriteJob:
 
     def _walk(self, work: Work) -> Walk:
         if (start := self._given(work)) is None:
-            meaning = self._sentences.meaning(work.sentence)
+            meaning = self._sentences.meaning(work.sentence, links=False)
             start, source = meaning.diagram, repr(tuple(meaning.request))
         else:
             source = self._sources[work.diagram]
@@ -111,7 +111,7 @@ class RewriteJob:
     def _start_code(self, work: Work) -> list[str]:
         if (given := self._given(work)) is not None:
             return [f"diagram = cupcap.Diagram.from_json({given.to_json()!r})"]
-        meaning = self._sentences.meaning(work.sentence)
+        meaning = self._sentences.meaning(work.sentence, links=False)
         return [*meaning.setup_code(), *meaning.code(evaluates=False)]
 
     def _rule_code(self, work: Work) -> list[str]:

@@ -37,9 +37,9 @@ class SentenceJob:
             "separate": self._separate,
         }
 
-    def meaning(self, choices: SentenceChoices) -> Meaning:
-        """Return the first sentence at each stage."""
-        return self._meaning(Request.of(choices))
+    def meaning(self, choices: SentenceChoices, links: bool = True) -> Meaning:
+        """Return the first sentence at each stage. Without `links`, a verb model has the papers' wiring throughout."""
+        return self._meaning(Request.of(choices)._replace(links=links))
 
     def _second(self, choices: SentenceChoices) -> Meaning:
         return self.meaning(replace(choices, text=choices.second, reading=0))

@@ -50,7 +50,7 @@ def test_small_contractions_in_wide_lanes(semiring):
     assert [step.operands for step in compile(diagram, 40).steps if step.operands] in ([(0, 1, 2)], [(1, 0, 2)])
 
 
-@pytest.mark.parametrize("composition", ["default", "copy-subject", "copy-object-linked", "separable", "regression"])
+@pytest.mark.parametrize("composition", ["default", "copy-subject", "frobenius-separated", "separable", "regression"])
 def test_a_word_that_a_wiring_knows_is_not_wired_like_others_of_its_type(composition):
     """Each pair has one type and part of speech. Either may come first."""
     pairs = [
