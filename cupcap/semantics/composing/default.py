@@ -182,7 +182,8 @@ class WordFactors:
         if host is not None and [legs.labels[leg] for leg in arguments] == ["subject"] and has_lemma(word, ("by",)):
             self._give(legs.head, self._joined(link("subject"), host, arguments[0]), host)
             return
-        if len(arguments) == 1 and self._is_relative_pronoun():
+        # An article may be what attaches its phrase, as in "Palm, a company".
+        if len(arguments) == 1 and (self._is_relative_pronoun() or (is_among(word, DETERMINERS) and not negates)):
             bond = arguments[0]
         else:
             lemma = _NEGATED[word.lemma.lower()] if word.pos != "PROPN" and has_lemma(word, _NEGATED) else None

@@ -22,7 +22,10 @@ class Encoder:
     def _parts(self) -> tuple[Any, Any]:
         torch, transformers = import_extra("torch", "encoders"), import_extra("transformers", "encoders")
         try:
-            model = transformers.AutoModel.from_pretrained(self.name, use_safetensors=True, trust_remote_code=False)
+            config = transformers.AutoConfig.from_pretrained(self.name, trust_remote_code=False)
+            # T5 is one half of a model that also writes text.
+            auto = transformers.AutoModelForTextEncoding if config.model_type == "t5" else transformers.AutoModel
+            model = auto.from_pretrained(self.name, use_safetensors=True, trust_remote_code=False)
             model.to(getattr(torch, self.precision))
             return transformers.AutoTokenizer.from_pretrained(self.name, trust_remote_code=False), model.eval()
         except (OSError, ValueError) as error:
