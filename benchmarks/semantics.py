@@ -18,6 +18,7 @@ from cupcap import Lexicon, Model, Ty, Word, expand, parse, parse_all
 from cupcap.grammar.currying import remove_cups
 from cupcap.grammar.roles.word_classes import AUXILIARIES
 from cupcap.grammar.wirings import rewire
+from cupcap.semantics import maps
 from cupcap.semantics.composing import default
 from cupcap.semantics.models.user_files import UserFiles, read_triples
 from cupcap.semantics.models.vector_files import read_vectors
@@ -178,11 +179,13 @@ def built_in_rows(texts: list[str], lexicon: Lexicon) -> Iterator[Row]:
 
     def by_default() -> Array:
         subjects, rows_of, objects = spelt()
-        result, marks = verb_terms[rows_of, default.VECTOR], verb_terms[rows_of, default.MARK]
-        for rows, link, slot in zip((subjects, objects), links, slots, strict=True):
-            free, bound = link[[default.ONE, default.MARK], default.VECTOR, default.VECTOR]
-            fits = np.vecdot(slot[rows_of], heads[rows])
-            result += terms[rows, default.VECTOR] * (free + bound * marks) * fits[:, None]
+        result, p, q = (verb_terms[rows_of, row] for row in (default.VECTOR, default.P, default.Q))
+        for side, rows in (1, objects), (0, subjects):
+            link, scale = maps.LINKS[("SUBJECT", "OBJECT")[side]], np.vecdot(slots[side][rows_of], heads[rows])[:, None]
+            own_p, own_q = (terms[rows, row] * (1 + maps.SURPRISE * (1 - scale)) for row in (default.P, default.Q))
+            result += terms[rows, default.VECTOR] * scale + link.area[0] * p * own_q + link.area[1] * q * own_p
+            if side:
+                p, q = link.marks[0] * p + link.marks[1] * own_p, link.marks[0] * q + link.marks[1] * own_q
         return result
 
     def by_phrase() -> Array:
@@ -194,7 +197,6 @@ def built_in_rows(texts: list[str], lexicon: Lexicon) -> Iterator[Row]:
     nouns, heads = table(None), table(default.HEAD)
     terms, verb_terms = (table(role, default.k @ n) for role in (default.TERM, default.VERB_TERM))
     slots = [table(role, default.k @ n)[:, default.VECTOR] for role in default.SLOTS.values()]
-    links = [model.tensors(link)[link] for link in map(default.link, default.SLOTS)]
     learnt = {name: partial(by_cubes, cubes_of(name)) for name in ("regression", "skipgram")}
     factors = np.zeros((3, *nouns.shape), np.float32)
     for row, cube in cubes_of("regression-rank-1").items():

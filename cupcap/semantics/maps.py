@@ -1,10 +1,12 @@
-"""The numbers in the default composition's boxes. Each map is diagonal: a gain, and a change of some signs.
+"""The numbers in the default composition's boxes.
 
-A link adds a dependent `x` to a host `h` whose head has the mark `m`, giving `h + map ⊙ (α + β m) ⊙ x`.
+A link adds a dependent to a host, and with it the signed area that their marks span in each coordinate. The area
+changes sign when the two change places, so it tells who does what to whom, while each word's own term stays as it is.
 
->>> host, dependent = term(np.array([1.0, 0.0])), term(np.array([0.0, 2.0]))
->>> np.einsum("ai,bi,abci->ci", host, dependent, link("CONJUNCT", 2))[VECTOR].tolist()
-[1.0, 2.0]
+>>> a, b = term(np.eye(8)[:2])
+>>> forth, back = (np.einsum("ai,bi,abci->ci", *pair, link("COMPOUND", 8))[VECTOR] for pair in [(a, b), (b, a)])
+>>> np.allclose(forth, back), np.allclose(forth + back, 1.9 * (a + b)[VECTOR], atol=1e-6)
+(False, True)
 """
 
 from collections.abc import Sequence
@@ -16,49 +18,52 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cupcap.semantics.composing.default import ANY, EVEN, GAP, MARK, MODALS, NOT, ONE, READ, VECTOR, k
+from cupcap.semantics.composing.default import ANY, EVEN, GAP, MODALS, NOT, ONE, READ, ROWS, SHARE, VECTOR, P, Q
 from cupcap.semantics.composing.linked import FLAT, ROOT, SCALE
 
 _Floats = NDArray[np.float32]
 
 
-class Map(NamedTuple):
-    """What a link does to its dependent."""
+class Link(NamedTuple):
+    """How a dependent is added to its host."""
 
     gain: float = 1
-    pattern: str = ""
-    """Names an order of the coordinates. Maps of one pattern change the same signs, as far as the lesser goes."""
-    share: float = 0
-    """The share of the coordinates whose signs it changes."""
-    bound: float = 0
-    """The share of the dependent's squared length that is multiplied by the mark of its host."""
+    """The weight of the dependent's vector."""
+    area: tuple[float, float] = 0, 0
+    """The weights of the host's first mark times the dependent's second, and of the reverse."""
+    marks: tuple[float, float] = 1, 0
+    """The weights of the host's marks and of the dependent's, in those of the whole."""
+
+    def before(self) -> "Link":
+        """Return the same link for a dependent that counts as coming before its host."""
+        return self._replace(area=self.area[::-1])
 
 
-MAPS = {
-    "SUBJECT": Map(1, "subject", 0.08, 0.35),
-    "OBJECT": Map(1, "object", 0.36),
-    "OBLIQUE": Map(0.8, "object", 0.24),
-    "NOMINAL": Map(0.8, "object", 0.08),
-    # These two undo the map of the argument that the clause has, which then compares with a noun on its own.
-    "SUBJECT RELATIVE": Map(0.65, "object", 0.36),
-    "RELATIVE": Map(0.65, "subject", 0.08),
-    **dict.fromkeys(["CLAUSE", "SUBORDINATE"], Map(0.9)),
-    "ADJECTIVE": Map(0.8, bound=0.85),
-    "COMPOUND": Map(0.9, bound=0.4),
-    "ADVERB": Map(0.5),
-    **dict.fromkeys(["PREDICATE", "COMPLEMENT", "OPEN CLAUSE", "CONJUNCT"], Map()),
-    "OPERATOR": Map(1.1),
+_ARGUMENT, _MODIFIER = Link(1, (1.2, -0.4), (0.8, 0.6)), Link(0.9, (0.55, -0.55))
+
+LINKS = {
+    "SUBJECT": _ARGUMENT.before(),
+    **dict.fromkeys(["OBJECT", "PREDICATE", "COMPLEMENT", "CLAUSE"], _ARGUMENT),
+    **dict.fromkeys(["ADJUNCT", "RECIPIENT"], _MODIFIER),
+    "COMPOUND": _MODIFIER.before()._replace(marks=_ARGUMENT.marks),
+    # With equal weights, and the noun's marks kept whole, the order of its adjectives does not matter.
+    "ADJECTIVE": Link(0.8, (0.55, 0.55), (1, 0.5)),
+    **dict.fromkeys(["ADVERB", "RELATIVE"], Link(0.5)),
+    "CONJUNCT": Link(marks=(0.5**0.5, 0.5**0.5)),
+    "OPERATOR": Link(1.4),
 }
-WEAK_SHARE, STRONG_SHARE, CONJUNCTION_SHARE = 0.05, 0.28, 0.18
-"""The share of signs that a preposition or a conjunction changes in its phrase, each in a pattern of its own.
+PREPOSITION_SHARE = 0.2
+"""The share of its object's marks whose signs a preposition changes, each in a pattern of its own.
 
-It is strong for one of each pair of opposite prepositions.
+One of each pair of opposite prepositions changes them all.
 """
 NEGATED_SHARES = {"NEGATION": 0.17, "EXCLUSION": 0.35}
 """The share of signs that a negation changes. It is greater for "not" on a lone noun, as in "tea, not coffee"."""
 NOT_LENGTH = 0.65
 FITS = 0.1, 0.5
 """For a subject and an object, the share of its length that depends on how well it fits the verb."""
+SURPRISE = 0.7
+"""How much of that an argument's marks lose, since a pair that is expected says less."""
 LEAST_LENGTH = 0.6
 """The least length of the term of a modal, a number, "or" or "nor", which an encoder underrates."""
 CENTRING = 0.9
@@ -71,7 +76,7 @@ BESIDE_CLAUSE = 2
 FUNCTION_WEIGHT = 0.4
 """The length of a function word's term, where the vectors come with no weights. Any other word's is 1."""
 
-_SHORTEST_HEAD = 0.3
+_SHORTEST_HEAD, _SHARPNESS = 0.3, 2
 _FUNCTION_TAGS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
 _OPERATORS = MODALS | {"or", "nor"}
 _FUNCTION_WORDS = _OPERATORS | {"be", "is", "are", "was", "were", "but"}
@@ -138,16 +143,26 @@ def audible(vectors: NDArray[Any], words: Sequence[str], pos: str | None) -> NDA
 
 
 def term(vectors: NDArray[Any]) -> NDArray[Any]:
-    """Return each word alone, as a phrase: ones, its vector and its mark. Like words have like marks."""
-    terms = np.empty((*vectors.shape[:-1], 3, vectors.shape[-1]), np.result_type(vectors, np.float32))
+    """Return a word alone, or each of several, as a phrase: ones, its vector and its two marks.
+
+    The marks are the soft signs of the vector, once it is spread over all coordinates, shifted by one and two places.
+    So like words have like marks, and two words' product is as long as their geometric mean.
+    """
+    size = vectors.shape[-1]
+    terms = np.empty((*vectors.shape[:-1], ROWS, size), np.result_type(vectors, np.float32))
     terms[..., ONE, :], terms[..., VECTOR, :] = 1, vectors
-    np.multiply(np.copysign(1, np.roll(vectors, 1, -1)), _mark_signs(vectors.shape[-1]), out=terms[..., MARK, :])
+    units, (spread, flips) = direction(vectors).astype(np.float32, copy=False), _marking(size)
+    marks = np.tanh(np.fft.irfft(np.fft.rfft(units) * spread, size))
+    marks = marks * (np.sqrt(np.vecdot(units, vectors) * size**0.5)[..., np.newaxis] / lengths(marks))
+    terms[..., P, :], terms[..., Q, :] = flips * np.roll(marks, 1, -1), np.roll(marks, 2, -1)
     return terms
 
 
 @cache
-def _mark_signs(size: int) -> _Floats:
-    return signs("mark", 0.5, size)
+def _marking(size: int) -> tuple[NDArray[np.complex64], _Floats]:
+    """Return the spectrum of a scaled rotation that spreads a vector, and signs that take a product's mean away."""
+    spectrum = np.fft.rfft(np.frombuffer(shake_128(b"spread").digest(size), np.uint8) - 127.4)
+    return (_SHARPNESS * size**0.5 * spectrum / np.abs(spectrum)).astype(np.complex64), signs("mark", 0.5, size)
 
 
 def noun_terms(vectors: NDArray[Any]) -> NDArray[Any]:
@@ -161,7 +176,7 @@ def noun_terms(vectors: NDArray[Any]) -> NDArray[Any]:
 def scaling(name: str, size: int) -> _Floats | None:
     """Return the tensor of `FLAT`, `ROOT` or `SCALE`, which give a verb model's clause its row `ONE`."""
     if name == SCALE.name:
-        return np.array([row == ONE for row in range(k.rank or 0)], np.float32)
+        return np.array([row == ONE for row in range(ROWS)], np.float32)
     entry = {FLAT.name: size**-0.5, ROOT.name: BESIDE_CLAUSE * size**0.5}.get(name)
     return None if entry is None else np.full(size, entry, np.float32)
 
@@ -179,39 +194,33 @@ def flattened(tensor: NDArray[Any]) -> NDArray[Any]:
 def link(name: str, size: int) -> _Floats | None:
     """Return the tensor of a link, with the axes of the host, the dependent, the result and the coordinate."""
     if name in NEGATED_SHARES:
-        return _link(size, host=signs("not", NEGATED_SHARES[name], size))
+        tensor = _link(Link(), size)
+        tensor[VECTOR:] *= signs("not", NEGATED_SHARES[name], size)
+        return tensor
+    if name not in LINKS:
+        return None
+    tensor = _link(LINKS[name], size)
     if name == "RECIPIENT":
         # "Give her a book" is "give a book to her".
-        return _link(size, _diagonal(MAPS["OBLIQUE"], size) * signs("to", WEAK_SHARE, size), MAPS["OBLIQUE"].bound)
-    if name not in MAPS:
-        return None
-    tensor = _link(size, _diagonal(MAPS[name], size), MAPS[name].bound)
-    if name == "CONJUNCT":
-        tensor[MARK, ONE, MARK] = tensor[ONE, MARK, MARK] = 0.5
+        tensor[:, P:] *= signs("to", PREPOSITION_SHARE, size)
     return tensor
 
 
 def preposition(word: str, size: int) -> _Floats:
-    """Return the link from a preposition to its object. A possessive's is that of "of"."""
+    """Return the link from a preposition or a conjunction to its phrase, whose marks it hands on in its own way."""
     word = "of" if word in _POSSESSIVES else word
-    return _link(size, signs(word, STRONG_SHARE if word in _OPPOSED else WEAK_SHARE, size))
+    tensor = _link(Link(marks=(0, 1)), size)
+    tensor[:, P:] *= signs(word, 1 if word in _OPPOSED else PREPOSITION_SHARE, size)
+    return tensor
 
 
-def conjunction(word: str, size: int) -> _Floats:
-    """Return the link from a conjunction to its clause."""
-    return _link(size, signs(word, 0 if word in ("to", "that") else CONJUNCTION_SHARE, size))
-
-
-def _diagonal(of: Map, size: int) -> _Floats:
-    return np.float32(of.gain) * signs(of.pattern, of.share, size)
-
-
-def _link(size: int, dependent: _Floats | int = 1, bound: float = 0, host: _Floats | int = 1) -> _Floats:
-    tensor = np.zeros((3, 3, 3, size), np.float32)
-    tensor[ONE, ONE, ONE] = tensor[MARK, ONE, MARK] = 1
-    tensor[VECTOR, ONE, VECTOR] = host
-    tensor[ONE, VECTOR, VECTOR] = (1 - bound) ** 0.5 * dependent
-    tensor[MARK, VECTOR, VECTOR] = bound**0.5 * dependent
+def _link(of: Link, size: int) -> _Floats:
+    tensor = np.zeros((ROWS, ROWS, ROWS, size), np.float32)
+    tensor[ONE, ONE, ONE] = tensor[VECTOR, ONE, VECTOR] = 1
+    tensor[ONE, VECTOR, VECTOR] = of.gain
+    tensor[P, Q, VECTOR], tensor[Q, P, VECTOR] = of.area
+    for mark in P, Q:
+        tensor[mark, ONE, mark], tensor[ONE, mark, mark] = of.marks
     return tensor
 
 
@@ -232,24 +241,27 @@ def heads(vectors: NDArray[Any], term_lengths: NDArray[Any] | float = 1) -> _Flo
 def slots(expected: NDArray[Any], found: NDArray[np.bool_], side: int) -> _Floats:
     """Return for each row the map from an argument's head to the scale of each thing on its wire.
 
-    Only the vector's is not 1, and only for the rows that are `found`.
+    That of `ONE` is 1, and so are all those of a row that was not `found`.
     """
-    scales = np.ones((len(expected), 3, expected.shape[1]), np.float32)
+    scales = np.ones((len(expected), ROWS, expected.shape[1]), np.float32)
     fits = np.float32(FITS[side]) * found[:, np.newaxis]
     if expected.shape[1] > 2:
         scales[:, VECTOR, :-2] += fits * (expected[:, :-2] - 1)
         scales[:, VECTOR, -1:] -= fits
+    scales[:, P:] += np.float32(SURPRISE) * (1 - scales[:, VECTOR, np.newaxis])
     return scales
 
 
 def fixed(name: str, size: int) -> _Floats | None:
-    """Return the tensor of `GAP`, `EVEN`, `NOT`, `ANY` or `READ`."""
-    rows = np.eye(3, dtype=np.float32)
+    """Return the tensor of `GAP`, `EVEN`, `NOT`, `ANY`, `SHARE` or `READ`."""
+    rows = np.eye(ROWS, dtype=np.float32)
     gap = np.outer(rows[ONE], np.ones(size, np.float32))
     # `NOT` lies where negation changes the signs, so a second negation takes it away.
     negated = signs("not", NEGATED_SHARES["NEGATION"], size) < 0
     vector = negated * signs("NOT", 0.5, size) * np.float32(NOT_LENGTH / negated.sum() ** 0.5)
+    halves = np.einsum("a,ab,c->abc", np.array([0.5, 0.5, 0.5**0.5, 0.5**0.5], np.float32), rows, rows[ONE])
     tensors = {
+        SHARE: halves + halves.swapaxes(1, 2),
         GAP: gap,
         EVEN: gap + rows[VECTOR, :, None] / size**0.5,
         NOT: gap + np.outer(rows[VECTOR], vector),

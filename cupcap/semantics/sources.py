@@ -317,7 +317,6 @@ SOURCES: dict[str | None, Source] = {
     **{role: Source(BatchRead(partial(_slots, side)), "no slot") for side, role in enumerate(default.SLOTS.values())},
     default.LINK: Source(partial(_constant, maps.link), "no link"),
     default.PREPOSITION: Source(partial(_constant, maps.preposition), "no link"),
-    default.CONJUNCTION: Source(partial(_constant, maps.conjunction), "no link"),
     default.FIXED: Source(partial(_constant, maps.fixed), "no fixed tensor"),
 }
 """The source of each role. Add an entry, and your wirings can use boxes of that role in every model."""

@@ -71,8 +71,8 @@ def test_entanglement_averages_over_the_verbs_of_ratings(run, files):
 
 
 def test_paraphrase_ranks(run, files):
-    rows = records(run("paraphrase", *files, "--json", stdin="dogs chase cats\ncats chase dogs\ndogs chase dogs\n"))
-    assert [row["candidate"] for row in rows] == ["dogs chase dogs", "cats chase dogs"]
+    rows = records(run("paraphrase", "--json", stdin="dogs chase cats\ncats chase dogs\ndogs chase kittens\n"))
+    assert [row["candidate"] for row in rows] == ["dogs chase kittens", "cats chase dogs"]
     assert run("paraphrase", "--pairs", "dogs", "cats", "dogs", *files).status == 2
 
 

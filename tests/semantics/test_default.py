@@ -32,30 +32,38 @@ def model(tmp_path_factory):
     return Model.from_files(folder / "v.txt", folder / "t.tsv")
 
 
-def under(name, head, phrase):
-    """The manual's equation for a dependent, written out."""
-    gain, pattern, share, bound = maps.MAPS[name]
-    mark = maps.term(UNIT[head])[2]
-    return gain * maps.signs(pattern, share, SIZE) * ((1 - bound) ** 0.5 + bound**0.5 * mark) * phrase
+def alone(word, vectors=UNIT):
+    """A word's vector and its two marks."""
+    return tuple(maps.term(vectors[word])[1:])
+
+
+def linked(name, host, dependent):
+    """The manual's equation for a link, written out."""
+    gain, (forth, back), (a, b) = maps.LINKS[name]
+    (h, p, q), (x, own_p, own_q) = host, dependent
+    return h + gain * x + forth * p * own_q + back * q * own_p, a * p + b * own_p, a * q + b * own_q
+
+
+def wild(count, noun):
+    return linked("ADJECTIVE", wild(count - 1, noun), alone("wild")) if count else alone(noun)
 
 
 @st.composite
 def phrases(draw, depth=2):
-    """A noun phrase with its vector. Only an object has a relative clause, so that there is one parse."""
+    """A noun phrase with its vector and marks. Only an object has a relative clause, so that there is one parse."""
     noun = draw(st.sampled_from(NOUNS))
     if depth and draw(st.booleans()):
         verb, (text, inner) = draw(st.sampled_from(VERBS)), draw(phrases(0))
-        clause = UNIT[verb] + under("OBJECT", verb, inner)
-        return f"{noun} that {verb} {text}", UNIT[noun] + under("SUBJECT RELATIVE", noun, clause)
+        return f"{noun} that {verb} {text}", linked("RELATIVE", alone(noun), linked("OBJECT", alone(verb), inner))
     count = draw(st.integers(0, 2))
-    return "the " + "wild " * count + noun, UNIT[noun] + count * under("ADJECTIVE", noun, UNIT["wild"])
+    return "the " + "wild " * count + noun, wild(count, noun)
 
 
 @settings(max_examples=25)
 @given(phrases(0), st.sampled_from(VERBS), phrases())
-def test_a_sentence_is_its_words_under_their_paths_maps(model, subject, verb, noun):
+def test_a_sentence_is_its_words_and_the_areas_of_its_links(model, subject, verb, noun):
     text = f"{subject[0]} {verb} {noun[0]}"
-    expected = UNIT[verb] + under("SUBJECT", verb, subject[1]) + under("OBJECT", verb, noun[1])
+    expected = linked("SUBJECT", linked("OBJECT", alone(verb), noun[1]), subject[1])[0]
     assert_allclose(model.embed(text, lexicon=LEXICON), expected, atol=1e-5)
     expanded = Diagram.from_json(model.expand(parse(text, LEXICON)).to_json())
     assert_allclose(evaluate(expanded, model.tensors(expanded)), expected, atol=1e-5)
@@ -81,6 +89,7 @@ def test_a_word_has_one_tensor_wherever_it_is():
         ("dogs and cats see bones", "cats and dogs see bones"),
         ("dogs do not not chase cats", "the dogs chase cats"),
         ("two dogs", "2 dogs"),
+        ("two wild dogs", "wild two dogs"),
         ("seven dogs", "7 dogs"),
     ],
 )
@@ -99,7 +108,13 @@ def test_these_are_the_same(model, a, b):
     ],
 )
 def test_these_differ_though_the_file_has_no_function_words(model, a, b):
-    assert 0.3 < model.similarity(a, b, lexicon=LEXICON) < 0.99
+    assert 0 < model.similarity(a, b, lexicon=LEXICON) < 0.99
+
+
+@pytest.mark.parametrize("vectors", [np.eye(3), np.eye(3, 500), [[1, 0], [2, 2], [0, 3]], 1e-30 * np.eye(3, 7)])
+def test_any_vectors_tell_a_subject_from_an_object(vectors):
+    model = Model.from_vectors(dict(zip(["dogs", "chase", "cats"], vectors, strict=True)))
+    assert model.similarity("dogs chase cats", "cats chase dogs", lexicon=LEXICON) < 0.9
 
 
 def test_a_verb_with_no_vector_has_that_of_its_triples(model):
@@ -114,4 +129,4 @@ def test_a_word_with_no_vector_is_named(model):
 
 def test_a_long_text_is_planned_in_little_memory(model):
     row = model.embed("wild " * 400 + "dogs", lexicon=LEXICON)
-    assert_allclose(row, UNIT["dogs"] + 400 * under("ADJECTIVE", "dogs", UNIT["wild"]), atol=0.05)
+    assert_allclose(row, wild(400, "dogs")[0], rtol=1e-3, atol=0.05)

@@ -37,6 +37,7 @@ None of the students passed | All of the students passed
 He likes neither tea nor coffee | He likes tea and coffee
 The old farmer sells apples | The old farmer does not sell apples
 John gave Mary a book | Mary gave John a book
+John sings and Mary dances | Mary sings and John dances
 """
 SAME = """
 Nobody is playing the guitar | No one is playing the guitar
@@ -54,6 +55,10 @@ She bought ninety-nine eggs | She bought 99 eggs
 It costs 1,000 dollars | It costs 1000 dollars
 He can't swim | He cannot swim
 John drinks tea and coffee | John drinks coffee and tea
+A man sings and plays the guitar | A man plays the guitar and sings
+John flew from London to Paris | John flew to Paris from London
+The girl helped the old man in Rome | The old man was helped by the girl in Rome
+John left because Mary cried | Because Mary cried, John left
 """
 NOT_QUITE = """
 John must leave | John may leave

@@ -24,7 +24,7 @@ def plainly(expanded: Diagram) -> Diagram:
     def renamed(node: Generator) -> Box | None:
         if not isinstance(node, Box):
             return None
-        stem = node.stem.upper() if node.role in (default.PREPOSITION, default.CONJUNCTION) else node.stem
+        stem = node.stem.upper() if node.role == default.PREPOSITION else node.stem
         return node.replace(name=stem + _MARKS.get(node.role or "", ""), role=None)
 
     return substitute(expanded, renamed)

@@ -14,7 +14,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import LimitError, TensorError
 from cupcap.io.files import StrPath
-from cupcap.semantics.composing.default import NOT, TERM, VECTOR, VERB_TERM
+from cupcap.semantics.composing.default import NOT, TERM, VECTOR, VERB_TERM, Q
 from cupcap.semantics.embedding.precision import no_cosine
 from cupcap.semantics.sources import Array
 
@@ -88,11 +88,14 @@ class Contributions:
 
 
 def shares_of(expanded: Diagram, tensors: Mapping[Box, Array], size: int) -> Shares:
-    """Evaluate a sentence once for each word, with the vectors of all the others set to zero."""
+    """Evaluate a sentence once for each word, with the vectors of all the others set to zero.
+
+    So is their second mark, which shares each area equally between the two words that span it.
+    """
     plan = compile(expanded, dict.fromkeys("ns", size))
     boxes = plan.boxes
     words = [at for at, box in enumerate(boxes) if box.role in (TERM, VERB_TERM) or box == NOT]
-    part: Any = VECTOR if words else ...
+    part: Any = [VECTOR, Q] if words else ...
     words = words or [at for at, box in enumerate(boxes) if isinstance(box, Word)]
     if len(words) > MAX_WORDS:
         raise LimitError(f"A table of contributions may have {MAX_WORDS} words on a side, not {len(words):,}.")

@@ -1,8 +1,8 @@
-"""The default composition: a functor under which a sentence is the sum of its words, each under its path's maps.
+"""The default composition: a functor under which a sentence is the sum of its words, and of an area for each link.
 
-A wire becomes `n @ k3`. In each coordinate of `n` it carries three numbers: 1, its phrase's vector, and a sign that
-marks the phrase's head. Thanks to the 1, adding one phrase to another is a bilinear map, called a link. A word's tensor
-is its own term and a link for each input, on one spider. A noun's wire has a third strand, to show its head to a verb.
+A wire becomes `n @ k4`. In each coordinate of `n` it carries four numbers: 1, its phrase's vector, and two marks.
+Thanks to the 1, adding one phrase to another is a bilinear map, called a link. A word's tensor is its own term and a
+link for each input, on one spider. A noun's wire has a third strand, to show its head to a verb.
 
 >>> [(box.name, box.role) for box in wiring(Word("hunt", Ty.parse("s @ n.l"))).boxes]
 [('hunt', 'verb term'), ('hunt', 'object slot'), ('OBJECT', 'link')]
@@ -27,12 +27,13 @@ from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS, for_copy
 from cupcap.grammar.wirings import is_alternative
 from cupcap.semantics.composing.verbs import n
 
-k = Ty.bond(3)
-ONE, VECTOR, MARK = range(3)
-"""What a wire carries along `k`."""
+ROWS = 4
+k = Ty.bond(ROWS)
+ONE, VECTOR, P, Q = range(ROWS)
+"""What a wire carries along `k`. The last two are its marks."""
 
 TERM, VERB_TERM, HEAD, FIXED = "term", "verb term", "head", "fixed"
-LINK, PREPOSITION, CONJUNCTION = "link", "preposition link", "conjunction link"
+LINK, PREPOSITION = "link", "preposition link"
 SLOTS = {"subject": "subject slot", "object": "object slot"}
 
 GAP = Word("GAP", k @ n, FIXED)
@@ -43,6 +44,8 @@ NOT = Word("NOT", k @ n, FIXED)
 """The term of every negation."""
 ANY = Word("ANY", n, FIXED)
 """A head that fits every verb as well as a typical argument does."""
+SHARE = Box("SHARE", k, k @ k, FIXED)
+"""Gives half of a phrase to each of two conjuncts."""
 READ = Box("READ", k, UNIT, FIXED)
 """Takes a phrase's vector off its wire."""
 
@@ -50,6 +53,7 @@ MODALS = frozenset({"can", "could", "may", "might", "must", "ought", "shall", "s
 _NEGATIVE = frozenset({"neither", "nor", "without"})
 _NEGATED = {"nobody": "one", "no-one": "one", "none": "one", "nothing": "thing", "nowhere": "place"}
 _PLAIN_JOINS = frozenset({"and", "&", ",", ";", "whether"})
+_LATE_ARGUMENTS = {"subject": 1, "recipient": 2}
 
 _Part = TypeVar("_Part")
 
@@ -63,7 +67,7 @@ def strands(ty: Ty) -> Ty:
 
 @cache
 def link(name: str) -> Box:
-    """Return the box that takes a host and a dependent, and gives the host with the dependent added under its map."""
+    """Return the box that takes a host and a dependent, and gives the host with the dependent added."""
     return Box(name.upper(), k @ k, k @ n, LINK)
 
 
@@ -143,7 +147,7 @@ class WordFactors:
         return wire_up(self.type, labels, self.pieces)
 
     def _coordinate(self) -> None:
-        """Add the conjuncts. A shared argument goes to the first, and modifiers act one after the other."""
+        """Add the conjuncts. They share their arguments, and modifiers act one after the other."""
         legs = self.legs
         flow = {leg: sources for leg, sources in enumerate(legs.flow) if sources}
         first, second = flow.pop(legs.head)
@@ -154,21 +158,30 @@ class WordFactors:
             self._pass(second, to_first)
             bond = head = first
         else:
-            passed = set()
+            takers: dict[int, list[int]] = {}
             for leg, (source, *other) in flow.items():
                 if other:
                     self._give(leg, self._joined(link("conjunct"), source, *other))
-                elif source in passed:
-                    self._leave_gap(leg)
                 else:
-                    self._pass(source, leg)
-                    passed.add(source)
+                    takers.setdefault(source, []).append(leg)
+            for source, both in takers.items():
+                self._share(source, *both)
             if is_among(self.word, _NEGATIVE):
                 second = self._negated(second)
             bond = self._joined(link("conjunct"), first, second)
         if self.pos != "PUNCT" and not is_among(self.word, _PLAIN_JOINS):
             bond = self._joined(link("operator"), bond, self._state(self._own(k @ n, self.terms[0])))
         self._give(legs.head, bond, head)
+
+    def _share(self, source: int, first: int, second: int) -> None:
+        if self.gap != GAP:
+            # A clause that multiplies its arguments cannot take half of one.
+            self._pass(source, first)
+            self._leave_gap(second)
+            return
+        self.pieces.append((SHARE, [source, first, second]))
+        for leg in first, second:
+            self._give(leg, leg)
 
     def _combine(self) -> None:
         """Add the word's arguments to its term, and then all that to its host."""
@@ -202,7 +215,8 @@ class WordFactors:
         return self._with_arguments(self._state(term), arguments)
 
     def _with_arguments(self, bond: int, arguments: list[int]) -> int:
-        for leg in arguments:
+        """Link the arguments in one order, whatever the words' order is: a passive's "by" and a "to" come last."""
+        for leg in sorted(arguments, key=lambda leg: _LATE_ARGUMENTS.get(self.legs.labels[leg], 0)):
             bond = self._joined(self._argument(leg), bond, leg)
         return bond
 
@@ -279,26 +293,17 @@ class WordFactors:
         """Return the link that takes an argument. A verb first scales its subject or object by how well it fits."""
         label = self.legs.labels[leg]
         if self.legs.host is not None and not self.legs.is_verb:
-            return Box(self.word.lemma.lower(), k @ k, k @ n, CONJUNCTION if label == "clause" else PREPOSITION)
-        if label == "clause" and self.legs.labels.count("") > 1:
-            return link("open clause")
-        if self.pos == "VERB" and has_lemma(self.word, ("be",), any_case=False):
-            # "There is a man playing" says what the phrase alone does.
-            return link("predicate")
+            return Box(self.word.lemma.lower(), k @ k, k @ n, PREPOSITION)
         if self.pos == "VERB" and label in SLOTS and len(self.labels[leg]) > 2:
             self.pieces.append((self._own(k @ n, SLOTS[label]), self.labels[leg][1:]))
         return link("predicate" if self.pos == "AUX" and label != "subject" else label)
 
     def _attachment(self, arguments: Sequence[int]) -> str:
         """Name the link that adds a modifier to its host."""
-        legs, ty = self.legs, self.word.cod
-        on_clause = is_clause(ty[legs.head])
         if self._is_relative_pronoun():
-            return "subject relative" if ty[2].z == -1 and "object" not in legs.labels else "relative"
-        if legs.is_verb or (arguments and "clause" in legs.labels):
-            return "subordinate"
-        if arguments:
-            return "oblique" if on_clause else "nominal"
-        if on_clause:
+            return "relative"
+        if self.legs.is_verb or arguments:
+            return "adjunct"
+        if is_clause(self.word.cod[self.legs.head]):
             return "operator" if is_among(self.word, MODALS) or is_alternative(self.word) else "adverb"
         return "compound" if self.pos in ("NOUN", "PROPN") else "adjective"

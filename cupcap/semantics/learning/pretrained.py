@@ -19,7 +19,7 @@ def free_entries(box: Box, tensor: Array) -> Array:
     free = np.zeros(tensor.shape, bool)
     if box.role in (default.TERM, default.VERB_TERM):
         free[default.VECTOR] = True
-    elif box.role in (default.LINK, default.PREPOSITION, default.CONJUNCTION):
+    elif box.role in (default.LINK, default.PREPOSITION):
         free[:, :, default.VECTOR] = tensor[:, :, default.VECTOR].any(axis=-1, keepdims=True)
     elif box.role not in (default.HEAD, default.FIXED, *default.SLOTS.values()):
         free[...] = True
