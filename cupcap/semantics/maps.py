@@ -181,14 +181,13 @@ def scaling(name: str, size: int) -> _Floats | None:
     return None if entry is None else np.full(size, entry, np.float32)
 
 
-def flattened(tensor: NDArray[Any]) -> NDArray[Any]:
-    """Return the vector of equal entries that is as long as a vector, or half as long as a matrix.
-
-    A typical argument takes only a part of a matrix's length.
-    """
-    peak = float(max(tensor.max(), -tensor.min()))
-    length = np.linalg.norm(tensor) if 1e-15 < peak < 1e15 else peak * np.linalg.norm(tensor / np.float64(peak or 1))
-    return np.full(len(tensor), (float(length) or 1) / tensor.ndim / len(tensor) ** 0.5)
+def flat_length(tensor: NDArray[Any]) -> float:
+    """Return a vector's length, or half of a matrix's, since a typical argument takes only a part of it."""
+    with np.errstate(all="ignore"):
+        length = float(np.linalg.norm(tensor))
+        if not 1e-15 < length < np.inf and (peak := np.float64(np.abs(tensor).max())):
+            length = float(peak * np.linalg.norm(tensor / peak))
+    return (length or 1) / tensor.ndim
 
 
 def link(name: str, size: int) -> _Floats | None:

@@ -1,6 +1,6 @@
 """Where a model's tensors come from: its data, and a source for each role that a box may have."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -271,8 +271,29 @@ def _noun_terms(meanings: Meanings, words: Sequence[str], box: Box) -> Rows:
     return Rows(maps.noun_terms(vectors), found)
 
 
-def _length(role: str | None, meanings: Meanings, verb: str, box: Box) -> Array | None:
-    return None if (tensor := SOURCES[role].read(meanings, verb, box)) is None else maps.flattened(tensor)
+class _Measured:
+    """A source of verbs' tensors that keeps their lengths, so that none is worked out again just to be measured."""
+
+    def __init__(self, read: Read) -> None:
+        self._read = read
+        self._lengths: WeakKeyDictionary[Any, dict[Hashable, float]] = WeakKeyDictionary()
+
+    def __call__(self, meanings: Meanings, verb: str, box: Box) -> Array | None:
+        if (tensor := self._read(meanings, verb, box)) is not None:
+            self._lengths.setdefault(meanings, {})[verb, pos_of(box), box.sides] = maps.flat_length(tensor)
+        return tensor
+
+    def length(self, meanings: Meanings, verb: str, box: Box) -> float | None:
+        if (key := (verb, pos_of(box), box.sides)) not in self._lengths.get(meanings, ()):
+            self(meanings, verb, box)
+        return self._lengths.get(meanings, {}).get(key)
+
+
+def _flattened(role: str | None, meanings: Meanings, verb: str, box: Box) -> Array | None:
+    """The vector of equal entries that stands for a verb's tensor."""
+    read = SOURCES[role].read
+    length = (read if isinstance(read, _Measured) else _Measured(read)).length(meanings, verb, box)
+    return None if length is None else np.full(meanings.size, length / meanings.size**0.5)
 
 
 def _heads(meanings: Any, words: Sequence[str], box: Box) -> Rows:
@@ -302,16 +323,16 @@ def _built(role: str, read: Read) -> tuple[str, Source]:
 
 SOURCES: dict[str | None, Source] = {
     None: Source(BatchRead(_vectors), "no vector"),
-    "verb": Source(rank_1_of(verb_matrix), "no triples whose subject and object have vectors"),
-    "separable": Source(_separable, "no triples whose subject and object have vectors"),
-    "subjects": Source(partial(_one_argument, "subjects"), "no triples whose subject has a vector"),
-    "objects": Source(partial(_one_argument, "objects"), "no triples whose object has a vector"),
+    "verb": Source(_Measured(rank_1_of(verb_matrix)), "no triples whose subject and object have vectors"),
+    "separable": Source(_Measured(_separable), "no triples whose subject and object have vectors"),
+    "subjects": Source(_Measured(partial(_one_argument, "subjects")), "no triples whose subject has a vector"),
+    "objects": Source(_Measured(partial(_one_argument, "objects")), "no triples whose object has a vector"),
     **dict(_built(holistic_role(kind), partial(_holistic, kind)) for kind in (None, *Phrase)),
     **dict(_built(learnt_role(how, kind), partial(_learnt, how, kind)) for how in METHODS for kind in Phrase),
     default.TERM: Source(BatchRead(partial(_terms, False), partial(_unlisted_term, False)), "no vector"),
     default.VERB_TERM: Source(BatchRead(partial(_terms, True), partial(_unlisted_term, True)), "no vector"),
     linked.NOUN_TERM: Source(BatchRead(_noun_terms), "no vector"),
-    **{own: Source(partial(_length, role), "no triples with vectors") for role, own in linked.LENGTHS.items()},
+    **{own: Source(partial(_flattened, role), "no triples with vectors") for role, own in linked.LENGTHS.items()},
     linked.SCALING: Source(partial(_constant, maps.scaling), "no fixed tensor"),
     default.HEAD: Source(BatchRead(_heads), "no vector"),
     **{role: Source(BatchRead(partial(_slots, side)), "no slot") for side, role in enumerate(default.SLOTS.values())},
