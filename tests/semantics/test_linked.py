@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from cupcap import Diagram, Model, Ty, Word, evaluate, expand, formula, normalize, parse
+from cupcap import Diagram, Model, TensorError, Ty, Word, evaluate, expand, formula, normalize, parse
 from cupcap.semantics.compositions import VERB_MODELS
 
 NAMES = [each.name for each in VERB_MODELS]
@@ -130,3 +130,20 @@ def test_the_papers_wiring_is_still_to_be_had(model, tmp_path):
     assert model.links and not pickle.loads(pickle.dumps(plain)).links
     close(model.embed(expand(sentence, "copy-subject")), plain.embed(sentence, "copy-subject"))
     assert not Model.from_vectors({"owl": [1, 2]}).links
+
+
+def test_words_have_shares_only_where_no_clause_multiplies_them(model):
+    table = model.contributions("old owls", "young hawks", "copy-subject")
+    assert table.rows == ["old", "owls"]
+    assert table.cosine == pytest.approx(model.similarity("old owls", "young hawks", "copy-subject"), abs=1e-5)
+    with pytest.raises(TensorError, match="multiplies words"):
+        model.contributions("old owls hunt mice", "young hawks catch rats", "copy-subject")
+
+
+def test_nouns_of_any_length_are_linked_alike(model):
+    class Longer(type(model.meanings)):
+        def vectors(self, places, reading):
+            return 30 * super().vectors(places, reading)
+
+    pair, longer = ("owls hunt mice", "old owls hunt mice in forests"), Model(Longer.open())
+    assert longer.similarity(*pair, "copy-subject") == pytest.approx(model.similarity(*pair, "copy-subject"), abs=1e-3)

@@ -15,6 +15,7 @@ from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import LimitError, TensorError
 from cupcap.io.files import StrPath
 from cupcap.semantics.composing.default import NOT, TERM, VECTOR, VERB_TERM, Q
+from cupcap.semantics.composing.linked import LENGTHS, NOUN_TERM
 from cupcap.semantics.embedding.precision import no_cosine
 from cupcap.semantics.sources import Array
 
@@ -94,7 +95,8 @@ def shares_of(expanded: Diagram, tensors: Mapping[Box, Array], size: int) -> Sha
     """
     plan = compile(expanded, dict.fromkeys("ns", size))
     boxes = plan.boxes
-    words = [at for at, box in enumerate(boxes) if box.role in (TERM, VERB_TERM) or box == NOT]
+    words = [at for at, box in enumerate(boxes) if box.role in (TERM, VERB_TERM, NOUN_TERM) or box == NOT]
+    has_clause = bool(words) and any(isinstance(box, Word) and box.role in LENGTHS for box in boxes)
     part: Any = [VECTOR, Q] if words else ...
     words = words or [at for at, box in enumerate(boxes) if isinstance(box, Word)]
     if len(words) > MAX_WORDS:
@@ -106,7 +108,7 @@ def shares_of(expanded: Diagram, tensors: Mapping[Box, Array], size: int) -> Sha
         if at in words:
             table[1, part], index = 0, ((every != words.index(at)) & (every < len(words))).astype(int)
         columns.append(Column(table, index))
-    rows = plan.batch(columns) if words and len(plan.shape) == 1 else None
+    rows = plan.batch(columns) if words and len(plan.shape) == 1 and not has_clause else None
     if rows is None or not np.allclose(rows[:-1].sum(axis=0), rows[-1], 0, 1e-6 * np.abs(rows).max()):
         raise TensorError(
             "This composition multiplies words, so none has a share of its own in the cosine. "

@@ -15,6 +15,9 @@ from cupcap.semantics.embedding.precision import cosines, no_cosine, normalised
 from cupcap.semantics.embedding.sorting import Chunk
 from cupcap.semantics.sources import Array
 
+# Matrices with no more entries than this are worked out sooner than the networks of their cosines are planned.
+_FEW_ENTRIES = 1 << 19
+
 
 def compare(a: Chunk, b: Chunk, start: int) -> Array:
     """Return the cosine of each pair of sentences. Any that cannot be run adds to its side's errors."""
@@ -45,6 +48,7 @@ def _cosines(a: Chunk, b: Chunk, start: int) -> Array:
                 and isinstance(right, TemplateGroup)
                 and left.cache is right.cache
                 and left.shape[1:]
+                and len(left.rows) * prod(left.shape) > _FEW_ENTRIES
             ):
                 # Squaring may leave the range of numbers where the rows themselves do not.
                 with suppress(LimitError):
