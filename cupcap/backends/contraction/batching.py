@@ -9,15 +9,15 @@ from __future__ import annotations
 import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache
 from math import prod
-from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cupcap.backends.contraction.arrays import Array, Numbers
+from cupcap.backends.contraction.lanes import Slices, has_slices
 from cupcap.backends.contraction.programs import Arrange, Lanes, Product, Program, Step
 
 Index = NDArray[np.integer[Any]]
@@ -45,8 +45,6 @@ class _Tuning(NamedTuple):
 _FEW = 3
 # Setting up a chunk costs about as much as starting this many products.
 _CALLS_PER_CHUNK = 16
-# A dozen arrays of this many entries stay in the cache.
-_CACHED = 1 << 14
 _serials = itertools.count()
 _NUMPY, _OTHER = _Tuning(call=8_000, chunk=1 << 20), _Tuning(call=300_000, chunk=1 << 27)
 
@@ -67,7 +65,7 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
     largest = max(sizes, default=0)
     chunk = max(tuning.chunk, 2 * largest)
     held = program.peak + gathered(program, tuning.call)
-    if _slices_lanes(numbers) and not room and Lanes in map(type, program.steps):
+    if has_slices(numbers) and not room and Lanes in map(type, program.steps):
         held = min(held, sum(step.size for step in program.steps) + sum(x for x in sizes if x < tuning.call))
         # Such steps keep to the cache by themselves, and are slow to set up.
         chunk *= 8
@@ -98,50 +96,30 @@ def apply_step(step: Step, numbers: Numbers, *operands: Array | Column) -> Array
     if is_large and isinstance(large := operands[0], Column) and len(found := groups(large.index)) > 1:
         each = ((rows, apply_step(step, numbers, numbers.cast(large.table[at]))) for at, rows in found)
         return numbers.gather(((rows, piece.reshape(-1, step.size)) for rows, piece in each), len(large.index))
-    if isinstance(step, Lanes) and _slices_lanes(numbers):
-        guests, host = [rows_of(guest, numbers) for guest in operands[:-1]], operands[-1]
-        if not isinstance(host, Column) and host.size == prod(step.shape):
-            rows = max(guest.size // step.shape[axis] for guest, axis in zip(guests, step.axes, strict=True))
-            host = Column(host.reshape(1, -1), np.zeros(rows // step.shape[-1], np.intp))
-        if isinstance(host, Column) and len(host.index) > _FEW:
-            return _by_slice(step, numbers, guests, stacked(host, numbers))
-        if not isinstance(host, Column) and len(step.shape) == 2:
+    if isinstance(step, Lanes) and has_slices(numbers):
+        if (result := by_slice(step, Slices(numbers), operands)) is not None:
+            return result
+        if len(step.shape) == 2:
             # This adds up the products without holding them.
-            return np.einsum("...kl,...kl->...l", *[array.reshape(-1, *step.shape) for array in (*guests, host)])
+            return np.einsum("...kl,...kl->...l", *[rows_of(x, numbers).reshape(-1, *step.shape) for x in operands])
     return step.run(numbers, *[rows_of(operand, numbers) for operand in operands])
 
 
-def _slices_lanes(numbers: Numbers) -> bool:
-    return type(numbers) is Numbers and numbers.xp is np and numbers.dtype.kind == "f"
-
-
-def _by_slice(step: Lanes, numbers: Numbers, guests: list[Array], host: Column) -> Array:
-    """Multiply by those slices of the hosts that are not all zero, which in a tensor that adds phrases are few."""
-    used, index = np.unique(host.index, return_inverse=True)
-    hosts, lanes = numbers.cast(host.table[used]).reshape(-1, *step.shape), step.shape[-1]
-    guests = [guest.reshape(-1, step.shape[axis], lanes) for guest, axis in zip(guests, step.axes, strict=True)]
-    kept = [axis for axis in range(len(step.shape) - 1) if axis not in step.axes]
-    result: Array = np.zeros((len(index), *[step.shape[axis] for axis in kept], lanes), numbers.dtype)
-    terms: dict[tuple[int, ...], list[tuple[list[int], Array | None]]] = defaultdict(list)
-    are_ones = (hosts == 1).all(axis=(0, -1))
-    for place in np.argwhere((hosts != 0).any(axis=(0, -1))).tolist():
-        scale = None if are_ones[*place] and len(guests) > 1 else hosts[:, *place]
-        terms[*[place[axis] for axis in kept]].append(([place[axis] for axis in step.axes], scale))
-    height = max(1, _CACHED // lanes)
-    for rows in (slice(start, start + height) for start in range(0, len(index), height)):
-        parts = [guest[rows] if len(guest) > 1 else guest for guest in guests]
-        which = index[rows] if len(used) > 1 else 0
-        for target, listed in terms.items():
-            total = result[rows, *target]
-            for number, (picks, scale) in enumerate(listed):
-                first, *factors = [part[:, pick] for part, pick in zip(parts, picks, strict=True)]
-                if scale is not None:
-                    factors.append(scale[which])
-                if number:
-                    total += reduce(mul, factors, first)
-                else:
-                    np.multiply(reduce(mul, factors[:-1], first), factors[-1], out=total)
-    return result
+def by_slice(step: Lanes, slices: Slices, operands: Sequence[Array | Column], out: Array = None) -> Array | None:
+    """Run a step by the slices of its hosts, unless they are small or were worked out row by row."""
+    *guests, host = operands
+    if len(step.shape) == 2 or not (isinstance(host, Column) or host.size == prod(step.shape)):
+        return None
+    columns: list[Column] = []
+    for operand, size in zip(operands, [*map(step.shape.__getitem__, step.axes), prod(step.shape[:-1])], strict=True):
+        if not isinstance(operand, Column):
+            table = operand.reshape(-1, size * step.shape[-1])
+            operand = Column(table, np.arange(len(table)))
+        columns.append(stacked(operand, slices.numbers) if len(columns) < len(guests) else operand)
+    if (count := max(len(index) for _, index in columns) if out is None else len(out)) <= _FEW:
+        return None
+    every = [(table, index if len(index) == count else index.repeat(count)) for table, index in columns]
+    return slices.contract(step, every, out)
 
 
 def _cuts(ranked: Index, rows: int, many: int) -> list[int]:

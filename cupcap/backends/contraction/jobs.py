@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cupcap.backends.contraction.batching import Index, column_numbers, groups, spans, starts_of
+from cupcap.backends.contraction.batching import Index, column_numbers, groups, numbered, spans, starts_of
 from cupcap.backends.contraction.compiler import program_for
-from cupcap.backends.contraction.forests import NONE, Flags, absorbed, roots_of
+from cupcap.backends.contraction.forests import MOST_LEGS, NONE, Flags, Forest, roots_of, side_by_side
 from cupcap.backends.contraction.programs import Program
 from cupcap.backends.contraction.schedule import Leaves, Schedule, entries_of
 from cupcap.backends.contraction.skeletons import Labels, Skeleton, shared_skeleton
@@ -22,9 +22,6 @@ from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.hypergraph import Hypergraph, unite
 from cupcap.diagrams.types import Ty
 from cupcap.errors import CupcapError
-
-MOST_LEGS = 10
-"""The most that a node may have."""
 
 # A schedule refuses nothing, where the plan of a whole network states its cost.
 _MOST_ENTRIES = 1 << 25
@@ -42,10 +39,12 @@ def reader(types: Sequence[Ty]) -> Skeleton:
 
 
 class Networks(NamedTuple):
-    """The nodes of many networks in turn. The last of each is a reader, which gives its result."""
+    """The nodes of many networks."""
 
-    starts: Index
-    """Where each network's nodes start, and where the last one's stop."""
+    results: Index
+    """The reader that gives each network's result."""
+    owners: Index
+    """Each node's network."""
     skeletons: list[Skeleton]
     kinds: Index
     """Each node's place among `skeletons`."""
@@ -80,7 +79,8 @@ class Jobs(NamedTuple):
 
     def schedules(self, leaves: Leaves, room: int) -> Iterator[Schedule]:
         """Yield schedules of the networks in turn, each of which holds about `room` entries."""
-        entries = np.cumsum(np.array([*map(entries_of, self.programs)])[self.kinds])[self.starts[1:] - 1]
+        sizes = np.array([sum(step.size for step in program.steps) for program in self.programs])
+        entries = np.cumsum(sizes[self.kinds])[self.starts[1:] - 1]
         parts = groups(entries // room)
         for _, which in parts:
             part = self.pick(which) if len(parts) > 1 else self
@@ -96,58 +96,87 @@ def jobs_of(networks: Networks, size: int) -> tuple[Jobs, Flags]:
 
     Every wire has this size, but for bonds.
     """
-    starts, skeletons, kinds, legs, inputs, is_reader, waits = networks
-    nodes, owners = np.arange(len(kinds)), np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-    ends, counts = starts[1:] - 1, np.array([skeleton.leaves for skeleton in skeletons])[kinds]
-    input_starts, inputs, is_used = starts_of(counts), inputs.copy(), np.ones(len(nodes), bool)
-    firsts = _places(legs, legs)
-    is_first = firsts == np.arange(len(legs))[:, np.newaxis]
-    takers, read = np.repeat(nodes, counts)[inputs < 0], ~inputs[inputs < 0]
-    if len(read):
-        # Readers of the same labels are one.
-        _, samples, alike = np.unique(column_numbers(legs[:, read]), return_index=True, return_inverse=True)
-        is_used[read], read = False, read[samples][alike]
-        is_used[read] = True
-
-    hosts, labels = absorbed(np.where(is_first & is_used, legs, NONE), is_reader, waits)
+    networks, hosts, labels = _ordered(_with_readers_shared(networks), size)
+    results, owners, skeletons, kinds, legs, inputs, is_reader, _ = networks
+    input_starts = starts_of(np.array([skeleton.leaves for skeleton in skeletons])[kinds])
+    reads = np.flatnonzero(inputs < 0)
     left = np.flatnonzero((hosts == NONE) & ~is_reader)
     # What has no label is a number, which may go with any part.
-    hosts[left] = ends[owners[left]]
-    is_good = np.ones(len(ends), bool)
+    hosts[left] = results[owners[left]]
+    is_good = np.ones(len(results), bool)
     is_good[owners[left[(labels[:, left] != NONE).any(axis=0)]]] = False
-    if len(read):
-        is_good[owners[_entangled(labels, hosts, takers, read)]] = False
+    if len(reads):
+        takers = input_starts.searchsorted(reads, side="right") - 1
+        is_good[owners[_entangled(labels, hosts, takers, ~inputs[reads])]] = False
 
     guests, codes = _guests(np.flatnonzero(~is_reader & is_good[owners]), hosts, legs, labels)
-    guest_counts = np.bincount(hosts[guests], minlength=len(nodes))
-    guest_starts, own = starts_of(guest_counts), _codes(firsts)
-    kept = _codes(np.where(is_reader | (labels != NONE), firsts, NONE))
-    is_leaf = np.array([s is leaf(s.networks[-1].types) for s in skeletons])[kinds]
-    is_job = is_used & ~(is_leaf & (guest_counts == 0) & (kept == own))
+    guest_counts = np.bincount(hosts[guests], minlength=len(kinds))
+    guest_starts, firsts = starts_of(guest_counts), _places(legs, legs)
+    own, kept = _codes(firsts), _codes(np.where(is_reader | (labels != NONE), firsts, NONE))
+    is_leaf = np.array([skeleton is leaf(skeleton.networks[-1].types) for skeleton in skeletons])[kinds]
+    is_job = np.where(is_reader, own > 0, ~is_leaf | (guest_counts > 0) | (kept != own))
     # A reader of one guest has that guest's value, unless a result would then be a leaf.
-    origins, lone = nodes.copy(), np.flatnonzero(is_reader & (guest_counts == 1))
+    lone = np.flatnonzero(is_reader & (guest_counts == 1))
     only = guests[guest_starts[lone]]
-    is_same = (codes[guest_starts[lone]] == kept[lone]) & (is_job[only] | (lone != ends[owners[lone]]))
-    origins[lone[is_same]], is_job[lone[is_same]] = only[is_same], False
+    is_same = (codes[guest_starts[lone]] == kept[lone]) & (is_job[only] | (lone != results[owners[lone]]))
+    is_job[lone[is_same]] = False
 
-    jobs = np.flatnonzero(is_job & is_good[owners])
-    table = np.zeros((3 + guest_counts.max(), len(nodes)), np.intp)
+    table = np.zeros((3 + guest_counts.max(), len(kinds)), np.intp)
     table[:3] = kinds, own, kept
     table[3 + np.arange(len(guests)) - guest_starts[hosts[guests]], hosts[guests]] = codes + 1
+    jobs = np.flatnonzero(is_job & is_good[owners])
+    jobs = jobs[np.argsort(owners[jobs], stable=True)]
     programs, patterns = _programs(table.take(jobs, 1), skeletons, size)
     is_good[owners[jobs[patterns == NONE]]] = False
     jobs, patterns = jobs[is_good[owners[jobs]]], patterns[is_good[owners[jobs]]]
 
     values = np.append(inputs, 0)[input_starts[:-1]]
     values[jobs] = ~np.arange(len(jobs))
-    values = values[origins]
-    inputs[inputs < 0] = values[read]
+    values[lone[is_same]] = values[only[is_same]]
+    given = np.concatenate([inputs, values[guests]])
+    given[reads] = values[~inputs[reads]]
     # Each job takes its own leaves, and then its guests.
     bounds = np.concatenate([input_starts, len(inputs) + guest_starts])
-    places = spans(bounds, np.stack([jobs, jobs + len(input_starts)], axis=1).ravel())
-    given = np.concatenate([inputs, values[guests]])[places]
-    job_starts = np.append(np.searchsorted(jobs, starts[:-1][is_good]), len(jobs))
-    return Jobs(job_starts, programs, patterns, given, ~values[ends[is_good]]), is_good
+    given = given[spans(bounds, np.stack([jobs, jobs + len(input_starts)], axis=1).ravel())]
+    starts = starts_of(np.bincount(owners[jobs], minlength=len(results))[is_good])
+    return Jobs(starts, programs, patterns, given, ~values[results[is_good]]), is_good
+
+
+def _with_readers_shared(networks: Networks) -> Networks:
+    """Of the readers that have the same labels, leave all but one with no legs and no use."""
+    if not len(read := ~networks.inputs[networks.inputs < 0]):
+        return networks
+    legs, inputs = networks.legs.copy(), networks.inputs.copy()
+    _, samples, alike = np.unique(column_numbers(legs[:, read]), return_index=True, return_inverse=True)
+    kept = read[samples][alike]
+    legs[:, read[read != kept]], inputs[inputs < 0] = NONE, ~kept
+    return networks._replace(legs=legs, inputs=inputs)
+
+
+def _ordered(networks: Networks, size: int) -> tuple[Networks, Index, Index]:
+    """Return the networks with the nodes that their cycles need, each node's host, and the labels that it keeps."""
+    _, owners, skeletons, kinds, legs, _, is_reader, waits = networks
+    roots = [skeleton.networks[-1] for skeleton in skeletons]
+    types, places = numbered([root.types[joined] for root in roots for joined in root.boundary])
+    # The last of these is for `NONE`.
+    type_of = np.zeros(legs.max() + 2, np.intp)
+    first_legs = starts_of([len(root.boundary) for root in roots])[kinds]
+    for place, row in enumerate(legs):
+        type_of[row] = places.take(first_legs + place, mode="clip")
+    is_first = _places(legs, legs) == np.arange(len(legs))[:, np.newaxis]
+    sizes = np.array(Sizes(size).of(types))[type_of[:-1]]
+    forest = Forest(np.where(is_first, legs, NONE), sizes, is_reader, waits)
+    if count := forest.joints.shape[1]:
+        type_of[NONE] = NONE
+        shapes, own = numbered(map(tuple, type_of[forest.joints].T.tolist()))
+        networks = networks._replace(
+            owners=owners[forest.founders],
+            skeletons=skeletons + [reader([types[at] for at in shape if at != NONE]) for shape in shapes],
+            kinds=np.append(kinds, len(skeletons) + own),
+            legs=side_by_side(legs, forest.joints),
+            is_reader=np.append(is_reader, np.zeros(count, bool)),
+        )
+    return networks, forest.hosts, forest.labels
 
 
 def _places(labels: Index, legs: Index) -> Index:

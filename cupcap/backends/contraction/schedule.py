@@ -19,6 +19,8 @@ from cupcap.backends.contraction.batching import (
     Column,
     Index,
     apply_step,
+    by_slice,
+    column_numbers,
     gathered,
     rows_of,
     serial,
@@ -26,7 +28,8 @@ from cupcap.backends.contraction.batching import (
     starts_of,
     tuning_for,
 )
-from cupcap.backends.contraction.programs import Program, Step
+from cupcap.backends.contraction.lanes import Slices, has_slices
+from cupcap.backends.contraction.programs import Lanes, Program, Step
 
 _NONE = -1
 _LACKING = _NONE, _NONE, _NONE
@@ -75,7 +78,7 @@ class Schedule:
         # The last entry of each of these is for an operand that a step does not have.
         banks = np.concatenate([leaves.tables, own, [_NONE]])
         keys = np.stack([*banks[operands].T, steps[:, _KIND], own])
-        order = np.lexsort(keys)
+        order = np.argsort(column_numbers(keys[::-1]), stable=True)
         keys, places = keys[:, order], np.empty_like(order)
         places[order] = np.arange(len(order)) - np.searchsorted(keys[-1], keys[-1])
         rows = np.concatenate([leaves.rows, places, [_NONE]])
@@ -102,15 +105,27 @@ class Schedule:
     def run(self, numbers: Numbers, tables: Sequence[Any]) -> Array:
         """Return a flat row for each wanted result. The tables are as those of a `Column`."""
         waiting = {bank: self._dealt(bank, tables[bank], numbers) for bank in self._reads if bank not in self._rounds}
+        slices = Slices(numbers) if has_slices(numbers) else None
         for bank, rounds in self._rounds.items():
-            parts = []
-            for step, rows, banks in rounds:
-                part = apply_step(step, numbers, *[waiting[source].popleft() for source in banks])
-                part = part.reshape(-1, step.size)
-                parts.append(part if len(part) == rows else numbers.xp.broadcast_to(part, (rows, step.size)))
-            waiting[bank] = self._dealt(bank, numbers.xp.concat(parts) if len(parts) > 1 else parts[0], numbers)
+            taken = [[waiting[source].popleft() for source in banks] for _, _, banks in rounds]
+            table = self._filled(rounds, taken, slices) if slices else _joined(rounds, taken, numbers)
+            waiting[bank] = self._dealt(bank, table, numbers)
         pieces = [(places, rows_of(waiting[bank].popleft(), numbers)) for bank, places in self._wanted]
         return numbers.gather([(places, rows.reshape(-1, self._size)) for places, rows in pieces], self._count)
+
+    def _filled(self, rounds: list[_Round], operands: list[list[Array | Column]], slices: Slices) -> Array:
+        """Run the rounds of one bank, where lanes can go by slices and be written straight to it."""
+        numbers, starts = slices.numbers, starts_of([each.rows for each in rounds]).tolist()
+        if not any(isinstance(each.step, Lanes) for each in rounds):
+            return _joined(rounds, operands, numbers)
+        bank = np.empty((starts[-1], rounds[0].step.size), numbers.dtype)
+        for (step, _, banks), own, (start, stop) in zip(rounds, operands, pairwise(starts), strict=True):
+            if isinstance(step, Lanes) and banks[-1] in self._rounds:
+                # Hosts that were worked out row by row have no slices in common.
+                own[-1] = rows_of(own[-1], numbers)
+            if not isinstance(step, Lanes) or by_slice(step, slices, own, bank[start:stop]) is None:
+                bank[start:stop] = apply_step(step, numbers, *own).reshape(-1, step.size)
+        return bank
 
     def _dealt(self, bank: int, table: Any, numbers: Numbers) -> deque[Array | Column]:
         """Deal a bank out to the rounds that read it. Large leaves stay where they are."""
@@ -127,7 +142,17 @@ class Schedule:
                 self._indices[key] = _kept_index(np.concatenate(reads), table.device)
             return deque(numbers.cast(table).index_select(0, self._indices[key]).split([*map(len, reads)]))
         columns = [Column(table, index) for index in reads]
-        return deque([rows_of(column, numbers) for column in columns] if bank in self._rounds else columns)
+        is_gathered = bank in self._rounds and not has_slices(numbers)
+        return deque([rows_of(column, numbers) for column in columns] if is_gathered else columns)
+
+
+def _joined(rounds: list[_Round], operands: list[list[Array | Column]], numbers: Numbers) -> Array:
+    """Run the rounds of one bank, and put their rows one after the other."""
+    parts = []
+    for (step, rows, _), own in zip(rounds, operands, strict=True):
+        part = apply_step(step, numbers, *own).reshape(-1, step.size)
+        parts.append(part if len(part) == rows else numbers.xp.broadcast_to(part, (rows, step.size)))
+    return numbers.xp.concat(parts) if len(parts) > 1 else parts[0]
 
 
 def _kept_index(index: Index, device: Any) -> Array:

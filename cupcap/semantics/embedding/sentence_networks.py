@@ -168,4 +168,5 @@ def _joined(rows: list[Row], numbers: Index) -> tuple[Networks, Flags]:
     inputs = given.ravel() - nodes[owners]
     is_leaf = given.ravel() >= 0
     inputs[is_leaf] = numbers[(given.ravel() + leaves[owners])[is_leaf]]
-    return Networks(nodes[word_starts], [*skeletons], table[0], held, inputs, table[1] > 0, is_closing[words]), is_sound
+    results, owners = nodes[word_starts[1:]] - 1, np.repeat(np.arange(len(rows)), np.diff(nodes[word_starts]))
+    return Networks(results, owners, [*skeletons], table[0], held, inputs, table[1] > 0, is_closing[words]), is_sound

@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from cupcap.backends.contraction.jobs import MOST_LEGS, leaf, reader
+from cupcap.backends.contraction.forests import MOST_LEGS
+from cupcap.backends.contraction.jobs import leaf, reader
 from cupcap.backends.contraction.skeletons import Labels, Skeleton, form_of
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Generator, Word
