@@ -271,6 +271,12 @@ def _noun_terms(meanings: Meanings, words: Sequence[str], box: Box) -> Rows:
     return Rows(maps.noun_terms(vectors), found)
 
 
+def _verb_marks(meanings: Meanings, verbs: Sequence[str], box: Box) -> Rows:
+    terms, found = _terms(True, meanings, verbs, box)
+    terms[:, default.VECTOR] = 0
+    return Rows(terms, found)
+
+
 class _Measured:
     """A source of verbs' tensors that keeps their lengths, so that none is worked out again just to be measured."""
 
@@ -331,6 +337,7 @@ SOURCES: dict[str | None, Source] = {
     **dict(_built(learnt_role(how, kind), partial(_learnt, how, kind)) for how in METHODS for kind in Phrase),
     default.TERM: Source(BatchRead(partial(_terms, False), partial(_unlisted_term, False)), "no vector"),
     default.VERB_TERM: Source(BatchRead(partial(_terms, True), partial(_unlisted_term, True)), "no vector"),
+    linked.MARKS: Source(BatchRead(_verb_marks), "no vector"),
     linked.NOUN_TERM: Source(BatchRead(_noun_terms), "no vector"),
     **{own: Source(partial(_flattened, role), "no triples with vectors") for role, own in linked.LENGTHS.items()},
     linked.SCALING: Source(partial(_constant, maps.scaling), "no fixed tensor"),

@@ -147,3 +147,9 @@ def test_nouns_of_any_length_are_linked_alike(model):
 
     pair, longer = ("owls hunt mice", "old owls hunt mice in forests"), Model(Longer.open())
     assert longer.similarity(*pair, "copy-subject") == pytest.approx(model.similarity(*pair, "copy-subject"), abs=1e-3)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_what_is_linked_to_a_clause_keeps_its_role(model, name):
+    assert model.similarity("men fly from London to Paris", "men fly from Paris to London", name) < 0.95
+    assert model.similarity("if owls hoot, dogs bark", "if dogs bark, owls hoot", name) < 0.95

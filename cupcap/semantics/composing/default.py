@@ -174,11 +174,6 @@ class WordFactors:
         self._give(legs.head, bond, head)
 
     def _share(self, source: int, first: int, second: int) -> None:
-        if self.gap != GAP:
-            # A clause that multiplies its arguments cannot take half of one.
-            self._pass(source, first)
-            self._leave_gap(second)
-            return
         self.pieces.append((SHARE, [source, first, second]))
         for leg in first, second:
             self._give(leg, leg)

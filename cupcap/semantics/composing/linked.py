@@ -24,12 +24,14 @@ from cupcap.grammar.roles.heads import is_clause
 from cupcap.grammar.roles.word_classes import has_lemma
 from cupcap.grammar.wirings import restyled
 from cupcap.rewrite.normal_form import normal_form
-from cupcap.semantics.composing.default import ANY, EVEN, READ, TERM, VERB_TERM, WordFactors, k, link
+from cupcap.semantics.composing.default import ANY, EVEN, READ, WordFactors, k, link
 from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.composing.verbs import frame, n, s
 
 NOUN_TERM = "noun term"
 """The role of a noun's term, whose vector is the one that the verbs' matrices are made of."""
+MARKS = "verb marks"
+"""The role of a verb's term without its vector, whose place the clause's value takes."""
 LENGTHS = {role: f"{role or 'word'} length" for role in (None, "verb", "separable", "subjects", "objects")}
 """For the role of each tensor of a verb, that of the vector of equal entries which is as long as it."""
 SCALING = "scaling"
@@ -75,9 +77,15 @@ class _Wiring:
 class _LinkedFactors(WordFactors):
     gap = EVEN
 
-    @property
-    def terms(self) -> tuple[str, str]:  # type: ignore[override]
-        return (NOUN_TERM, NOUN_TERM) if self.word.n_out == 1 else (TERM, VERB_TERM)
+    def __init__(self, word: Word, strands: Callable[[Ty], Ty]) -> None:
+        super().__init__(word, strands)
+        if word.n_out == 1:
+            self.terms = NOUN_TERM, NOUN_TERM
+
+    def _share(self, source: int, first: int, second: int) -> None:
+        """A clause multiplies its arguments, and so cannot take half of one."""
+        self._pass(source, first)
+        self._leave_gap(second)
 
     def _coordinate(self) -> None:
         super()._coordinate()
@@ -125,12 +133,23 @@ class _Phrase:
     vector: Diagram
     scale: Diagram
 
+
+@dataclass(frozen=True)
+class _Clause(_Phrase):
+    """A clause has the marks of its verb, so that a link can tell "from London" from "to London"."""
+
+    marks: Word
+
     def as_piece(self, labels: Sequence[Hashable]) -> Piece:
         """Put a clause's rows on a bond, given the labels of that and of its axes. An axis with none is summed over."""
         ty, axes = k @ self.vector.cod, range(1, 1 + len(self.vector.cod))
-        rows = (self.vector, READ), (self.scale, SCALE)
+        terms = [(self.vector, axes), (READ, [0])], [(self.scale, axes), (self.marks, [0, 1])]
         kept = min(len(ty), len(labels))
-        return Sum([wire_up(ty[:kept], range(kept), [(row, axes), (box, [0])]) for row, box in rows]), labels[:kept]
+        return Sum([wire_up(ty[:kept], range(kept), pieces) for pieces in terms]), labels[:kept]
+
+
+_Placed = tuple[_Clause, Sequence[Hashable]]
+"""A clause, with the labels of its bond and its axes."""
 
 
 @dataclass(frozen=True)
@@ -175,7 +194,7 @@ class LinkedClauses:
         pieces += [clause.as_piece(labels) for clause, labels in clauses]
         return wire_up(wired.cod, wired.wiring.shape.outputs, pieces)
 
-    def _built(self, wired: Diagram) -> tuple[list[tuple[_Phrase, Sequence[Hashable]]], list[Piece]]:
+    def _built(self, wired: Diagram) -> tuple[list[_Placed], list[Piece]]:
         """Return the outermost clauses and the other pieces beside them. Links copy no phrase, so these form a tree."""
         shape, boxes = wired.wiring.shape, wired.wiring.boxes
         if wired.dom or any(box.depth for box in boxes):
@@ -196,9 +215,9 @@ class LinkedClauses:
                 raise DiagramError("Links need each phrase to be used once.")
             members |= dict.fromkeys(ends, inside)
 
-        built: dict[int, _Phrase] = {}
+        built: dict[int, _Clause] = {}
 
-        def contents(end: int) -> tuple[list[tuple[_Phrase, Sequence[Hashable]]], list[Piece]]:
+        def contents(end: int) -> tuple[list[_Placed], list[Piece]]:
             clauses = [(built[at], rows[at + 1]) for at in members[end] if at in arguments]
             return [*clauses], [(boxes[at], rows[at + 1]) for at in members[end] if at not in arguments]
 
@@ -209,7 +228,7 @@ class LinkedClauses:
             built[at] = self._clause(boxes[at], [_argument(*contents(end), rows[end]) for end in arguments[at]])
         return contents(0)
 
-    def _clause(self, verb: Generator, arguments: list[_Phrase]) -> _Phrase:
+    def _clause(self, verb: Generator, arguments: list[_Phrase]) -> _Clause:
         """A word that is added to a clause is multiplied by its scale, so that neither drowns the other.
 
         That is the length which the clause would have, if each of its tensors had equal entries and its own length.
@@ -230,7 +249,7 @@ class LinkedClauses:
 
         axes = range(len(equation.cod))
         scale = wire_up(equation.cod, axes, [(substitute(equation, flat), axes), (ROOT, [0])])
-        return _Phrase(substitute(equation, given), scale)
+        return _Clause(substitute(equation, given), scale, restyled(verb, k @ n, MARKS))
 
 
 def is_waiting(node: Generator) -> bool:
@@ -243,7 +262,7 @@ def _is_filler(node: Generator) -> bool:
     return isinstance(node, Word) and (node.role, node.cod) == (ANY.role, ANY.cod)
 
 
-def _alone(clauses: list[tuple[_Phrase, Sequence[Hashable]]], pieces: list[Piece]) -> _Phrase | None:
+def _alone(clauses: list[_Placed], pieces: list[Piece]) -> _Phrase | None:
     """Return a noun or a clause to which nothing is linked, and which therefore needs no bond."""
     match clauses, pieces:
         case [(clause, _)], []:
@@ -253,7 +272,7 @@ def _alone(clauses: list[tuple[_Phrase, Sequence[Hashable]]], pieces: list[Piece
     return None
 
 
-def _argument(clauses: list[tuple[_Phrase, Sequence[Hashable]]], pieces: list[Piece], wire: Sequence[int]) -> _Phrase:
+def _argument(clauses: list[_Placed], pieces: list[Piece], wire: Sequence[int]) -> _Phrase:
     """Read the phrase on an axis and a bond. It is bracketed, so that it is computed once however often it is used."""
     if not clauses and (noun := _alone(clauses, pieces)):
         return noun
