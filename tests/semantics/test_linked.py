@@ -25,6 +25,10 @@ LINKED = [
     "farmers who own orchards sell apples",
     "the games that kids play end",
     "a man sings and plays a guitar",
+    "the man that has cats",
+    "dogs chase cats in parks and in gardens",
+    "a skunk is looking here and there",
+    "they cause damage in and of themselves",
     "kids want to play games",
     "there is no man riding a horse",
     "she thinks that dogs chase cats",
@@ -86,6 +90,7 @@ def test_a_bare_clause_has_the_papers_diagram_and_value(model, name):
 def test_a_batch_gives_the_value_of_each_sentences_diagram(model, name):
     for text, row in zip(LINKED, model.embed_each(LINKED, name), strict=True):
         expanded = model.expand(parse(text), name)
+        assert "READ" in [box.name for box in expanded.boxes]
         close(row, evaluate(expanded, model.tensors(expanded), model.size))
         close(row, model.embed(Diagram.from_json(normalize(expanded).to_json())))
 

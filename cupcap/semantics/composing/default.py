@@ -152,18 +152,22 @@ class WordFactors:
         flow = {leg: sources for leg, sources in enumerate(legs.flow) if sources}
         first, second = flow.pop(legs.head)
         head: int | Word = ANY
-        if len(x := conjunct(self.word.cod)) == 2 and is_modifier(x):
-            (to_first, (host,)), (to_second, _) = flow.items()
-            self._pass(host, to_second)
-            self._pass(second, to_first)
+        takers: dict[int, list[int]] = {}
+        for leg, (source, *other) in flow.items():
+            if not other:
+                takers.setdefault(source, []).append(leg)
+        if self._chains(conjunct(self.word.cod)):
+            for source, (to_first, to_second) in takers.items():
+                from_first, from_second = legs.flow[result := self.word.n_out - 1 - source]
+                self._pass(source, to_second)
+                self._pass(from_second, to_first)
+                if result != legs.head:
+                    self._pass(from_first, result)
             bond = head = first
         else:
-            takers: dict[int, list[int]] = {}
             for leg, (source, *other) in flow.items():
                 if other:
-                    self._give(leg, self._joined(link("conjunct"), source, *other))
-                else:
-                    takers.setdefault(source, []).append(leg)
+                    self._rejoin(leg, source, *other)
             for source, both in takers.items():
                 self._share(source, *both)
             if is_among(self.word, _NEGATIVE):
@@ -172,6 +176,15 @@ class WordFactors:
         if self.pos != "PUNCT" and not is_among(self.word, _PLAIN_JOINS):
             bond = self._joined(link("operator"), bond, self._state(self._own(k @ n, self.terms[0])))
         self._give(legs.head, bond, head)
+
+    def _chains(self, conjunct: Ty) -> bool:
+        return len(conjunct) == 2 and is_modifier(conjunct)
+
+    def _rejoin(self, leg: int, first: int, second: int) -> None:
+        """Add up what two conjuncts hand on beside their results, on an axis of its own."""
+        self.labels[leg][0] = self.labels[first][0] = self.labels[second][0] = axis = "axis", leg
+        self.pieces.append((link("conjunct"), [first, second, bond := next(self._bonds), axis]))
+        self._give(leg, bond)
 
     def _share(self, source: int, first: int, second: int) -> None:
         self.pieces.append((SHARE, [source, first, second]))

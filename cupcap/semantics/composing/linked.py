@@ -20,7 +20,7 @@ from cupcap.diagrams.traversal import postorder, substitute
 from cupcap.diagrams.types import UNIT, Ty
 from cupcap.errors import DiagramError
 from cupcap.grammar.joining import Piece, wire_up
-from cupcap.grammar.roles.heads import is_clause
+from cupcap.grammar.roles.heads import is_clause, is_modifier
 from cupcap.grammar.roles.word_classes import has_lemma
 from cupcap.grammar.wirings import restyled
 from cupcap.rewrite.normal_form import normal_form
@@ -81,6 +81,10 @@ class _LinkedFactors(WordFactors):
         super().__init__(word, strands)
         if word.n_out == 1:
             self.terms = NOUN_TERM, NOUN_TERM
+
+    def _chains(self, conjunct: Ty) -> bool:
+        """Modifiers of any type act one after the other, so that no gap is added to the subject that they pass."""
+        return is_modifier(conjunct)
 
     def _share(self, source: int, first: int, second: int) -> None:
         """A clause multiplies its arguments, and so cannot take half of one."""
@@ -188,8 +192,8 @@ class LinkedClauses:
 
     def within(self, wired: Diagram) -> Diagram:
         """Build the clauses of one phrase of a sentence, and leave its outputs as they are."""
-        if not any(map(is_waiting, wired.wiring.boxes)):
-            return wired
+        if self.is_wide:
+            raise DiagramError("Only the whole sentence says what becomes of a clause's second axis.")
         clauses, pieces = self._built(wired)
         pieces += [clause.as_piece(labels) for clause, labels in clauses]
         return wire_up(wired.cod, wired.wiring.shape.outputs, pieces)
