@@ -72,8 +72,11 @@ class LongJob(Generic[_Task, _Result]):
         self, tasks: Iterator[_Task], least: int, most: int | None
     ) -> Generator[_Result, None, Iterator[_Task]]:
         """Have workers do the tasks, if there are at least so many. Return those that are left to do."""
+        if not (first := [*islice(tasks, 1)]):
+            return tasks
         from cupcap.io.workers import hire, spare_cores
 
+        tasks = chain(first, tasks)
         most = spare_cores() if most is None else most
         if most < 2:
             return tasks

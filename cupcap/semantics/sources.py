@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import chain, compress, pairwise
 from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
@@ -35,7 +35,7 @@ class Triples(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """A tensor for each of some words, stacked. Only those that are `found` count."""
+    """A tensor for each of some words, stacked. Those that are not `found` may be anything, of any shape."""
 
     tensors: Array
     found: NDArray[np.bool_]
@@ -112,6 +112,16 @@ class BatchRead:
             return np.asarray(tensors[0])
         is_last = word == spellings(lemma_of(box), box.stem)[-1]
         return self.last_resort(meanings, box) if self.last_resort and is_last else None
+
+    def lacks(self, meanings: Any, boxes: Sequence[Box]) -> list[bool]:
+        """Say for each of some boxes, whose lemmas have failed, whether `find` gives nothing."""
+        others = [spellings(lemma_of(box), box.stem)[1:] for box in boxes]
+        words = [*chain.from_iterable(others)]
+        found = set(compress(words, self.read_all(meanings, words, boxes[0]).found) if words else ())
+        return [
+            found.isdisjoint(own) and (self.last_resort is None or self.last_resort(meanings, box) is None)
+            for box, own in zip(boxes, others, strict=True)
+        ]
 
 
 def pos_of(box: Box) -> str | None:
@@ -244,13 +254,13 @@ def _terms(is_verb: bool, meanings: Any, words: Sequence[str], box: Box) -> Rows
         else:
             vectors, found = _word_vectors(meanings, spelt, pos)
             vectors = maps.weighed(vectors, spelt, pos, getattr(meanings, "centre", None))
-        return Rows(maps.term(maps.audible(vectors, spelt, pos)), found)
+        return Rows(maps.audible(vectors, spelt, pos), found)
 
     choices = [*map(numerals, words)]
-    terms, found = read([own[0] for own in choices])
+    vectors, found = read([own[0] for own in choices])
     if again := [at for at in np.flatnonzero(~found).tolist() if choices[at][1:]]:
-        terms[again], found[again] = read([choices[at][1] for at in again])
-    return Rows(terms, found)
+        vectors[again], found[again] = read([choices[at][1] for at in again])
+    return Rows(maps.term(vectors) if found.any() else vectors, found)
 
 
 def _unlisted_term(is_verb: bool, meanings: Any, box: Box) -> Array | None:
@@ -268,7 +278,7 @@ def _unlisted_term(is_verb: bool, meanings: Any, box: Box) -> Array | None:
 
 def _noun_terms(meanings: Meanings, words: Sequence[str], box: Box) -> Rows:
     vectors, found = _word_vectors(meanings, words, pos_of(box))
-    return Rows(maps.noun_terms(vectors), found)
+    return Rows(maps.noun_terms(vectors) if found.any() else vectors, found)
 
 
 def _verb_marks(meanings: Meanings, verbs: Sequence[str], box: Box) -> Rows:

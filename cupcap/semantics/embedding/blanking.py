@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Generator, Sum, Word
@@ -41,31 +41,27 @@ def blanked(image: Diagram, place: int) -> tuple[Diagram, list[Box]]:
 def outlined(image: Diagram) -> tuple[list[Box], Hashable]:
     """Return a wiring's boxes, in the order of their blanks, and all that it is besides their names."""
     boxes: list[Box] = []
-    seen: dict[int, Hashable] = {}
+    return boxes, _outline(image, boxes, {})
 
-    def of_node(node: Generator) -> Hashable:
-        outline: Any = seen.get(id(node))
-        if outline is None:
-            if is_plain(node):
-                # Whatever is more than a name and a type is rare, and is left to the box's own key.
-                is_usual = node.undaggered is node and not node.sides
-                own = (node.dom, node.cod, node.role) if is_usual else _named(node, "", "").key
-                outline = len(boxes), type(node), own
-                boxes.append(node)
-            elif node.depth:
-                outline = (len(seen), *map(of_diagram, node.inside), None if isinstance(node, Sum) else node.key)
-            else:
-                return node.key
-            seen[id(node)] = outline
-        return seen[id(node)]
 
-    def of_diagram(part: Diagram) -> Hashable:
-        if isinstance(part, Generator):
-            return of_node(part)
+def _outline(part: Diagram, boxes: list[Box], seen: dict[int, Hashable]) -> Hashable:
+    if not isinstance(part, Generator):
         net = part.net
-        return *map(of_node, net.nodes), tuple(net.sources), tuple(net.outputs)
-
-    return boxes, of_diagram(image)
+        nodes = [_outline(node, boxes, seen) if node.wires_as == "kept" else node.key for node in net.nodes]
+        return *nodes, tuple(net.sources), tuple(net.outputs)
+    if id(part) not in seen:
+        if is_plain(part):
+            # Whatever is more than a name and a type is rare, and is left to the box's own key.
+            is_usual = part.undaggered is part and not part.sides
+            own = (part.dom, part.cod, part.role) if is_usual else (_named(part, "", "").key,)
+            seen[id(part)] = len(boxes), type(part), *own
+            boxes.append(part)
+        elif part.depth:
+            place, inside = len(seen), [_outline(each, boxes, seen) for each in part.inside]
+            seen[id(part)] = place, *inside, None if isinstance(part, Sum) else part.key
+        else:
+            return part.key
+    return seen[id(part)]
 
 
 @lru_cache(maxsize=1 << 12)

@@ -15,8 +15,9 @@ from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import CupcapError
 from cupcap.grammar.dependency.tree_diagrams import OUTPUT, TypedWords
 from cupcap.semantics.embedding.blanking import is_blank
-from cupcap.semantics.embedding.templates import Entry, Templates
+from cupcap.semantics.embedding.templates import Templates
 from cupcap.semantics.embedding.tensor_cache import LACKING, Names, renamed
+from cupcap.semantics.embedding.word_kinds import Entry
 from cupcap.semantics.embedding.word_networks import Leaf, WordNetwork, closing_network, has_networks, word_network
 from cupcap.semantics.sources import lemma_of
 

@@ -1,7 +1,7 @@
 """One plan for all the sentences of one shape.
 
-Each distinct word is wired once. Words whose wirings differ only in their boxes' names are of one kind, and sentences
-with the same cups between the same kinds share a template: their expansion, with numbered blanks for the boxes.
+Sentences with the same cups between the same kinds of words share a template: their expansion, with numbered blanks
+for the boxes.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
@@ -10,24 +10,19 @@ from itertools import chain, filterfalse
 from operator import attrgetter, matmul
 from typing import NamedTuple
 
-from cupcap.backends.contraction.batching import serial
 from cupcap.backends.contraction.plan import Plan
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
-from cupcap.diagrams.traversal import nested
 from cupcap.errors import CupcapError
-from cupcap.grammar.dependency.tree_diagrams import Token, word_of
-from cupcap.grammar.roles.word_classes import AnyWord
-from cupcap.grammar.wirings import is_bare
-from cupcap.io.long_jobs import is_own
+from cupcap.grammar.dependency.tree_diagrams import Token
 from cupcap.rewrite.normal_form import normal_form
 from cupcap.semantics.composing.blanks import UNKNOWN, Gap, words_of
-from cupcap.semantics.composing.default import read_out
 from cupcap.semantics.composing.expansion import Composition
-from cupcap.semantics.composing.plain_boxes import first_special, is_plain
+from cupcap.semantics.composing.plain_boxes import first_special
 from cupcap.semantics.composing.strands import Wired
-from cupcap.semantics.embedding.blanking import blank_names, blanked, filled, is_blank, is_fillable, outlined
-from cupcap.semantics.embedding.tensor_cache import Names, TensorCache, identity, is_vector, renamed
+from cupcap.semantics.embedding.blanking import blanked, filled
+from cupcap.semantics.embedding.tensor_cache import TensorCache, identity, is_vector
+from cupcap.semantics.embedding.word_kinds import Entry, kinds_under
 from cupcap.semantics.sources import lemma_of
 
 MOST_TEMPLATES, MOST_WORDS = 1 << 12, 1 << 15
@@ -103,28 +98,6 @@ class Template:
         return [(Template(v, [self.slots[at] for at in own]), own) for v, own in zip(vectors, places, strict=True)]
 
 
-class Entry(NamedTuple):
-    """A distinct word, or box, and the boxes of its wiring. Those with blanks are waiting for its `names`."""
-
-    kind: int
-    boxes: list[Box]
-    names: Names | None = None
-
-    def box(self, at: int) -> Box:
-        """Return one of the boxes."""
-        box = self.boxes[at]
-        return renamed(box, self.names) if self.names and is_blank(box) else box
-
-
-class Sample(NamedTuple):
-    """The first word of a kind, and its wiring. A keyword is a kind of its own, and keeps its names."""
-
-    word: Box
-    wired: Wired
-    boxes: list[Box]
-    is_keyword: bool
-
-
 class Templates:
     """The entries and templates of one composition in one model."""
 
@@ -134,11 +107,10 @@ class Templates:
         # With no words to wire, expanding a sentence costs no more than finding its template.
         self.wires_words = self.apply and composition.wirings is not None
         self.entries: list[Entry] = []
-        self.samples: dict[int, Sample] = {}
+        self._word_kinds = kinds_under(composition)
+        self.samples = self._word_kinds.samples
+        self._kinds: list[int] = []
         self._numbers: dict[Hashable, int] = {}
-        self._tokens: dict[Token, int] = {}
-        self._shared: dict[Hashable, tuple[Entry, set[str]] | None] = {}
-        self._is_own = all(map(is_own, [*(composition.wirings or ()), composition.reads_name or is_own]))
         self._blanks: dict[tuple[int, int], tuple[Wired, dict[Hashable, Slot]]] = {}
         self._lookups: dict[Hashable, TensorNumbers] = {}
         self._templates: dict[Hashable, Template | None] = {}
@@ -154,65 +126,26 @@ class Templates:
 
     def entry(self, box: Box) -> int:
         """Return the number of a word's entry."""
-        key = identity(box)
-        if (number := self._numbers.get(key)) is None:
+        if (key := identity(box)) not in self._numbers:
             with self.cache.lock:
-                self.entries.append(self._shared_entry(box) or self._new_entry(box))
-                number = self._numbers[key] = len(self.entries) - 1
-        return number
-
-    def _shared_entry(self, word: Box) -> Entry | None:
-        """Wire once for all the words of one type, role and part of speech, but for those that a wiring knows."""
-        if not (self._is_own and type(word) is Word and is_bare(word) and word.undaggered is word):
-            return None
-        if (key := (word.cod, word.role, word.pos)) not in self._shared:
-            self._shared[key] = self._entry_of_any(word)
-        if (shared := self._shared[key]) is None:
-            return None
-        (kind, boxes, _), known = shared
-        names = word.name, word.lemma
-        return Entry(kind, boxes, names) if known.isdisjoint([*names, *map(str.lower, names)]) else None
-
-    def _entry_of_any(self, word: Word) -> tuple[Entry, set[str]] | None:
-        name, lemma = blank_names(0, 0)
-        anyone = AnyWord(Word(name, word.cod, word.role, lemma, word.pos))
-        try:
-            wired = self.composition.wire(anyone)
-            is_read = self.composition.construct and self.composition.reads_name and self.composition.reads_name(anyone)
-        except CupcapError:
-            return None
-        if wired.image is anyone:
-            wired = wired._replace(image=anyone.word)
-        if is_read or anyone.was_read or not all(map(is_fillable, nested(wired.image))):
-            return None
-        return self._entry(anyone.word, wired, None), anyone.asked
-
-    def _new_entry(self, box: Box) -> Entry:
-        composition = self.composition
-        wired = Wired(box, 0) if composition.wirings is None else composition.wire(box)
-        # A construction may read the name of any box that is no word.
-        reads = composition.construct and composition.reads_name
-        is_read = reads and (not isinstance(box, Word) or reads(box))
-        return self._entry(box, wired, identity(box) if is_read or not is_plain(box) else None)
-
-    def _entry(self, box: Box, wired: Wired, keyword: Hashable) -> Entry:
-        tag = box.pos if self.composition.construct not in (None, read_out) and isinstance(box, Word) else None
-        boxes, outline = outlined(wired.image)
-        key = box.dom, box.cod, tag, keyword, wired.result, wired.carried, outline
-        if (kind := serial(key)) not in self.samples:
-            self.samples[kind] = Sample(box, wired, boxes, keyword is not None)
-        return Entry(kind, boxes)
+                self._add(key, self._word_kinds.entry(box))
+        return self._numbers[key]
 
     def entries_of(self, tokens: Sequence[Token]) -> list[int]:
         """Return the number of each token's entry."""
-        known = self._tokens
-        for token in filterfalse(known.__contains__, tokens):
-            known[token] = self.entry(word_of(token))
-        return [*map(known.__getitem__, tokens)]
+        with self.cache.lock:
+            for token in filterfalse(self._numbers.__contains__, tokens):
+                self._add(token, self._word_kinds.entry_of(token))
+        return [*map(self._numbers.__getitem__, tokens)]
+
+    def _add(self, key: Hashable, entry: Entry) -> None:
+        self.entries.append(entry)
+        self._kinds.append(entry.kind)
+        self._numbers[key] = len(self.entries) - 1
 
     def kinds(self, entries: Sequence[int]) -> list[int]:
         """Return the kind of each entry."""
-        return [self.entries[entry].kind for entry in entries]
+        return [*map(self._kinds.__getitem__, entries)]
 
     def key(self, sentence: Diagram, entries: Sequence[int]) -> Hashable:
         """Return what the sentences of one template have in common."""
@@ -256,8 +189,8 @@ class Templates:
 
     def placed(self, kind: int, place: int) -> tuple[Wired, dict[Hashable, Slot]]:
         """Return a kind's wiring with the blanks of one place, and a slot for each of its boxes."""
-        _, wired, _, is_keyword = self.samples[kind]
-        if is_keyword:
+        wired = self.samples[kind].wired
+        if self.samples[kind].is_keyword:
             return wired, {}
         if (kind, place) not in self._blanks:
             image, blanks = blanked(wired.image, place)

@@ -23,7 +23,7 @@ CACHED_BYTES, STACKED_BYTES, MOST_TENSORS = 1 << 28, 1 << 26, 1 << 15
 LACKING = -1
 
 # A tensor is stacked if it is as small as a few vectors, or as more if it has fewer than so many entries.
-_FEW_VECTORS, _STACKED_VECTORS, _LARGE = 16, 128, 1 << 16
+_FEW_VECTORS, _STACKED_VECTORS, _LARGE = 16, 32, 1 << 16
 _FLOAT32 = np.finfo(np.float32)
 # The tensors of so many words stay in the processor's cache while they are made.
 _READ_AT_ONCE = 192
@@ -201,7 +201,7 @@ class TensorCache:
         rest = {at: renamed(like, listed[at]) for at, number in enumerate(numbers) if number == LACKING}
         if read and rest and (stand_ins := getattr(self.meanings, "stand_ins", None)):
             unread = [word for word in rest.values() if identity(word) not in self._numbers]
-            unknown = [word for word in unread if find(self.meanings, word) is None]
+            unknown = [*compress(unread, read.lacks(self.meanings, unread))]
             guesses = self._read_all(read, stand_ins, [word.lemma for word in unknown], like, coming)
             for word, (_, number) in zip(unknown, guesses, strict=False):
                 self._numbers[identity(word)], self._guessed[number] = number, word

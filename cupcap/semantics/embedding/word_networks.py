@@ -19,7 +19,7 @@ from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.composing.plain_boxes import is_plain
 from cupcap.semantics.composing.verbs import n, one_space
 from cupcap.semantics.embedding.blanking import blanked, is_blank, is_fillable
-from cupcap.semantics.embedding.templates import Sample
+from cupcap.semantics.embedding.word_kinds import Sample
 
 _STAND_IN = "stand-in"
 
@@ -70,6 +70,7 @@ def has_networks(composition: Composition) -> bool:
     return composition.construct in (None, read_out) or isinstance(composition.construct, ByVerb)
 
 
+@lru_cache(maxsize=1 << 12)
 def word_network(sample: Sample, composition: Composition) -> WordNetwork | None:
     """Return a kind's network, unless it has a scalar, a box with more than a name, or more strands than its type."""
     word, image, strands = sample.word, sample.wired.image, composition.strands or one_space

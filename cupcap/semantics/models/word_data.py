@@ -242,8 +242,10 @@ class WordData:
 def _rows(places: Sequence[int | None], read: Callable[[Places], Floats]) -> Rows:
     """Read the vectors at some places. One that is `None` gives zeros."""
     found = np.array([place is not None for place in places], bool)
-    vectors = read(np.array([place or 0 for place in places], np.intp))
-    vectors[~found] = 0
+    vectors = read(np.array([place for place in places if place is not None], np.intp))
+    if len(vectors) < len(found):
+        vectors, given = np.zeros((len(found), vectors.shape[1]), np.float32), vectors
+        vectors[found] = given
     return Rows(vectors, found)
 
 
