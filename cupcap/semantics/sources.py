@@ -283,7 +283,8 @@ def _noun_terms(meanings: Meanings, words: Sequence[str], box: Box) -> Rows:
 
 def _verb_marks(meanings: Meanings, verbs: Sequence[str], box: Box) -> Rows:
     terms, found = _terms(True, meanings, verbs, box)
-    terms[:, default.VECTOR] = 0
+    if found.any():
+        terms[:, default.VECTOR] = 0
     return Rows(terms, found)
 
 

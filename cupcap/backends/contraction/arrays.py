@@ -69,6 +69,11 @@ class Numbers:
         """The bytes of one entry."""
         return getattr(self.dtype, "itemsize", 8)
 
+    @property
+    def are_plain(self) -> bool:
+        """Whether these are NumPy's real floats, under the usual sum and product."""
+        return type(self) is Numbers and self.xp is np and self.dtype.kind == "f"
+
     def cast(self, array: Array) -> Array:
         """Bring an array, a list or a number to this run's type."""
         if not hasattr(array, "dtype"):

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cupcap.backends.contraction.arrays import Array, Numbers
-from cupcap.backends.contraction.lanes import Slices, has_slices
+from cupcap.backends.contraction.lanes import Slices
 from cupcap.backends.contraction.programs import Arrange, Lanes, Product, Program, Step
 
 Index = NDArray[np.integer[Any]]
@@ -65,7 +65,7 @@ def run_batch(program: Program, numbers: Numbers, columns: Sequence[Column], cou
     largest = max(sizes, default=0)
     chunk = max(tuning.chunk, 2 * largest)
     held = program.peak + gathered(program, tuning.call)
-    if has_slices(numbers) and not room and Lanes in map(type, program.steps):
+    if numbers.are_plain and not room and Lanes in map(type, program.steps):
         held = min(held, sum(step.size for step in program.steps) + sum(x for x in sizes if x < tuning.call))
         # Such steps keep to the cache by themselves, and are slow to set up.
         chunk *= 8
@@ -96,7 +96,7 @@ def apply_step(step: Step, numbers: Numbers, *operands: Array | Column) -> Array
     if is_large and isinstance(large := operands[0], Column) and len(found := groups(large.index)) > 1:
         each = ((rows, apply_step(step, numbers, numbers.cast(large.table[at]))) for at, rows in found)
         return numbers.gather(((rows, piece.reshape(-1, step.size)) for rows, piece in each), len(large.index))
-    if isinstance(step, Lanes) and has_slices(numbers):
+    if isinstance(step, Lanes) and numbers.are_plain:
         if (result := by_slice(step, Slices(numbers), operands)) is not None:
             return result
         if len(step.shape) == 2:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from cupcap.backends.contraction.limits import check_result
 from cupcap.backends.contraction.lowering import Operand, ProgramWriter
 from cupcap.backends.contraction.ordering import ContractionOrder
-from cupcap.backends.contraction.programs import Add, Contraction, Lanes, Product, Program
+from cupcap.backends.contraction.programs import Add, Contraction, LaneProduct, Lanes, Product, Program
 from cupcap.backends.contraction.skeletons import MOST_LEAVES_CACHED, Labels, Skeleton
 
 
@@ -66,7 +66,7 @@ class _Planner:
         check_result(shape)
         labels = range(len(root.types))
         result = self.contract(self.operands(-1, labels), root.boundary, labels)
-        if not any(isinstance(step, Product | Lanes | Add) for step in writer.steps) and self.leaf_sizes:
+        if not any(isinstance(step, Product | Lanes | LaneProduct | Add) for step in writer.steps) and self.leaf_sizes:
             # Otherwise the result could be a view of the user's array.
             writer.product(result, writer.filled((), 1), ())
         return Program(self.leaf_sizes, writer.finished(), shape, self.lines)

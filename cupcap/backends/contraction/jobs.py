@@ -180,11 +180,11 @@ def _ordered(networks: Networks, size: int) -> tuple[Networks, Index, Index]:
 
 
 def _places(labels: Index, legs: Index) -> Index:
-    """Say where each label first is in the same column of `legs`."""
-    places = np.full(labels.shape, NONE, np.int8)
-    for place in reversed(range(len(legs))):
-        np.copyto(places, place, where=labels == legs[place])
-    np.copyto(places, NONE, where=labels == NONE)
+    """Say where each label first is in the same column of `legs`, which has them all."""
+    labels, legs, after = labels.astype(np.int32), legs.astype(np.int32), np.zeros(labels.shape, np.int8)
+    for row, count in zip(legs, range(len(legs), 0, -1), strict=True):
+        np.maximum(after, (labels == row) * np.int8(count), out=after)
+    places: Index = (len(legs) + 1 - after) * (labels != NONE) - 1
     return places
 
 

@@ -22,11 +22,6 @@ _ZEROS, _ONES = range(2)
 _CACHED = 1 << 14
 
 
-def has_slices(numbers: Numbers) -> bool:
-    """Whether a run may leave out the terms that have a factor of zero."""
-    return type(numbers) is Numbers and numbers.xp is np and numbers.dtype.kind == "f"
-
-
 class Slices:
     """The hosts that a run has met, each as the numbers of its slices. Equal slices have one number."""
 

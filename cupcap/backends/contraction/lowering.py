@@ -6,7 +6,18 @@ from functools import lru_cache
 from math import prod
 
 from cupcap.backends.contraction.ordering import ContractionOrder
-from cupcap.backends.contraction.programs import Add, Arrange, Constant, Lanes, Loop, Product, Program, Side, Step
+from cupcap.backends.contraction.programs import (
+    Add,
+    Arrange,
+    Constant,
+    LaneProduct,
+    Lanes,
+    Loop,
+    Product,
+    Program,
+    Side,
+    Step,
+)
 from cupcap.backends.contraction.skeletons import Labels
 
 Operand = tuple[int, Labels]
@@ -66,6 +77,8 @@ class ProgramWriter:
         """
         if self.has_lanes and len(summed) == 1 and (found := self._lanes(a, b, *summed) or self._lanes(b, a, *summed)):
             return found
+        if self.has_lanes and summed and (found := self._lane_product(a, b, summed)):
+            return found
         (first, these), (second, those) = a, b
         both = these + those
         flip, labels, recipe = _product(
@@ -83,6 +96,24 @@ class ProgramWriter:
         shape, whole = tuple([self.sizes[label] for label in labels]), self.size(labels)
         step = Lanes((guest[0], host[0]), whole // self.sizes[summed], 2 * whole, whole, shape, (labels.index(summed),))
         return self.emit(step), tuple([label for label in labels if label != summed])
+
+    def _lane_product(self, a: Operand, b: Operand, summed: Labels) -> Operand | None:
+        """Multiply small matrices lane by lane, if the operands share nothing else."""
+        (first, these), (second, those) = a, b
+        lane = these[-1]
+        if those[-1] != lane or lane in summed or len({*these} & {*those}) > len(summed) + 1:
+            return None
+        if self.sizes[lane] < _FEWEST_LANES or max(self.size(these[:-1]), self.size(those[:-1])) > _MOST_IN_LANE:
+            return None
+        inner = [label for label in these if label in summed]
+        rows, columns = ([label for label in own[:-1] if label not in summed] for own in (these, those))
+        left, left_copy = _side(these, [rows, inner, [lane]], self.sizes)
+        right, right_copy = _side(those, [inner, columns, [lane]], self.sizes)
+        size = self.size(labels := (*rows, *columns, lane))
+        terms = size * self.size(inner)
+        return self.emit(
+            LaneProduct((first, second), size, 2 * terms, terms + left_copy + right_copy, left, right)
+        ), labels
 
     def finished(self) -> list[Step]:
         """Return the steps, with those in which one host takes several guests lane by lane made one."""
@@ -160,7 +191,7 @@ def _recipe(both: Labels, split: int, sizes: Labels, summed: Labels, wanted: Lab
     return flip, tuple(labels), (size, size * depth * (2 if inner else 1), left_copy + right_copy, depth, left, right)
 
 
-def _side(labels: Labels, groups: list[list[int]], sizes: Labels) -> tuple[Side, int]:
+def _side(labels: Labels, groups: list[list[int]], sizes: Sequence[int]) -> tuple[Side, int]:
     """Return how to merge an array's axes into groups, and how many entries that copies."""
     wide = [label for label in labels if sizes[label] > 1]
     places = [[wide.index(label) + 1 for label in group if sizes[label] > 1] for group in groups]

@@ -15,7 +15,17 @@ from cupcap.backends.contraction.batching import Column, run_batch
 from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.limits import MAX_FLOPS, amount, bytes_for, check_cost, check_exact, memory_text
 from cupcap.backends.contraction.lookup import Lookup, form_in, plain_arrays
-from cupcap.backends.contraction.programs import Add, Arrange, Constant, Contraction, Lanes, Loop, Product, Program
+from cupcap.backends.contraction.programs import (
+    Add,
+    Arrange,
+    Constant,
+    Contraction,
+    LaneProduct,
+    Lanes,
+    Loop,
+    Product,
+    Program,
+)
 from cupcap.backends.contraction.semirings.elements import as_elements, numbers_in
 from cupcap.backends.contraction.semirings.semiring import NUMBERS, Semiring, semiring_inside, semiring_of
 from cupcap.backends.contraction.skeletons import FilledSkeleton
@@ -33,6 +43,7 @@ _ACTIONS = {
     Arrange: "rearrange",
     Product: "contract",
     Lanes: "contract",
+    LaneProduct: "contract",
     Add: "add",
     Loop: "loop over slices",
 }

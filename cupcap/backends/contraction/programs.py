@@ -12,6 +12,8 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+import numpy as np
+
 from cupcap.backends.contraction.arrays import Array, Numbers
 from cupcap.backends.contraction.ordering import Join
 
@@ -104,6 +106,24 @@ class Lanes(NamedTuple):
         return result
 
 
+class LaneProduct(NamedTuple):
+    """A small matrix product in each lane. The views are (rows, inner, lanes) and (inner, columns, lanes)."""
+
+    operands: tuple[int, int]
+    size: int
+    flops: int
+    scratch: int
+    left: Side
+    right: Side
+
+    def run(self, numbers: Numbers, first: Array, second: Array) -> Array:
+        a, b = self.left.view(numbers, first), self.right.view(numbers, second)
+        if numbers.are_plain:
+            # This adds up the products without holding them.
+            return np.einsum("...ikl,...kjl->...ijl", a, b)
+        return numbers.total(numbers.multiply(a[:, :, :, None], b[:, None]), (2,))
+
+
 class Add(NamedTuple):
     """The sum of two arrays."""
 
@@ -141,7 +161,7 @@ class Loop(NamedTuple):
         return total
 
 
-Step = Constant | Arrange | Product | Lanes | Add | Loop
+Step = Constant | Arrange | Product | Lanes | LaneProduct | Add | Loop
 """Each has `operands`, the `size` of its result, its `flops`, and the `scratch` entries that it needs meanwhile."""
 
 

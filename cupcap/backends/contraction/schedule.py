@@ -28,7 +28,7 @@ from cupcap.backends.contraction.batching import (
     starts_of,
     tuning_for,
 )
-from cupcap.backends.contraction.lanes import Slices, has_slices
+from cupcap.backends.contraction.lanes import Slices
 from cupcap.backends.contraction.programs import Lanes, Program, Step
 
 _NONE = -1
@@ -105,7 +105,7 @@ class Schedule:
     def run(self, numbers: Numbers, tables: Sequence[Any]) -> Array:
         """Return a flat row for each wanted result. The tables are as those of a `Column`."""
         waiting = {bank: self._dealt(bank, tables[bank], numbers) for bank in self._reads if bank not in self._rounds}
-        slices = Slices(numbers) if has_slices(numbers) else None
+        slices = Slices(numbers) if numbers.are_plain else None
         for bank, rounds in self._rounds.items():
             taken = [[waiting[source].popleft() for source in banks] for _, _, banks in rounds]
             table = self._filled(rounds, taken, slices) if slices else _joined(rounds, taken, numbers)
@@ -142,7 +142,7 @@ class Schedule:
                 self._indices[key] = _kept_index(np.concatenate(reads), table.device)
             return deque(numbers.cast(table).index_select(0, self._indices[key]).split([*map(len, reads)]))
         columns = [Column(table, index) for index in reads]
-        is_gathered = bank in self._rounds and not has_slices(numbers)
+        is_gathered = bank in self._rounds and not numbers.are_plain
         return deque([rows_of(column, numbers) for column in columns] if is_gathered else columns)
 
 
