@@ -288,7 +288,7 @@ def _verb_marks(meanings: Meanings, verbs: Sequence[str], box: Box) -> Rows:
     return Rows(terms, found)
 
 
-class _Measured:
+class _MeasuringRead:
     """A source of verbs' tensors that keeps their lengths, so that none is worked out again just to be measured."""
 
     def __init__(self, read: Read) -> None:
@@ -309,7 +309,7 @@ class _Measured:
 def _flattened(role: str | None, meanings: Meanings, verb: str, box: Box) -> Array | None:
     """The vector of equal entries that stands for a verb's tensor."""
     read = SOURCES[role].read
-    length = (read if isinstance(read, _Measured) else _Measured(read)).length(meanings, verb, box)
+    length = (read if isinstance(read, _MeasuringRead) else _MeasuringRead(read)).length(meanings, verb, box)
     return None if length is None else np.full(meanings.size, length / meanings.size**0.5)
 
 
@@ -340,10 +340,10 @@ def _built(role: str, read: Read) -> tuple[str, Source]:
 
 SOURCES: dict[str | None, Source] = {
     None: Source(BatchRead(_vectors), "no vector"),
-    "verb": Source(_Measured(rank_1_of(verb_matrix)), "no triples whose subject and object have vectors"),
-    "separable": Source(_Measured(_separable), "no triples whose subject and object have vectors"),
-    "subjects": Source(_Measured(partial(_one_argument, "subjects")), "no triples whose subject has a vector"),
-    "objects": Source(_Measured(partial(_one_argument, "objects")), "no triples whose object has a vector"),
+    "verb": Source(_MeasuringRead(rank_1_of(verb_matrix)), "no triples whose subject and object have vectors"),
+    "separable": Source(_MeasuringRead(_separable), "no triples whose subject and object have vectors"),
+    "subjects": Source(_MeasuringRead(partial(_one_argument, "subjects")), "no triples whose subject has a vector"),
+    "objects": Source(_MeasuringRead(partial(_one_argument, "objects")), "no triples whose object has a vector"),
     **dict(_built(holistic_role(kind), partial(_holistic, kind)) for kind in (None, *Phrase)),
     **dict(_built(learnt_role(how, kind), partial(_learnt, how, kind)) for how in METHODS for kind in Phrase),
     default.TERM: Source(BatchRead(partial(_terms, False), partial(_unlisted_term, False)), "no vector"),

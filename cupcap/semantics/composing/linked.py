@@ -50,7 +50,7 @@ def linked(verb_model: Composition) -> Composition:
     is_wide = len(_equation(verb_model, Word("verb", n), 2, has_subject=True).cod) > 1
     strands = _wide_strands if is_wide else _strands
     construct = LinkedClauses(verb_model, is_wide)
-    return Composition((_Wiring(strands),), construct, _never, verb_model.name, strands)
+    return Composition((_LinkedWiring(strands),), construct, _never, verb_model.name, strands)
 
 
 def _never(word: Word) -> bool:
@@ -67,7 +67,7 @@ def _wide_strands(ty: Ty) -> Ty:
 
 
 @dataclass(frozen=True)
-class _Wiring:
+class _LinkedWiring:
     strands: Callable[[Ty], Ty]
 
     def __call__(self, word: Word) -> Diagram | None:
@@ -131,7 +131,7 @@ def _equation(verb_model: Composition, verb: Word, count: int, has_subject: bool
 
 
 @dataclass(frozen=True)
-class _Phrase:
+class _PhraseRows:
     """The rows `VECTOR` and `ONE` of a phrase."""
 
     vector: Diagram
@@ -139,7 +139,7 @@ class _Phrase:
 
 
 @dataclass(frozen=True)
-class _Clause(_Phrase):
+class _ClauseRows(_PhraseRows):
     """A clause has the marks of its verb, so that a link can tell "from London" from "to London"."""
 
     marks: Word
@@ -152,7 +152,7 @@ class _Clause(_Phrase):
         return Sum([wire_up(ty[:kept], range(kept), pieces) for pieces in terms]), labels[:kept]
 
 
-_Placed = tuple[_Clause, Sequence[Hashable]]
+_Placed = tuple[_ClauseRows, Sequence[Hashable]]
 """A clause, with the labels of its bond and its axes."""
 
 
@@ -219,7 +219,7 @@ class LinkedClauses:
                 raise DiagramError("Links need each phrase to be used once.")
             members |= dict.fromkeys(ends, inside)
 
-        built: dict[int, _Clause] = {}
+        built: dict[int, _ClauseRows] = {}
 
         def contents(end: int) -> tuple[list[_Placed], list[Piece]]:
             clauses = [(built[at], rows[at + 1]) for at in members[end] if at in arguments]
@@ -232,7 +232,7 @@ class LinkedClauses:
             built[at] = self._clause(boxes[at], [_argument(*contents(end), rows[end]) for end in arguments[at]])
         return contents(0)
 
-    def _clause(self, verb: Generator, arguments: list[_Phrase]) -> _Clause:
+    def _clause(self, verb: Generator, arguments: list[_PhraseRows]) -> _ClauseRows:
         """A word that is added to a clause is multiplied by its scale, so that neither drowns the other.
 
         That is the length which the clause would have, if each of its tensors had equal entries and its own length.
@@ -253,7 +253,7 @@ class LinkedClauses:
 
         axes = range(len(equation.cod))
         scale = wire_up(equation.cod, axes, [(substitute(equation, flat), axes), (ROOT, [0])])
-        return _Clause(substitute(equation, given), scale, restyled(verb, k @ n, MARKS))
+        return _ClauseRows(substitute(equation, given), scale, restyled(verb, k @ n, MARKS))
 
 
 def is_waiting(node: Generator) -> bool:
@@ -266,20 +266,20 @@ def _is_filler(node: Generator) -> bool:
     return isinstance(node, Word) and (node.role, node.cod) == (ANY.role, ANY.cod)
 
 
-def _alone(clauses: list[_Placed], pieces: list[Piece]) -> _Phrase | None:
+def _alone(clauses: list[_Placed], pieces: list[Piece]) -> _PhraseRows | None:
     """Return a noun or a clause to which nothing is linked, and which therefore needs no bond."""
     match clauses, pieces:
         case [(clause, _)], []:
             return clause
         case [], [(Word() as noun, _)] if noun.role == NOUN_TERM:
-            return _Phrase(restyled(noun, n), noun >> SCALE @ n)
+            return _PhraseRows(restyled(noun, n), noun >> SCALE @ n)
     return None
 
 
-def _argument(clauses: list[_Placed], pieces: list[Piece], wire: Sequence[int]) -> _Phrase:
+def _argument(clauses: list[_Placed], pieces: list[Piece], wire: Sequence[int]) -> _PhraseRows:
     """Read the phrase on an axis and a bond. It is bracketed, so that it is computed once however often it is used."""
     if not clauses and (noun := _alone(clauses, pieces)):
         return noun
     axis, bond = wire
     phrase = Sum([wire_up(k @ n, [bond, axis], [*pieces, *(clause.as_piece(labels) for clause, labels in clauses)])])
-    return _Phrase(phrase >> READ @ n, phrase >> SCALE @ n)
+    return _PhraseRows(phrase >> READ @ n, phrase >> SCALE @ n)
