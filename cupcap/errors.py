@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
+from typing import Any, Self
 
 
 class CupcapError(Exception):
@@ -17,9 +17,21 @@ class CupcapError(Exception):
     """
 
     file: str | None = None
-    """The rule file or theory that is to blame, if one is."""
+    """The file or theory that has a line to blame, if one has."""
     line: int | None = None
     """The line of that file, from 1."""
+
+    @classmethod
+    def at(cls, file: object, line: int, message: str) -> Self:
+        """Return the error of one line of a file.
+
+        >>> error = FileError.at("facts.csv", 3, "the verb is missing.")
+        >>> str(error), error.line
+        ('facts.csv, line 3: the verb is missing.', 3)
+        """
+        error = cls(f"{file}, line {line}: {message}")
+        error.file, error.line = str(file), line
+        return error
 
 
 class DiagramError(CupcapError):

@@ -60,7 +60,7 @@ def _streamed(path: Path) -> Iterator[tuple[Item | None, Any]]:
             item = Item(int(record["line"]), str(record["text"]), str(record["text"]))
             yield item, None if "error" in record else np.array(record["vector"], float)
         except (ValueError, KeyError, TypeError, RecursionError):
-            raise FileError(f"{path}, line {number}: this is not a row as eval writes it.") from None
+            raise FileError.at(path, number, "this is not a row as eval writes it.") from None
 
 
 def _numbers(line: str) -> Any:

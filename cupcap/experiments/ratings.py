@@ -124,9 +124,8 @@ def read_entailments(path: StrPath) -> list[tuple[Pair, bool]]:
     for line, _, pair, cells in _pairs(path, columns, rows):
         if (entails := _ENTAILS.get(plain(cells[label]))) is None:
             # Published sets disagree on whether 0 or 1 is entailment.
-            raise FileError(
-                f'{path}, line {line}: "{cells[label]}" is no label. Write entailment, neutral or contradiction; '
-                "or yes or no."
+            raise FileError.at(
+                path, line, f'"{cells[label]}" is no label. Write entailment, neutral or contradiction; or yes or no.'
             )
         labelled.append((pair, entails))
     return labelled
@@ -144,7 +143,7 @@ def _at(path: StrPath, line: int, where: str = "") -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise FileError(f"{path}, line {line}: {where}{error}.") from None
+        raise FileError.at(path, line, f"{where}{error}.") from None
 
 
 def _count_up(cells: list[str]) -> bool:
@@ -156,9 +155,11 @@ def _unnamed(path: StrPath, first: Row, judgement: str, is_one: Callable[[str], 
     line, cells = first
     texts = [at for at, cell in enumerate(cells) if not is_one(cell)]
     if len(cells) != 3 or len(texts) != 2:
-        raise FileError(
-            f"{path}, line {line}: expected a header, or two sentences and their {judgement}. Name the columns "
-            f"sentence1, sentence2 and {judgement}; or subject1, verb1, object1 and so on; with tabs or commas between."
+        raise FileError.at(
+            path,
+            line,
+            f"expected a header, or two sentences and their {judgement}. Name the columns sentence1, "
+            f"sentence2 and {judgement}; or subject1, verb1, object1 and so on; with tabs or commas between.",
         )
     return {"sentence 1": texts[0], "sentence 2": texts[1], judgement: 3 - sum(texts)}
 
@@ -252,7 +253,7 @@ def _descriptions(path: StrPath, rows: Iterable[Row]) -> Descriptions:
     for line, cells in rows:
         words = [re.sub(r"(_[NVnv])?:?$", "", cell, count=1) for cell in cells[1:] if cell]
         if (roles := _RELATIVES.get(cells[0].upper())) is None or len(words) != 5 or not all(words):
-            raise FileError(f'{path}, line {line}: expected a clause such as "SBJ owl_N: bird_N that hunt_V vole_N".')
+            raise FileError.at(path, line, 'expected a clause such as "SBJ owl_N: bird_N that hunt_V vole_N".')
         found.terms.append(((words[0], "noun"),))
         found.clauses.append(tuple(zip(words[1:], roles, strict=True)))
     return found

@@ -203,10 +203,10 @@ def _text_pairs(lines: Lines, where: str, sniffed: bool) -> Iterator[_Fields]:
     is_spaced, last = len(starts) == 3 and starts[0] + 1 == starts[1] < starts[2] - 1, 0
     for at, (number, text, value) in enumerate(_plain(lines)):
         if is_spaced and at % 2 and number > last + 1:
-            raise FileError(f"{where}, line {last}: blank lines part the pairs, and this sentence has no partner.")
+            raise FileError.at(where, last, "blank lines part the pairs, and this sentence has no partner.")
         last = number
         if "\t" in text:
-            raise FileError(f"{where}, line {number}: this has a tab, as a pair does, but no line above has one.")
+            raise FileError.at(where, number, "this has a tab, as a pair does, but no line above has one.")
         yield number, text, value
 
 

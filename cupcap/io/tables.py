@@ -155,9 +155,11 @@ def _odd_record(number: int, line: str, below: Lines, separator: str, width: int
         cells, further = _record((f"{text}\n" for _, text in chain([(number, line)], below)), separator)
     except csv.Error as error:
         if width and "limit" in str(error) and not fits:
-            raise LimitError(
-                f"{where}, line {number}: a quotation mark opens a cell that runs past the limit of "
-                f"{csv.field_size_limit():,} characters. Close the quotation."
+            raise LimitError.at(
+                where,
+                number,
+                f"a quotation mark opens a cell that runs past the limit of "
+                f"{csv.field_size_limit():,} characters. Close the quotation.",
             ) from None
         return bare, 0
     if fits and all(len(split(text, separator)) == width for _, text in islice(again, further) if text):
@@ -266,9 +268,11 @@ def _find_header(
             elif only_names and alike <= _DOUBTFUL_LINES:
                 doubt = number
     if doubt and not found:
-        raise DoubtfulHeader(
-            f"{where}, line {doubt}: this may be the header, but what is above it looks like rows. "
-            "If that is a title, put a blank line under it."
+        raise DoubtfulHeader.at(
+            where,
+            doubt,
+            "this may be the header, but what is above it looks like rows. "
+            "If that is a title, put a blank line under it.",
         )
     return found
 
@@ -308,9 +312,11 @@ def _regular(rows: Iterable[Row], table: Table, is_padded: bool) -> Iterator[Row
         line, cells = row
         if len(cells) != width:
             if any(cells[width:]) or (len(cells) < width and (not may_be_short or len(cells) < 2)):
-                raise FileError(
-                    f"{table.where}, line {line}: expected {width} cells, but found {len(cells)}. "
-                    "Use one separator throughout, and quote any cell that contains it."
+                raise FileError.at(
+                    table.where,
+                    line,
+                    f"expected {width} cells, but found {len(cells)}. "
+                    "Use one separator throughout, and quote any cell that contains it.",
                 )
             cells[:] = (cells + [""] * width)[:width]
         yield row

@@ -60,9 +60,11 @@ def table_sentences(
             f"{where} has the columns {_listed(table.header or top[0][1])}. A pair needs two: give --column for each."
         )
     if header and not table.header and _may_be_heading(top, places):
-        raise FileError(
-            f"{where}, line {top[0][0]}: {_listed(top[0][1])} may be a header. If it is, give --column with the "
-            "heading of the sentences. If not, give --no-header."
+        raise FileError.at(
+            where,
+            top[0][0],
+            f"{_listed(top[0][1])} may be a header. If it is, give --column with the "
+            "heading of the sentences. If not, give --no-header.",
         )
     return cell_sentences(chain(top, table.rows), places, table.width)
 

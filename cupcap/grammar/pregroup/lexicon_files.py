@@ -30,7 +30,7 @@ def read_lexicon(path: StrPath) -> tuple[dict[str, list[str]], list[tuple[Ty, Ty
         try:
             _read_row(cells, columns, words, order)
         except CupcapError as error:
-            raise FileError(f"{path}, line {number}: {error}") from None
+            raise FileError.at(path, number, str(error)) from None
     if not words:
         raise FileError(f'{path} lists no words. A lexicon has a line such as "owls: n" for each.')
     return words, order.pairs

@@ -53,10 +53,8 @@ def blamed(file: str, line: int) -> Iterator[None]:
     except CupcapError as error:
         if error.file:
             raise
-        line = error.line or line
-        located = (LimitError if isinstance(error, LimitError) else FileError)(f"{file}, line {line}: {error}")
-        located.file, located.line = file, line
-        raise located from None
+        kind = LimitError if isinstance(error, LimitError) else FileError
+        raise kind.at(file, error.line or line, str(error)) from None
 
 
 def end_token(tree: Parsed, side: int) -> Token:

@@ -98,9 +98,10 @@ def _json_articles(lines: Lines, path: Path) -> Iterator[str]:
         try:
             paragraphs = json.loads(line)["text"].splitlines() if line else []
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-            raise FileError(
-                f'{path}, line {number}: expected a whole JSON object with a string under "text". '
-                "Give one on each line, and not a JSON array."
+            raise FileError.at(
+                path,
+                number,
+                'expected a whole JSON object with a string under "text". Give one on each line, and not a JSON array.',
             ) from error
         yield from _articles(enumerate(paragraphs), path)
 

@@ -55,7 +55,7 @@ def read_triples(path: StrPath, ragged: bool = False) -> Iterator[tuple[str, str
         try:
             count = 1.0 if count_at < 0 else number(cells[count_at])
         except ValueError as error:
-            raise FileError(f"{path}, line {line}: in the column of counts, {error}.") from None
+            raise FileError.at(path, line, f"in the column of counts, {error}.") from None
         if count_at < 0 or cells[count_at].isdecimal():
             has_whole = True
         elif not is_grouped(cells[count_at]):
@@ -64,24 +64,28 @@ def read_triples(path: StrPath, ragged: bool = False) -> Iterator[tuple[str, str
             pointed.append((line, cells))
         subject, verb, noun = cells[subject_at], cells[verb_at], cells[object_at]
         if count < 0 or not verb:
-            raise FileError(f"{path}, line {line}: {'a count cannot be negative' if verb else 'the verb is missing'}.")
+            raise FileError.at(path, line, "a count cannot be negative." if verb else "the verb is missing.")
         yield "" if subject in _ABSENT else subject, verb, "" if noun in _ABSENT else noun, count
     if pointed and has_whole and not has_fraction:
-        raise FileError(
-            f'{path}, line {pointed[0][0]}: the point in "{pointed[0][1][count_at]}" could mark decimals or '
-            "thousands, since the other counts are whole. Write it without, or with one more decimal."
+        raise FileError.at(
+            path,
+            pointed[0][0],
+            f'the point in "{pointed[0][1][count_at]}" could mark decimals or '
+            "thousands, since the other counts are whole. Write it without, or with one more decimal.",
         )
 
 
 def _unnamed_columns(path: StrPath, first: Row) -> dict[str, int]:
     line, cells = first
     if len(cells) not in (3, 4):
-        raise FileError(
-            f"{path}, line {line}: a triple is a subject, a verb, an object and perhaps a count, but there are "
-            f"{len(cells)} cells. Add a header that names those columns."
+        raise FileError.at(
+            path,
+            line,
+            f"a triple is a subject, a verb, an object and perhaps a count, but there are "
+            f"{len(cells)} cells. Add a header that names those columns.",
         )
     if "verb" in map(plain, cells):
-        raise FileError(f"{path}, line {line}: this may be a header. Name the columns subject, verb, object and count.")
+        raise FileError.at(path, line, "this may be a header. Name the columns subject, verb, object and count.")
     counts_first = len(cells) == 4 and is_number(cells[0]) and not is_number(cells[3])
     return dict(zip(_COLUMNS, [1, 2, 3, 0] if counts_first else range(len(cells)), strict=False))
 

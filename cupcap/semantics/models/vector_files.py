@@ -117,9 +117,11 @@ def _text(path: StrPath) -> Iterator[_Block]:
     while block := list(islice(lines, max(1, _BLOCK // (8 * _size(dialect.size, path))))):
         words, values = _quickly(block, dialect) or _carefully(block, dialect, path)
         if (row := _first_bad(values)) is not None:
-            raise FileError(
-                f'{path}, line {block[row][0]}: the vector of "{words[row]}" holds NaN, infinity or a number too '
-                "large for float32. Mend or remove that line."
+            raise FileError.at(
+                path,
+                block[row][0],
+                f'the vector of "{words[row]}" holds NaN, infinity or a number too '
+                "large for float32. Mend or remove that line.",
             )
         done += len(words)
         yield words, values
@@ -191,15 +193,15 @@ def _carefully(block: list[_Line], dialect: _Dialect, path: StrPath) -> _Block:
     for line, text in block:
         word, numbers = _word_and_numbers(line, text, dialect)
         if not word:
-            raise FileError(f"{path}, line {line}: the word is missing. Each line is a word and then its numbers.")
+            raise FileError.at(path, line, "the word is missing. Each line is a word and then its numbers.")
         if len(numbers) != dialect.size:
-            raise FileError(
-                f'{path}, line {line}: "{word[:50]}" has {len(numbers)} numbers, but the vectors have {dialect.size}.'
+            raise FileError.at(
+                path, line, f'"{word[:50]}" has {len(numbers)} numbers, but the vectors have {dialect.size}.'
             )
         try:
             rows.append(_values(numbers, dialect.decimal_commas))
         except ValueError as error:
-            raise FileError(f'{path}, line {line}: {error}. It is in the vector of "{word[:50]}".') from None
+            raise FileError.at(path, line, f'{error}. It is in the vector of "{word[:50]}".') from None
         words.append(word)
     with np.errstate(over="ignore"):
         return words, np.array(rows, np.float32)

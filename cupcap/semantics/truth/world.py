@@ -62,8 +62,9 @@ class World:
         try:
             world = cls(row[:3] for row in rows if row[3] and row[0][:2] not in ("#", "# "))
         except CupcapError as error:
-            if isinstance(error, FileError) and ", line " in str(error) and "UTF-8" not in str(error):
-                raise FileError(f'{error} A fact is a row such as "Ann,own,Ned" or "Ann,be,farmer".') from None
+            if isinstance(error, FileError) and error.line:
+                error.args = (f'{error} A fact is a row such as "Ann,own,Ned" or "Ann,be,farmer".',)
+                raise
             if type(error) is not CupcapError:
                 raise
             raise FileError(f"{name_of(path)}: {error}") from None

@@ -373,3 +373,13 @@ def test_a_doubtful_fact_is_refused(tmp_path, row, cause):
     (path := tmp_path / "facts.csv").write_text(f"Ann,own,Ned\n{row}\n")
     with pytest.raises(FileError, match=f"facts.csv.*{cause}"):
         World.load(path)
+
+
+def test_a_bad_row_has_its_line_and_a_hint_whatever_the_file_is_called(tmp_path):
+    (path := tmp_path / "UTF-8, line 1.csv").write_text("Ann,own,Ned\nAnn,,Ned\n")
+    with pytest.raises(FileError, match=r"the verb is missing\. A fact is a row") as caught:
+        World.load(path)
+    assert (caught.value.file, caught.value.line) == (str(path), 2)
+    with pytest.raises(FileError) as caught:
+        World.load(tmp_path / "absent, line 1.csv")
+    assert "A fact" not in str(caught.value)
