@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cupcap.semantics.composing.default import ANY, EVEN, GAP, MODALS, NOT, ONE, READ, ROWS, SHARE, VECTOR, P, Q
-from cupcap.semantics.composing.linked import FLAT, ROOT, SCALE
+from cupcap.semantics.composing.linked_clauses import FLAT, ROOT, SCALE
 
 _Floats = NDArray[np.float32]
 

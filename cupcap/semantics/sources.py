@@ -14,7 +14,7 @@ from cupcap.diagrams.generators import Box, Word
 from cupcap.diagrams.types import Ty
 from cupcap.errors import TensorError
 from cupcap.semantics import maps
-from cupcap.semantics.composing import default, linked
+from cupcap.semantics.composing import default, linked_clauses
 from cupcap.semantics.composing.holistic import Phrase, holistic_role
 from cupcap.semantics.composing.learnt import CUBE_RANK, METHODS, SIDES, learnt_role
 from cupcap.semantics.numerals import numerals
@@ -348,10 +348,13 @@ SOURCES: dict[str | None, Source] = {
     **dict(_built(learnt_role(how, kind), partial(_learnt, how, kind)) for how in METHODS for kind in Phrase),
     default.TERM: Source(BatchRead(partial(_terms, False), partial(_unlisted_term, False)), "no vector"),
     default.VERB_TERM: Source(BatchRead(partial(_terms, True), partial(_unlisted_term, True)), "no vector"),
-    linked.MARKS: Source(BatchRead(_verb_marks), "no vector"),
-    linked.NOUN_TERM: Source(BatchRead(_noun_terms), "no vector"),
-    **{own: Source(partial(_flattened, role), "no triples with vectors") for role, own in linked.LENGTHS.items()},
-    linked.SCALING: Source(partial(_constant, maps.scaling), "no fixed tensor"),
+    linked_clauses.MARKS: Source(BatchRead(_verb_marks), "no vector"),
+    linked_clauses.NOUN_TERM: Source(BatchRead(_noun_terms), "no vector"),
+    **{
+        own: Source(partial(_flattened, role), "no triples with vectors")
+        for role, own in linked_clauses.LENGTHS.items()
+    },
+    linked_clauses.SCALING: Source(partial(_constant, maps.scaling), "no fixed tensor"),
     default.HEAD: Source(BatchRead(_heads), "no vector"),
     **{role: Source(BatchRead(partial(_slots, side)), "no slot") for side, role in enumerate(default.SLOTS.values())},
     default.LINK: Source(partial(_constant, maps.link), "no link"),

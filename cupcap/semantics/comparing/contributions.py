@@ -15,7 +15,7 @@ from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import LimitError, TensorError
 from cupcap.io.files import StrPath
 from cupcap.semantics.composing.default import NOT, TERM, VECTOR, VERB_TERM, Q
-from cupcap.semantics.composing.linked import LENGTHS, NOUN_TERM
+from cupcap.semantics.composing.linked_clauses import LENGTHS, NOUN_TERM
 from cupcap.semantics.embedding.precision import no_cosine
 from cupcap.semantics.sources import Array
 

@@ -15,7 +15,7 @@ from cupcap.grammar.parsing import parse_each, unused_pins
 from cupcap.grammar.pregroup.lexicon import fold
 from cupcap.semantics.comparing.contributions import Shares, shares_of
 from cupcap.semantics.composing.expansion import Composition
-from cupcap.semantics.composing.linked import is_waiting
+from cupcap.semantics.composing.linked_clauses import is_waiting
 from cupcap.semantics.compositions import VERB_MODELS, look_up
 from cupcap.semantics.models.configured import LinkedComposition, for_model
 from cupcap.semantics.models.model import Model
