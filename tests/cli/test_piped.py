@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cupcap import COMPOSITIONS, Box, Diagram, Frame, Spider, Ty, Word, equivalent
+from cupcap import COMPOSITIONS, Box, Diagram, Frame, Model, Spider, Ty, Word, equivalent
 from tests.oracle import n
 
 DOGS, CATS = Word("dogs", n), Word("cats", n)
@@ -72,3 +72,14 @@ def test_explain_gives_what_eval_does(run, clauses):
     arguments = "I saw the dog" + " that chased the cat" * clauses, "-c", "frobenius-multiplicative", "--json"
     row, explained = (json.loads(run(command, *arguments).out) for command in ("eval", "explain"))
     assert (row.get("vector"), row.get("error")) == (explained.get("vector"), explained.get("error"))
+
+
+@pytest.mark.parametrize("links", [True, False])
+def test_every_command_links_a_verb_models_words_unless_told_not_to(run, links):
+    text, model = "happy kids play games in parks", Model.load()
+    expected = (model if links else model.without_links()).embed(text, "copy-object")
+    options = ["--json"] if links else ["--json", "--no-links"]
+    simplified = run("simplify", "-c", "copy-object", "--json", stdin=run("parse", text, "--json").out).out
+    lines = [run(command, text, "-c", "copy-object", *options).out for command in ("eval", "explain")]
+    for line in *lines, run("eval", *options, stdin=simplified).out:
+        assert json.loads(line)["vector"] == pytest.approx(expected, abs=1e-4 * abs(expected).max())

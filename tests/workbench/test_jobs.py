@@ -334,3 +334,12 @@ def test_tikz_fits_a_plain_article(user):
     )
     log = subprocess.run(["pdflatex", "-interaction=nonstopmode", "a.tex"], capture_output=True, check=True).stdout
     assert b"Overfull" not in log
+
+
+@pytest.mark.parametrize("links", [True, False])
+def test_a_verb_models_vector_is_the_models_with_or_without_links(user, links):
+    text, model = "happy kids play games in parks", Model.load()
+    ask = typed(user, "sentence", text, links=links)
+    assert np.allclose(ask.view["vector"], (model if links else model.without_links()).embed(text, "copy-subject"))
+    ask("open", name="play")
+    assert [inset["name"] for inset in ask.view["insets"]] == (["play"] if links else [])
