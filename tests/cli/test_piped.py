@@ -82,4 +82,4 @@ def test_every_command_links_a_verb_models_words_unless_told_not_to(run, links):
     simplified = run("simplify", "-c", "copy-object", "--json", stdin=run("parse", text, "--json").out).out
     lines = [run(command, text, "-c", "copy-object", *options).out for command in ("eval", "explain")]
     for line in *lines, run("eval", *options, stdin=simplified).out:
-        assert json.loads(line)["vector"] == pytest.approx(expected, abs=1e-4 * abs(expected).max())
+        assert json.loads(line)["vector"] == pytest.approx(expected.tolist(), abs=1e-4 * float(abs(expected).max()))
