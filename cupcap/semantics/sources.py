@@ -173,7 +173,8 @@ def verb_matrix(meanings: Meanings, verb: str, box: Box) -> Array | None:
         return None
     with np.errstate(all="ignore"):
         matrix = _outer_sum(triples, np.float32)
-    return matrix if 1e-20 < max(matrix.max(), -matrix.min()) < np.inf else _outer_sum(triples, np.float64)
+        fits = 1e-30 < np.vdot(matrix, matrix) < np.inf or 1e-20 < max(matrix.max(), -matrix.min()) < np.inf
+    return matrix if fits else _outer_sum(triples, np.float64)
 
 
 def _outer_sum(triples: Triples, dtype: type[np.floating[Any]]) -> Array:

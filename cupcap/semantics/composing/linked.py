@@ -10,7 +10,7 @@ then whatever the verb model makes of their vectors, and is a phrase in its turn
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Word
@@ -44,10 +44,12 @@ def _never(word: Word) -> bool:
     return False
 
 
+@lru_cache(maxsize=1 << 12)
 def _strands(ty: Ty) -> Ty:
     return Ty.join((n @ k).adjoint(wire.z) for wire in ty)
 
 
+@lru_cache(maxsize=1 << 12)
 def _wide_strands(ty: Ty) -> Ty:
     """Where a clause is a matrix, its object's axis takes the place that a noun's head has under the default."""
     return Ty.join((n @ k @ n if is_clause(wire) else n @ k).adjoint(wire.z) for wire in ty)

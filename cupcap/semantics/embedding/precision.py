@@ -22,7 +22,7 @@ def in_range(run: Callable[[Any], Array], outer: bool = False) -> Array:
         shown = np.concatenate([rows[:, 0], rows[:, :, 0]], 1) if outer and rows.ndim == 3 else rows
         with np.errstate(all="ignore"):
             squares = np.vecdot(flat := shown.reshape(len(rows), -1), flat)
-        strayed = not (squares.min() > 0 and squares.max() < np.inf)
+        strayed = not (squares.min() > 0 and (squares.max() < np.inf or np.isfinite(flat).all()))
     if rows is None or strayed:
         rows, strayed = _watched(run, np.float64)
         if rows is None or not _fit(rows, 1e-290 if strayed else 0):

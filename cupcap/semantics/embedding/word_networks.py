@@ -1,7 +1,7 @@
 """A word's wiring as a piece of a tensor network, and the piece that closes a sentence."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -19,6 +19,7 @@ from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.composing.plain_boxes import is_plain
 from cupcap.semantics.composing.verbs import n, one_space
 from cupcap.semantics.embedding.blanking import blanked, is_blank, is_fillable
+from cupcap.semantics.embedding.tensor_cache import identity
 from cupcap.semantics.embedding.word_kinds import Sample
 
 _STAND_IN = "stand-in"
@@ -125,7 +126,7 @@ def _network(ty: Ty, ends: Labels, image: Diagram, own: dict[int, int], composit
         if hasattr(construct, "within") and (arguments := construct.arguments(box)):
             uses = Counter(chain(shape.boundary, *shape.legs))
             results = [at for at, joined in enumerate(legs) if uses[joined] > 1 and at not in chain(*arguments)]
-            skeleton, given = _clause(construct, box, arguments, results)
+            skeleton, given = _clause(construct, verb := blanked(box, 0)[1][0], identity(verb), *results)
             inputs = [~(len(nodes) + item) if isinstance(item, int) else number(item, box) for item in given]
             for places in arguments:
                 classes = tuple([legs[at] for at in places])
@@ -146,17 +147,18 @@ def _is_sized(ty: Ty) -> bool:
     return ty is n or bool(ty.rank and not ty.is_doubled)
 
 
-def _clause(
-    construct: ByVerb, verb: Generator, arguments: Sequence[Sequence[int]], results: list[int]
-) -> tuple[Skeleton, list[Generator | int]]:
-    """Build a verb's clause round stand-ins. Return its skeleton, and each leaf or else the number of its argument."""
+@lru_cache(maxsize=1 << 8)
+def _clause(construct: ByVerb, verb: Box, notes: Hashable, *results: int) -> tuple[Skeleton, list[Generator | int]]:
+    """Build a verb's clause round stand-ins. Return its skeleton, and each leaf or else the number of its argument.
+
+    Verbs that are equal may differ in their `notes`, which the clause's boxes take over.
+    """
+    arguments = construct.arguments(verb)
     types = verb.cod.base.wires
     pieces = [
         (Word(str(at), Ty.join(types[leg] for leg in legs), _STAND_IN), legs) for at, legs in enumerate(arguments)
     ]
-    wired = wire_up(
-        Ty.join(types[leg] for leg in results), results, [*pieces, (blanked(verb, 0)[0], range(len(types)))]
-    )
+    wired = wire_up(Ty.join(types[leg] for leg in results), results, [*pieces, (verb, range(len(types)))])
     if (built := construct.within(wired)).cod != wired.cod:
         raise _UnfitError
     skeleton, leaves, _ = form_of(built)

@@ -51,6 +51,7 @@ class GuessingData(WordData):
         """The data that guesses are read from."""
         stand_ins = _StandIns(self.folder)
         stand_ins.lemmas, stand_ins._places, stand_ins._forms = self.lemmas, self._places, self._forms
+        stand_ins._tables, stand_ins.extra_rows, stand_ins.verb_rows = self._tables, self.extra_rows, self.verb_rows
         return stand_ins
 
 

@@ -3,7 +3,25 @@
 import numpy as np
 import pytest
 
-from cupcap import Box, Diagram, Model, Spider, Ty, Word, compile, evaluate, evaluate_all, parse_all
+from cupcap import (
+    Box,
+    Cap,
+    Composition,
+    Cup,
+    Diagram,
+    Model,
+    Spider,
+    TensorError,
+    Ty,
+    Word,
+    compile,
+    evaluate,
+    evaluate_all,
+    parse_all,
+)
+from cupcap.semantics.composing.default import k
+from cupcap.semantics.embedding.templates import Templates
+from cupcap.semantics.embedding.tensor_cache import TensorCache
 
 TEXTS = [
     "The old baker is not slicing the bread with a blunt knife",
@@ -22,13 +40,72 @@ TEXTS = [
     "composition",
     ["default", "copy-subject", "copy-object", "frobenius-additive", "frobenius-multiplicative", "frobenius-separated"],
 )
-def test_networks_give_the_value_of_the_expansion(composition):
-    model = Model.load()
-    for diagram, row in zip(parse_all(TEXTS), model.embed(TEXTS, composition), strict=True):
+@pytest.mark.parametrize("links", [True, False])
+def test_networks_give_the_value_of_the_expansion(composition, links):
+    model = Model.load() if links else Model.load().without_links()
+    check(model, model.embed(TEXTS, composition), parse_all(TEXTS), composition)
+
+
+def check(model, rows, diagrams, composition):
+    for diagram, row in zip(diagrams, rows, strict=True):
         expanded = model.expand(diagram, composition)
         tensors = {box: array.astype(float) for box, array in model.tensors(expanded).items()}
         value = evaluate(expanded, tensors, {"n": model.size})
         np.testing.assert_allclose(row, value, atol=1e-4 * abs(value).max())
+
+
+@pytest.mark.parametrize("composition", ["default", "copy-subject", "frobenius-multiplicative"])
+def test_english_is_not_planned_sentence_by_sentence(composition, monkeypatch):
+    monkeypatch.delattr(Templates, "template")
+    assert Model.load().embed([*TEXTS[:2], *TEXTS[3:6]], composition).shape == (5, 300)
+
+
+def test_diagrams_with_spiders_loops_and_loose_parts():
+    n, model, as_given = Ty("n"), Model.from_vectors({"a": [1, 2, 3], "b": [2, 0, -1]}), Composition()
+    a, b = Word("a", n), Word("b", n)
+    diagrams = [
+        a @ b @ a >> Spider(n, 3, 1),
+        a @ b @ a >> Spider(n, 2, 0) @ n,
+        a @ b >> Spider(n, 1, 0) @ Spider(n, 1, 2),
+        a @ (Cap(n.r, n) >> Spider.between(n.r @ n, Ty())),
+        b @ Word("a", n.r) >> Cup(n, n.r) @ Spider(n, 0, 1),
+    ]
+    assert model.embed(diagrams, as_given).tolist() == [[2, 0, -9], [-1, -2, -3], [12, 0, -6], [3, 6, 9], [-1, -1, -1]]
+
+
+@pytest.mark.parametrize("role", ["term", "verb term", "noun term", "head", "object slot", None])
+@pytest.mark.parametrize("pos", [None, "NOUN", "NUM", "AUX"])
+def test_words_that_are_read_together_have_the_tensors_that_each_has_alone(role, pos):
+    names = ["owl", "Owls", "2", "12,500", "may", "recieve", "glorp", "new York", "dog-sled", "owl"]
+    ty = Ty("n") if role in (None, "head") else k @ Ty("n")
+    known = dict(zip(["owl", "owls", "two", "New_York"], np.random.default_rng(0).random((4, 8)), strict=True))
+    for model in Model.load(), Model.from_vectors(known):
+        together, alone = TensorCache(model.meanings), TensorCache(model.meanings)
+        words = [Word(name, ty, role, pos=pos) for name in names]
+        for word, [number] in zip(words, together.numbers([(word, ()) for word in words]), strict=True):
+            assert (number < 0, together.is_guess(word)) == (alone.tensor(word) is None, alone.is_guess(word))
+            if number >= 0:
+                np.testing.assert_allclose(together[number], alone.tensor(word), atol=1e-5)
+
+
+def test_one_faulty_vector_fails_only_its_own_sentences():
+    class Uneven:
+        size = 4
+
+        def vector(self, word, pos):
+            return {"mouse": np.ones(3), "hide": None}.get(word.lower(), np.arange(4.0))
+
+        def triples(self, verb, pos):
+            return None
+
+        def guess(self, box):
+            return None
+
+    good, uneven, lacking = Model(Uneven()).embed_each(["owls hoot", "owls hunt mice", "owls hide"])
+    assert good.shape == (4,)
+    assert isinstance(uneven, TensorError)
+    assert '"mouse" needs a vector of size 4' in str(uneven)
+    assert 'no vector for "hide"' in str(lacking)
 
 
 def test_a_shape_with_a_plan_of_its_own_agrees():
@@ -48,6 +125,18 @@ def test_small_contractions_in_wide_lanes(semiring):
     np.testing.assert_allclose(evaluate(diagram, tensors, semiring=semiring), expected)
     np.testing.assert_allclose(evaluate_all([diagram] * 5, tensors, semiring=semiring)[4], expected)
     assert [step.operands for step in compile(diagram, 40).steps if step.operands] in ([(0, 1, 2)], [(1, 0, 2)])
+
+
+@pytest.mark.parametrize("semiring", [None, "viterbi"])
+def test_small_matrix_products_in_wide_lanes(semiring):
+    n, k, rng = Ty("n"), Ty.bond(3), np.random.default_rng(0)
+    tensors = {"x": rng.random((3, 3, 40)), "y": rng.random((3, 3, 40))}
+    parts = [(Word("x", k @ k @ n), [], "bap"), (Word("y", k @ k @ n), [], "cBq"), (Spider(k, 2, 0), "bB", [])]
+    diagram = Diagram.wired(Ty(), [], [*parts, (Spider(n, 2, 1), "pq", "i")], "aci")
+    terms = np.einsum("bai,cbi->baci", *tensors.values())
+    expected = terms.max(0) if semiring else terms.sum(0)
+    np.testing.assert_allclose(evaluate(diagram, tensors, semiring=semiring), expected)
+    np.testing.assert_allclose(evaluate_all([diagram] * 5, tensors, semiring=semiring)[4], expected)
 
 
 @pytest.mark.parametrize("composition", ["default", "copy-subject", "frobenius-separated", "separable", "regression"])
