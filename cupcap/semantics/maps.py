@@ -39,15 +39,15 @@ class Link(NamedTuple):
         return self._replace(area=self.area[::-1])
 
 
-_ARGUMENT, _MODIFIER = Link(1, (1.2, -0.4), (0.8, 0.6)), Link(0.9, (0.55, -0.55))
+_ARGUMENT, _MODIFIER = Link(1, (1, -0.35), (1, 0.7)), Link(0.9, (0.55, -0.55), (1, 0.3))
 
 LINKS = {
     "SUBJECT": _ARGUMENT.before(),
     **dict.fromkeys(["OBJECT", "PREDICATE", "COMPLEMENT", "CLAUSE"], _ARGUMENT),
     **dict.fromkeys(["ADJUNCT", "RECIPIENT"], _MODIFIER),
     "COMPOUND": _MODIFIER.before()._replace(marks=_ARGUMENT.marks),
-    # With equal weights, and the noun's marks kept whole, the order of its adjectives does not matter.
-    "ADJECTIVE": Link(0.8, (0.55, 0.55), (1, 0.5)),
+    # With equal weights, the order of a noun's adjectives does not matter.
+    "ADJECTIVE": Link(0.8, (0.55, 0.55), _ARGUMENT.marks),
     **dict.fromkeys(["ADVERB", "RELATIVE"], Link(0.5)),
     "CONJUNCT": Link(marks=(0.5**0.5, 0.5**0.5)),
     "OPERATOR": Link(1.4),

@@ -298,11 +298,12 @@ class WordFactors:
         return on_noun and "clause" in legs.labels and word.pos in (None, "PRON") and word.n_out > 3
 
     def _argument(self, leg: int) -> Box:
-        """Return the link that takes an argument. A verb first scales its subject or object by how well it fits."""
+        """Return the link that takes an argument. A verb first scales its object, or else its subject, by its fit."""
         label = self.legs.labels[leg]
         if self.legs.host is not None and not self.legs.is_verb:
             return Box(self.word.lemma.lower(), k @ k, k @ n, PREPOSITION)
-        if self.pos == "VERB" and label in SLOTS and len(self.labels[leg]) > 2:
+        is_nearest = label == "object" or (label == "subject" and "object" not in self.legs.labels)
+        if self.pos == "VERB" and is_nearest and len(self.labels[leg]) > 2:
             self.pieces.append((self._own(k @ n, SLOTS[label]), self.labels[leg][1:]))
         return link("predicate" if self.pos == "AUX" and label != "subject" else label)
 
