@@ -24,7 +24,7 @@ from cupcap.semantics.composing.linked_clauses import FLAT, ROOT, SCALE
 _Floats = NDArray[np.float32]
 
 
-class Link(NamedTuple):
+class LinkWeights(NamedTuple):
     """How a dependent is added to its host."""
 
     gain: float = 1
@@ -34,12 +34,12 @@ class Link(NamedTuple):
     marks: tuple[float, float] = 1, 0
     """The weights of the host's marks and of the dependent's, in those of the whole."""
 
-    def before(self) -> "Link":
+    def before(self) -> "LinkWeights":
         """Return the same link for a dependent that counts as coming before its host."""
         return self._replace(area=self.area[::-1])
 
 
-_ARGUMENT, _MODIFIER = Link(1, (1, -0.35), (1, 0.7)), Link(0.9, (0.55, -0.55), (1, 0.3))
+_ARGUMENT, _MODIFIER = LinkWeights(1, (1, -0.35), (1, 0.7)), LinkWeights(0.9, (0.55, -0.55), (1, 0.3))
 
 LINKS = {
     "SUBJECT": _ARGUMENT.before(),
@@ -47,10 +47,10 @@ LINKS = {
     **dict.fromkeys(["ADJUNCT", "RECIPIENT"], _MODIFIER),
     "COMPOUND": _MODIFIER.before()._replace(marks=_ARGUMENT.marks),
     # With equal weights, the order of a noun's adjectives does not matter.
-    "ADJECTIVE": Link(0.8, (0.55, 0.55), _ARGUMENT.marks),
-    **dict.fromkeys(["ADVERB", "RELATIVE"], Link(0.5)),
-    "CONJUNCT": Link(marks=(0.5**0.5, 0.5**0.5)),
-    "OPERATOR": Link(1.4),
+    "ADJECTIVE": LinkWeights(0.8, (0.55, 0.55), _ARGUMENT.marks),
+    **dict.fromkeys(["ADVERB", "RELATIVE"], LinkWeights(0.5)),
+    "CONJUNCT": LinkWeights(marks=(0.5**0.5, 0.5**0.5)),
+    "OPERATOR": LinkWeights(1.4),
 }
 PREPOSITION_SHARE = 0.2
 """The share of its object's marks whose signs a preposition changes, each in a pattern of its own.
@@ -193,7 +193,7 @@ def flat_length(tensor: NDArray[Any]) -> float:
 def link(name: str, size: int) -> _Floats | None:
     """Return the tensor of a link, with the axes of the host, the dependent, the result and the coordinate."""
     if name in NEGATED_SHARES:
-        tensor = _link(Link(), size)
+        tensor = _link(LinkWeights(), size)
         tensor[VECTOR:] *= signs("not", NEGATED_SHARES[name], size)
         return tensor
     if name not in LINKS:
@@ -208,12 +208,12 @@ def link(name: str, size: int) -> _Floats | None:
 def preposition(word: str, size: int) -> _Floats:
     """Return the link from a preposition or a conjunction to its phrase, whose marks it hands on in its own way."""
     word = "of" if word in _POSSESSIVES else word
-    tensor = _link(Link(marks=(0, 1)), size)
+    tensor = _link(LinkWeights(marks=(0, 1)), size)
     tensor[:, P:] *= signs(word, 1 if word in _OPPOSED else PREPOSITION_SHARE, size)
     return tensor
 
 
-def _link(of: Link, size: int) -> _Floats:
+def _link(of: LinkWeights, size: int) -> _Floats:
     tensor = np.zeros((ROWS, ROWS, ROWS, size), np.float32)
     tensor[ONE, ONE, ONE] = tensor[VECTOR, ONE, VECTOR] = 1
     tensor[ONE, VECTOR, VECTOR] = of.gain

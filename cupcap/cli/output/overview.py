@@ -56,7 +56,7 @@ def _wiring(parsed: Diagram) -> str:
     parts: list[Part] = [(plainly(image), [], range(len(strands)))]
     parts += [(Spider.between(strands[at] @ strands[at].base, UNIT), [at, ~at], []) for at in ins]
     bent = Diagram.wired(Ty.join(strands[at].base for at in ins[::-1]), [~at for at in ins[::-1]], parts, outs)
-    note = "The wire k₃ carries a phrase, in each coordinate of n. A link adds one phrase to another."
+    note = "The wire k₄ carries a phrase, in each coordinate of n. A link adds one phrase to another."
     return section(f'Wiring of "{word.name}"', f"{sketch(cupcap.normalize(bent))}\n{note}")
 
 
