@@ -76,7 +76,7 @@ BESIDE_CLAUSE = 2
 FUNCTION_WEIGHT = 0.4
 """The length of a function word's term, where the vectors come with no weights. Any other word's is 1."""
 
-_SHORTEST_HEAD, _SHARPNESS = 0.3, 2
+_SHORTEST_HEAD, _SHARPNESS = 0.3, 5
 _FUNCTION_TAGS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
 _OPERATORS = MODALS | {"or", "nor"}
 _FUNCTION_WORDS = _OPERATORS | {"be", "is", "are", "was", "were", "but"}

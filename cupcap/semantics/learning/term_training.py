@@ -1,7 +1,7 @@
 """Training the default composition's terms, so that those of a sentence add up to a teacher's vector for it.
 
-An encoder hardly sees who does what to whom, and would train the links' maps away. So while the terms learn, every link
-is a plain sum, under which the default's contraction is the sum of a sentence's terms.
+An encoder hardly sees who does what to whom, and would train the links' areas away. So while the terms learn, every
+link is a plain sum, under which the default's contraction is the sum of a sentence's terms.
 """
 
 from collections.abc import Callable, Sequence
