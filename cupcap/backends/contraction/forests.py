@@ -21,6 +21,7 @@ MOST_LEGS = 10
 
 # Two nodes are joined only if the result is at most this many times as large as the larger.
 _MOST_GROWTH = 64
+_ROUNDING, _GOLDEN = 1e-9, (5**0.5 - 1) / 2
 
 Flags = NDArray[np.bool_]
 
@@ -105,7 +106,10 @@ class Forest:
         return self._move(guests[is_free], hosts[is_free])
 
     def _join(self) -> bool:
-        """Join the neighbours that give less than either would with any other. Say whether there were any."""
+        """Join those neighbours that give the least, each node with one at most. Say whether there were any.
+
+        Dearer joins are put off, since most are not needed once the cycles beside them are gone.
+        """
         nodes = self._live[~self._stays[self._live]]
         labels = self.labels.take(nodes, 1)
         places, columns = np.nonzero((self._holders[labels] == 2) & (labels != NONE))
@@ -116,16 +120,18 @@ class Forest:
         ours, theirs = self.labels.take(these, 1), self.labels.take(those, 1)
         is_shared = (theirs[:, np.newaxis] == ours).any(axis=1)
         union = np.concatenate([ours, np.where(is_shared, NONE, theirs)])
-        costs = self._logs[union].sum(axis=0) - (self._logs[theirs] * (is_shared & (self._holders[theirs] == 2))).sum(0)
+        logs, summed = self._logs[union], (self._logs[theirs] * (is_shared & (self._holders[theirs] == 2))).sum(axis=0)
         most = np.maximum(self._logs[ours].sum(axis=0), self._logs[theirs].sum(axis=0)) + np.log2(_MOST_GROWTH)
-        order = np.argsort(costs, stable=True)
-        order = order[((costs <= most) & ((union != NONE).sum(axis=0) <= MOST_LEGS))[order]]
-        if not len(order):
+        if not (is_allowed := (logs.sum(axis=0) - summed <= most) & ((union != NONE).sum(axis=0) <= MOST_LEGS)).any():
             return False
-        pairs = np.stack([these[order], those[order]], axis=1)
-        is_best = np.zeros(pairs.size, bool)
-        is_best[np.unique(pairs, return_index=True)[1]] = True
-        chosen = order[is_best.reshape(-1, 2).all(axis=1)]
+        # A label that many hold is in the result sooner or later, so it counts for nothing.
+        costs = (logs * (self._holders[union] == 2)).sum(axis=0) - summed
+        cheapest = np.flatnonzero(is_allowed & (costs < costs[is_allowed].min() + _ROUNDING))
+        # Each node picks one of its pairs. In a scrambled order, a good share of a path's pairs are picked twice.
+        cheapest = cheapest[np.argsort(cheapest * _GOLDEN % 1)]
+        is_picked = np.zeros(2 * len(cheapest), bool)
+        is_picked[np.unique(np.stack([these, those], axis=1)[cheapest], return_index=True)[1]] = True
+        chosen = cheapest[is_picked.reshape(-1, 2).all(axis=1)]
         joints = self._add(union[:, chosen], self.founders[these[chosen]])
         self._move(np.concatenate([these[chosen], those[chosen]]), np.tile(joints, 2))
         return True

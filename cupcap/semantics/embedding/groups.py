@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -134,16 +135,18 @@ Group = TemplateGroup | MixedGroup | DiagramGroup | FinishedGroup
 
 
 class _Converted:
-    """A table or a mapping whose arrays are converted as they are read."""
+    """A table or a mapping whose arrays are converted as they are read. An array that is still in use is shared."""
 
     def __init__(self, table: Any, convert: Callable[[Array], Array]) -> None:
-        self.table, self.convert = table, convert
+        self.table, self.convert, self._held = table, convert, WeakValueDictionary[Any, Array]()
 
     def get(self, key: Any) -> Array | None:
         return self[key] if key in self.table else None
 
     def __getitem__(self, key: Any) -> Array:
-        return self.convert(self.table[key])
+        if (array := self._held.get(key)) is None:
+            array = self._held[key] = np.asarray(self.convert(self.table[key]))
+        return array
 
 
 def plan_for(diagram: Diagram, cache: TensorCache, numbers: Array) -> Plan:
@@ -156,17 +159,19 @@ def plan_for(diagram: Diagram, cache: TensorCache, numbers: Array) -> Plan:
     return compile(diagram, dims)
 
 
-def _column(table: Any, numbers: Any, dtype: Any, power: int) -> Column:
+def _converted(columns: list[Column], cache: TensorCache, dtype: Any, power: int) -> list[Column]:
     def convert(array: Array) -> Array:
         entries: Array = array.astype(np.result_type(array, dtype), copy=False) ** power
         return entries
 
-    if dtype is np.float32 and power == 1:
-        return Column(table, numbers)
-    if isinstance(table, TensorCache):
-        return Column(_Converted(table, convert), numbers)
-    used, index = np.unique(numbers, return_inverse=True)
-    return Column(convert(table[used]), index)
+    def of_column(column: Column) -> Column:
+        if column.table is cache:
+            return Column(large, column.index)
+        used, index = np.unique(column.index, return_inverse=True)
+        return Column(convert(column.table[used]), index)
+
+    large = _Converted(cache, convert)
+    return columns if dtype is np.float32 and power == 1 else [*map(of_column, columns)]
 
 
 def run_plan(plan: Plan, cache: TensorCache, numbers: Array, power: int = 1) -> Array:
@@ -174,7 +179,7 @@ def run_plan(plan: Plan, cache: TensorCache, numbers: Array, power: int = 1) -> 
     columns = [*map(cache.column, numbers)]
 
     def run(dtype: Any) -> Array:
-        rows: Array = plan.batch([_column(*column, dtype, power) for column in columns])
+        rows: Array = plan.batch(_converted(columns, cache, dtype, power))
         return rows
 
     size = cache.meanings.size
