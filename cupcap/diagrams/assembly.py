@@ -29,6 +29,11 @@ def assemble(dom: Ty, inputs: Iterable[Hashable], parts: list[Part], outputs: It
         cod = _check(dom, inputs, parts, outputs)
     except (TypeError, IndexError, ValueError):
         raise DiagramError(MISSHAPEN_PART) from None
+    return assemble_sound(dom, cod, inputs, parts, outputs)
+
+
+def assemble_sound(dom: Ty, cod: Ty, inputs: WireNames, parts: list[Part], outputs: WireNames) -> Net:
+    """Do the same for parts that are known to fit."""
     # A wire is a number once the node that starts it is known. Until then it is a name, wrapped in a tuple.
     known: dict[Hashable, int | tuple[Hashable]] = {name: wire for wire, name in enumerate(inputs)}
     nodes: list[Generator] = []

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
-from cupcap.diagrams.assembly import Part
+from cupcap.diagrams.assembly import Part, assemble_sound
 from cupcap.diagrams.diagram import Diagram, Id
 from cupcap.diagrams.generators import Box, Cap, Generator, Spider
 from cupcap.diagrams.net import Net
@@ -39,29 +39,33 @@ def _laid(ty: Ty, labels: tuple[Hashable, ...], legs: tuple[tuple[Ty, Ty, tuple[
 
 
 def _wire_up(ty: Ty, labels: Sequence[Hashable], pieces: list[Piece]) -> Diagram:
-    starts: dict[Hashable, list[tuple[Hashable, Ty]]] = {}
-    ends: dict[Hashable, list[tuple[Hashable, Ty]]] = {}
-    placed = []
-    for number, (piece, own) in enumerate(pieces):
-        names = [(number, leg) for leg in range(len(own))]
-        for leg, (label, wire) in enumerate(zip(own, piece.dom @ piece.cod, strict=True)):
-            (ends if leg < len(piece.dom) else starts).setdefault(label, []).append((names[leg], wire))
-        placed.append((piece, names))
-    for leg, (label, wire) in enumerate(zip(labels, ty, strict=True)):
-        ends.setdefault(label, []).append((leg, wire))
+    # Each leg has a number. A label starts at pieces' outputs, and ends at their inputs and at those of the whole.
+    starts: dict[Hashable, list[int]] = {}
+    ends: dict[Hashable, list[int]] = {}
+    types: list[Ty] = []
 
-    joints: list[Part] = []
-    for label in {**starts, **ends}:
-        ins, outs = starts.get(label, []), ends.get(label, [])
-        joint = _joint(Ty.join(wire for _, wire in ins), Ty.join(wire for _, wire in outs))
-        joints.append((joint, [name for name, _ in ins], [name for name, _ in outs]))
-    parts: list[Part] = [(piece, names[: len(piece.dom)], names[len(piece.dom) :]) for piece, names in placed]
-    return Diagram.wired(UNIT, (), parts + joints, range(len(ty)))
+    def numbered(own: Sequence[Hashable], legs: Ty, side: dict[Hashable, list[int]]) -> range:
+        first = len(types)
+        for label, wire in zip(own, legs.wires, strict=True):
+            side.setdefault(label, []).append(len(types))
+            types.append(wire)
+        return range(first, len(types))
+
+    parts: list[Part] = []
+    for piece, own in pieces:
+        cut = len(piece.dom)
+        parts.append((piece, numbered(own[:cut], piece.dom, ends), numbered(own[cut:], piece.cod, starts)))
+    outputs = numbered(labels, ty, ends)
+    for label in starts | ends:
+        ins, outs = starts.get(label, ()), ends.get(label, ())
+        parts.append((_joint(len(ins), *[types[leg] for leg in (*ins, *outs)]), ins, outs))
+    return Diagram.from_net(assemble_sound(UNIT, ty, (), parts, outputs))
 
 
 @lru_cache(maxsize=1 << 12)
-def _joint(dom: Ty, cod: Ty) -> Diagram:
+def _joint(inputs: int, *wires: Ty) -> Diagram:
     """Join legs of one basic type, with a cap where the papers draw one."""
+    dom, cod = Ty.join(wires[:inputs]), Ty.join(wires[inputs:])
     base = (dom @ cod)[0].base
     if len(dom) == 1 and dom is cod:
         return Id(dom)

@@ -79,7 +79,8 @@ class Forest:
 
     def _sweep(self, is_fixed: Flags) -> bool:
         """Try every node, and then just the hosts, for as long as any moves. Say whether one did."""
-        nodes = self._live = self._live[self.hosts[self._live] == NONE]
+        has_labels = self._ranks[self._live] >= self._room
+        nodes = self._live = self._live[(self.hosts[self._live] == NONE) & has_labels]
         labels = self.labels.take(nodes, 1)
         self._widest[labels] = 0
         for row in labels:

@@ -24,7 +24,7 @@ from cupcap.semantics.embedding.tensor_cache import LACKING
 from cupcap.semantics.sources import Array, Meanings, lemma_of
 
 # Parsed diagrams take far more memory than their rows, so only this many are held at a time.
-_PARSED = 1024
+_PARSED = 2048
 # So many sentences of one shape repay a plan of their own.
 _MANY = 48
 
