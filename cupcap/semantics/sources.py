@@ -34,7 +34,7 @@ class Triples(NamedTuple):
     counts: Array
 
 
-class Rows(NamedTuple):
+class WordTensors(NamedTuple):
     """A tensor for each of some words, stacked. Those that are not `found` may be anything, of any shape."""
 
     tensors: Array
@@ -67,13 +67,13 @@ class CorpusMeanings(Meanings, Protocol):
     def factors(self, method: str, kind: Phrase, word: str, pos: str | None) -> Factors | None:
         """Return the factors of the tensor that a word's phrases of one kind teach."""
 
-    def word_vectors(self, words: Sequence[str], pos: str | None) -> Rows:
+    def word_vectors(self, words: Sequence[str], pos: str | None) -> WordTensors:
         """Return the `vector` of each word, or zeros."""
 
-    def terms(self, words: Sequence[str], pos: str | None, is_verb: bool) -> Rows:
+    def terms(self, words: Sequence[str], pos: str | None, is_verb: bool) -> WordTensors:
         """Return each word's term in the default composition, or zeros."""
 
-    def slots(self, verbs: Sequence[str], pos: str | None, side: int) -> Rows:
+    def slots(self, verbs: Sequence[str], pos: str | None, side: int) -> WordTensors:
         """Return what each verb expects as its subject (0) or its object (1), or zeros."""
 
 
@@ -101,7 +101,7 @@ class Source(NamedTuple):
 class BatchRead:
     """A `Read` that is written for many words at once, whose boxes differ only in their names and lemmas."""
 
-    read_all: Callable[[Any, Sequence[str], Box], Rows]
+    read_all: Callable[[Any, Sequence[str], Box], WordTensors]
     """It is given any one of the boxes."""
     last_resort: Callable[[Any, Box], Array | None] | None = None
     """It is asked when every spelling has failed."""
@@ -134,20 +134,20 @@ def lemma_of(box: Box) -> str:
     return box.lemma if isinstance(box, Word) else box.stem
 
 
-def _word_vectors(meanings: Any, words: Sequence[str], pos: str | None) -> Rows:
+def _word_vectors(meanings: Any, words: Sequence[str], pos: str | None) -> WordTensors:
     if hasattr(meanings, "word_vectors"):
-        return Rows(*meanings.word_vectors(words, pos))
+        return WordTensors(*meanings.word_vectors(words, pos))
     vectors, zero = [meanings.vector(word, pos) for word in words], np.zeros(size := meanings.size, np.float32)
     for word, vector in zip(words, vectors, strict=True):
         if vector is not None and np.shape(vector) != (size,):
             raise TensorError(f'"{word}" needs a vector of size {size}, but it has {np.shape(vector)}.')
     found = np.array([vector is not None for vector in vectors])
-    return Rows(np.array([zero if vector is None else vector for vector in vectors]), found)
+    return WordTensors(np.array([zero if vector is None else vector for vector in vectors]), found)
 
 
-def _vectors(meanings: Meanings, words: Sequence[str], box: Box) -> Rows:
+def _vectors(meanings: Meanings, words: Sequence[str], box: Box) -> WordTensors:
     if box.n_in + box.n_out != 1 or box.sides:
-        return Rows(np.zeros(len(words)), np.zeros(len(words), bool))
+        return WordTensors(np.zeros(len(words)), np.zeros(len(words), bool))
     return _word_vectors(meanings, words, pos_of(box))
 
 
@@ -245,23 +245,23 @@ def _learnt(method: str, kind: Phrase, meanings: CorpusMeanings, word: str, box:
     return np.pad(factors[leg], [(0, CUBE_RANK - len(factors[leg])), (0, 0)])
 
 
-def _terms(is_verb: bool, meanings: Any, words: Sequence[str], box: Box) -> Rows:
+def _terms(is_verb: bool, meanings: Any, words: Sequence[str], box: Box) -> WordTensors:
     """Words' own parts of the default composition. Vectors that come with no weights are weighed by word class."""
     pos = pos_of(box)
 
-    def read(spelt: list[str]) -> Rows:
+    def read(spelt: list[str]) -> WordTensors:
         if hasattr(meanings, "terms"):
             vectors, found = meanings.terms(spelt, pos, is_verb)
         else:
             vectors, found = _word_vectors(meanings, spelt, pos)
             vectors = maps.weighed(vectors, spelt, pos, getattr(meanings, "centre", None))
-        return Rows(maps.audible(vectors, spelt, pos), found)
+        return WordTensors(maps.audible(vectors, spelt, pos), found)
 
     choices = [*map(numerals, words)]
     vectors, found = read([own[0] for own in choices])
     if again := [at for at in np.flatnonzero(~found).tolist() if choices[at][1:]]:
         vectors[again], found[again] = read([choices[at][1] for at in again])
-    return Rows(maps.term(vectors) if found.any() else vectors, found)
+    return WordTensors(maps.term(vectors) if found.any() else vectors, found)
 
 
 def _unlisted_term(is_verb: bool, meanings: Any, box: Box) -> Array | None:
@@ -277,16 +277,16 @@ def _unlisted_term(is_verb: bool, meanings: Any, box: Box) -> Array | None:
     return None
 
 
-def _noun_terms(meanings: Meanings, words: Sequence[str], box: Box) -> Rows:
+def _noun_terms(meanings: Meanings, words: Sequence[str], box: Box) -> WordTensors:
     vectors, found = _word_vectors(meanings, words, pos_of(box))
-    return Rows(maps.noun_terms(vectors) if found.any() else vectors, found)
+    return WordTensors(maps.noun_terms(vectors) if found.any() else vectors, found)
 
 
-def _verb_marks(meanings: Meanings, verbs: Sequence[str], box: Box) -> Rows:
+def _verb_marks(meanings: Meanings, verbs: Sequence[str], box: Box) -> WordTensors:
     terms, found = _terms(True, meanings, verbs, box)
     if found.any():
         terms[:, default.VECTOR] = 0
-    return Rows(terms, found)
+    return WordTensors(terms, found)
 
 
 class _MeasuringRead:
@@ -314,19 +314,19 @@ def _flattened(role: str | None, meanings: Meanings, verb: str, box: Box) -> Arr
     return None if length is None else np.full(meanings.size, length / meanings.size**0.5)
 
 
-def _heads(meanings: Any, words: Sequence[str], box: Box) -> Rows:
+def _heads(meanings: Any, words: Sequence[str], box: Box) -> WordTensors:
     vectors, lengths = np.zeros((len(words), meanings.size), np.float32), np.ones(1, np.float32)
     if hasattr(meanings, "slots"):
         vectors = meanings.word_vectors(words, pos_of(box)).tensors
         lengths = maps.lengths(meanings.terms(words, pos_of(box), False).tensors)
-    return Rows(maps.heads(vectors, lengths), np.ones(len(words), bool))
+    return WordTensors(maps.heads(vectors, lengths), np.ones(len(words), bool))
 
 
-def _slots(side: int, meanings: Any, verbs: Sequence[str], box: Box) -> Rows:
+def _slots(side: int, meanings: Any, verbs: Sequence[str], box: Box) -> WordTensors:
     expected, found = np.zeros((len(verbs), meanings.size), np.float32), np.zeros(len(verbs), bool)
     if hasattr(meanings, "slots"):
         expected, found = meanings.slots(verbs, pos_of(box), side)
-    return Rows(maps.slots(expected, found, side), np.ones(len(verbs), bool))
+    return WordTensors(maps.slots(expected, found, side), np.ones(len(verbs), bool))
 
 
 def _constant(make: Callable[[str, int], Array | None], meanings: Meanings, name: str, box: Box) -> Array | None:

@@ -5,7 +5,7 @@ That eats a tree from its leaves. On a cycle, two neighbours go into a new node,
 Here two vectors go into a matrix, and that into the node that reads label 1.
 
 >>> legs, flags = np.array([[0, -1], [1, -1], [0, 1], [1, -1]]).T, np.zeros(4, bool)
->>> forest = Forest(legs, sizes=np.array([5, 5]), stays=np.array([False, False, False, True]), waits=flags)
+>>> forest = Absorption(legs, sizes=np.array([5, 5]), stays=np.array([False, False, False, True]), waits=flags)
 >>> forest.hosts.tolist(), forest.labels[:, 2].tolist()
 ([2, 2, 3, -1], [-1, 1])
 """
@@ -48,7 +48,7 @@ def united(count: int, these: Index, those: Index) -> Index:
     return roots
 
 
-class Forest:
+class Absorption:
     """Each node's host, or `NONE`, and the labels that it had left when it went there.
 
     `legs` has a column of distinct labels for each node, with `NONE` in unused places. A node that `stays` keeps all

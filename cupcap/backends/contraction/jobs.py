@@ -14,7 +14,7 @@ import numpy as np
 
 from cupcap.backends.contraction.batching import Index, column_numbers, groups, numbered, spans, starts_of
 from cupcap.backends.contraction.compiler import program_for
-from cupcap.backends.contraction.forests import MOST_LEGS, NONE, Flags, Forest, roots_of, side_by_side
+from cupcap.backends.contraction.forests import MOST_LEGS, NONE, Absorption, Flags, roots_of, side_by_side
 from cupcap.backends.contraction.programs import Program
 from cupcap.backends.contraction.schedule import Leaves, Schedule, entries_of
 from cupcap.backends.contraction.skeletons import Labels, Skeleton, shared_skeleton
@@ -165,7 +165,7 @@ def _ordered(networks: Networks, size: int) -> tuple[Networks, Index, Index]:
         type_of[row] = places.take(first_legs + place, mode="clip")
     is_first = _places(legs, legs) == np.arange(len(legs))[:, np.newaxis]
     sizes = np.array(Sizes(size).of(types))[type_of[:-1]]
-    forest = Forest(np.where(is_first, legs, NONE), sizes, is_reader, waits)
+    forest = Absorption(np.where(is_first, legs, NONE), sizes, is_reader, waits)
     if count := forest.joints.shape[1]:
         type_of[NONE] = NONE
         shapes, own = numbered(map(tuple, type_of[forest.joints].T.tolist()))

@@ -13,7 +13,7 @@ from cupcap.semantics.models.misspellings import likely_words
 from cupcap.semantics.models.quantised import Floats, unit
 from cupcap.semantics.models.word_data import ANY, FEW, VERB, Places, Uses, WordData, reading_of
 from cupcap.semantics.regression import Examples
-from cupcap.semantics.sources import SOURCES, Array, Rows, Triples, lemma_of
+from cupcap.semantics.sources import SOURCES, Array, Triples, WordTensors, lemma_of
 
 NEIGHBOURS = 3
 """How many verbs lend their triples to one that has none."""
@@ -63,10 +63,10 @@ class _StandIns(WordData):
             return vector
         return self._length * spelling_vector(word, self.size, "features" in self.folder)
 
-    def word_vectors(self, words: Sequence[str], pos: str | None) -> Rows:
-        return Rows(np.array([self.vector(word, pos) for word in words]), np.ones(len(words), bool))
+    def word_vectors(self, words: Sequence[str], pos: str | None) -> WordTensors:
+        return WordTensors(np.array([self.vector(word, pos) for word in words]), np.ones(len(words), bool))
 
-    def terms(self, words: Sequence[str], pos: str | None, is_verb: bool) -> Rows:
+    def terms(self, words: Sequence[str], pos: str | None, is_verb: bool) -> WordTensors:
         """Mix the term of what each word may be meant for with a vector of its own spelling."""
         own = np.array([spelling_vector(word, self.size) for word in words])
         row = partial(self.term_row, pos=None, is_verb=is_verb)
@@ -77,7 +77,7 @@ class _StandIns(WordData):
         np.add.at(totals, owners, terms)
         totals, trust = totals[mixed], np.array([trust for _, trust in likely], np.float32)[mixed, np.newaxis]
         own[mixed] = trust * totals + np.sqrt((1 - trust**2) * np.vecdot(totals, totals)[:, np.newaxis]) * own[mixed]
-        return Rows(own, np.ones(len(words), bool))
+        return WordTensors(own, np.ones(len(words), bool))
 
     def triples(self, verb: str, pos: str | None = None) -> Triples:
         """Borrow the nearest verbs' triples. A verb with no vector of its own is its own subject and object."""

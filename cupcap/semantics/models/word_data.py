@@ -14,7 +14,7 @@ from cupcap.semantics.composing.holistic import Phrase
 from cupcap.semantics.models.folder import Folder
 from cupcap.semantics.models.quantised import Floats, VectorTable, unit
 from cupcap.semantics.regression import Examples, Factors, learn
-from cupcap.semantics.sources import Array, Rows, Triples
+from cupcap.semantics.sources import Array, Triples, WordTensors
 
 BUILT_IN = Path(__file__).parents[1] / "english"
 
@@ -122,7 +122,7 @@ class WordData:
         """Return a word's vector: that of its uses as a verb, as anything else, or without `pos` of them all."""
         return None if (place := self.place(word, pos)) is None else self.vectors(place, reading_of(pos))
 
-    def word_vectors(self, words: Sequence[str], pos: str | None) -> Rows:
+    def word_vectors(self, words: Sequence[str], pos: str | None) -> WordTensors:
         """Return the `vector` of each word, or zeros."""
         return _rows([self.place(word, pos) for word in words], lambda at: self.vectors(at, reading_of(pos)))
 
@@ -179,7 +179,7 @@ class WordData:
         left, right = self.vectors(uses.left, NOT_VERB), self.vectors(uses.right, NOT_VERB)
         return Examples(left, right, self.table(table)[uses.rows], uses.right, table)
 
-    def terms(self, words: Sequence[str], pos: str | None, is_verb: bool) -> Rows:
+    def terms(self, words: Sequence[str], pos: str | None, is_verb: bool) -> WordTensors:
         """Return each word's term: as it was distilled, or else its direction times its weight. Or return zeros."""
         if "terms" in self.folder:
             return _rows([self.term_row(word, pos, is_verb) for word in words], self.table("terms").__getitem__)
@@ -209,11 +209,11 @@ class WordData:
         verbs = self.triple_list.keys.tolist()
         return {place: row for row, place in enumerate(verbs, len(self.lemmas) + len(self.extra_rows))}
 
-    def slots(self, verbs: Sequence[str], pos: str | None, side: int) -> Rows:
+    def slots(self, verbs: Sequence[str], pos: str | None, side: int) -> WordTensors:
         """Return vectors whose products with a noun's say how well it fits as each verb's subject (0) or object (1)."""
         rows = [self._slot_rows.get(self.place(verb, pos, VERB)) for verb in verbs]
         if not self._slot_rows:
-            return Rows(np.zeros((len(verbs), self.size), np.float32), np.zeros(len(verbs), bool))
+            return WordTensors(np.zeros((len(verbs), self.size), np.float32), np.zeros(len(verbs), bool))
         return _rows(rows, lambda at: self.table("slots")[2 * at + side])
 
     def guess(self, box: Box) -> Array | None:
@@ -239,14 +239,14 @@ class WordData:
         return self.table("features")[:]
 
 
-def _rows(places: Sequence[int | None], read: Callable[[Places], Floats]) -> Rows:
+def _rows(places: Sequence[int | None], read: Callable[[Places], Floats]) -> WordTensors:
     """Read the vectors at some places. One that is `None` gives zeros."""
     found = np.array([place is not None for place in places], bool)
     vectors = read(np.array([place for place in places if place is not None], np.intp))
     if len(vectors) < len(found):
         vectors, given = np.zeros((len(found), vectors.shape[1]), np.float32), vectors
         vectors[found] = given
-    return Rows(vectors, found)
+    return WordTensors(vectors, found)
 
 
 # A cube's three factors are asked for one after another.
