@@ -51,7 +51,8 @@ def test_explain_fits_a_screen_in_plain_names(run):
     assert status == 0 and len(out.splitlines()) < 60
     assert all(part in out for part in ("n.r @ s @ n.l", "Wiring", "yank", "fuse", "Normal form", "->", "Vector"))
     picture = " ".join(re.findall(r">([^<]+)<", Path("out.svg").read_text()))
-    assert "yank" in picture and not re.search(r"\b(term|slot|head|fixed)\b", out + picture)
+    assert "yank" in picture and not re.search(r"\b(term|slot|head|fixed|link)\b", out + picture)
+    assert "playᵒ weighs an argument by how well its noun, games°, suits" in out
 
 
 def test_explain_compares_word_against_word(run):

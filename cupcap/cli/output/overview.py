@@ -56,7 +56,8 @@ def _wiring(parsed: Diagram) -> str:
     parts: list[Part] = [(plainly(image), [], range(len(strands)))]
     parts += [(Spider.between(strands[at] @ strands[at].base, UNIT), [at, ~at], []) for at in ins]
     bent = Diagram.wired(Ty.join(strands[at].base for at in ins[::-1]), [~at for at in ins[::-1]], parts, outs)
-    note = "The wire k₄ carries a phrase, in each coordinate of n. A link adds one phrase to another."
+    adder = next(box.name for box in bent.boxes if box.dom and box.name != default.SHARE.name)
+    note = f"The wire k₄ carries a phrase, in each coordinate of n. {adder} adds one phrase to another."
     return section(f'Wiring of "{word.name}"', f"{sketch(cupcap.normalize(bent))}\n{note}")
 
 
@@ -66,7 +67,12 @@ def _steps(derivation: Derivation) -> str:
 
 
 def _legend(normal: Diagram) -> str:
-    marked = [[box.name for box in normal.boxes if box.name.endswith(marks)] for marks in (("°",), ("ˢ", "ᵒ"))]
-    if not all(marked):
-        return ""
-    return f"{marked[1][0]} weighs an argument by how well its noun, as in {marked[0][0]}, suits the verb."
+    """Explain the first noun that a verb weighs, and the first that none does."""
+    boxes = [(box.label, legs) for box, legs in zip(normal.wiring.boxes, normal.wiring.shape.legs, strict=True) if legs]
+    slots = {legs[-1]: name for name, legs in boxes if name.endswith(("ˢ", "ᵒ"))}
+    heads = [(name, slots.get(legs[0])) for name, legs in boxes if name.endswith("°")]
+    weighed = [
+        f"{slot} weighs an argument by how well its noun, {head}, suits the verb." for head, slot in heads if slot
+    ]
+    spare = [f"Nothing weighs {head}, which sums to 1." for head, slot in heads if not slot]
+    return " ".join(weighed[:1] + spare[:1])
