@@ -21,6 +21,27 @@ _DIGITS = {name: digits for digits, name in _NAMES.items()}
 _GROUPED = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?")
 
 
+def _phrases() -> dict[str, list[str]]:
+    names = {value: _NAMES[str(value)] for value in range(1, 100)}
+    names |= {value: f"{names[value // 100]}-hundred-{names.get(value % 100, '')}" for value in range(100, 1000, 10)}
+    names |= {
+        value * scale: f"{name}-{_NAMES[str(scale)]}"
+        for scale in (10**3, 10**6, 10**9)
+        for value, name in names.items()
+    }
+    said = {value: name.removeprefix("one-").replace("-", " ").split() for value, name in names.items()}
+    return {
+        spelling: words
+        for value, words in said.items()
+        if len(words) > 1
+        for spelling in (str(value), f"{value:,}", "-".join(words))
+    }
+
+
+PHRASES = _phrases()
+"""The words of each number of up to two significant digits that is said as several, such as "250" or "twenty-five"."""
+
+
 def numerals(word: str) -> list[str]:
     """List the spellings of a number, in one order whichever of them is given. Any other word has only its own.
 

@@ -52,6 +52,10 @@ She bought twelve eggs | She bought 12 eggs
 twenty-five | 25
 Twenty-five dogs bark | 25 dogs bark
 She bought ninety-nine eggs | She bought 99 eggs
+Two hundred and fifty people left | 250 people left
+She owns twenty five goats | She owns 25 goats
+The city has three million trees | The city has 3,000,000 trees
+We counted four hundred | We counted 400
 It costs 1,000 dollars | It costs 1000 dollars
 He can't swim | He cannot swim
 John drinks tea and coffee | John drinks coffee and tea
@@ -68,6 +72,8 @@ John drinks tea and coffee | John drinks tea or coffee
 She will sing and dance | She will sing or dance
 John has two dogs | John has three dogs
 John has 2 dogs | John has 200 dogs
+John has 200 dogs | John has 300 dogs
+John has 25 dogs | John has 52 dogs
 Every student passed | Some students passed
 """
 MISSPELT = """

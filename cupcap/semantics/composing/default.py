@@ -26,6 +26,7 @@ from cupcap.grammar.roles.valency import guess_pos, valency
 from cupcap.grammar.roles.word_classes import AUXILIARIES, DETERMINERS, for_copying, has_lemma, is_among, is_negation
 from cupcap.grammar.wirings import is_alternative
 from cupcap.semantics.composing.verbs import n
+from cupcap.semantics.numerals import PHRASES
 
 ROWS = 4
 k = Ty.bond(ROWS)
@@ -219,8 +220,12 @@ class WordFactors:
             self._give(legs.head, bond)
 
     def _phrase(self, arguments: list[int], lemma: str | None) -> int:
-        term = self._own(k @ n, self.terms[self.pos == "VERB"], lemma)
-        return self._with_arguments(self._state(term), arguments)
+        is_phrase = self.pos == "NUM" and has_lemma(self.word, PHRASES)
+        *before, last = PHRASES[self.word.lemma.lower()] if is_phrase else (lemma,)
+        bond = self._state(self._own(k @ n, self.terms[self.pos == "VERB"], last))
+        for part in reversed(before):
+            bond = self._joined(link("adjective"), bond, self._state(self._own(k @ n, TERM, part)))
+        return self._with_arguments(bond, arguments)
 
     def _with_arguments(self, bond: int, arguments: list[int]) -> int:
         """Link the arguments in one order, whatever the words' order is: a passive's "by" and a "to" come last."""

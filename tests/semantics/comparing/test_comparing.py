@@ -103,3 +103,9 @@ def test_a_tables_headings_are_not_its_sentences():
         for use in model.embed, parse_all:
             with pytest.raises(CupcapError, match="Expected"):
                 use(given)
+
+
+def test_a_number_of_several_terms_has_one_row(model):
+    table = model.contributions("250 very very old owls", "twenty-five owls")
+    assert (table.rows, table.columns) == (["250", "very", "very", "old", "owls"], ["twenty-five", "owls"])
+    assert table.cosine == pytest.approx(model.similarity("250 very very old owls", "twenty-five owls"), abs=1e-5)
