@@ -61,7 +61,7 @@ He can't swim | He cannot swim
 John drinks tea and coffee | John drinks coffee and tea
 A man sings and plays the guitar | A man plays the guitar and sings
 John flew from London to Paris | John flew to Paris from London
-The girl helped the old man in Rome | The old man was helped by the girl in Rome
+The girl helped the old man in Rome | The old man was helped in Rome by the girl
 John left because Mary cried | Because Mary cried, John left
 """
 NOT_QUITE = """

@@ -9,7 +9,7 @@ LONG = 7
 
 _SHORT, _LONGEST = 4, 40
 _VOWELS = "aeiou"
-_SURE, _LIKELY, _POSSIBLE = 0.95, 0.85, 0.6
+_SURE, _LIKELY, _POSSIBLE = 0.98, 0.93, 0.6
 
 
 def likely_words(
