@@ -25,7 +25,7 @@ from cupcap.backends.contraction.batching import (
 )
 from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.limits import check_cost, check_exact
-from cupcap.backends.contraction.schedule import Leaves, Schedule, entries_of
+from cupcap.backends.contraction.schedule import Leaves, Schedule, entries_of, unrolled
 from cupcap.backends.contraction.skeletons import FilledSkeleton, forms_of
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.diagram import Diagram, require_diagrams
@@ -166,7 +166,8 @@ class BatchPlan:
             used, jobs = np.unique(batch.kinds[some], return_inverse=True)
             inputs = batch.places[spans(batch.leaf_starts, some)]
             programs = [self.programs[kind] for kind in used.tolist()]
-            yield pooled[rows], Schedule(programs, jobs, inputs, self._leaves, ~np.arange(len(some)))
+            work = unrolled(programs, jobs, inputs, self._leaves)
+            yield pooled[rows], Schedule(work, work.results)
 
 
 def _number(keys: Iterable[Hashable]) -> tuple[list[Any], Index, Index]:

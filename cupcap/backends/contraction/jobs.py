@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,8 @@ import numpy as np
 from cupcap.backends.contraction.batching import Index, column_numbers, groups, numbered, spans, starts_of
 from cupcap.backends.contraction.compiler import program_for
 from cupcap.backends.contraction.forests import MOST_LEGS, NONE, Absorption, Flags, roots_of, side_by_side
-from cupcap.backends.contraction.programs import Program
-from cupcap.backends.contraction.schedule import Leaves, Schedule, entries_of
+from cupcap.backends.contraction.programs import Program, Shape
+from cupcap.backends.contraction.schedule import Leaves, Schedule, entries_of, unrolled
 from cupcap.backends.contraction.skeletons import Labels, Skeleton, shared_skeleton
 from cupcap.backends.contraction.tensors import Sizes
 from cupcap.diagrams.hypergraph import Hypergraph, unite
@@ -58,7 +59,7 @@ class Networks(NamedTuple):
 
 
 class Jobs(NamedTuple):
-    """The jobs of many networks in turn, with their programs and inputs as a `Schedule` takes them."""
+    """The jobs of many networks in turn, with their programs and inputs as `unrolled` takes them."""
 
     starts: Index
     programs: list[Program]
@@ -77,14 +78,21 @@ class Jobs(NamedTuple):
         starts = starts_of(np.diff(self.starts)[chosen])
         return Jobs(starts, self.programs, self.kinds[jobs], inputs, places[self.results[chosen]])
 
+    def shapes(self) -> list[Shape]:
+        """List the shape of each network's result."""
+        return [self.programs[kind].shape for kind in self.kinds[self.results].tolist()]
+
+    def parts(self, room: int, large: float = inf) -> Iterator[tuple[Any, Jobs]]:
+        """Yield runs of networks with their jobs, whose steps hold about `room` entries, not counting `large` ones."""
+        sizes = np.array([sum(step.size for step in program.steps if step.size < large) for program in self.programs])
+        parts = groups(np.cumsum(sizes[self.kinds])[self.starts[1:] - 1] // room)
+        return ((which, self.pick(which) if len(parts) > 1 else self) for _, which in parts)
+
     def schedules(self, leaves: Leaves, room: int) -> Iterator[Schedule]:
         """Yield schedules of the networks in turn, each of which holds about `room` entries."""
-        sizes = np.array([sum(step.size for step in program.steps) for program in self.programs])
-        entries = np.cumsum(sizes[self.kinds])[self.starts[1:] - 1]
-        parts = groups(entries // room)
-        for _, which in parts:
-            part = self.pick(which) if len(parts) > 1 else self
-            yield Schedule(part.programs, part.kinds, part.inputs, leaves, ~part.results)
+        for _, part in self.parts(room):
+            work = unrolled(part.programs, part.kinds, part.inputs, leaves)
+            yield Schedule(work, work.results[part.results])
 
 
 def _widths(programs: Sequence[Program]) -> Index:

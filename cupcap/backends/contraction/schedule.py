@@ -62,22 +62,44 @@ class _Round(NamedTuple):
     banks: list[int]
 
 
+class Work(NamedTuple):
+    """The steps of many jobs. Values are numbered with the leaves first, and then the steps."""
+
+    programs: Sequence[Program]
+    leaves: Leaves
+    results: Index
+    """The value of each job."""
+    sources: Index
+    """Each step's program, and its place there."""
+    kinds: Index
+    sizes: Index
+    depths: Index
+    operands: Index
+
+    def steps(self, chosen: Index) -> list[Step]:
+        """List some of the steps."""
+        return [self.programs[program].steps[at] for program, at in self.sources[chosen].tolist()]
+
+    def only(self, is_kept: Any, wanted: Index) -> tuple[Work, Index]:
+        """Keep some steps, which need none of the others. Return them with the new numbers of some values."""
+        first = len(self.leaves.rows)
+        numbers = np.concatenate([np.arange(first), first - 1 + np.cumsum(is_kept), [_NONE]])
+        *columns, operands = (column[is_kept] for column in self[3:])
+        return Work(self.programs, self.leaves, self.results[:0], *columns, numbers[operands]), numbers[wanted]
+
+
 class Schedule:
-    """The steps of many jobs, in rounds. A job is one of `programs`, of which none has a loop, on its own inputs.
+    """Some work in rounds, and the values of its steps that are `wanted`."""
 
-    `inputs` lists those of each job in turn: the number of a leaf, or `~j` for the result of the earlier job `j`.
-    The `wanted` results, which are written in the same way, are those of jobs and have one size.
-    """
-
-    def __init__(self, programs: Sequence[Program], jobs: Index, inputs: Index, leaves: Leaves, wanted: Index) -> None:
-        steps, operands, sources, results = _unrolled(programs, jobs, inputs, len(leaves.rows))
+    def __init__(self, work: Work, wanted: Index) -> None:
+        leaves, operands = work.leaves, work.operands
         first_bank = int(leaves.tables.max(initial=0)) + 1
-        _, sizes = np.unique(steps[:, _SIZE], return_inverse=True)
-        due = steps[:, _DEPTH].max() - steps[:, _DEPTH]
+        _, sizes = np.unique(work.sizes, return_inverse=True)
+        due = work.depths.max() - work.depths
         own = first_bank + due * (sizes.max() + 1) + sizes
         # The last entry of each of these is for an operand that a step does not have.
         banks = np.concatenate([leaves.tables, own, [_NONE]])
-        keys = np.stack([*banks[operands].T, steps[:, _KIND], own])
+        keys = np.stack([*banks[operands].T, work.kinds, own])
         order = np.argsort(column_numbers(keys[::-1]), stable=True)
         keys, places = keys[:, order], np.empty_like(order)
         places[order] = np.arange(len(order)) - np.searchsorted(keys[-1], keys[-1])
@@ -88,30 +110,33 @@ class Schedule:
         cuts = np.flatnonzero(np.diff(keys, prepend=_NONE - 1).any(axis=0))
         read = np.ascontiguousarray(rows[operands[order]].T)
         spans = pairwise([*cuts.tolist(), len(order)])
-        for (start, stop), key, (program, at) in zip(
-            spans, keys[:, cuts].T.tolist(), sources[order[cuts]].tolist(), strict=True
-        ):
-            step = programs[program].steps[at]
+        for (start, stop), key, step in zip(spans, keys[:, cuts].T.tolist(), work.steps(order[cuts]), strict=True):
             self._rounds[key[-1]].append(_Round(step, stop - start, key[: len(step.operands)]))
             for operand in range(len(step.operands)):
                 self._reads[key[operand]].append(read[operand, start:stop])
-        ends = results[~wanted]
-        self._wanted = [(bank, np.flatnonzero(banks[ends] == bank)) for bank in sorted({*banks[ends].tolist()})]
+        ends = banks[wanted]
+        self._wanted = [(bank, np.flatnonzero(ends == bank)) for bank in sorted({*ends.tolist()})]
         for bank, places in self._wanted:
-            self._reads[bank].append(rows[ends[places]])
-        self._count, self._size = len(wanted), int(steps[ends[0] - len(leaves.rows), _SIZE])
+            self._reads[bank].append(rows[wanted[places]])
+        self._count = len(wanted)
         self._indices: dict[Hashable, Array] = {}
 
     def run(self, numbers: Numbers, tables: Sequence[Any]) -> Array:
-        """Return a flat row for each wanted result. The tables are as those of a `Column`."""
+        """Return a flat row for each wanted value, if they have one size. The tables are as those of a `Column`."""
+        return numbers.gather(self.pieces(numbers, tables), self._count)
+
+    def pieces(self, numbers: Numbers, tables: Sequence[Any]) -> list[tuple[Index, Array]]:
+        """List places among the wanted values, with their flat rows."""
         waiting = {bank: self._dealt(bank, tables[bank], numbers) for bank in self._reads if bank not in self._rounds}
         slices = Slices(numbers) if numbers.are_plain else None
         for bank, rounds in self._rounds.items():
             taken = [[waiting[source].popleft() for source in banks] for _, _, banks in rounds]
             table = self._filled(rounds, taken, slices) if slices else _joined(rounds, taken, numbers)
             waiting[bank] = self._dealt(bank, table, numbers)
-        pieces = [(places, rows_of(waiting[bank].popleft(), numbers)) for bank, places in self._wanted]
-        return numbers.gather([(places, rows.reshape(-1, self._size)) for places, rows in pieces], self._count)
+        return [
+            (places, rows_of(waiting[bank].popleft(), numbers).reshape(-1, self._rounds[bank][0].step.size))
+            for bank, places in self._wanted
+        ]
 
     def _filled(self, rounds: list[_Round], operands: list[list[Array | Column]], slices: Slices) -> Array:
         """Run the rounds of one bank, where lanes can go by slices and be written straight to it."""
@@ -163,12 +188,12 @@ def _kept_index(index: Index, device: Any) -> Array:
         return torch.as_tensor(index, device=device)
 
 
-def _unrolled(programs: Sequence[Program], jobs: Index, inputs: Index, leaves: int) -> tuple[Index, ...]:
-    """List every job's steps, their operands, their places in the programs, and last each job's result.
+def unrolled(programs: Sequence[Program], jobs: Index, inputs: Index, leaves: Leaves) -> Work:
+    """List the steps of some jobs. A job is one of `programs`, of which none has a loop, on its own inputs.
 
-    Values are numbered with the leaves first, and then the steps.
+    `inputs` lists those of each job in turn: the number of a leaf, or `~j` for the result of the job `j`.
     """
-    tapes = [*map(_tape, programs)]
+    tapes, first = [*map(_tape, programs)], len(leaves.rows)
     tape_starts = starts_of([len(tape.steps) for tape in tapes])
     leaf_starts = starts_of([len(tape.leaf_depths) for tape in tapes])
     lengths, widths = np.diff(tape_starts)[jobs], np.diff(leaf_starts)[jobs]
@@ -176,7 +201,7 @@ def _unrolled(programs: Sequence[Program], jobs: Index, inputs: Index, leaves: i
     owners = np.repeat(np.arange(len(jobs)), lengths)
     within = np.arange(len(owners)) - firsts[owners]
     steps = np.concatenate([tape.steps for tape in tapes])[tape_starts[jobs[owners]] + within]
-    results, values = leaves + firsts[1:] - 1, np.append(inputs, _NONE)
+    results, values = first + firsts[1:] - 1, np.append(inputs, _NONE)
 
     if len(links := np.flatnonzero(inputs < 0)):
         takers, givers = np.searchsorted(input_starts, links, side="right") - 1, ~inputs[links]
@@ -190,8 +215,9 @@ def _unrolled(programs: Sequence[Program], jobs: Index, inputs: Index, leaves: i
 
     local, width = steps[:, _OPERANDS:], widths[owners, None]
     given = values[np.where((local >= 0) & (local < width), input_starts[owners, None] + local, _NONE)]
-    operands = np.where(local < width, given, leaves + firsts[owners, None] + local - width)
-    return steps, operands, np.stack([jobs[owners], within], axis=1), results
+    operands = np.where(local < width, given, first + firsts[owners, None] + local - width)
+    sources = np.stack([jobs[owners], within], axis=1)
+    return Work(programs, leaves, results, sources, steps[:, _KIND], steps[:, _SIZE], steps[:, _DEPTH], operands)
 
 
 _tapes: WeakKeyDictionary[Program, _Tape] = WeakKeyDictionary()

@@ -36,8 +36,7 @@ def linked(verb_model: Composition) -> Composition:
     """Return the composition that keeps a verb model's equation for each clause, and links the other words."""
     is_wide = len(bare_clause(verb_model, Word("verb", n), 2, has_subject=True).cod) > 1
     strands = _wide_strands if is_wide else _strands
-    construct = LinkedClauses(verb_model, is_wide)
-    return Composition((_LinkedWiring(strands),), construct, _never, verb_model.name, strands)
+    return Composition((_LinkedWiring(strands),), LinkedClauses(verb_model), _never, verb_model.name, strands)
 
 
 def _never(word: Word) -> bool:

@@ -88,8 +88,6 @@ class LinkedClauses:
     """
 
     verb_model: Composition
-    is_wide: bool
-    """Whether a transitive clause is a matrix."""
 
     def __call__(self, wired: Diagram) -> Diagram:
         """The phrases on a text's outputs are added up."""
@@ -115,12 +113,16 @@ class LinkedClauses:
         return [range(leg, leg + 2) for leg in range(0, node.n_out - 3, 2)] if is_waiting(node) else []
 
     def within(self, wired: Diagram) -> Diagram:
-        """Build the clauses of one phrase of a sentence, and leave its outputs as they are."""
-        if self.is_wide:
-            raise DiagramError("Only the whole sentence says what becomes of a clause's second axis.")
+        """Build the clauses of one phrase of a sentence, and leave its outputs, less a second axis that it lacks."""
         clauses, pieces = self._built(wired)
         pieces += [clause.as_piece(labels) for clause, labels in clauses]
-        return wire_up(wired.cod, wired.wiring.shape.outputs, pieces)
+        outputs, held = wired.wiring.shape.outputs, {label for _, labels in pieces for label in labels}
+        count = len(outputs) - (outputs[-1] not in held)
+        return wire_up(wired.cod[:count], outputs[:count], pieces)
+
+    def is_filler(self, node: Generator) -> bool:
+        """Whether this is `ANY`, on a second axis that a clause may lack. A template has a blank for its name."""
+        return isinstance(node, Word) and (node.role, node.cod) == (ANY.role, ANY.cod)
 
     def _built(self, wired: Diagram) -> tuple[list[_Placed], list[Piece]]:
         """Return the outermost clauses and the other pieces beside them. Links copy no phrase, so these form a tree."""
@@ -137,7 +139,7 @@ class LinkedClauses:
                 rows.append(legs[own.start : own.stop])
         members: dict[int, list[int]] = {}
         for group in connect(rows):
-            inside = [row - 1 for row in group if 0 < row <= len(boxes) and not _is_filler(boxes[row - 1])]
+            inside = [row - 1 for row in group if 0 < row <= len(boxes) and not self.is_filler(boxes[row - 1])]
             ends = [row for row in group if not 0 < row <= len(boxes)]
             if len(ends) > 1 or (inside and not ends):
                 raise DiagramError("Links need each phrase to be used once.")
@@ -183,11 +185,6 @@ class LinkedClauses:
 def is_waiting(node: Generator) -> bool:
     """Whether a node is a verb that waits for its arguments."""
     return isinstance(node, Word) and node.role in (WAITING, WAITING_WITHOUT_SUBJECT)
-
-
-def _is_filler(node: Generator) -> bool:
-    """Whether this is `ANY`, on a second axis that its clause lacks. A template has a blank for its name."""
-    return isinstance(node, Word) and (node.role, node.cod) == (ANY.role, ANY.cod)
 
 
 def _alone(clauses: list[_Placed], pieces: list[Piece]) -> _PhraseRows | None:

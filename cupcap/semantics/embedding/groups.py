@@ -6,15 +6,14 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from cupcap.backends.contraction.arrays import Numbers
 from cupcap.backends.contraction.batching import Column, groups
 from cupcap.backends.contraction.evaluate import evaluate_all
-from cupcap.backends.contraction.jobs import Jobs
 from cupcap.backends.contraction.plan import Plan, compile
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
 from cupcap.semantics.embedding.binding import Binding
+from cupcap.semantics.embedding.mixed_shapes import MatrixGroup, MixedGroup
 from cupcap.semantics.embedding.precision import in_range
 from cupcap.semantics.embedding.templates import Template
 from cupcap.semantics.embedding.tensor_cache import TensorCache, is_vector, narrowed
@@ -22,7 +21,6 @@ from cupcap.semantics.sources import Array
 
 HELD = 1 << 22
 """How many entries of results are held at a time, beside those that the caller asked for."""
-_SCHEDULED = 1 << 26
 
 
 class TemplateGroup(NamedTuple):
@@ -51,33 +49,6 @@ class TemplateGroup(NamedTuple):
     def guessed(self) -> Iterator[Box]:
         """Yield the boxes whose tensors are guesses."""
         return iter(self.cache.guesses(dict.fromkeys(self.numbers.ravel().tolist())))
-
-
-class MixedGroup(NamedTuple):
-    """Sentences of mixed shapes, as the jobs that contract them."""
-
-    rows: Array
-    shape: tuple[int, ...]
-    cache: TensorCache
-    jobs: Jobs
-
-    def pick(self, which: Any) -> "MixedGroup":
-        """Keep some of the sentences."""
-        return self._replace(rows=self.rows[which], jobs=self.jobs.pick(which))
-
-    def run(self) -> Array:
-        """Return a row for each sentence."""
-        schedules = [*self.jobs.schedules(self.cache.leaves, _SCHEDULED)]
-
-        def run(dtype: Any) -> Array:
-            numbers = Numbers(np, np.dtype(dtype))
-            return np.concatenate([schedule.run(numbers, self.cache.tables) for schedule in schedules])
-
-        return in_range(run)
-
-    def guessed(self) -> Iterator[Box]:
-        """Yield the boxes whose tensors are guesses."""
-        return iter(self.cache.guesses(self.jobs.inputs.tolist()))
 
 
 class DiagramGroup(NamedTuple):
@@ -131,7 +102,7 @@ class FinishedGroup(NamedTuple):
         return iter(())
 
 
-Group = TemplateGroup | MixedGroup | DiagramGroup | FinishedGroup
+Group = TemplateGroup | MixedGroup | MatrixGroup | DiagramGroup | FinishedGroup
 
 
 class _Converted:

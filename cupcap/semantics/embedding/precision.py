@@ -1,7 +1,7 @@
 """Working in float32 without overflow or underflow going unseen."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,13 +10,15 @@ from cupcap.errors import TensorError
 from cupcap.semantics.embedding.tensor_cache import narrowed
 from cupcap.semantics.sources import Array
 
+_Result = TypeVar("_Result")
+
 
 def in_range(run: Callable[[Any], Array], outer: bool = False) -> Array:
     """Call `run(dtype)` for float32, or for float64 if a number left its range. Rows that need float64 keep it.
 
     `outer` says that the result's matrices are only multiplied entry by entry, so that their edges show any fault.
     """
-    rows, strayed = _watched(run, np.float32)
+    rows, strayed = watched(run, np.float32)
     if rows is not None and not strayed:
         # BLAS's other threads keep their faults to themselves.
         shown = np.concatenate([rows[:, 0], rows[:, :, 0]], 1) if outer and rows.ndim == 3 else rows
@@ -24,7 +26,7 @@ def in_range(run: Callable[[Any], Array], outer: bool = False) -> Array:
             squares = np.vecdot(flat := shown.reshape(len(rows), -1), flat)
         strayed = not (squares.min() > 0 and (squares.max() < np.inf or np.isfinite(flat).all()))
     if rows is None or strayed:
-        rows, strayed = _watched(run, np.float64)
+        rows, strayed = watched(run, np.float64)
         if rows is None or not _fit(rows, 1e-290 if strayed else 0):
             raise RangeError(
                 "Composing this sentence takes numbers beyond the range of float64. Split it, scale the vectors, "
@@ -38,7 +40,8 @@ def _fit(rows: Array, least: float) -> bool:
     return bool(((peaks >= least) & (peaks < np.inf)).all())
 
 
-def _watched(run: Callable[[Any], Array], dtype: Any) -> tuple[Array | None, bool]:
+def watched(run: Callable[[Any], _Result], dtype: Any) -> tuple[_Result | None, bool]:
+    """Return `run(dtype)`, and whether a number left its range meanwhile."""
     faults: list[str] = []
     with np.errstate(all="call", call=lambda fault, _: faults.append(fault)):
         try:

@@ -12,6 +12,7 @@ from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError, LimitError, TensorError
 from cupcap.io.memory import free_memory
 from cupcap.semantics.embedding.groups import HELD, Group, results, split
+from cupcap.semantics.embedding.mixed_shapes import MixedGroup
 from cupcap.semantics.embedding.sorting import Chunk
 from cupcap.semantics.embedding.tensor_cache import LackError
 from cupcap.semantics.sources import Array
@@ -90,11 +91,11 @@ def _require_one_shape(*sentences: tuple[int, tuple[int, ...]]) -> None:
 
 def embed_each(chunk: Chunk) -> Iterator[Array | CupcapError]:
     """Yield each sentence's row or error."""
+    found: dict[int, Array] = {}
     for stretch, parts in _stretches(chunk):
-        found: dict[int, Array] = {}
         for rows, values in results(parts, chunk.errors):
             found.update(zip(rows.tolist(), values, strict=True))
-        yield from (found[row] if row in found else chunk.errors[row] for row in stretch)
+        yield from (found.pop(row) if row in found else chunk.errors[row] for row in stretch)
 
 
 def _stretches(chunk: Chunk) -> Iterator[tuple[range, list[Group]]]:
@@ -105,7 +106,9 @@ def _stretches(chunk: Chunk) -> Iterator[tuple[range, list[Group]]]:
     stretch_of = (np.cumsum(sizes) - sizes) // HELD
     parts: dict[int, list[Group]] = defaultdict(list)
     for group in chunk.groups:
-        for stretch, part in split(group, stretch_of[group.rows]):
+        # A schedule's results are small, and it takes nearly as long for a few sentences as for all.
+        due = stretch_of[group.rows[:1] if isinstance(group, MixedGroup) else group.rows]
+        for stretch, part in split(group, due):
             parts[stretch].append(part)
     for stretch, rows in groups(stretch_of):
         yield range(chunk.count)[rows], parts[stretch]

@@ -9,11 +9,12 @@ import numpy as np
 
 from cupcap.backends.contraction.batching import Index, numbered, spans, starts_of
 from cupcap.backends.contraction.forests import NONE, Flags, united
-from cupcap.backends.contraction.jobs import Jobs, Networks, jobs_of
+from cupcap.backends.contraction.jobs import Jobs, Networks, jobs_of, reader
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
 from cupcap.errors import CupcapError
 from cupcap.grammar.dependency.tree_diagrams import OUTPUT, TypedWords
+from cupcap.semantics.composing.verbs import n
 from cupcap.semantics.embedding.blanking import is_blank
 from cupcap.semantics.embedding.templates import Templates
 from cupcap.semantics.embedding.tensor_cache import LACKING, Names, renamed
@@ -159,15 +160,23 @@ def _joined(rows: list[Row], numbers: Index) -> tuple[Networks, Flags]:
         ]
     )
     held = np.where(table[2:] == NONE, NONE, labels[table[2:] + classes[words]])
-    is_closing, is_held = np.zeros(len(kinds), bool), np.zeros(labels.max() + 2, bool)
-    is_closing[word_starts[1:] - 1] = is_held[held] = True
-    is_sound = np.ones(len(rows), bool)
-    is_sound[np.searchsorted(classes[word_starts], np.flatnonzero(is_root)[~is_held[:-1]], side="right") - 1] = False
-
     nodes, leaves = starts(lambda own: len(own.nodes)), starts(lambda own: len(own.leaves))
+    results = nodes[word_starts[1:]] - 1
+    holders = np.bincount(held[held != NONE], minlength=labels.max() + 1)
+    is_closing, is_spare = np.zeros(len(kinds), bool), np.zeros(len(holders) + 1, bool)
+    is_closing[word_starts[1:] - 1] = True
+    if any(network.spares for network in networks):
+        [spares], owners = tiled([[(own,) for own in network.spares] for network in networks])
+        is_spare[labels[spares + classes[owners]]] = True
+        # A result is a vector if nothing but its reader is on its second axis.
+        narrow = results[is_spare[held[1, results]] & (holders[held[1, results]] == 1)]
+        table[0, narrow], held[1, narrow] = skeletons.setdefault(reader([n]), len(skeletons)), NONE
+    loops, is_sound = np.flatnonzero(is_root)[(holders == 0) & ~is_spare[:-1]], np.ones(len(rows), bool)
+    is_sound[np.searchsorted(classes[word_starts], loops, side="right") - 1] = False
+
     given, owners = tiled([[(at,) for node in network.nodes for at in node.inputs] for network in networks])
     inputs = given.ravel() - nodes[owners]
     is_leaf = given.ravel() >= 0
     inputs[is_leaf] = numbers[(given.ravel() + leaves[owners])[is_leaf]]
-    results, owners = nodes[word_starts[1:]] - 1, np.repeat(np.arange(len(rows)), np.diff(nodes[word_starts]))
+    owners = np.repeat(np.arange(len(rows)), np.diff(nodes[word_starts]))
     return Networks(results, owners, [*skeletons], table[0], held, inputs, table[1] > 0, is_closing[words]), is_sound

@@ -21,33 +21,45 @@ _FEW_ENTRIES = 1 << 19
 
 def compare(a: Chunk, b: Chunk, start: int) -> Array:
     """Return the cosine of each pair of sentences. Any that cannot be run adds to its side's errors."""
-    cosine = _cosines(a, b, start)
+    for error in _misfits(a, b, start).values():
+        raise error
+    cosine = _cosines(a, b)
     if np.isnan(cosine).any():
         raise no_cosine(f"Pair {start + np.isnan(cosine).argmax() + 1}: " if a.count > 1 or start else "")
     return cosine
 
 
-def _cosines(a: Chunk, b: Chunk, start: int) -> Array:
+def _misfits(a: Chunk, b: Chunk, start: int) -> dict[int, CupcapError]:
+    """Return the error of each pair whose results differ in shape."""
+    if len({group.shape for group in a.groups + b.groups}) < 2:
+        return {}
+    left, right = ({row: group.shape for group in side.groups for row in group.rows.tolist()} for side in (a, b))
+    return {
+        row: TensorError(
+            f"In pair {start + row + 1}, one sentence gives shape {shape} and the other {right[row]}, since their "
+            "verbs differ in their number of arguments. To compare them, use a composition that gives vectors, such "
+            'as "frobenius-additive".'
+        )
+        for row, shape in sorted(left.items())
+        if right.get(row, shape) != shape
+    }
+
+
+def _cosines(a: Chunk, b: Chunk) -> Array:
     cosine = np.zeros(a.count)
-    if all(len(group.shape) < 2 for group in a.groups + b.groups):
-        return _compare_rows(a, b, a.groups, b.groups, cosine)
+    first, second = ([group for group in side.groups if len(group.shape) < 2] for side in (a, b))
+    if first:
+        _compare_rows(a, b, first, second, cosine)
     group_of = np.empty(b.count, np.intp)
     for number, group in enumerate(b.groups):
         group_of[group.rows] = number
-    for group in a.groups:
+    for group in (group for group in a.groups if group.shape[1:]):
         for number, left in split(group, group_of[group.rows]):
             right = b.groups[number].pick(np.searchsorted(b.groups[number].rows, left.rows))
-            if left.shape != right.shape:
-                raise TensorError(
-                    f"In pair {start + int(left.rows[0]) + 1}, one sentence gives shape {left.shape} and the other "
-                    f"{right.shape}, since their verbs differ in their number of arguments. To compare them, use a "
-                    'composition that gives vectors, such as "frobenius-additive".'
-                )
             if (
                 isinstance(left, TemplateGroup)
                 and isinstance(right, TemplateGroup)
                 and left.cache is right.cache
-                and left.shape[1:]
                 and len(left.rows) * prod(left.shape) > _FEW_ENTRIES
             ):
                 # Squaring may leave the range of numbers where the rows themselves do not.
@@ -62,14 +74,14 @@ def _cosines(a: Chunk, b: Chunk, start: int) -> Array:
 
 def compare_each(a: Chunk, b: Chunk, start: int) -> list[float | CupcapError]:
     """Return each pair's cosine, or its error. Pairs that fail together are halved until each stands alone."""
-    errors, cosine = b.errors | a.errors, np.zeros(a.count)
+    errors, cosine = _misfits(a, b, start) | b.errors | a.errors, np.zeros(a.count)
     pending = [np.delete(np.arange(a.count), [*errors])]
     while pending:
         if not len(rows := pending.pop()):
             continue
         left, right = _keeping(a, rows), _keeping(b, rows)
         try:
-            cosine[rows] = _cosines(left, right, start)[rows]
+            cosine[rows] = _cosines(left, right)[rows]
             failures = [*left.errors.values(), *right.errors.values()]
         except CupcapError as error:
             failures = [error]
@@ -91,12 +103,11 @@ def _keeping(chunk: Chunk, rows: Array) -> Chunk:
     return part
 
 
-def _compare_rows(a: Chunk, b: Chunk, left: list[Group], right: list[Group], cosine: Array) -> Array:
+def _compare_rows(a: Chunk, b: Chunk, left: list[Group], right: list[Group], cosine: Array) -> None:
     sides = [list(results(groups, side.errors)) for groups, side in ((left, a), (right, b))]
     if not (a.errors or b.errors):
         (rows, first), (_, second) = map(_in_order, sides)
         cosine[rows] = cosines(first, second)
-    return cosine
 
 
 def _in_order(found: list[tuple[Array, Array]]) -> tuple[Array, Array]:

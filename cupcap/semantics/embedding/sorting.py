@@ -16,8 +16,9 @@ from cupcap.grammar.parsing import Words, parse_each, type_each
 from cupcap.grammar.pregroup.lexicon import Lexicon
 from cupcap.io.collector import uncollected
 from cupcap.semantics.embedding.binding import Binding
-from cupcap.semantics.embedding.groups import DiagramGroup, Group, MixedGroup, TemplateGroup
+from cupcap.semantics.embedding.groups import DiagramGroup, Group, TemplateGroup
 from cupcap.semantics.embedding.lexicon_shapes import LexiconIndex
+from cupcap.semantics.embedding.mixed_shapes import mixed_groups
 from cupcap.semantics.embedding.sentence_networks import Row, SentenceNetworks
 from cupcap.semantics.embedding.templates import Template, Templates
 from cupcap.semantics.embedding.tensor_cache import LACKING
@@ -144,7 +145,7 @@ class Chunk:
         rows = np.array([member[0] for member, _ in rare])
         self.errors |= {int(rows[at]): error for at, error in errors.items()}
         if is_done.any():
-            self.groups.append(MixedGroup(rows[is_done], (self._cache.meanings.size,), self._cache, jobs))
+            self.groups += mixed_groups(rows[is_done], self._cache, jobs)
         return others + [[rare[at][0]] for at in np.flatnonzero(~is_done).tolist() if at not in errors]
 
     def _merge_look_ups(self) -> None:

@@ -27,13 +27,16 @@ _STAND_IN = "stand-in"
 
 @runtime_checkable
 class ByVerb(Protocol):
-    """A construction that builds each verb's clause from the values of its arguments, whatever the rest may be."""
+    """A construction that builds each verb's clause from the values of its arguments, whatever the rest may be.
+
+    It may also have `is_filler(node)`, which is true of a box that only keeps a spare wire from being an open end.
+    """
 
     def arguments(self, node: Generator) -> Sequence[Sequence[int]]:
         """List the legs of each argument of a verb that waits for them. Any other node has none."""
 
     def within(self, wired: Diagram) -> Diagram:
-        """Build the clauses of a part of a sentence, and leave its outputs as they are."""
+        """Build the clauses of a part of a sentence, and leave its outputs. The last may be dropped as spare."""
 
 
 class Node(NamedTuple):
@@ -60,6 +63,8 @@ class WordNetwork(NamedTuple):
     classes: int
     nodes: list[Node]
     leaves: list[Leaf]
+    spares: Labels
+    """The classes that are no part of the sentence unless some node is on them."""
 
 
 class _UnfitError(CupcapError):
@@ -86,7 +91,7 @@ def word_network(sample: Sample, composition: Composition) -> WordNetwork | None
 
 @lru_cache(maxsize=1 << 8)
 def closing_network(composition: Composition, outputs: tuple[Ty, ...]) -> WordNetwork | None:
-    """Return what takes a sentence's outputs to its vector. Its last node is the reader of that."""
+    """Return what takes a sentence's outputs to its value. Its last node is the reader of that."""
     ty = Ty.join(outputs)
     wired: Diagram = Word("sentence", (composition.strands or one_space)(ty), _STAND_IN)
     stand_in = wired
@@ -95,12 +100,12 @@ def closing_network(composition: Composition, outputs: tuple[Ty, ...]) -> WordNe
             wired = wire_up(n, [0], [(wired, [0] * len(ty))])
         shape, boxes, *_ = (image := composition.finish(wired)).wiring
         legs = [legs for box, legs in zip(boxes, shape.legs, strict=True) if box is stand_in]
-        if len(legs) != 1 or [wire.base for wire in image.cod] != [n]:
+        if len(legs) != 1 or {wire.base for wire in image.cod} != {n}:
             return None
         network = _network(ty, legs[0], image, {}, composition)
     except CupcapError:
         return None
-    network.nodes.append(Node(reader([n]), shape.boundary, (), is_reader=True))
+    network.nodes.append(Node(reader([n] * len(image.cod)), shape.boundary, (), is_reader=True))
     return network
 
 
@@ -112,6 +117,7 @@ def _network(ty: Ty, ends: Labels, image: Diagram, own: dict[int, int], composit
     construct: Any = composition.construct
     nodes: list[Node] = []
     leaves: dict[tuple[int | None, int], Leaf] = {}
+    spares: Labels = ()
 
     def number(box: Generator, verb: Generator | None = None) -> int:
         if not is_plain(box) or box.is_conjugate or not (id(box) in own or is_fillable(box)):
@@ -123,7 +129,9 @@ def _network(ty: Ty, ends: Labels, image: Diagram, own: dict[int, int], composit
     for box, legs in zip(boxes, shape.legs, strict=True):
         if getattr(box, "role", None) == _STAND_IN and not own:
             continue
-        if hasattr(construct, "within") and (arguments := construct.arguments(box)):
+        if hasattr(construct, "is_filler") and construct.is_filler(box):
+            spares += legs
+        elif hasattr(construct, "within") and (arguments := construct.arguments(box)):
             uses = Counter(chain(shape.boundary, *shape.legs))
             results = [at for at, joined in enumerate(legs) if uses[joined] > 1 and at not in chain(*arguments)]
             skeleton, given = _clause(construct, verb := blanked(box, 0)[1][0], identity(verb), *results)
@@ -131,7 +139,8 @@ def _network(ty: Ty, ends: Labels, image: Diagram, own: dict[int, int], composit
             for places in arguments:
                 classes = tuple([legs[at] for at in places])
                 nodes.append(Node(reader([shape.types[at] for at in classes]), classes, (), is_reader=True))
-            nodes.append(Node(skeleton, tuple([legs[at] for at in results]), tuple(inputs)))
+            kept = results[: len(skeleton.networks[-1].boundary)]
+            nodes.append(Node(skeleton, tuple([legs[at] for at in kept]), tuple(inputs)))
         elif isinstance(box, Box) and box.undaggered is box:
             nodes.append(Node(leaf([shape.types[at] for at in legs]), legs, (number(box),)))
         else:
@@ -140,7 +149,7 @@ def _network(ty: Ty, ends: Labels, image: Diagram, own: dict[int, int], composit
     if any(len(node.legs) > MOST_LEGS or not all(map(_is_sized, node.skeleton.types)) for node in nodes):
         raise _UnfitError
     strands = _per_leg(ty, ends, composition.strands or one_space)
-    return WordNetwork(ty.wires, strands, len(shape.types), nodes, [*leaves.values()])
+    return WordNetwork(ty.wires, strands, len(shape.types), nodes, [*leaves.values()], spares)
 
 
 def _is_sized(ty: Ty) -> bool:
@@ -159,7 +168,7 @@ def _clause(construct: ByVerb, verb: Box, notes: Hashable, *results: int) -> tup
         (Word(str(at), Ty.join(types[leg] for leg in legs), _STAND_IN), legs) for at, legs in enumerate(arguments)
     ]
     wired = wire_up(Ty.join(types[leg] for leg in results), results, [*pieces, (verb, range(len(types)))])
-    if (built := construct.within(wired)).cod != wired.cod:
+    if (built := construct.within(wired)).cod not in (wired.cod, wired.cod[:-1]):
         raise _UnfitError
     skeleton, leaves, _ = form_of(built)
     return skeleton, [int(box.name) if isinstance(box, Word) and box.role == _STAND_IN else box for box in leaves]
