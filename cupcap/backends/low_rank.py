@@ -5,7 +5,8 @@ stops on singular steps, and from the same starts it takes half as long again.
 """
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import lru_cache, reduce
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ _AGREEMENT = 1e-5
 _NEAR_FLOOR = 1.02
 # From this size up, Lanczos iteration finds a few singular vectors faster than LAPACK finds them all.
 _LANCZOS_SIZE = 128
+# After so many steps, power iteration gives up if one leaves more than this share of the error.
+_SETTLING, _SLOWEST = 8, 0.9
 
 
 def approximate(array: Array, rank: int) -> list[Array]:
@@ -65,13 +68,36 @@ def _unfold(array: Array, axis: int) -> Array:
 def _leading(matrix: Array, rank: int) -> Array:
     """The first left singular vectors as rows, and zeros where the matrix has too few."""
     if min(matrix.shape) >= max(_LANCZOS_SIZE, 16 * rank) and matrix.any():
+        if rank == 1 and (vector := _dominant(matrix)) is not None:
+            return vector[np.newaxis]
         from scipy.sparse.linalg import svds
 
-        start = np.random.default_rng(0).normal(size=min(matrix.shape))
+        start = _generic(min(matrix.shape))
         vectors = np.asarray(svds(matrix, rank, v0=start.astype(matrix.dtype))[0])[:, ::-1]
     else:
         vectors = np.linalg.svd(matrix, full_matrices=False)[0][:, :rank]
     return _rows(vectors, rank)
+
+
+def _dominant(matrix: Array) -> Array | None:
+    """The first left singular vector by power iteration, unless the second is so close that this is slow."""
+    vector, moved = _generic(len(matrix)).astype(matrix.dtype), np.inf
+    with np.errstate(all="ignore"):
+        for step in count():
+            image = matrix @ (vector.conj() @ matrix).conj()
+            image /= np.sqrt(np.vdot(image, image).real)
+            before, moved, vector = moved, float(np.linalg.norm(image - vector)), image
+            if moved < 4 * np.finfo(matrix.dtype).eps:
+                unit: Array = vector / np.linalg.norm(vector)
+                return unit
+            if step > _SETTLING and not moved < _SLOWEST * before:
+                break
+    return None
+
+
+@lru_cache(maxsize=8)
+def _generic(size: int) -> Array:
+    return np.random.default_rng(0).normal(size=size)
 
 
 def _principal(matrix: Array, rank: int) -> tuple[Array, float]:

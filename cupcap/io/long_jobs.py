@@ -20,8 +20,8 @@ from typing import Any, Generic, TypeVar
 from cupcap.errors import CupcapError, WorkerError
 from cupcap.io.memory import free_memory
 
-SECONDS_ALONE, SECONDS_AHEAD = 0.5, 1.5
-"""Workers start once this much work is done, and only if this much is left. They take half a second to warm up."""
+SECONDS_ALONE, SECONDS_AHEAD = 0.5, 2.0
+"""Workers start once this much work is done, and only if this much is left. They take most of a second to warm up."""
 
 _WORKER_BYTES = 1 << 28
 _OWN_PACKAGES = {"cupcap", "numpy", *sys.stdlib_module_names}

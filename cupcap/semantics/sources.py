@@ -178,20 +178,34 @@ def verb_matrix(meanings: Meanings, verb: str, box: Box) -> Array | None:
 
 
 def _outer_sum(triples: Triples, dtype: type[np.floating[Any]]) -> Array:
-    """Add up each subject's objects first, a block of triples at a time, which leaves far fewer outer products."""
-    order = np.argsort(triples.subjects)
-    subjects, objects, counts = (column[order] for column in triples[1:])
+    """Go by whichever slot has fewer nouns."""
+    vectors, subjects, objects, counts = triples
+    if np.count_nonzero(np.diff(np.sort(subjects))) <= np.count_nonzero(np.diff(np.sort(objects))):
+        left, right = _with_partners(vectors, subjects, objects, counts, dtype)
+    else:
+        right, left = _with_partners(vectors, objects, subjects, counts, dtype)
+    matrix: Array = left.T @ right
+    return matrix
+
+
+def _with_partners(vectors: Array, nouns: Array, partners: Array, counts: Array, dtype: Any) -> tuple[Array, Array]:
+    """Return nouns' vectors and the sums of their partners', which have far fewer outer products than the triples.
+
+    The sums are made a block of triples at a time, so a noun may come more than once.
+    """
+    order = np.argsort(nouns)
+    nouns, partners, counts = nouns[order], partners[order], counts[order]
     within = np.arange(len(order)) % _BLOCK
-    starts_sum = (np.diff(subjects, prepend=-1) != 0) | (within == 0)
+    starts_sum = within == 0
+    starts_sum[1:] |= nouns[1:] != nouns[:-1]
     sum_of = np.cumsum(starts_sum) - 1
     weights = np.zeros((sum_of[-1] + 1, _BLOCK), dtype)
     weights[sum_of, within] = counts
-    sums = np.empty((len(weights), triples.vectors.shape[1]), dtype)
+    sums = np.empty((len(weights), vectors.shape[1]), dtype)
     for block, (first, stop) in enumerate(pairwise([*sum_of[::_BLOCK].tolist(), len(sums)])):
-        nouns = triples.vectors[objects[block * _BLOCK : (block + 1) * _BLOCK]]
-        np.matmul(weights[first:stop, : len(nouns)], nouns, out=sums[first:stop])
-    matrix: Array = triples.vectors[subjects[starts_sum]].T @ sums
-    return matrix
+        own = vectors.take(partners[block * _BLOCK : (block + 1) * _BLOCK], 0)
+        np.matmul(weights[first:stop, : len(own)], own, out=sums[first:stop])
+    return vectors.take(nouns[starts_sum], 0), sums
 
 
 def _separable(meanings: Meanings, verb: str, box: Box) -> Array | None:

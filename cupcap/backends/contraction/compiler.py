@@ -111,7 +111,7 @@ class _Planner:
         else:
             order.finish()
             self.follow(order, operands, output, done)
-            result = writer.arrange(self.settle(operands[next(iter(order.live))]), output)
+            result = writer.arrange(self.settle(operands[next(iter(order.live))], output), output)
         self.lines.append(Contraction(listed, output, order.joins))
         return result
 
@@ -148,8 +148,8 @@ class _Planner:
     def pending_size(self, operand: Operand | _Waiting) -> int:
         return self.writer.size(operand.stages[-1]) if isinstance(operand, _Waiting) else 0
 
-    def settle(self, operand: Operand | _Waiting) -> Operand:
-        """Compute a sum that was waiting."""
+    def settle(self, operand: Operand | _Waiting, wanted: Labels = ()) -> Operand:
+        """Compute a sum that was waiting, with the `wanted` labels in their order if that is free."""
         if not isinstance(operand, _Waiting):
             return operand
         terms, legs, met, stages = operand
@@ -161,7 +161,7 @@ class _Planner:
                 self.brackets[pattern] = self.total(operand, 0)[0]
             result = self.brackets[pattern], stages[0]
         for other, summed in met[stage:]:
-            result = self.writer.product(result, other, summed)
+            result = self.writer.product(result, other, summed, wanted)
         return result
 
     def cheapest_stage(self, waiting: _Waiting) -> int:

@@ -125,8 +125,8 @@ class Absorption:
         most = np.maximum(self._logs[ours].sum(axis=0), self._logs[theirs].sum(axis=0)) + np.log2(_MOST_GROWTH)
         if not (is_allowed := (logs.sum(axis=0) - summed <= most) & ((union != NONE).sum(axis=0) <= MOST_LEGS)).any():
             return False
-        # A label that many hold is in the result sooner or later, so it counts for nothing.
-        costs = (logs * (self._holders[union] == 2)).sum(axis=0) - summed
+        # The widest label that many hold is in the result sooner or later, so it counts for nothing.
+        costs = logs.sum(axis=0) - (logs * (self._holders[union] > 2)).max(axis=0) - summed
         cheapest = np.flatnonzero(is_allowed & (costs < costs[is_allowed].min() + _ROUNDING))
         # Each node picks one of its pairs. In a scrambled order, a good share of a path's pairs are picked twice.
         cheapest = cheapest[np.argsort(cheapest * _GOLDEN % 1)]

@@ -214,7 +214,7 @@ def _entangled(labels: Index, hosts: Index, takers: Index, read: Index) -> Index
     held = labels[:, readers]
     is_shared = (np.bincount(held.ravel() + 1)[held + 1] > 1) & (held != NONE)
     needy = roots_of(np.where(hosts == NONE, np.arange(len(hosts)), hosts))[takers]
-    while not (is_waiting := np.isin(read, needy)).all():
+    while not (is_waiting := np.bincount(needy, minlength=len(hosts))[read] > 0).all():
         needy, read = needy[is_waiting], read[is_waiting]
     return np.concatenate([readers[is_shared.any(axis=0)], needy])
 

@@ -98,18 +98,18 @@ class ProgramWriter:
         return self.emit(step), tuple([label for label in labels if label != summed])
 
     def _lane_product(self, a: Operand, b: Operand, summed: Labels) -> Operand | None:
-        """Multiply small matrices lane by lane, if the operands share nothing else."""
+        """Multiply small matrices lane by lane, where the lanes are all that is shared and not summed."""
         (first, these), (second, those) = a, b
-        lane = these[-1]
-        if those[-1] != lane or lane in summed or len({*these} & {*those}) > len(summed) + 1:
+        if those[-1] != these[-1] or these[-1] in summed or self.sizes[these[-1]] < _FEWEST_LANES:
             return None
-        if self.sizes[lane] < _FEWEST_LANES or max(self.size(these[:-1]), self.size(those[:-1])) > _MOST_IN_LANE:
+        lanes = [label for label in these if label in those and label not in summed]
+        if max(self.size(these), self.size(those)) > _MOST_IN_LANE * self.size(lanes):
             return None
         inner = [label for label in these if label in summed]
-        rows, columns = ([label for label in own[:-1] if label not in summed] for own in (these, those))
-        left, left_copy = _side(these, [rows, inner, [lane]], self.sizes)
-        right, right_copy = _side(those, [inner, columns, [lane]], self.sizes)
-        size = self.size(labels := (*rows, *columns, lane))
+        rows, columns = [x for x in these if x not in those], [x for x in those if x not in these]
+        left, left_copy = _side(these, [rows, inner, lanes], self.sizes)
+        right, right_copy = _side(those, [inner, columns, lanes], self.sizes)
+        size = self.size(labels := (*rows, *columns, *lanes))
         terms = size * self.size(inner)
         return self.emit(
             LaneProduct((first, second), size, 2 * terms, terms + left_copy + right_copy, left, right)

@@ -1,7 +1,7 @@
 """The order in which to contract a network.
 
 Sentences are nearly trees, and a tree is best eaten from its leaves, which takes linear time to plan.
-Whatever that leaves goes to opt_einsum, and to cotengra if it is installed and opt_einsum's order is costly.
+More than three operands that are left go to opt_einsum, and to cotengra if it is installed and that order is costly.
 """
 
 from collections.abc import Iterable, Sequence
@@ -23,6 +23,7 @@ _MOST_NESTED = 256
 _OUTPUT = 3
 # cotengra takes about a second, which pays past this many multiplications, in networks up to this size.
 _COSTLY, _MOST_FOR_COTENGRA = 10**10, 400
+_PATHS_OF_THREE = [(0, 1), (2, 3)], [(0, 2), (1, 3)], [(1, 2), (0, 3)]
 
 
 class ContractionOrder:
@@ -147,7 +148,9 @@ class ContractionOrder:
         """Order all that is left."""
         if len(self.live) == 2:
             self.join(*self.live)
-        elif len(self.live) > 2:
+        elif len(self.live) == 3:
+            self.follow(min(_PATHS_OF_THREE, key=self._cost))
+        elif len(self.live) > 3:
             from opt_einsum import paths
 
             inputs, sizes = list(self.live.values()), {label: self.sizes[label] for label in self.holders}

@@ -84,8 +84,9 @@ class Work(NamedTuple):
         """Keep some steps, which need none of the others. Return them with the new numbers of some values."""
         first = len(self.leaves.rows)
         numbers = np.concatenate([np.arange(first), first - 1 + np.cumsum(is_kept), [_NONE]])
-        *columns, operands = (column[is_kept] for column in self[3:])
-        return Work(self.programs, self.leaves, self.results[:0], *columns, numbers[operands]), numbers[wanted]
+        sources, kinds, sizes, depths, operands = (column[is_kept] for column in self[3:])
+        kept = Work(self.programs, self.leaves, self.results[:0], sources, kinds, sizes, depths, numbers[operands])
+        return kept, numbers[wanted]
 
 
 class Schedule:

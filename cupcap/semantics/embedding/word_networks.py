@@ -140,6 +140,7 @@ def _network(ty: Ty, ends: Labels, image: Diagram, own: dict[int, int], composit
                 classes = tuple([legs[at] for at in places])
                 nodes.append(Node(reader([shape.types[at] for at in classes]), classes, (), is_reader=True))
             kept = results[: len(skeleton.networks[-1].boundary)]
+            spares += tuple([joined for at, joined in enumerate(legs) if at not in chain(kept, *arguments)])
             nodes.append(Node(skeleton, tuple([legs[at] for at in kept]), tuple(inputs)))
         elif isinstance(box, Box) and box.undaggered is box:
             nodes.append(Node(leaf([shape.types[at] for at in legs]), legs, (number(box),)))

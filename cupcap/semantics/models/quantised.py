@@ -1,6 +1,7 @@
 """Tables of vectors in a model folder: plain, or with one byte standing for several numbers."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,23 @@ class VectorTable:
         vectors = _decoded(self._rows[rows], book, spreads)
         vectors *= scales[rows, np.newaxis]
         return vectors
+
+    def holding(self, rows: NDArray[np.integer[Any]]) -> Floats:
+        """Return the table's own array, in which at least these rows are decoded. Leave it unchanged."""
+        if self._coding is None:
+            return self._rows
+        vectors, is_decoded = self._kept
+        if len(new := rows[~is_decoded[rows]]):
+            new = np.array([*set(new.tolist())])
+            vectors[new], is_decoded[new] = self[new], True
+        return vectors
+
+    @cached_property
+    def _kept(self) -> tuple[Floats, NDArray[np.bool_]]:
+        return np.zeros((len(self), self.width), np.float32), np.zeros(len(self), bool)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_kept"}
 
 
 def unit(vectors: Floats) -> Floats:
