@@ -82,6 +82,11 @@ class Jobs(NamedTuple):
         """List the shape of each network's result."""
         return [self.programs[kind].shape for kind in self.kinds[self.results].tolist()]
 
+    def largest(self) -> Index:
+        """Say how many entries each network's largest step gives."""
+        sizes = np.array([max(step.size for step in program.steps) for program in self.programs])
+        return np.maximum.reduceat(sizes[self.kinds], self.starts[:-1])
+
     def parts(self, room: int, large: float = inf) -> Iterator[tuple[Any, Jobs]]:
         """Yield runs of networks with their jobs, whose steps hold about `room` entries, not counting `large` ones."""
         sizes = np.array([sum(step.size for step in program.steps if step.size < large) for program in self.programs])

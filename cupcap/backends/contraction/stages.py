@@ -1,4 +1,4 @@
-"""Running networks whose results are too large to hold together.
+"""Running networks that make arrays too large to hold for them all.
 
 The small steps of them all share one schedule. Each network's large steps are left until its result is asked for, and
 then run on their own, so that they stay in the processor's cache.
@@ -17,13 +17,14 @@ from cupcap.backends.contraction.schedule import Leaves, Schedule, unrolled
 
 
 class Stages:
-    """The jobs of networks whose results have one shape. A step is late if it is that large, or needs one that is."""
+    """The jobs of networks whose results have one shape. A step is late if it is `large` or last, or needs such."""
 
-    def __init__(self, jobs: Jobs, leaves: Leaves) -> None:
+    def __init__(self, jobs: Jobs, leaves: Leaves, large: int) -> None:
         work, first = unrolled(jobs.programs, jobs.kinds, jobs.inputs, leaves), len(leaves.rows)
         self._size = prod(jobs.shapes()[0])
         # This has an entry for each value, and last one for an operand that a step does not have.
-        is_late = np.concatenate([np.zeros(first, bool), work.sizes >= self._size, [False]])
+        is_late = np.concatenate([np.zeros(first, bool), work.sizes >= large, [False]])
+        is_late[work.results[jobs.results]] = True
         while (later := is_late[work.operands].any(axis=1) & ~is_late[first:-1]).any():
             is_late[first:-1] |= later
         late = np.flatnonzero(is_late[first:-1])

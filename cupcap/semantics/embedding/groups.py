@@ -13,7 +13,7 @@ from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box
 from cupcap.errors import CupcapError
 from cupcap.semantics.embedding.binding import Binding
-from cupcap.semantics.embedding.mixed_shapes import MatrixGroup, MixedGroup
+from cupcap.semantics.embedding.mixed_shapes import MixedGroup, StagedGroup
 from cupcap.semantics.embedding.precision import in_range
 from cupcap.semantics.embedding.templates import Template
 from cupcap.semantics.embedding.tensor_cache import TensorCache, is_vector, narrowed
@@ -102,7 +102,7 @@ class FinishedGroup(NamedTuple):
         return iter(())
 
 
-Group = TemplateGroup | MixedGroup | MatrixGroup | DiagramGroup | FinishedGroup
+Group = TemplateGroup | MixedGroup | StagedGroup | DiagramGroup | FinishedGroup
 
 
 class _Converted:

@@ -1,7 +1,6 @@
 """Groups of sentences that have no shape in common, and run as the jobs that contract their networks."""
 
 from collections.abc import Iterator
-from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from cupcap.semantics.embedding.tensor_cache import TensorCache
 from cupcap.semantics.sources import Array
 
 _SCHEDULED = 1 << 26
-# A result of this many entries takes longer to make than its steps take to start.
+# An array of this many entries takes longer to make than its steps take to start.
 _LARGE = 1 << 13
 
 
@@ -51,8 +50,8 @@ class MixedGroup(NamedTuple):
 class _Staging:
     """A group's stages, and what the first has given in each precision, or `None` where a number left its range."""
 
-    def __init__(self, group: MixedGroup) -> None:
-        self.group, self.stages = group, Stages(group.jobs, group.cache.leaves)
+    def __init__(self, group: MixedGroup, large: int) -> None:
+        self.group, self.stages = group, Stages(group.jobs, group.cache.leaves, large)
         self._early: dict[Any, dict[int, Array] | None] = {}
 
     def early(self, dtype: Any) -> dict[int, Array] | None:
@@ -63,15 +62,15 @@ class _Staging:
         return self._early[dtype]
 
 
-class MatrixGroup(NamedTuple):
-    """Sentences at some places in a group of large results. All that is small is worked out once, for that group."""
+class StagedGroup(NamedTuple):
+    """Sentences at some places in a group that makes matrices. All that is small is worked out once, for that group."""
 
     rows: Array
     shape: tuple[int, ...]
     staging: _Staging
     places: Array
 
-    def pick(self, which: Any) -> "MatrixGroup":
+    def pick(self, which: Any) -> "StagedGroup":
         """Keep some of the sentences."""
         return self._replace(rows=self.rows[which], places=self.places[which])
 
@@ -95,14 +94,15 @@ class MatrixGroup(NamedTuple):
         return self.staging.group.pick(self.places).guessed()
 
 
-def mixed_groups(rows: Array, cache: TensorCache, jobs: Jobs) -> Iterator[MixedGroup | MatrixGroup]:
-    """Group the sentences that have these numbers and jobs, by the shapes of their results."""
-    alike = grouped(jobs.shapes())
-    for shape, which in alike.items():
+def mixed_groups(rows: Array, cache: TensorCache, jobs: Jobs) -> Iterator[MixedGroup | StagedGroup]:
+    """Group the sentences that have these numbers and jobs, by shape, and by whether they make matrices."""
+    large = max(cache.meanings.size**2, _LARGE)
+    alike = grouped(zip(jobs.shapes(), (jobs.largest() >= large).tolist(), strict=True))
+    for (shape, is_large), which in alike.items():
         group = MixedGroup(rows[which], shape, cache, jobs.pick(which) if len(alike) > 1 else jobs)
-        if len(shape) < 2 or prod(shape) < _LARGE:
+        if not is_large:
             yield group
             continue
-        for some, own in group.jobs.parts(_SCHEDULED, prod(shape)):
+        for some, own in group.jobs.parts(_SCHEDULED, large):
             part = group._replace(rows=group.rows[some], jobs=own)
-            yield MatrixGroup(part.rows, shape, _Staging(part), np.arange(len(part.rows)))
+            yield StagedGroup(part.rows, shape, _Staging(part, large), np.arange(len(part.rows)))
