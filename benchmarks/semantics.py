@@ -179,13 +179,15 @@ def built_in_rows(texts: list[str], lexicon: Lexicon) -> Iterator[Row]:
 
     def by_default() -> Array:
         subjects, rows_of, objects = spelt()
-        result, p, q = (verb_terms[rows_of, row] for row in (default.VECTOR, default.P, default.Q))
-        for side, rows in (1, objects), (0, subjects):
-            link, scale = maps.LINKS[("SUBJECT", "OBJECT")[side]], np.vecdot(slots[side][rows_of], heads[rows])[:, None]
-            own_p, own_q = (terms[rows, row] * (1 + maps.SURPRISE * (1 - scale)) for row in (default.P, default.Q))
-            result += terms[rows, default.VECTOR] * scale + link.area[0] * p * own_q + link.area[1] * q * own_p
-            if side:
-                p, q = link.marks[0] * p + link.marks[1] * own_p, link.marks[0] * q + link.marks[1] * own_q
+        result, p, q = (verb_terms[rows_of, row] for row in phrase_rows)
+        scale = np.vecdot(slots[rows_of], heads[objects])[:, None]
+        mark_scale, link = 1 + maps.SURPRISE * (1 - scale), maps.LINKS["OBJECT"]
+        own_p, own_q = (terms[objects, row] * mark_scale for row in phrase_rows[1:])
+        result += terms[objects, default.VECTOR] * (link.gain * scale)
+        result += link.area[0] * p * own_q + link.area[1] * q * own_p
+        p, q = link.marks[0] * p + link.marks[1] * own_p, link.marks[0] * q + link.marks[1] * own_q
+        link, (own, own_p, own_q) = maps.LINKS["SUBJECT"], (terms[subjects, row] for row in phrase_rows)
+        result += link.gain * own + link.area[0] * p * own_q + link.area[1] * q * own_p
         return result
 
     def by_phrase() -> Array:
@@ -196,7 +198,8 @@ def built_in_rows(texts: list[str], lexicon: Lexicon) -> Iterator[Row]:
 
     nouns, heads = table(None), table(default.HEAD)
     terms, verb_terms = (table(role, default.k @ n) for role in (default.TERM, default.VERB_TERM))
-    slots = [table(role, default.k @ n)[:, default.VECTOR] for role in default.SLOTS.values()]
+    slots = table(default.SLOTS["object"], default.k @ n)[:, default.VECTOR]
+    phrase_rows = default.VECTOR, default.P, default.Q
     learnt = {name: partial(by_cubes, cubes_of(name)) for name in ("regression", "skipgram")}
     factors = np.zeros((3, *nouns.shape), np.float32)
     for row, cube in cubes_of("regression-rank-1").items():
