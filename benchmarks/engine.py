@@ -150,7 +150,7 @@ def new_shapes(work: str, diagrams: list[Diagram], size: int) -> Row:
     nets = [diagram.net for diagram in diagrams]
 
     def ours():
-        skeletons._shared_skeleton.cache_clear()
+        skeletons.shared_skeleton.cache_clear()
         compiler._cached.cache_clear()
         return [cupcap.compile(Diagram.from_net(net), size) for net in nets]
 

@@ -1,6 +1,7 @@
 """Raw English of mixed shapes, through the default composition and the papers' verb models."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -14,9 +15,15 @@ from cupcap import Model, parse_all
 from cupcap.io.files import read_lines
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-ONCE, COUNT = 1e-9, 2000
-TARGETS = {"default": 1.4, "copy-subject": 2, "frobenius-multiplicative": 2, "frobenius-additive": 2}
+ONCE, COUNT, TURNS = 1e-9, 2000, 3
+DEFAULT_TARGET, VERB_TARGET = 1.4, 2
 """The most time that each should take, as a multiple of that of parsing."""
+WORK = [
+    *[("embed", name) for name in ("default", "copy-subject", "frobenius-multiplicative", "frobenius-additive")],
+    # These give a matrix for a transitive sentence and a vector for another, so no one array holds their rows.
+    *[("embed_each", name) for name in ("relational", "rank-1")],
+    ("similarity_each", "relational"),
+]
 
 
 def minilm_seconds(texts: list[str]) -> float:
@@ -39,16 +46,35 @@ def minilm_seconds(texts: list[str]) -> float:
     return seconds(embed, ONCE)
 
 
-def first_call(composition: str | None, warming: list[str], texts: list[str]) -> float:
-    """Time `embed`, or without a composition parsing, in a process that has only loaded the parser."""
+def fresh_model() -> Model:
+    """Parsing has one process, and so has the model."""
+    model = Model.load()
+    model.workers = 1
+    return model
+
+
+def job(method: str, composition: str | None, texts: list[str]) -> None:
+    if composition is None:
+        parse_all(texts)
+        return
+    given = [texts[::2], texts[1::2]] if method == "similarity_each" else [texts]
+    deque(getattr(fresh_model(), method)(*given, composition), maxlen=0)
+
+
+def first_call(method: str, composition: str | None, warming: list[str], texts: list[str]) -> float:
+    """Time a model's method, or without a composition parsing, in a process that has only loaded the parser."""
     parse_all(warming)
-    load = Model.load
-    return seconds(lambda: load().embed(texts, composition) if composition else parse_all(texts), ONCE)
+    return seconds(partial(job, method, composition, texts), ONCE)
 
 
-def in_fresh_processes(count: int, *arguments) -> float:
+def in_fresh_processes(warming: list[str], texts: list[str]) -> list[float]:
+    """Time parsing, and then each of `WORK`. They take turns, so that a slow spell falls on all alike."""
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as processes:
-        return median(processes.submit(first_call, *arguments).result() for _ in range(count))
+        turns = [
+            [processes.submit(first_call, *work, warming, texts).result() for work in [("", None), *WORK]]
+            for _ in range(TURNS)
+        ]
+    return [*map(median, zip(*turns, strict=True))]
 
 
 def distinct(path: Path, first: int) -> list[str]:
@@ -62,29 +88,26 @@ def rows(data: Path) -> Iterator[Row]:
     others = sick[:COUNT]
     paragraphs = (line for _, line in read_lines(data / "wikipedia/general-2.txt.xz") if len(line) > 200)
     wikipedia = (text for line in paragraphs for text in re.split(r"(?<=[a-z]{2}\.) (?=[A-Z])", line.strip()))
+    treebank = (data / "treebanks/en_ewt-dev.conllu").read_text(encoding="utf-8")
     corpora = {
         "SICK": sick[COUNT : 2 * COUNT],
         "STSb": distinct(data / "ratings/STSb-dev.tsv", 0)[:COUNT],
+        "the English Web Treebank": re.findall("# text = (.*)", treebank)[:COUNT],
         "Wikipedia": list(islice(wikipedia, COUNT)),
     }
-    parse_all(others)
     for corpus, texts in corpora.items():
-        first_parse = in_fresh_processes(3, None, others[:200], texts)
-        for name, target in TARGETS.items():
-            first = in_fresh_processes(3 if name == "default" else 1, name, others[:200], texts)
-            work = f"`embed` {len(texts):,} sentences of {corpus}, {name}, in a fresh process"
-            yield Row(work, first, peer, first_parse, 1 / target)
+        first_parse, *firsts = in_fresh_processes(others[:200], texts)
+        for (method, name), first in zip(WORK, firsts, strict=True):
+            work = f"`{method}` {len(texts):,} sentences of {corpus}, {name}, in a fresh process"
+            yield Row(work, first, peer, first_parse, 1 / (DEFAULT_TARGET if name == "default" else VERB_TARGET))
             if name != "default":
                 continue
-            (model := Model.load()).embed(others)
+            (model := fresh_model()).embed(others)
             parse_all(texts)
-            fresh, parsing = (
-                seconds(lambda texts=texts: Model.load().embed(texts), ONCE),
-                seconds(partial(parse_all, texts), ONCE),
-            )
+            fresh, parsing = (seconds(partial(job, method, own, texts), ONCE) for own in (name, None))
             work = "The same, on a fresh model, after another has embedded other sentences"
-            yield Row(work, fresh, peer, parsing, 1 / target)
+            yield Row(work, fresh, peer, parsing, 1 / DEFAULT_TARGET)
             if corpus == "SICK":
                 yield Row("The same", fresh, "all-MiniLM-L6-v2", minilm_seconds(texts), 10)
             model.embed(texts)
-            yield Row("The same, again", seconds(partial(model.embed, texts), ONCE), peer, parsing, 1 / target)
+            yield Row("The same, again", seconds(partial(model.embed, texts)), peer, parsing, 1 / DEFAULT_TARGET)

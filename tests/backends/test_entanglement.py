@@ -6,6 +6,7 @@ from hypothesis import given, settings, strategies as st
 
 from cupcap import Box, Word, evaluate, inner
 from cupcap.backends.entanglement import factorize, schmidt, separate_tensors
+from cupcap.backends.low_rank import approximate, multiply_out
 from cupcap.errors import CupcapError, LimitError, TensorError
 from cupcap.rewrite.separation.factors import MAX_RANK
 from tests.oracle import SIZES, assert_close, diagrams_with_values, n, s, tensor_of, tensors_of
@@ -154,3 +155,13 @@ def test_errors_name_the_word():
         schmidt([1, 2])
     with pytest.raises(LimitError):
         factorize(np.eye(2), rank=MAX_RANK + 1)
+
+
+@pytest.mark.parametrize("second", [0, 0.3, 0.9, 0.999])
+@pytest.mark.parametrize(("dtype", "scale"), [(float, 1), (complex, 1), (np.float32, 1e-11), (np.float32, 1e12)])
+def test_a_large_matrix_at_rank_1_whether_or_not_one_term_dominates(second, dtype, scale):
+    real, imaginary = np.random.default_rng(0).normal(size=(2, 2, 150, 2))
+    left, right = np.linalg.qr(real + 1j * imaginary if dtype is complex else real)[0]
+    matrix = (scale * (left * [1, second]) @ right.T).astype(dtype)
+    found = multiply_out(approximate(matrix, 1))
+    np.testing.assert_allclose(found / scale, np.outer(left[:, 0], right[:, 0]), atol=1e-4)

@@ -46,6 +46,7 @@ class Slices:
             np.add.outer(np.array(own, np.intp), rows * shape[axis])
             for (_, rows), axis, own in zip(guests, step.axes, picks, strict=True)
         ]
+        shared = {at: _shortened(values[at]) for own in terms.values() for _, at in own if isinstance(at, int)}
         height = max(1, _CACHED // width)
         for rows in (slice(start, start + height) for start in range(0, len(index), height)):
             parts = [
@@ -61,7 +62,7 @@ class Slices:
                     elif scales == _ONES and len(factors) > 1:
                         product = factors.pop() * factors.pop()
                     else:
-                        product = factors.pop() * values[scales]
+                        product = factors.pop() * shared[scales]
                     for factor in factors:
                         product *= factor
                     total = product if total is None else np.add(total, product, total)
@@ -94,3 +95,8 @@ class Slices:
                 hosts[row][places] = [known.setdefault(own.tobytes(), len(known)) for own in host[places]]
             self._values[width] = np.frombuffer(b"".join(known), numbers.dtype).reshape(-1, width)
         return np.array([*map(hosts.__getitem__, rows)])
+
+
+def _shortened(scales: Array) -> Array:
+    """NumPy multiplies by one number faster than by a row of them."""
+    return scales[0] if (scales == scales[0]).all() else scales

@@ -80,12 +80,13 @@ class ContractionOrder:
     def _absorb(self, thin: bool) -> None:
         """Absorb each guest, which has no label that its host lacks, if that sums a label. Failing that, merge twins.
 
-        Small hosts go first, so that a large one has all its guests waiting, and can shed the widest first.
+        Hosts that began small go first, so that a large one has all its guests waiting, and can shed the widest first.
         """
         live, holders, mixed = self.live, self.holders, self.mixed
         waiting: list[tuple[int, int, int, int]] = []
         unmatched: list[int] = []
         twins: dict[frozenset[int], int] = {}
+        ranks = {operand: len(labels) for operand, labels in live.items()}
 
         def consider(a: int) -> None:
             these = live[a]
@@ -94,14 +95,19 @@ class ContractionOrder:
                 if holders[label] == 2:
                     those = live[b := mixed[label] ^ a]
                     if these <= those or (thin and self._shrinks(these, those)):
-                        heappush(waiting, (len(those), -len(these), a, b))
+                        heappush(waiting, (ranks[b], -len(these), a, b))
                         return
                     if those <= these:
-                        heappush(waiting, (len(these), -len(those), b, a))
+                        heappush(waiting, (ranks[a], -len(those), b, a))
 
         for operand in live:
             consider(operand)
+        may_nest = len(live) <= _MOST_NESTED
         while waiting or unmatched:
+            if may_nest and waiting and waiting[0][0] > 3:
+                may_nest = False
+                for operand in self._nest():
+                    consider(operand)
             if waiting:
                 _, _, a, b = heappop(waiting)
                 if not (a in live and b in live and (live[a] <= live[b] or self._shrinks(live[a], live[b]))):
@@ -114,8 +120,11 @@ class ContractionOrder:
             self.join(a, b)
             consider(b)
 
-    def _nest(self) -> bool:
-        """Where each of a label's three holders has all the labels of the one before, merge the first two."""
+    def _nest(self) -> list[int]:
+        """Where each of a label's three holders has all the labels of the one before, merge the first two.
+
+        Return those that are merged into.
+        """
         live, before = self.live, len(self.joins)
         trios: dict[int, list[int]] = {}
         for operand in sorted(live, key=lambda operand: len(live[operand])):
@@ -125,7 +134,7 @@ class ContractionOrder:
         for a, b, c in trios.values():
             if a in live and b in live and c in live and live[a] < live[b] <= live[c]:
                 self.join(a, b)
-        return len(self.joins) > before
+        return [merged for _, merged, _ in self.joins[before:] if merged in live]
 
     def _shrinks(self, these: frozenset[int], those: frozenset[int]) -> bool:
         kept = these ^ those | {label for label in these & those if self.holders[label] > 2}

@@ -176,10 +176,11 @@ class Chunk:
     def _add_group(self, rows: Array, template: Template, entries: Sequence[Sequence[int]]) -> None:
         # A box may recur in a template, and is looked up once.
         found: dict[Hashable, Array] = {}
-        for slot in template.slots:
-            if (key := (id(slot.lookup), *slot.places)) not in found:
-                found[key] = np.array(slot.lookup.numbers(slot.keys(entries)), np.intp)
-        numbers = np.array([found[id(lookup), *places] for places, lookup in template.slots])
+        numbers = np.empty((len(template.slots), len(rows)), np.intp)
+        for own, (places, lookup) in zip(numbers, template.slots, strict=True):
+            if (key := (id(lookup), *places)) not in found:
+                found[key] = lookup.numbers([entries[place] for place in places])
+            own[:] = found[key]
         group = TemplateGroup(rows, self._shape(template.diagram), self._cache, template, numbers)
         if numbers.min() == LACKING:
             lacking = numbers == LACKING

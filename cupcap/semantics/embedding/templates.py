@@ -10,6 +10,8 @@ from itertools import chain, filterfalse
 from operator import attrgetter, matmul
 from typing import NamedTuple
 
+import numpy as np
+
 from cupcap.backends.contraction.plan import Plan
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
@@ -21,13 +23,14 @@ from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.composing.plain_boxes import first_special
 from cupcap.semantics.composing.strands import Wired
 from cupcap.semantics.embedding.blanking import blanked, filled
-from cupcap.semantics.embedding.tensor_cache import TensorCache, identity, is_vector
+from cupcap.semantics.embedding.tensor_cache import LACKING, TensorCache, identity, is_vector
 from cupcap.semantics.embedding.word_kinds import Entry, kinds_under
-from cupcap.semantics.sources import lemma_of
+from cupcap.semantics.sources import Array, lemma_of
 
 MOST_TEMPLATES, MOST_WORDS = 1 << 12, 1 << 15
 """Past so many templates, or so many words in them all, they are dropped."""
 
+_UNREAD = LACKING - 1
 _BOXES = frozenset([Word, Box])
 _expanded_by = attrgetter("expanded_by")
 
@@ -50,12 +53,18 @@ class TensorNumbers(dict[tuple[int, ...], int]):
 
         return filled(self.pattern, fill)
 
-    def numbers(self, keys: Sequence[tuple[int, ...]]) -> list[int]:
-        """Look up many keys, and read together the tensors that are new."""
-        if new := [*dict.fromkeys(filterfalse(self.__contains__, keys))]:
-            found = self._cache.numbers([(self.box(key), ()) for key in new])
-            self.update(zip(new, chain.from_iterable(found), strict=True))
-        return [*map(self.__getitem__, keys)]
+    def __missing__(self, key: tuple[int, ...]) -> int:
+        return _UNREAD
+
+    def numbers(self, rows: Sequence[Sequence[int]]) -> Array:
+        """Look up each column of some rows of entries, and read together the tensors that are new."""
+        numbers = np.fromiter(map(self.__getitem__, zip(*rows, strict=True) if rows else [()]), np.intp)
+        if numbers.min() > _UNREAD:
+            return numbers
+        new = [*filterfalse(self.__contains__, dict.fromkeys(zip(*rows, strict=True) if rows else [()]))]
+        found = self._cache.numbers([(self.box(key), ()) for key in new])
+        self.update(zip(new, chain.from_iterable(found), strict=True))
+        return self.numbers(rows)
 
 
 class Slot(NamedTuple):
@@ -63,11 +72,6 @@ class Slot(NamedTuple):
 
     places: list[int]
     lookup: TensorNumbers
-
-    def keys(self, entries: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
-        """Return each sentence's key to the lookup, given a row of entries for each place."""
-        rows = [entries[place] for place in self.places]
-        return [*zip(*rows, strict=True)] if rows else [()] * len(entries[0])
 
 
 class Template:

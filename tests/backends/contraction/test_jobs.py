@@ -7,6 +7,7 @@ from cupcap import Ty
 from cupcap.backends.contraction.arrays import Numbers
 from cupcap.backends.contraction.jobs import Networks, jobs_of, leaf, reader
 from cupcap.backends.contraction.schedule import Leaves
+from cupcap.backends.contraction.stages import Stages
 
 SIZE, LABELS = 32, 7
 # Label 0 is the output. It is wide enough for lanes, and the others are bonds.
@@ -35,9 +36,12 @@ def contracted(listed, waiting=()):
         np.flatnonzero(is_reader), np.array(owners), distinct, kinds, np.array(columns).T, leaves, is_reader, waits
     )
 
-    def run(jobs, room=1 << 30):
-        schedules = jobs.schedules(Leaves(leaves, 0 * leaves), room)
-        return np.concatenate([schedule.run(Numbers(np, np.dtype(float)), tables) for schedule in schedules])
+    def run(jobs, room=1 << 30, large=None):
+        numbers, homes = Numbers(np, np.dtype(float)), Leaves(leaves, 0 * leaves)
+        if large:
+            stages = Stages(jobs, homes, large)
+            return stages.late(numbers, tables, stages.early(numbers, tables), np.arange(len(jobs.results)))
+        return np.concatenate([schedule.run(numbers, tables) for schedule in jobs.schedules(homes, room)])
 
     return *jobs_of(together, SIZE), run, np.array(values)
 
@@ -47,6 +51,8 @@ def test_jobs_give_the_value_of_each_network(listed, waiting, room):
     jobs, is_done, run, values = contracted([[[0]], *listed], waiting)
     np.testing.assert_allclose(run(jobs, room), values[is_done], atol=1e-9)
     np.testing.assert_allclose(run(jobs.pick(slice(None, None, 2))), values[is_done][::2], atol=1e-9)
+    for large in 1, 4 * SIZE, 1 << 30:
+        np.testing.assert_allclose(run(jobs, large=large), values[is_done], atol=1e-9)
 
 
 def test_trees_and_cycles_need_no_plan():

@@ -1,5 +1,7 @@
 """Sentences that are run from their words' networks have the values of their whole expansions."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -20,8 +22,11 @@ from cupcap import (
     parse_all,
 )
 from cupcap.semantics.composing.default import k
+from cupcap.semantics.embedding import running
 from cupcap.semantics.embedding.templates import Templates
 from cupcap.semantics.embedding.tensor_cache import TensorCache
+from cupcap.semantics.models.guesses import GuessingData
+from cupcap.semantics.sources import WordTensors
 
 TEXTS = [
     "The old baker is not slicing the bread with a blunt knife",
@@ -46,6 +51,55 @@ def test_networks_give_the_value_of_the_expansion(composition, links):
     check(model, model.embed(TEXTS, composition), parse_all(TEXTS), composition)
 
 
+MATRICES = ["relational", "rank-1", "separable", "kronecker", "frobenius-tensored"]
+CLAUSES = [
+    *TEXTS,
+    "Owls hunt mice and foxes chase rabbits",
+    "Owls hunt mice and foxes sleep",
+    "She said that owls hunt mice and foxes chase rabbits",
+    "The owl flew off, carrying a mouse",
+    "Owls hunt mice. Foxes chase rabbits. Both eat voles.",
+]
+
+
+@pytest.mark.parametrize("composition", MATRICES)
+def test_networks_give_the_matrices_and_vectors_of_the_expansion(composition, monkeypatch):
+    model, diagrams = Model.load(), parse_all(CLAUSES)
+    monkeypatch.setattr(running, "HELD", 3 * model.size**2)
+    rows = [*model.embed_each(CLAUSES, composition)]
+    assert {row.ndim for row in rows} == {1, 2}
+    check(model, rows, diagrams, composition)
+    check(model, model.embed_each(diagrams, composition), diagrams, composition)
+
+
+def test_pairs_of_matrices_vectors_and_one_of_each():
+    model, pairs = Model.load(), [*product(range(len(CLAUSES)), repeat=2)]
+    rows = [row.astype(float) for row in model.embed_each(CLAUSES, "relational")]
+    found = model.similarity_each(*[[CLAUSES[at] for at in side] for side in zip(*pairs, strict=True)], "relational")
+    for number, ((left, right), cosine) in enumerate(zip(pairs, found, strict=True), 1):
+        a, b = rows[left], rows[right]
+        if a.shape == b.shape:
+            assert cosine == pytest.approx(np.vdot(a, b) / np.linalg.norm(a) / np.linalg.norm(b), abs=1e-4)
+        else:
+            assert f"In pair {number}, one sentence gives shape {a.shape}" in str(cosine)
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30, 1e120])
+def test_matrices_beyond_float32_or_float64(scale):
+    class Scaled(GuessingData):
+        def word_vectors(self, words, pos):
+            vectors, found = super().word_vectors(words, pos)
+            return WordTensors(vectors * np.array([[scale if word == "vole" else 1.0] for word in words]), found)
+
+    model, texts = Model(Scaled.open()), ["old owls hunt mice", "The voles that bite voles chase old voles"]
+    usual, extreme = model.embed_each(texts, "relational")
+    check(model, [usual], parse_all(texts[:1]), "relational")
+    if scale < 1e100:
+        check(model, [extreme], parse_all(texts[1:]), "relational")
+    else:
+        assert "beyond the range of float64" in str(extreme)
+
+
 def check(model, rows, diagrams, composition):
     for diagram, row in zip(diagrams, rows, strict=True):
         expanded = model.expand(diagram, composition)
@@ -54,10 +108,11 @@ def check(model, rows, diagrams, composition):
         np.testing.assert_allclose(row, value, atol=1e-4 * abs(value).max())
 
 
-@pytest.mark.parametrize("composition", ["default", "copy-subject", "frobenius-multiplicative"])
+@pytest.mark.parametrize("composition", ["default", "copy-subject", "frobenius-multiplicative", *MATRICES])
 def test_english_is_not_planned_sentence_by_sentence(composition, monkeypatch):
     monkeypatch.delattr(Templates, "template")
-    assert Model.load().embed([*TEXTS[:2], *TEXTS[3:6]], composition).shape == (5, 300)
+    rows = Model.load().embed_each([*TEXTS[:2], *TEXTS[3:6], *CLAUSES[len(TEXTS) :]], composition)
+    assert all(len(row) == 300 for row in rows)
 
 
 def test_diagrams_with_spiders_loops_and_loose_parts():
