@@ -62,7 +62,7 @@ class _Round(NamedTuple):
     banks: list[int]
 
 
-class Work(NamedTuple):
+class JobSteps(NamedTuple):
     """The steps of many jobs. Values are numbered with the leaves first, and then the steps."""
 
     programs: Sequence[Program]
@@ -80,19 +80,19 @@ class Work(NamedTuple):
         """List some of the steps."""
         return [self.programs[program].steps[at] for program, at in self.sources[chosen].tolist()]
 
-    def only(self, is_kept: Any, wanted: Index) -> tuple[Work, Index]:
+    def only(self, is_kept: Any, wanted: Index) -> tuple[JobSteps, Index]:
         """Keep some steps, which need none of the others. Return them with the new numbers of some values."""
         first = len(self.leaves.rows)
         numbers = np.concatenate([np.arange(first), first - 1 + np.cumsum(is_kept), [_NONE]])
         sources, kinds, sizes, depths, operands = (column[is_kept] for column in self[3:])
-        kept = Work(self.programs, self.leaves, self.results[:0], sources, kinds, sizes, depths, numbers[operands])
+        kept = JobSteps(self.programs, self.leaves, self.results[:0], sources, kinds, sizes, depths, numbers[operands])
         return kept, numbers[wanted]
 
 
 class Schedule:
     """Some work in rounds, and the values of its steps that are `wanted`."""
 
-    def __init__(self, work: Work, wanted: Index) -> None:
+    def __init__(self, work: JobSteps, wanted: Index) -> None:
         leaves, operands = work.leaves, work.operands
         first_bank = int(leaves.tables.max(initial=0)) + 1
         _, sizes = np.unique(work.sizes, return_inverse=True)
@@ -189,7 +189,7 @@ def _kept_index(index: Index, device: Any) -> Array:
         return torch.as_tensor(index, device=device)
 
 
-def unrolled(programs: Sequence[Program], jobs: Index, inputs: Index, leaves: Leaves) -> Work:
+def unrolled(programs: Sequence[Program], jobs: Index, inputs: Index, leaves: Leaves) -> JobSteps:
     """List the steps of some jobs. A job is one of `programs`, of which none has a loop, on its own inputs.
 
     `inputs` lists those of each job in turn: the number of a leaf, or `~j` for the result of the job `j`.
@@ -218,7 +218,7 @@ def unrolled(programs: Sequence[Program], jobs: Index, inputs: Index, leaves: Le
     given = values[np.where((local >= 0) & (local < width), input_starts[owners, None] + local, _NONE)]
     operands = np.where(local < width, given, first + firsts[owners, None] + local - width)
     sources = np.stack([jobs[owners], within], axis=1)
-    return Work(programs, leaves, results, sources, steps[:, _KIND], steps[:, _SIZE], steps[:, _DEPTH], operands)
+    return JobSteps(programs, leaves, results, sources, steps[:, _KIND], steps[:, _SIZE], steps[:, _DEPTH], operands)
 
 
 _tapes: WeakKeyDictionary[Program, _Tape] = WeakKeyDictionary()

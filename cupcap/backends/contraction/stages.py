@@ -16,7 +16,7 @@ from cupcap.backends.contraction.jobs import Jobs
 from cupcap.backends.contraction.schedule import Leaves, Schedule, unrolled
 
 
-class Stages:
+class TwoStages:
     """The jobs of networks whose results have one shape. A step is late if it is `large` or last, or needs such."""
 
     def __init__(self, jobs: Jobs, leaves: Leaves, large: int) -> None:

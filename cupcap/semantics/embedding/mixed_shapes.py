@@ -8,7 +8,7 @@ import numpy as np
 from cupcap.backends.contraction.arrays import Numbers
 from cupcap.backends.contraction.batching import grouped
 from cupcap.backends.contraction.jobs import Jobs
-from cupcap.backends.contraction.stages import Stages
+from cupcap.backends.contraction.stages import TwoStages
 from cupcap.diagrams.generators import Box
 from cupcap.semantics.embedding.precision import in_range, watched
 from cupcap.semantics.embedding.tensor_cache import TensorCache
@@ -51,7 +51,7 @@ class _Staging:
     """A group's stages, and what the first has given in each precision, or `None` where a number left its range."""
 
     def __init__(self, group: MixedGroup, large: int) -> None:
-        self.group, self.stages = group, Stages(group.jobs, group.cache.leaves, large)
+        self.group, self.stages = group, TwoStages(group.jobs, group.cache.leaves, large)
         self._early: dict[Any, dict[int, Array] | None] = {}
 
     def early(self, dtype: Any) -> dict[int, Array] | None:

@@ -7,7 +7,7 @@ from cupcap import Ty
 from cupcap.backends.contraction.arrays import Numbers
 from cupcap.backends.contraction.jobs import Networks, jobs_of, leaf, reader
 from cupcap.backends.contraction.schedule import Leaves
-from cupcap.backends.contraction.stages import Stages
+from cupcap.backends.contraction.stages import TwoStages
 
 SIZE, LABELS = 32, 7
 # Label 0 is the output. It is wide enough for lanes, and the others are bonds.
@@ -39,7 +39,7 @@ def contracted(listed, waiting=()):
     def run(jobs, room=1 << 30, large=None):
         numbers, homes = Numbers(np, np.dtype(float)), Leaves(leaves, 0 * leaves)
         if large:
-            stages = Stages(jobs, homes, large)
+            stages = TwoStages(jobs, homes, large)
             return stages.late(numbers, tables, stages.early(numbers, tables), np.arange(len(jobs.results)))
         return np.concatenate([schedule.run(numbers, tables) for schedule in jobs.schedules(homes, room)])
 
