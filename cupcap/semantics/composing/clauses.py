@@ -141,6 +141,8 @@ class _Web:
         """Order the verbs so that each follows those whose clauses are in its arguments."""
         rows = [[joined] for joined in range(len(self.on))]
         rows += [list(legs) for place, (_, legs) in self.pieces.items() if place not in self.waiting]
+        # A clause is one piece, so an argument that takes its second result also takes what hangs on its first.
+        rows += [list(self._legs(place)[1]) for place in self.waiting]
         region = {joined: number for number, group in enumerate(connect(rows)) for joined in group}
         givers: dict[int, list[int]] = {}
         for place in sorted(self.waiting):

@@ -36,7 +36,7 @@ def wire_in(diagram: Diagram, wired: Sequence[Wired], merge: bool = False) -> Di
     """Replace each of `diagram.wiring.boxes`, and turn every wire into strands of `n`. `merge` joins the outputs."""
     net, wiring = diagram.net, diagram.wiring
     shape = wiring.shape
-    widths = _widths(diagram, wired, shape.outputs if merge else ())
+    widths = widths_of(wiring.boxes, shape.legs, len(shape.types), wired, shape.outputs if merge else ())
     wide = [widths[joined] for joined in wiring.classes]
     offsets, is_narrow = list(accumulate(wide, initial=0)), set(widths) == {1}
 
@@ -49,12 +49,12 @@ def wire_in(diagram: Diagram, wired: Sequence[Wired], merge: bool = False) -> Di
     parts: list[Part] = []
     for index, (node, ins, outs) in enumerate(net.legs()):
         legs, origin = tuple([wide[wire] for wire in (*ins, *outs)]), net.origin(index)
-        image = _widened(node, images[index], legs) if index in images else _routing(node, legs)
+        image = widened(node, images[index], legs) if index in images else _routing(node, legs)
         if isinstance(node, Word) and not origin and not isinstance(image, Box):
             origin = Origin(node.name, index)
         parts.append((image, strands(ins), strands(outs), origin))
     inputs = range(len(net.dom))
-    whole = Diagram.wired(_stranded(net.dom, wide[: len(inputs)]), strands(inputs), parts, strands(net.outputs))
+    whole = Diagram.wired(stranded(net.dom, wide[: len(inputs)]), strands(inputs), parts, strands(net.outputs))
     if not merge or len(net.cod) < 2:
         return whole
     width = wide[net.outputs[0]]
@@ -87,13 +87,14 @@ def _retyped(strands: Callable[[Ty], Ty], node: Generator) -> Diagram:
     return Functor(strands)(node)
 
 
-def _widths(diagram: Diagram, wired: Sequence[Wired], merged: Sequence[int]) -> list[int]:
-    """Count the strands of each class of wires."""
-    wiring = diagram.wiring
-    widths = [1] * len(wiring.shape.types)
+def widths_of(
+    boxes: Sequence[Generator], on: Sequence[Sequence[int]], count: int, wired: Sequence[Wired], merged: Sequence[int]
+) -> list[int]:
+    """Count the strands of each of `count` classes of wires, given the classes that each box is `on`."""
+    widths = [1] * count
     verbs: dict[int, Generator] = {}
     links: list[Sequence[int]] = [merged]
-    for box, legs, (image, result, carried) in zip(wiring.boxes, wiring.shape.legs, wired, strict=True):
+    for box, legs, (image, result, carried) in zip(boxes, on, wired, strict=True):
         if extra := len(image.cod) - box.n_out:
             widths[legs[result]], verbs[legs[result]] = 1 + extra, box
         links.append([legs[leg] for leg in carried])
@@ -101,7 +102,7 @@ def _widths(diagram: Diagram, wired: Sequence[Wired], merged: Sequence[int]) -> 
         return widths
 
     # A leg that gives a result and carries none has settled its width, even if that is one.
-    for box, legs, (_, result, carried) in zip(wiring.boxes, wiring.shape.legs, wired, strict=True):
+    for box, legs, (_, result, carried) in zip(boxes, on, wired, strict=True):
         if legs and not carried:
             verbs.setdefault(legs[result], box)
     neighbours: dict[int, list[int]] = {}
@@ -125,18 +126,19 @@ def _widths(diagram: Diagram, wired: Sequence[Wired], merged: Sequence[int]) -> 
     return widths
 
 
-def _stranded(ty: Ty, widths: Sequence[int]) -> Ty:
+def stranded(ty: Ty, widths: Sequence[int]) -> Ty:
+    """Return a type with so many strands of `n` for each wire."""
     return Ty.join([one_space(wire) ** width for wire, width in zip(ty, widths, strict=True)])
 
 
 @lru_cache(maxsize=1 << 12)
 def _routing(node: Generator, widths: tuple[int, ...]) -> Diagram:
     if node.wires_as == "crossed":
-        return Swap(_stranded(node.dom[0], widths[:1]), _stranded(node.dom[1], widths[1:2]))
+        return Swap(stranded(node.dom[0], widths[:1]), stranded(node.dom[1], widths[1:2]))
     return Functor(lambda basic: one_space(basic) ** max(widths, default=1))(node)
 
 
-def _widened(node: Generator, wired: Wired, widths: tuple[int, ...]) -> Diagram:
+def widened(node: Generator, wired: Wired, widths: tuple[int, ...]) -> Diagram:
     """Give an image the strands that it lacks."""
     image, ty = wired.image, node.dom @ node.cod
     if len(image.dom) + len(image.cod) == sum(widths):
@@ -158,4 +160,4 @@ def _widened(node: Generator, wired: Wired, widths: tuple[int, ...]) -> Diagram:
         own += strands[first : first + has]
         # An odd adjoint reverses the strands.
         labels += strands[:: -1 if wire.z % 2 else 1]
-    return wire_up(_stranded(ty, widths), labels, [(image, own)])
+    return wire_up(stranded(ty, widths), labels, [(image, own)])

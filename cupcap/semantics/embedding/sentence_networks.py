@@ -12,8 +12,10 @@ from cupcap.backends.contraction.forests import NONE, Flags, united
 from cupcap.backends.contraction.jobs import Jobs, Networks, jobs_of, reader
 from cupcap.diagrams.diagram import Diagram
 from cupcap.diagrams.generators import Box, Word
-from cupcap.errors import CupcapError
+from cupcap.diagrams.types import Ty
+from cupcap.errors import CupcapError, DiagramError
 from cupcap.grammar.dependency.tree_diagrams import OUTPUT, TypedWords
+from cupcap.semantics.composing.strands import widths_of
 from cupcap.semantics.composing.verbs import n
 from cupcap.semantics.embedding.blanking import is_blank
 from cupcap.semantics.embedding.templates import Templates
@@ -38,6 +40,8 @@ class SentenceNetworks:
     def __init__(self, templates: Templates) -> None:
         self._templates, self._apply = templates, has_networks(templates.composition)
         self._networks: dict[int, WordNetwork | None] = {}
+        self._wide: set[int] = set()
+        """The kinds whose wirings give their results several strands."""
         self._numbers: dict[int, tuple[int, ...]] = {}
 
     def row(self, sentence: Diagram | TypedWords, entries: Sequence[int]) -> Row | None:
@@ -46,7 +50,10 @@ class SentenceNetworks:
             return None
         templates, known = self._templates, self._networks
         for kind in filterfalse(known.__contains__, kinds := templates.kinds(entries)):
-            known[kind] = word_network(templates.samples[kind], templates.composition)
+            network = word_network(templates.samples[kind], templates.composition)
+            if network and templates.composition.strands is None and max(map(len, network.strands)) > 1:
+                self._wide.add(kind)
+            known[kind] = network
         if len(networks := [*filter(None, map(known.__getitem__, kinds))]) < len(kinds):
             return None
         if isinstance(sentence, TypedWords):
@@ -60,7 +67,30 @@ class SentenceNetworks:
             return None
         else:
             wires, outputs = [*chain(*shape.legs, shape.boundary)], [*sentence.cod]
-        closing = closing_network(templates.composition, tuple(outputs)) if outputs else None
+        if not outputs:
+            return None
+        if not self._wide.isdisjoint(kinds):
+            return self._widened(kinds, networks, wires, tuple(outputs))
+        closing = closing_network(templates.composition, tuple(outputs))
+        return closing and Row([*networks, closing], wires)
+
+    def _widened(
+        self, kinds: list[int], networks: list[WordNetwork], wires: list[int], outputs: tuple[Ty, ...]
+    ) -> Row | None:
+        """Return the row of a sentence in which some clause has a strand for each argument."""
+        composition, samples = self._templates.composition, [*map(self._templates.samples.__getitem__, kinds)]
+        left, count = iter(wires), max(wires) + 1 + len(outputs)
+        legs = [[*islice(left, len(network.types))] for network in networks]
+        try:
+            widths = widths_of([x.word for x in samples], legs, count, [x.wired for x in samples], [*left])
+        except DiagramError:
+            return None
+        for at, (sample, own, usual) in enumerate(zip(samples, legs, networks, strict=True)):
+            if max(wide := tuple([widths[wire] for wire in own])) > 1:
+                if (network := word_network(sample, composition, wide)) is None or network.leaves != usual.leaves:
+                    return None
+                networks[at] = network
+        closing = closing_network(composition, outputs, widths[wires[-1]])
         return closing and Row([*networks, closing], wires)
 
     def jobs(self, rows: list[Row], entries: list[list[int]]) -> tuple[Jobs, Flags, dict[int, CupcapError]]:

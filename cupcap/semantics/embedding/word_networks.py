@@ -1,7 +1,7 @@
 """A word's wiring as a piece of a tensor network, and the piece that closes a sentence."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -17,6 +17,7 @@ from cupcap.grammar.joining import wire_up
 from cupcap.semantics.composing.default import read_out
 from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.composing.plain_boxes import is_plain
+from cupcap.semantics.composing.strands import stranded, widened
 from cupcap.semantics.composing.verbs import n, one_space
 from cupcap.semantics.embedding.blanking import blanked, is_blank, is_fillable
 from cupcap.semantics.embedding.tensor_cache import identity
@@ -77,39 +78,49 @@ def has_networks(composition: Composition) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def word_network(sample: Sample, composition: Composition) -> WordNetwork | None:
-    """Return a kind's network, unless it has a scalar, a box with more than a name, or more strands than its type."""
+def word_network(sample: Sample, composition: Composition, widths: Labels | None = None) -> WordNetwork | None:
+    """Return a kind's network, unless it has a scalar, or a box with more than a name.
+
+    `widths` counts the strands on each leg, where a verb has widened its clause's wire.
+    """
     word, image, strands = sample.word, sample.wired.image, composition.strands or one_space
-    if not (word.dom or word.cod) or (image.dom, image.cod) != (strands(word.dom), strands(word.cod)):
-        return None
-    own = {id(box): at for at, box in enumerate(sample.boxes)}
+    ty, own = word.dom @ word.cod, {id(box): at for at, box in enumerate(sample.boxes)}
     try:
-        return _network(word.dom @ word.cod, image.wiring.shape.boundary, image, own, composition)
+        if widths is not None:
+            image = widened(word, sample.wired, widths)
+        elif composition.strands is None and (extra := len(image.cod) - word.n_out) > 0:
+            widths = tuple([1 + extra * (leg == sample.wired.result) for leg in range(len(ty))])
+        elif (image.dom, image.cod) != (strands(word.dom), strands(word.cod)):
+            return None
+        return _network(ty, widths, image.wiring.shape.boundary, image, own, composition) if ty else None
     except CupcapError:
         return None
 
 
 @lru_cache(maxsize=1 << 8)
-def closing_network(composition: Composition, outputs: tuple[Ty, ...]) -> WordNetwork | None:
+def closing_network(composition: Composition, outputs: tuple[Ty, ...], width: int = 1) -> WordNetwork | None:
     """Return what takes a sentence's outputs to its value. Its last node is the reader of that."""
     ty = Ty.join(outputs)
-    wired: Diagram = Word("sentence", (composition.strands or one_space)(ty), _STAND_IN)
-    stand_in = wired
+    strands, widths = composition.strands, (width,) * len(ty)
+    stand_in = Word("sentence", strands(ty) if strands else stranded(ty, widths), _STAND_IN)
+    wired: Diagram = stand_in
     try:
-        if composition.strands is None and len(ty) > 1:
-            wired = wire_up(n, [0], [(wired, [0] * len(ty))])
+        if strands is None and len(ty) > 1:
+            wired = wire_up(n**width, range(width), [(wired, [*range(width)] * len(ty))])
         shape, boxes, *_ = (image := composition.finish(wired)).wiring
         legs = [legs for box, legs in zip(boxes, shape.legs, strict=True) if box is stand_in]
         if len(legs) != 1 or {wire.base for wire in image.cod} != {n}:
             return None
-        network = _network(ty, legs[0], image, {}, composition)
+        network = _network(ty, None if strands else widths, legs[0], image, {}, composition)
     except CupcapError:
         return None
     network.nodes.append(Node(reader([n] * len(image.cod)), shape.boundary, (), is_reader=True))
     return network
 
 
-def _network(ty: Ty, ends: Labels, image: Diagram, own: dict[int, int], composition: Composition) -> WordNetwork:
+def _network(
+    ty: Ty, widths: Labels | None, ends: Labels, image: Diagram, own: dict[int, int], composition: Composition
+) -> WordNetwork:
     """`ends` has the class of each strand of `ty`, and `own` the place among a word's boxes of each, by identity."""
     shape, boxes, scalar, _, _ = image.wiring
     if scalar != 1 or not all(map(_is_sized, shape.types)):
@@ -149,7 +160,7 @@ def _network(ty: Ty, ends: Labels, image: Diagram, own: dict[int, int], composit
             nodes.append(Node(form.skeleton, legs, tuple(map(number, form.leaves))))
     if any(len(node.legs) > MOST_LEGS or not all(map(_is_sized, node.skeleton.types)) for node in nodes):
         raise _UnfitError
-    strands = _per_leg(ty, ends, composition.strands or one_space)
+    strands = _per_leg(ty, ends, widths or [len((composition.strands or one_space)(wire)) for wire in ty])
     return WordNetwork(ty.wires, strands, len(shape.types), nodes, [*leaves.values()], spares)
 
 
@@ -175,11 +186,11 @@ def _clause(construct: ByVerb, verb: Box, notes: Hashable, *results: int) -> tup
     return skeleton, [int(box.name) if isinstance(box, Word) and box.role == _STAND_IN else box for box in leaves]
 
 
-def _per_leg(ty: Ty, classes: Labels, strands: Callable[[Ty], Ty]) -> list[Labels]:
+def _per_leg(ty: Ty, classes: Labels, widths: Sequence[int]) -> list[Labels]:
     """Share out a class for each strand among a type's wires. An odd adjoint has its strands in reverse."""
     legs, start = [], 0
-    for wire in ty:
-        stop = start + len(strands(wire))
+    for wire, width in zip(ty, widths, strict=True):
+        stop = start + width
         legs.append(classes[start:stop][:: -1 if wire.z % 2 else 1])
         start = stop
     return legs

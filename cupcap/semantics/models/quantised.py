@@ -1,7 +1,7 @@
 """Tables of vectors in a model folder: plain, or with one byte standing for several numbers."""
 
 from collections.abc import Mapping
-from threading import Lock
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ Arrays = dict[str, NDArray[Any]]
 _CODES = 256
 _SAMPLE = 60_000
 _ROUNDS = 25
-_keeping = Lock()
 
 
 class VectorTable:
@@ -22,8 +21,6 @@ class VectorTable:
     def __init__(self, arrays: Mapping[str, NDArray[Any]], name: str) -> None:
         self._rows = arrays[name]
         self._coding = None
-        self._kept: tuple[Floats, NDArray[np.intp]] | None = None
-        self._count = 0
         self.width: int = self._rows.shape[1]
         if f"{name}.book" in arrays:
             self._coding = arrays[f"{name}.book"], arrays[f"{name}.spreads"], arrays[f"{name}.scales"]
@@ -40,22 +37,22 @@ class VectorTable:
         vectors *= scales[rows, np.newaxis]
         return vectors
 
-    def kept(self, rows: NDArray[np.intp]) -> tuple[Floats, NDArray[np.intp]]:
-        """Return an array of the table's own, and where some rows are in it. Each is decoded only once."""
+    def holding(self, rows: NDArray[np.integer[Any]]) -> Floats:
+        """Return the table's own array, in which at least these rows are decoded. Leave it unchanged."""
         if self._coding is None:
-            return self._rows, rows
-        with _keeping:
-            if self._kept is None:
-                self._kept = np.empty((len(self), self.width), np.float32), np.full(len(self), -1)
-            vectors, places = self._kept
-            if new := [*set(rows[places[rows] < 0].tolist())]:
-                stop = self._count + len(new)
-                vectors[self._count : stop] = self[np.array(new)]
-                places[new], self._count = np.arange(self._count, stop), stop
-            return vectors[: self._count], places[rows]
+            return self._rows
+        vectors, is_decoded = self._kept
+        if len(new := rows[~is_decoded[rows]]):
+            new = np.array([*set(new.tolist())])
+            vectors[new], is_decoded[new] = self[new], True
+        return vectors
+
+    @cached_property
+    def _kept(self) -> tuple[Floats, NDArray[np.bool_]]:
+        return np.zeros((len(self), self.width), np.float32), np.zeros(len(self), bool)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_kept": None, "_count": 0}
+        return {name: value for name, value in vars(self).items() if name != "_kept"}
 
 
 def unit(vectors: Floats) -> Floats:

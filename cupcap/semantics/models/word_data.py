@@ -142,9 +142,9 @@ class WordData:
     def as_triples(self, uses: Uses) -> Triples:
         """Give a verb's arguments their vectors."""
         places = np.array([uses.left, uses.right])
-        vectors, rows = self.table("vectors").kept(self.folder["readings"][NOT_VERB].take(places).astype(np.intp))
+        rows = self.folder["readings"][NOT_VERB].take(places).astype(np.intp)
         subjects, objects = np.where(places < 0, -1, rows)
-        return Triples(vectors, subjects, objects, uses.counts)
+        return Triples(self.table("vectors").holding(rows), subjects, objects, uses.counts)
 
     def phrases(self, kind: Phrase, word: str, pos: str | None = None) -> Uses | None:
         """Return the phrases of one kind in which a word is the verb or the adjective."""

@@ -57,19 +57,44 @@ CLAUSES = [
     "Owls hunt mice and foxes chase rabbits",
     "Owls hunt mice and foxes sleep",
     "She said that owls hunt mice and foxes chase rabbits",
+    "He waived the fees that they charge",
+    "He waived the fees that they charge for evacuating citizens",
     "The owl flew off, carrying a mouse",
     "Owls hunt mice. Foxes chase rabbits. Both eat voles.",
 ]
+UNEVEN = [TEXTS[4], TEXTS[6], "Owls hunt mice and foxes sleep"]
+"""These join clauses with different numbers of arguments, which takes links."""
 
 
 @pytest.mark.parametrize("composition", MATRICES)
-def test_networks_give_the_matrices_and_vectors_of_the_expansion(composition, monkeypatch):
-    model, diagrams = Model.load(), parse_all(CLAUSES)
+@pytest.mark.parametrize("links", [True, False])
+def test_networks_give_the_matrices_and_vectors_of_the_expansion(composition, links, monkeypatch):
+    model = Model.load() if links else Model.load().without_links()
+    texts = [text for text in CLAUSES if links or text not in UNEVEN]
     monkeypatch.setattr(running, "HELD", 3 * model.size**2)
-    rows = [*model.embed_each(CLAUSES, composition)]
+    rows, diagrams = [*model.embed_each(texts, composition)], parse_all(texts)
     assert {row.ndim for row in rows} == {1, 2}
     check(model, rows, diagrams, composition)
     check(model, model.embed_each(diagrams, composition), diagrams, composition)
+
+
+def test_without_links_uneven_clauses_are_refused():
+    for error in Model.load().without_links().embed_each(UNEVEN, "relational"):
+        assert "they cannot be joined" in str(error)
+
+
+def test_an_object_relative_clause_is_an_argument_of_a_tensored_clause():
+    model, text = Model.load().without_links(), "He waived the fees that they charge"
+    subject, fees = model.embed(["He", "the fees that they charge"], "frobenius-tensored")
+    [verb] = model.tensors(Word("waive", Ty.parse("n @ n.l"), "verb", pos="VERB")).values()
+    expected = np.outer(subject * (verb @ fees), fees * (subject @ verb))
+    check(model, [expected], parse_all([text]), "frobenius-tensored")
+
+
+def test_a_verbs_matrix_does_not_depend_on_what_was_read_before():
+    (used := Model.load()).embed(TEXTS, "copy-subject")
+    verb = Word("hunt", Ty.parse("n @ n.l"), "verb", pos="VERB")
+    np.testing.assert_array_equal(used.tensors(verb)[verb], Model.load().tensors(verb)[verb])
 
 
 def test_pairs_of_matrices_vectors_and_one_of_each():
