@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from cupcap.errors import CupcapError
 from cupcap.grammar.dependency.trees import Tree
 from cupcap.io.long_jobs import LongJob, is_own
 from cupcap.semantics.embedding.groups import HELD, FinishedGroup, results
+from cupcap.semantics.embedding.similarity import compare_each
 from cupcap.semantics.embedding.sorting import Chunk
 from cupcap.semantics.sources import BUILT_IN_SOURCES, SOURCES, Array
 
@@ -25,22 +26,41 @@ LEAST_SECONDS = 2e-5
 """A sentence that takes less than this is not worth sending."""
 
 
+class _NumberedBatch(NamedTuple):
+    start: int
+    """The index of the batch's first sentence."""
+    batch: Batch
+
+
 def sort_batches(
-    sort: Sort, batches: Iterator[Batch], workers: int | None, scheduler: str | None
+    sort: Sort, batches: Iterator[Batch], workers: int | None, scheduler: str | None, compares: bool = False
 ) -> Iterator[list[Chunk]]:
-    """Yield the chunks of each batch in order."""
-    job = LongJob(lambda batch: [*map(sort, batch)], partial(_finish, sort), _can_send, _pays)
-    return job.map(batches, workers, scheduler)
+    """Yield the chunks of each batch in order. If all that is wanted is `pair_outcomes`, a worker `compares` them."""
+    finish, pays = partial(_finish, sort, compares), partial(_pays, compares)
+    job = LongJob(lambda task: [*map(sort, task.batch)], finish, _can_send, pays)
+    return job.map(_tasks(batches), workers, scheduler)
 
 
-def _can_send(batch: Batch) -> bool:
+def pair_outcomes(a: Chunk, b: Chunk, start: int) -> list[float | CupcapError]:
+    """Return each pair's cosine or error, which a worker may have found."""
+    return a.outcomes if isinstance(a, ComparedChunk) else compare_each(a, b, start)
+
+
+def _tasks(batches: Iterator[Batch]) -> Iterator[_NumberedBatch]:
+    start = 0
+    for batch in batches:
+        yield _NumberedBatch(start, batch)
+        start += len(batch[0])
+
+
+def _can_send(task: _NumberedBatch) -> bool:
     """Whether these are texts, trees and the library's errors. A diagram takes as long to send as to embed."""
-    kinds = {type(sentence) for side in batch for sentence in side} - {str, Tree}
+    kinds = {type(sentence) for side in task.batch for sentence in side} - {str, Tree}
     return SOURCES == BUILT_IN_SOURCES and all(issubclass(kind, CupcapError) and is_own(kind) for kind in kinds)
 
 
-def _pays(batch: Batch, chunks: list[Chunk], seconds: float) -> bool:
-    return seconds > LEAST_SECONDS * sum(map(len, batch)) and all(map(_is_small, chunks))
+def _pays(compares: bool, task: _NumberedBatch, chunks: list[Chunk], seconds: float) -> bool:
+    return seconds > LEAST_SECONDS * sum(map(len, task.batch)) and (compares or all(map(_is_small, chunks)))
 
 
 def _is_small(chunk: Chunk) -> bool:
@@ -65,10 +85,21 @@ class FinishedChunk(Chunk):
         return self._guessed
 
 
-def _finish(sort: Sort, batch: Batch) -> list[Chunk] | None:
+class ComparedChunk(FinishedChunk):
+    """One side of some pairs whose `outcomes` are known. It has no rows."""
+
+    def __init__(self, chunk: Chunk, outcomes: list[float | CupcapError]) -> None:
+        self.count, self.errors, self.pieces, self._guessed = chunk.count, chunk.errors, chunk.pieces, chunk.guessed()
+        self.groups, self.outcomes = [], outcomes
+
+
+def _finish(sort: Sort, compares: bool, task: _NumberedBatch) -> list[Chunk] | None:
     """A worker's task. What fails, or is too large to send, is left to the caller's process, which can say why."""
     with suppress(Exception):
-        chunks = [*map(sort, batch)]
+        chunks = [*map(sort, task.batch)]
+        if compares:
+            outcomes = compare_each(chunks[0], chunks[1], task.start)
+            return [ComparedChunk(chunk, outcomes) for chunk in chunks]
         if all(map(_is_small, chunks)):
             return [*map(FinishedChunk, chunks)]
     return None

@@ -20,9 +20,9 @@ from cupcap.io.files import StrPath
 from cupcap.semantics.composing.expansion import Composition
 from cupcap.semantics.compositions import Choice
 from cupcap.semantics.embedding.binding import Binding
-from cupcap.semantics.embedding.parallel import sort_batches
+from cupcap.semantics.embedding.parallel import pair_outcomes, sort_batches
 from cupcap.semantics.embedding.running import Faults, embed_all, embed_each
-from cupcap.semantics.embedding.similarity import compare, compare_each
+from cupcap.semantics.embedding.similarity import compare
 from cupcap.semantics.embedding.sorting import Chunk, Sorter, parsed_texts
 from cupcap.semantics.embedding.streams import cut
 from cupcap.semantics.embedding.templates import Templates
@@ -222,8 +222,8 @@ class Model:
         (1.0, 'The text has no words.')
         """
         streams = [_stream(a), _stream(b)]
-        batches = self._chunks(streams, composition, lexicon, pin, on_guess, on_pieces, _CHUNK_OF_STREAM)
-        return chain.from_iterable(compare_each(first, second, start) for start, (first, second) in batches)
+        batches = self._chunks(streams, composition, lexicon, pin, on_guess, on_pieces, _CHUNK_OF_STREAM, compares=True)
+        return chain.from_iterable(pair_outcomes(first, second, start) for start, (first, second) in batches)
 
     def contributions(
         self,
@@ -325,6 +325,7 @@ class Model:
         on_guess: Callable[[str], object] | None,
         on_pieces: Callable[[int, int], object] | None = None,
         most: int = _CHUNK_WITH_LEXICON,
+        compares: bool = False,
     ) -> Iterator[tuple[int, list[Chunk]]]:
         """Check the options at once. Then lazily give a chunk of each stream, with the index of its first sentence."""
         composition = for_model(choice, self.links)
@@ -333,7 +334,7 @@ class Model:
             lexicon, pin = lexicon.pinned(pin), None
         size = most if lexicon is not None and self._sorter(composition).templates.apply else _CHUNK
         batches = sort_batches(
-            partial(self._sort, composition, lexicon, pin), cut(streams, size), self.workers, self.scheduler
+            partial(self._sort, composition, lexicon, pin), cut(streams, size), self.workers, self.scheduler, compares
         )
         return _reported(batches, on_guess, on_pieces)
 

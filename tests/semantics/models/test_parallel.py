@@ -60,6 +60,18 @@ def test_workers_give_the_same_cosines(model, alone, sorted_here):
     np.testing.assert_allclose(cosines, alone.similarity(TEXTS, TEXTS[::-1], "frobenius-additive"), atol=1e-5)
 
 
+def test_workers_compare_matrices_that_are_too_large_to_send(model, alone, sorted_here, monkeypatch):
+    def outcome(model):
+        guessed = []
+        found = model.similarity_each([*TEXTS, ""], ["owls", *TEXTS], "relational", on_guess=guessed.append)
+        return [str(each) if isinstance(each, CupcapError) else round(each, 3) for each in found], guessed
+
+    monkeypatch.setattr(parallel, "HELD", 0)
+    found, guessed = outcome(model)
+    assert sorted_here == [32, 32]
+    assert (found, guessed) == outcome(alone) and "In pair 122," in found[121]
+
+
 def test_a_users_own_composition_sees_every_sentence(model):
     seen = []
     model.embed(TEXTS, lambda sentence: seen.append(sentence) or expand(sentence, "additive"))
