@@ -115,6 +115,8 @@ class TensorModule(WordTables):
         module._model, module._composition = model, composition
         entries = module._trained(diagrams)
         module._allocate([(e.shape, e.keys) for e in entries], lambda rows, shape, _: torch.zeros(rows, *shape))
+        # What a type learnt would move its unseen words too.
+        module.types.requires_grad_(False)
         module._sample = sample(model, [entry.leaf for entry in entries if isinstance(entry.leaf, Box)])
         return module
 
@@ -139,7 +141,7 @@ class TensorModule(WordTables):
         }
         if self._model is not None:
             name = canonical(self._composition) if isinstance(self._composition, str | None) else None
-            settings["model"] = {"composition": name, "sample": self._sample}
+            settings["model"] = {"composition": name, "links": self._model.links, "sample": self._sample}
         return settings
 
     def _image(self, diagram: Diagram) -> Diagram:
@@ -242,13 +244,14 @@ class TensorModule(WordTables):
                 model = model or Model.load()
                 if model.size != header["dims"]["n"] or not matches(model, start["sample"]):
                     raise FileError(f"{path} was trained from the tensors of another model. Give that one as model.")
-                module = TensorModule.from_model(model, [], choice)
+                module = TensorModule.from_model(model if start["links"] else model.without_links(), [], choice)
                 module._sample = start["sample"]
             else:
                 module = TensorModule([], header["dims"], choice, header["max_order"])  # type: ignore[arg-type]
             if header["version"] == 1:
                 module._sizes = _SizesOfVersion1(header["dims"])
             module._restore(header, weights)
+        module.types.requires_grad_(not start)
         return module
 
 

@@ -162,11 +162,20 @@ def test_a_module_starts_from_a_model_and_keeps_unseen_words(torch, tmp_path, co
     module(seen).sum().backward()
     torch.optim.Adam(module.parameters(), 1e-3).step()
     assert not np.allclose(module(seen).tolist(), expected[:3], rtol=1e-4, atol=0)
+    np.testing.assert_allclose(module(word := parse_all(["bread"])).tolist(), model.embed(word, composition), atol=1e-6)
     module.save(tmp_path / "weights")
     assert torch.equal(cupcap.TensorModule.load(tmp_path / "weights")(seen + unseen), module(seen + unseen))
     (tmp_path / "vectors.txt").write_text("chef 1 2\n")
     with pytest.raises(CupcapError, match="another model"):
         cupcap.TensorModule.load(tmp_path / "weights", model=cupcap.Model.from_files(tmp_path / "vectors.txt"))
+
+
+@pytest.mark.parametrize("links", [True, False])
+def test_the_file_says_whether_the_model_links_words(torch, tmp_path, links):
+    model, sentences = cupcap.Model.load(), parse_all(["old owls hunt mice in the park"])
+    module = cupcap.TensorModule.from_model(model if links else model.without_links(), sentences, "copy-subject")
+    module.save(tmp_path / "weights")
+    assert torch.equal(cupcap.TensorModule.load(tmp_path / "weights")(sentences), module(sentences))
 
 
 def test_an_unseen_word_gives_the_mean_over_the_words_of_its_type(torch):
