@@ -75,6 +75,7 @@ class _Guessing:
 
     def __init__(self, own: Meanings, guesses: bool = False) -> None:
         self._own, self._guesses, self.size = own, guesses, own.size
+        self.centre = None if guesses else getattr(own, "centre", None)
 
     def vector(self, word: str, pos: str | None) -> Array | None:
         vector = self._own.vector(word, pos)

@@ -89,6 +89,13 @@ def test_a_row_does_not_depend_on_its_neighbours():
     np.testing.assert_allclose(beside, alone[0], 1e-4)
 
 
+def test_vectors_that_are_centred_give_the_rows_of_embed():
+    words = ["owl", "hunt", "mouse", *(f"word{number}" for number in range(1000))]
+    model = Model.from_vectors(dict(zip(words, np.random.default_rng(0).random((len(words), 8)), strict=True)))
+    texts = ["owls hunt mice"]
+    np.testing.assert_allclose(cupcap.Embedder(model).fit_transform(texts), model.embed(texts), atol=1e-6)
+
+
 def test_a_composition_that_the_model_cannot_give_is_refused():
     with pytest.raises(cupcap.errors.TensorError, match="cupcap build"):
         cupcap.Embedder(Model.from_vectors({"dog": [1, 2, 3, 4]}), "regression").transform(["dogs chase cats"])
