@@ -1,5 +1,6 @@
 """`distil`: a model, a corpus and a sentence encoder in, and out the model with terms for its default composition."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import cache, partial
@@ -72,19 +73,27 @@ def distil(
             raise FileError("The corpus needs English sentences of 4 to 14 words, each with a capital and a full stop.")
         listed = TermList.of(source, counts, words)
         terms = _learn(source, listed, texts, encoder, Path(folder), progress)
-    # A corpus has the commonest misspellings, which a teacher half knows. It tells them from rare words.
-    for at, meant in misspelt(listed.extras, counts):
-        row, other = len(source.lemmas) + at, source.term_row(meant, None, False)
-        if other is not None and unit(terms[row]) @ unit(terms[other]) > _HALF_KNOWN:
-            terms[row] = terms[other]
+    terms, extras = _without_misspellings(source, terms, listed.extras, counts)
 
     arrays = {name: source.folder[name] for name in source.folder if name.partition(".")[0] != "terms"}
     arrays |= encode("terms", terms, 2 if "vectors.book" in arrays else None)
-    arrays["terms.words"] = as_lines(listed.extras)
+    arrays["terms.words"] = as_lines(extras)
     description = {key: value for key, value in source.description.items() if key not in ("arrays", "checksums")}
-    description["distilled"] = {"teacher": teacher, "sentences": len(texts), "words": len(listed.extras)}
+    description["distilled"] = {"teacher": teacher, "sentences": len(texts), "words": len(extras)}
     write_folder(output, description, arrays)
     return GuessingData.open(output)
+
+
+def _without_misspellings(
+    words: WordData, terms: Floats, extras: list[str], counts: Counter[str]
+) -> tuple[Floats, list[str]]:
+    """Leave the corpus's misspellings to be corrected as any others are. A teacher tells them from rare words."""
+    first, wrong = len(words.lemmas), []
+    for at, meant in misspelt(extras, counts):
+        other = words.term_row(meant, None, False)
+        if other is not None and unit(terms[first + at]) @ unit(terms[other]) > _HALF_KNOWN:
+            wrong.append(at)
+    return np.delete(terms, [first + at for at in wrong], 0), np.delete(extras, wrong).tolist()
 
 
 def _learn(

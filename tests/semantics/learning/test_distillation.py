@@ -62,6 +62,15 @@ def test_terms_learn_what_sentences_teach_and_the_rest_is_kept(corpus):
     assert np.array_equal(Model.load("taught").embed(SENTENCES[:3]), rows)
 
 
+def test_a_misspelling_in_the_corpus_gets_no_term_of_its_own(corpus, monkeypatch):
+    Path("slips.txt").write_text("The elephant can eat fish.\n" * 300 + "The elepahnt can see the wombat.\n" * 2)
+    monkeypatch.setattr(distillation, "_HALF_KNOWN", -1)
+    distil([corpus, "slips.txt"], "taught", "tales")
+    model = Model.load("taught")
+    assert model.guessed(["the elephant", "the elepahnt", "the wombat"]) == ["elepahnt"]
+    assert model.similarity("the elephant", "the elepahnt") > 0.9
+
+
 def test_a_corpus_with_no_sentences_is_refused(tmp_path):
     (tmp_path / "words.txt").write_text("owl owl owl")
     with pytest.raises(CupcapError, match="needs English sentences"):
