@@ -93,7 +93,7 @@ class _Features:
 
 
 def _non_negative(model: Model) -> Model:
-    """Links change signs, so a verb model keeps the papers' wiring."""
+    """Links give negative entries, so a verb model keeps the papers' wiring."""
     store = model.meanings
     if isinstance(store, WordData) and "features" in store.folder:
         return Model(_Features(store))

@@ -48,14 +48,16 @@ LINKS = {
     "COMPOUND": _MODIFIER.before()._replace(marks=_ARGUMENT.marks),
     # With equal weights, the order of a noun's adjectives does not matter.
     "ADJECTIVE": LinkWeights(0.8, (0.55, 0.55), _ARGUMENT.marks),
-    **dict.fromkeys(["ADVERB", "RELATIVE"], LinkWeights(0.5)),
+    "ADVERB": LinkWeights(0.5, (0.5, 0.5)),
+    # With no area of its own, a description stays near its noun. Its marks show in that of the noun's next link.
+    "RELATIVE": LinkWeights(0.5, marks=(1, 0.6)),
     "CONJUNCT": LinkWeights(marks=(0.5**0.5, 0.5**0.5)),
     "OPERATOR": LinkWeights(1.4),
 }
-PREPOSITION_SHARE = 0.2
+PREPOSITION_SHARE, OPPOSED_SHARE = 0.2, 0.65
 """The share of its object's marks whose signs a preposition changes, each in a pattern of its own.
 
-One of each pair of opposite prepositions changes them all.
+One of each pair of opposite prepositions changes more.
 """
 NEGATED_SHARES = {"NEGATION": 0.17, "EXCLUSION": 0.35}
 """The share of signs that a negation changes. It is greater for "not" on a lone noun, as in "tea, not coffee"."""
@@ -82,7 +84,7 @@ _OPERATORS = MODALS | {"or", "nor"}
 _FUNCTION_WORDS = _OPERATORS | {"be", "is", "are", "was", "were", "but"}
 _POSSESSIVES = frozenset({"'s", "’s", "'", "’"})
 _OPPOSED = frozenset(
-    {"from", "about", "off", "out", "outside", "under", "below", "beneath", "behind", "before", "against", "than"}
+    {"from", "about", "off", "out", "outside", "under", "below", "beneath", "behind", "before", "against"}
 )
 
 
@@ -209,7 +211,7 @@ def preposition(word: str, size: int) -> _Floats:
     """Return the link from a preposition or a conjunction to its phrase, whose marks it hands on in its own way."""
     word = "of" if word in _POSSESSIVES else word
     tensor = _link(LinkWeights(marks=(0, 1)), size)
-    tensor[:, P:] *= signs(word, 1 if word in _OPPOSED else PREPOSITION_SHARE, size)
+    tensor[:, P:] *= signs(word, OPPOSED_SHARE if word in _OPPOSED else PREPOSITION_SHARE, size)
     return tensor
 
 

@@ -20,26 +20,24 @@ _NAMES |= dict(zip(_ORDINALS.split()[::2], _ORDINALS.split()[1::2], strict=True)
 _DIGITS = {name: digits for digits, name in _NAMES.items()}
 _GROUPED = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?")
 
+_SCALES = 100, 10**3, 10**6, 10**9
+_SAID = {int(digits): name.split("-") for digits, name in _NAMES.items() if digits.isdecimal() and len(digits) < 3}
+_SAID |= {
+    value * scale: [*said, _NAMES[str(scale)]]
+    for value, said in _SAID.items()
+    for scale in _SCALES
+    if 1 < value < (10 if scale == 100 else 100)
+}
+PHRASES = {
+    spelling: (said[0], said[1])
+    for value, said in _SAID.items()
+    for spelling in (str(value), f"{value:,}", "-".join(said))
+    if len(said) == 2 and spelling != "2000"
+}
+"""The numbers that are said as two words, such as "300" and "twenty-five". With no comma, 2000 is mostly a year.
 
-def _phrases() -> dict[str, list[str]]:
-    names = {value: _NAMES[str(value)] for value in range(1, 100)}
-    names |= {value: f"{names[value // 100]}-hundred-{names.get(value % 100, '')}" for value in range(100, 1000, 10)}
-    names |= {
-        value * scale: f"{name}-{_NAMES[str(scale)]}"
-        for scale in (10**3, 10**6, 10**9)
-        for value, name in names.items()
-    }
-    said = {value: name.removeprefix("one-").replace("-", " ").split() for value, name in names.items()}
-    return {
-        spelling: words
-        for value, words in said.items()
-        if len(words) > 1
-        for spelling in (str(value), f"{value:,}", "-".join(words))
-    }
-
-
-PHRASES = _phrases()
-"""The words of each number of up to two significant digits that is said as several, such as "250" or "twenty-five"."""
+The words of a longer number would outweigh the rest of a sentence.
+"""
 
 
 def numerals(word: str) -> list[str]:

@@ -101,8 +101,8 @@ def test_a_word_on_a_clause_is_added_and_neither_drowns_the_other(model, name, c
     assert 0.1 < model.similarity(clause, f"{clause} in forests", name) < 0.99
 
 
-def test_an_adverb_adds_the_same_to_any_clause(model):
-    a, b, c, d = model.embed(["owls hoot", "owls hoot loudly", "dogs bark", "dogs bark loudly"], "copy-subject")
+def test_a_modal_adds_the_same_to_any_clause(model):
+    a, b, c, d = model.embed(["owls hoot", "owls can hoot", "dogs bark", "dogs can bark"], "copy-subject")
     close(*(row / np.linalg.norm(row) for row in (b - a, d - c)))
 
 

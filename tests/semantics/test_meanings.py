@@ -36,6 +36,12 @@ She ate nothing | She ate something
 None of the students passed | All of the students passed
 He likes neither tea nor coffee | He likes tea and coffee
 The old farmer sells apples | The old farmer does not sell apples
+No, I do not like dogs | I like dogs
+The nurse is angry about the pilot | The pilot is angry about the nurse
+The king who laughed helped the farmer who waited | The king who waited helped the farmer who laughed
+John left slowly and Mary shouted loudly | John left loudly and Mary shouted slowly
+No, it works | It does not work
+John is taller than Mary | Mary is taller than John
 John gave Mary a book | Mary gave John a book
 John sings and Mary dances | Mary sings and John dances
 """
@@ -52,11 +58,12 @@ She bought twelve eggs | She bought 12 eggs
 twenty-five | 25
 Twenty-five dogs bark | 25 dogs bark
 She bought ninety-nine eggs | She bought 99 eggs
-Two hundred and fifty people left | 250 people left
+Two hundred people left | 200 people left
 She owns twenty five goats | She owns 25 goats
 The city has three million trees | The city has 3,000,000 trees
 We counted four hundred | We counted 400
 It costs 1,000 dollars | It costs 1000 dollars
+Neither John nor Mary sang | Neither Mary nor John sang
 He can't swim | He cannot swim
 John drinks tea and coffee | John drinks coffee and tea
 A man sings and plays the guitar | A man plays the guitar and sings

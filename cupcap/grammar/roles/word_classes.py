@@ -131,8 +131,8 @@ def is_particle(word: Word) -> bool:
 
 
 def is_negation(word: Word) -> bool:
-    """Whether a word negates what it modifies."""
-    return has_lemma(word, NEGATIONS)
+    """Whether a word negates what it modifies. The answer in "No, it does not" adds no second negation."""
+    return word.pos != "INTJ" and has_lemma(word, NEGATIONS)
 
 
 def is_among(word: Word, names: frozenset[str]) -> bool:

@@ -115,7 +115,7 @@ def shares_of(expanded: Diagram, tensors: Mapping[Box, Array], size: int) -> Sha
             'Use the default composition, or "additive".'
         )
     names = ["not" if boxes[at] == NOT else boxes[at].stem.rstrip("′") for at in words]
-    # A number that is said as several words has a term for each.
+    # A number that is said as two words has a term for each.
     owners = [(name, getattr(boxes[at], "span", None) or at) for name, at in zip(names, words, strict=True)]
     firsts = [place for place, owner in enumerate(owners) if not place or owner != owners[place - 1]]
     return [names[place] for place in firsts], np.add.reduceat(rows[:-1], firsts)

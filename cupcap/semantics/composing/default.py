@@ -171,7 +171,8 @@ class WordFactors:
                     self._rejoin(leg, source, *other)
             for source, both in takers.items():
                 self._share(source, *both)
-            if is_among(self.word, _NEGATIVE):
+            # Between less than whole sentences, "nor" lies under a "neither" or a "not".
+            if is_among(self.word, _NEGATIVE) and self.word.n_out == 3 and is_clause(self.word.cod[legs.head]):
                 second = self._negated(second)
             bond = self._joined(link("conjunct"), first, second)
         if self.pos != "PUNCT" and not is_among(self.word, _PLAIN_JOINS):
@@ -221,10 +222,10 @@ class WordFactors:
 
     def _phrase(self, arguments: list[int], lemma: str | None) -> int:
         is_phrase = self.pos == "NUM" and has_lemma(self.word, PHRASES)
-        *before, last = PHRASES[self.word.lemma.lower()] if is_phrase else (lemma,)
+        first, last = PHRASES[self.word.lemma.lower()] if is_phrase else (None, lemma)
         bond = self._state(self._own(k @ n, self.terms[self.pos == "VERB"], last))
-        for part in reversed(before):
-            bond = self._joined(link("adjective"), bond, self._state(self._own(k @ n, TERM, part)))
+        if first:
+            bond = self._joined(link("adjective"), bond, self._state(self._own(k @ n, TERM, first)))
         return self._with_arguments(bond, arguments)
 
     def _with_arguments(self, bond: int, arguments: list[int]) -> int:

@@ -30,7 +30,8 @@ def sentence_hyponymy(densities: Densities, premise: Diagram, hypothesis: Diagra
 
 
 def _is_negated(sentence: Diagram) -> bool:
-    return sum(isinstance(box, Word) and is_among(box, NEGATIVES) for box in sentence.boxes) % 2 == 1
+    words = [box for box in sentence.boxes if isinstance(box, Word) and box.pos != "INTJ"]
+    return sum(is_among(word, NEGATIVES) for word in words) % 2 == 1
 
 
 def _vectors_of_words(densities: Densities, sentence: Diagram) -> dict[str, Array]:

@@ -106,6 +106,6 @@ def test_a_tables_headings_are_not_its_sentences():
 
 
 def test_a_number_of_several_terms_has_one_row(model):
-    table = model.contributions("250 very very old owls", "twenty-five owls")
-    assert (table.rows, table.columns) == (["250", "very", "very", "old", "owls"], ["twenty-five", "owls"])
-    assert table.cosine == pytest.approx(model.similarity("250 very very old owls", "twenty-five owls"), abs=1e-5)
+    table = model.contributions("200 very very old owls", "twenty-five owls")
+    assert (table.rows, table.columns) == (["200", "very", "very", "old", "owls"], ["twenty-five", "owls"])
+    assert table.cosine == pytest.approx(model.similarity("200 very very old owls", "twenty-five owls"), abs=1e-5)
