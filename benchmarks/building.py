@@ -16,6 +16,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.harness import Row, measure, seconds
+from benchmarks.sentences import fresh_model
 from cupcap import Model, parse_all
 from cupcap.grammar.english import analyse, sentences
 from cupcap.semantics.building.build import build
@@ -102,7 +103,7 @@ def model(files: list[Path], scratch: Path) -> Iterator[Row]:
     texts = [text[start:end] for text in next(read_chunks(files)) for start, end in sentences(text)]
     new, others = texts[:3000], texts[3000:6000]
     list(parse_all(others))
-    embedding = seconds(lambda: Model.load().embed(new), ONCE)
+    embedding = seconds(lambda: fresh_model().embed(new), ONCE)
     parsing = seconds(lambda: list(parse_all(new)), ONCE)
     yield Row("`embed`, 3,000 new sentences of Wikipedia", embedding, "parsing them alone", parsing, 1 / 1.5)
 
