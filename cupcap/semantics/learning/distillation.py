@@ -30,8 +30,11 @@ from cupcap.semantics.numerals import numerals
 
 TEACHER = "sentence-transformers/paraphrase-mpnet-base-v2"
 
-CORPUS_SHARE = 0.5
+CORPUS_SHARE = 0.4
 """How long a term's part from the corpus's counts is, beside its part from the teacher."""
+
+VERB_POWER = 0.4
+"""The power of their covariance that verbs' directions are multiplied by."""
 
 _HALF_KNOWN = 0.4
 
@@ -126,9 +129,8 @@ def _learn(
     ]
     uses = np.bincount([row for own in rows for row in own], minlength=len(taught))
     terms = _blend(taught, counted, uses, words.size)
-    # The teacher heeds a sentence's topic, and makes too little of common verbs for judging who does what.
-    verbs = terms[len(terms) - len(listed.verbs) :]
-    verbs /= np.linalg.norm(verbs, axis=1, keepdims=True).clip(min=1e-12) ** 0.5
+    first = len(terms) - len(listed.verbs)
+    terms[first:] = _as_verbs(terms[first:], uses[first:])
     return terms
 
 
@@ -190,3 +192,12 @@ def _blend(taught: Floats, counted: Floats, uses: NDArray[np.intp], size: int) -
     rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0]
     terms: Floats = unit(joined @ (basis @ rotation).astype(np.float32)) * (lengths / np.median(lengths))
     return terms
+
+
+def _as_verbs(terms: Floats, uses: NDArray[np.intp]) -> Floats:
+    """Stress what verbs share and even out their lengths, since a teacher heeds a verb's topic more than its action."""
+    directions = unit(terms)
+    spreads, axes = np.linalg.eigh((directions.T * np.sqrt(1 + uses, dtype=np.float32)) @ directions)
+    stressed = unit(directions @ (axes * spreads.clip(min=0) ** VERB_POWER) @ axes.T)
+    verbs: Floats = stressed * np.sqrt(np.linalg.norm(terms, axis=1, keepdims=True))
+    return verbs
