@@ -62,9 +62,9 @@ One of each pair of opposite prepositions changes more.
 NEGATED_SHARES = {"NEGATION": 0.17, "EXCLUSION": 0.35}
 """The share of signs that a negation changes. It is greater for "not" on a lone noun, as in "tea, not coffee"."""
 NOT_LENGTH = 0.65
-FITS = 0.1, 0.5
+FITS = 0.1, 0.75
 """For a subject and an object, the share of its length that depends on how well it fits the verb."""
-SURPRISE = 0.7
+SURPRISE = 0.4
 """How much of that an argument's marks lose, since a pair that is expected says less."""
 LEAST_LENGTH = 0.6
 """The least length of the term of a modal, a number, "or" or "nor", which an encoder underrates."""

@@ -73,7 +73,7 @@ def test_it_can_be_printed_and_drawn(model, tmp_path):
     ],
 )
 def test_it_tells_apart_what_adding_cannot(model, a, b):
-    assert 0.2 < model.similarity(a, b) <= 0.95
+    assert model.similarity(a, "Prices fell sharply in March.") + 0.1 < model.similarity(a, b) <= 0.95
 
 
 def test_a_passive_means_the_same(model):
