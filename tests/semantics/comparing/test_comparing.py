@@ -44,9 +44,9 @@ def test_added_words_contribute_their_inner_products():
     ]
 
 
-def test_a_word_counts_for_less_in_another_role(model):
+def test_words_count_for_less_in_other_roles(model):
     same, swapped = (model.contributions("dogs chase cats", text) for text in ("dogs chase cats", "cats chase dogs"))
-    assert swapped.values[0, 2] < same.values[0, 0]
+    assert swapped.values[0, 2] + swapped.values[2, 0] < same.values[0, 0] + same.values[2, 2]
 
 
 def test_a_table_is_drawn_with_its_words_as_text(model):
