@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, compress, pairwise
+from itertools import chain, compress
 from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
@@ -19,10 +19,9 @@ from cupcap.semantics.composing.holistic import Phrase, holistic_role
 from cupcap.semantics.composing.learnt import CUBE_RANK, METHODS, SIDES, learnt_role
 from cupcap.semantics.numerals import numerals
 from cupcap.semantics.regression import Factors, rank_1
+from cupcap.semantics.triple_sums import outer_sum, weighted_sum
 
 Array = NDArray[Any]
-
-_BLOCK = 64
 
 
 class Triples(NamedTuple):
@@ -159,64 +158,25 @@ def _usable(meanings: Meanings, verb: str, box: Box, *slots: str) -> Triples | N
     return Triples(triples.vectors, *(np.asarray(column)[kept] for column in triples[1:])) if kept.any() else None
 
 
-def _weighted_sum(triples: Triples | None, slot: str) -> Array | None:
-    if triples is None:
-        return None
-    nouns, places = np.unique(getattr(triples, slot), return_inverse=True)
-    total: Array = np.bincount(places, triples.counts) @ triples.vectors[nouns]
-    return total
+def _slot_sum(triples: Triples | None, slot: str) -> Array | None:
+    return None if triples is None else weighted_sum(triples.vectors, getattr(triples, slot), triples.counts)
 
 
 def verb_matrix(meanings: Meanings, verb: str, box: Box) -> Array | None:
-    """Eq 13: the sum of count · subject ⊗ object, in float32 if its numbers are well within that range."""
-    if (triples := _usable(meanings, verb, box, "subjects", "objects")) is None:
-        return None
-    with np.errstate(all="ignore"):
-        matrix = _outer_sum(triples, np.float32)
-        fits = 1e-30 < np.vdot(matrix, matrix) < np.inf or 1e-20 < max(matrix.max(), -matrix.min()) < np.inf
-    return matrix if fits else _outer_sum(triples, np.float64)
-
-
-def _outer_sum(triples: Triples, dtype: type[np.floating[Any]]) -> Array:
-    """Go by whichever slot has fewer nouns."""
-    vectors, subjects, objects, counts = triples
-    if np.count_nonzero(np.diff(np.sort(subjects))) <= np.count_nonzero(np.diff(np.sort(objects))):
-        left, right = _with_partners(vectors, subjects, objects, counts, dtype)
-    else:
-        right, left = _with_partners(vectors, objects, subjects, counts, dtype)
-    matrix: Array = left.T @ right
-    return matrix
-
-
-def _with_partners(vectors: Array, nouns: Array, partners: Array, counts: Array, dtype: Any) -> tuple[Array, Array]:
-    """Return nouns' vectors and the sums of their partners', which have far fewer outer products than the triples.
-
-    The sums are made a block of triples at a time, so a noun may come more than once.
-    """
-    order = np.argsort(nouns)
-    nouns, partners, counts = nouns[order], partners[order], counts[order]
-    within = np.arange(len(order)) % _BLOCK
-    starts_sum = within == 0
-    starts_sum[1:] |= nouns[1:] != nouns[:-1]
-    sum_of = np.cumsum(starts_sum) - 1
-    weights = np.zeros((sum_of[-1] + 1, _BLOCK), dtype)
-    weights[sum_of, within] = counts
-    sums = np.empty((len(weights), vectors.shape[1]), dtype)
-    for block, (first, stop) in enumerate(pairwise([*sum_of[::_BLOCK].tolist(), len(sums)])):
-        own = vectors.take(partners[block * _BLOCK : (block + 1) * _BLOCK], 0)
-        np.matmul(weights[first:stop, : len(own)], own, out=sums[first:stop])
-    return vectors.take(nouns[starts_sum], 0), sums
+    """Eq 13: the sum of count · subject ⊗ object."""
+    triples = _usable(meanings, verb, box, "subjects", "objects")
+    return None if triples is None else outer_sum(*triples)
 
 
 def _separable(meanings: Meanings, verb: str, box: Box) -> Array | None:
     """A factor of Eq 14: the sum of count · subject, or of count · object, over the triples of Eq 13."""
     slot = "subjects" if box.sides == ("l",) else "objects"
-    return _weighted_sum(_usable(meanings, verb, box, "subjects", "objects"), slot)
+    return _slot_sum(_usable(meanings, verb, box, "subjects", "objects"), slot)
 
 
 def _one_argument(slot: str, meanings: Meanings, verb: str, box: Box) -> Array | None:
     """Eq 13 for a verb of one argument."""
-    return _weighted_sum(_usable(meanings, verb, box, slot), slot)
+    return _slot_sum(_usable(meanings, verb, box, slot), slot)
 
 
 def rank_1_of(read: Read) -> Read:
