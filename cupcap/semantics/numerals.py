@@ -20,19 +20,17 @@ _NAMES |= dict(zip(_ORDINALS.split()[::2], _ORDINALS.split()[1::2], strict=True)
 _DIGITS = {name: digits for digits, name in _NAMES.items()}
 _GROUPED = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?")
 
-_SCALES = 100, 10**3, 10**6, 10**9
-_SAID = {int(digits): name.split("-") for digits, name in _NAMES.items() if digits.isdecimal() and len(digits) < 3}
+_ROUND = [(count, 100) for count in range(2, 10)]
+_ROUND += [(count, scale) for count in (*range(2, 20), *range(20, 100, 10)) for scale in (10**3, 10**6, 10**9)]
+_SAID = {count * scale: (_NAMES[str(count)], _NAMES[str(scale)]) for count, scale in _ROUND}
 _SAID |= {
-    value * scale: [*said, _NAMES[str(scale)]]
-    for value, said in _SAID.items()
-    for scale in _SCALES
-    if 1 < value < (10 if scale == 100 else 100)
+    tens + units: (_NAMES[str(tens)], _NAMES[str(units)]) for tens in range(20, 100, 10) for units in range(1, 10)
 }
 PHRASES = {
-    spelling: (said[0], said[1])
+    spelling: said
     for value, said in _SAID.items()
     for spelling in (str(value), f"{value:,}", "-".join(said))
-    if len(said) == 2 and spelling != "2000"
+    if spelling != "2000"
 }
 """The numbers that are said as two words, such as "300" and "twenty-five". With no comma, 2000 is mostly a year.
 
